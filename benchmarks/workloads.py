@@ -1,0 +1,119 @@
+"""The workloads that run in one process, each through the public interface with its checks on."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import polars as pl
+import polars_ds
+import rapidstats
+import scors
+import torch
+from harness import FASTEST, OURS, SKLEARN, SORT, Race
+from sklearn import metrics as sk
+from torchmetrics.functional import classification as tm
+
+import rocsolid as rs
+
+ROWS = 10_000_000
+
+
+def binary(rows: int = ROWS, share: float = 0.5) -> tuple[Any, Any, Any]:
+    """Labels as int64, logits, and the probabilities of those logits."""
+    rng = np.random.default_rng(0)
+    y = (rng.random(rows) < share).astype(np.int64)
+    logits = rng.normal(size=rows) + 1.5 * y - 0.75
+    return y, logits, 1 / (1 + np.exp(-logits))
+
+
+def multiclass(rows: int, classes: int) -> tuple[Any, Any]:
+    """Labels, and probabilities that add up to 1."""
+    rng = np.random.default_rng(0)
+    y, p = rng.integers(classes, size=rows), rng.random((rows, classes))
+    p[np.arange(rows), y] += 0.4
+    return y, p / p.sum(axis=1, keepdims=True)
+
+
+def _auc_contenders(y: Any, s: Any) -> dict[str, Callable[[], Any]]:
+    # Each peer is handed its own types ready made; we pay for our conversions.
+    frame = pl.DataFrame({"y": y.astype(np.uint32), "s": s})
+    flags, small, tensors = y.astype(bool), y.astype(np.uint8), (torch.tensor(s), torch.tensor(y))
+    return {
+        OURS: lambda: rs.sweep(y, s).roc_auc(),
+        SKLEARN: lambda: sk.roc_auc_score(y, s),
+        "torchmetrics": lambda: tm.binary_auroc(*tensors),
+        "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, s),
+        "polars-ds": lambda: frame.select(polars_ds.query_roc_auc("y", "s")).item(),
+        "scors": lambda: scors.roc_auc(small, s),
+        SORT: lambda: np.sort(s),
+    }
+
+
+def auc() -> Iterator[Race]:
+    for share in (0.5, 0.01):
+        y, _, p = binary(share=share)
+        targets = {SKLEARN: 30, FASTEST: 7, SORT: 1 / 1.5}
+        yield Race(f"ROC AUC, 10M float64, {share:.0%} positive", _auc_contenders(y, p), targets)
+    y, logits, p = binary()
+    targets = {SKLEARN: 25, FASTEST: 5}
+    yield Race("ROC AUC, 10M float32", _auc_contenders(y, p.astype(np.float32)), targets, 1e-6)
+    yield Race("ROC AUC, 10M logits", _auc_contenders(y, logits), targets)
+    targets = {SKLEARN: 25, FASTEST: 1}
+    yield Race("ROC AUC, 10M rounded to 2 places", _auc_contenders(y, p.round(2)), targets)
+
+
+def small() -> Iterator[Race]:
+    y, _, p = binary(1000)
+    yield Race("ROC AUC, 1,000 rows", _auc_contenders(y, p), {SKLEARN: 15}, rounds=9)
+
+
+def average_precision() -> Iterator[Race]:
+    y, _, p = binary()
+    flags, small, tensors = y.astype(bool), y.astype(np.uint8), (torch.tensor(p), torch.tensor(y))
+    contenders = {
+        OURS: lambda: rs.sweep(y, p).average_precision(),
+        SKLEARN: lambda: sk.average_precision_score(y, p),
+        "torchmetrics": lambda: tm.binary_average_precision(*tensors),
+        "rapidstats": lambda: rapidstats.metrics.average_precision(flags, p),
+        "scors": lambda: scors.average_precision(small, p),
+        SORT: lambda: np.sort(p),
+    }
+    yield Race("Average precision, 10M", contenders, {SKLEARN: 25, FASTEST: 6})
+
+
+def weighted() -> Iterator[Race]:
+    y, _, p = binary()
+    w, flags, small = np.random.default_rng(1).random(ROWS), y.astype(bool), y.astype(np.uint8)
+    contenders = {
+        OURS: lambda: rs.sweep(y, p, sample_weight=w).roc_auc(),
+        SKLEARN: lambda: sk.roc_auc_score(y, p, sample_weight=w),
+        "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, p, w),
+        "scors": lambda: scors.roc_auc(small, p, weights=w),
+        SORT: lambda: np.sort(p),
+    }
+    yield Race("Weighted ROC AUC, 10M", contenders, {SKLEARN: 15, FASTEST: 3})
+
+
+def confusion() -> Iterator[Race]:
+    y, p = np.random.default_rng(0).integers(10, size=(2, ROWS))
+    tensors = torch.tensor(p), torch.tensor(y)
+    contenders = {
+        OURS: lambda: rs.confusion(y, p).matrix,
+        SKLEARN: lambda: sk.confusion_matrix(y, p),
+        "torchmetrics": lambda: tm.multiclass_confusion_matrix(*tensors, 10).numpy(),
+    }
+    yield Race("Confusion matrix, 10M, 10 classes", contenders, {SKLEARN: 15})
+
+
+def one_vs_rest() -> Iterator[Race]:
+    y, p = multiclass(50_000, 1000)
+    tensors = torch.tensor(p), torch.tensor(y)
+    contenders = {
+        OURS: lambda: rs.class_sweeps(y, p).roc_auc(),
+        SKLEARN: lambda: sk.roc_auc_score(y, p, multi_class="ovr"),
+        "torchmetrics": lambda: tm.multiclass_auroc(*tensors, 1000),
+    }
+    yield Race("One-vs-rest AUC, 50,000 × 1,000", contenders, {SKLEARN: 20})
+
+
+WORKLOADS = [auc, average_precision, weighted, small, confusion, one_vs_rest]

@@ -1,0 +1,66 @@
+"""Exact, fast evaluation of classifiers, with honest uncertainty.
+
+>>> import rocsolid as rs
+>>> rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).roc_auc()
+0.75
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from rocsolid.results.errors import InputError
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.table import Table
+from rocsolid.results.version import __version__
+
+if TYPE_CHECKING:
+    from rocsolid.engines.table import evaluate_table
+    from rocsolid.report.evaluate import evaluate
+    from rocsolid.report.report import Report
+    from rocsolid.summaries.build import class_sweeps, confusion, sweep
+    from rocsolid.summaries.class_sweeps import ClassSweeps
+    from rocsolid.summaries.confusion import Confusion
+    from rocsolid.summaries.multilabel import MultilabelConfusion
+    from rocsolid.summaries.sweep import Sweep
+
+# Each name's module is imported on first use, which keeps `import rocsolid` quick.
+_HOMES = {
+    "ClassSweeps": "summaries.class_sweeps",
+    "Confusion": "summaries.confusion",
+    "MultilabelConfusion": "summaries.multilabel",
+    "Report": "report.report",
+    "Sweep": "summaries.sweep",
+    "class_sweeps": "summaries.build",
+    "confusion": "summaries.build",
+    "evaluate": "report.evaluate",
+    "evaluate_table": "engines.table",
+    "sweep": "summaries.build",
+}
+
+__all__ = [
+    "ClassSweeps",
+    "Confusion",
+    "Estimate",
+    "InputError",
+    "MultilabelConfusion",
+    "Report",
+    "Sweep",
+    "Table",
+    "__version__",
+    "class_sweeps",
+    "confusion",
+    "evaluate",
+    "evaluate_table",
+    "sweep",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'rocsolid' has no attribute {name!r}")
+        globals()[name] = getattr(importlib.import_module(f"rocsolid.{_HOMES[name]}"), name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return list(__all__)

@@ -1,0 +1,1 @@
+"""What people do with a summary: intervals, tests, thresholds, calibration and ranking."""

@@ -1,0 +1,36 @@
+"""Write results to standard output and messages to standard error."""
+
+import json
+import os
+import sys
+from collections.abc import Iterable
+from typing import Any
+
+from rocsolid.results.text import plain
+
+
+def emit(pieces: str | Iterable[str]) -> None:
+    """Write a result. A reader that stops early, as `head` does, is no error."""
+    try:
+        sys.stdout.writelines([pieces, "\n"] if isinstance(pieces, str) else pieces)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def emit_json(data: Any) -> None:
+    """Write strict JSON, in ASCII so that no terminal or encoding can alter it."""
+    emit(json.dumps(data, allow_nan=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def emphasis(line: str) -> str:
+    """A heading in bold, on a terminal that wants it."""
+    wanted = (
+        sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+    return f"\x1b[1m{line}\x1b[0m" if wanted else line
+
+
+def tell(message: str) -> None:
+    """Write a message for the person at the terminal."""
+    print("\n".join(map(plain, f"rocsolid: {message}".split("\n"))), file=sys.stderr)

@@ -1,0 +1,1 @@
+"""From a table to a report, wherever the table lives."""

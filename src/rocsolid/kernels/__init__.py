@@ -1,0 +1,1 @@
+"""Sorting, counting and summing in blocks and threads: NumPy in, NumPy out."""

@@ -1,0 +1,50 @@
+"""The area under the ROC curve and average precision, as sums over steps."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rocsolid.kernels.arrays import total
+from rocsolid.kernels.ranges import Steps, Weight
+from rocsolid.results.types import Array
+
+
+def doubled_losses(steps: Steps) -> Array:
+    """For a positive at each step, twice the negative weight that outranks it, ties counting
+    half. Doubling keeps counts whole."""
+    doubled: Array = steps.fp + steps.fp_before
+    return doubled
+
+
+def precisions(steps: Steps, odds: float = 1.0) -> Array:
+    """The precision at each step, with the negatives' weight multiplied by `odds`."""
+    precision: Array = steps.tp / (steps.tp + (steps.fp if odds == 1 else odds * steps.fp))
+    return precision
+
+
+def roc_share(steps: Steps) -> Any:
+    """A range's doubled weight of pairs that are ranked the wrong way; exact for counts."""
+    losses = doubled_losses(steps)
+    if losses.dtype.kind == "i" and steps.through.pos * steps.through.neg >= 1 << 62:
+        losses = losses.astype(object)
+    return total(steps.pos, losses)
+
+
+def roc_area(shares: Sequence[Any], weight: Weight) -> float:
+    """The AUC from every range's share. For counts, the only rounding is the final division."""
+    pairs = 2 * weight.pos * weight.neg
+    return max(float((pairs - sum(shares)) / pairs), 0.0) if pairs else math.nan
+
+
+def precision_share(steps: Steps, odds: float = 1.0) -> tuple[float, float]:
+    """A range's sum of precision over its positives, and their weight summed the same way."""
+    weight = len(steps.tp) if steps.pos is None else np.add.reduce(steps.pos, dtype=np.float64)
+    return total(steps.pos, precisions(steps, odds)), float(weight)
+
+
+def precision_area(shares: Sequence[tuple[float, float]]) -> float:
+    """The average precision from every range's share."""
+    summed, weight = map(math.fsum, zip(*shares, strict=True))
+    return summed / weight if weight else math.nan

@@ -1,0 +1,149 @@
+"""What a report says to a person, and in which order."""
+
+import math
+from collections.abc import Iterator
+
+from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Matrix, Section, title_of
+from rocsolid.results.errors import counted, joined
+from rocsolid.results.report import ModelResult, ReportData, Rule, Source
+from rocsolid.results.text import amount, decimal, percent
+
+# Rates that only restate another stay in the JSON and the long table.
+_LEFT_OUT = {"fpr", "fnr", "jaccard", "precision_micro", "recall_micro"}
+_LEFT_OUT |= {"precision_weighted", "recall_weighted"}
+_SINGLE_LABEL_REPEATS = {"f1_micro"}
+_CLASS_COLUMNS = {"precision": "precision", "recall": "recall", "f1": "F1"}
+_CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP"}
+
+
+def outline(report: ReportData, most_rows: int = 12) -> list[Section]:
+    """The report's sections. Long tables are cut to the `most_rows` rows that matter most."""
+    sections = [Section(heading(report), list(_opening(report))), metrics(report), findings(report)]
+    for model in report.models.values():
+        sections += model_sections(report, model, most_rows)
+    return [section for section in sections if section.blocks or section is sections[0]]
+
+
+def heading(report: ReportData) -> str:
+    """The rows and classes in one line."""
+    facts = [counted(report.rows, "row") + (" (weighted)" if report.weights == "sampling" else "")]
+    if report.prevalence is not None:
+        facts.append(f"positive class {report.positive} ({percent(report.prevalence)})")
+    elif report.task == "multilabel":
+        facts.append(counted(len(report.labels), "label"))
+    else:
+        facts.append(counted(len(report.labels), "class", "classes"))
+    files = report.source.files if report.source else ()
+    name = files[0] if len(files) == 1 else counted(len(files), "file")
+    return (f"{name}: " if files else "") + ", ".join(facts)
+
+
+def _opening(report: ReportData) -> Iterator[Block]:
+    if report.source:
+        yield how_read(report.source)
+
+
+def how_read(source: Source) -> str:
+    """Which columns were used for what, which were skipped, and what else was done."""
+    used = [f"{role} from {some(names)}" for role, names in source.columns.items()]
+    skipped = [f"Skipped {some(source.skipped)}."] if source.skipped else []
+    return " ".join([f"Read {'; '.join(used)}.", *skipped, *source.notes])
+
+
+def some(names: tuple[str, ...], most: int = 6) -> str:
+    """Names as prose, with the middle of a long list left out."""
+    names = tuple(name or "(unnamed)" for name in names)
+    if len(names) > most:
+        return f"{names[0]}, {names[1]} … {names[-1]} ({len(names):,} columns)"
+    return joined(names)
+
+
+def rule_text(rule: Rule) -> str:
+    """How the predictions were made, in a few words."""
+    if rule.threshold is None:
+        return "top class" if rule.source == "top class" else "as given"
+    return rule.comparison + (" (tuned)" if rule.source == "tuned" else "")
+
+
+def metrics(report: ReportData) -> Section:
+    """A row for each metric and a column for each model."""
+    models = list(report.models.values())
+    hidden = _LEFT_OUT | (set() if report.task == "multilabel" else _SINGLE_LABEL_REPEATS)
+    richest = sorted(models, key=lambda model: -len(model.metrics))
+    names = [n for n in dict.fromkeys(n for m in richest for n in m.metrics) if n not in hidden]
+    rows: list[list[Cell]] = [["", *(model.name for model in models)]]
+    for name in names:
+        if name in ("accuracy", "subset_accuracy"):
+            rows.append(["Predictions", *(rule_text(model.rule) for model in models)])
+        rows.append([title_of(name), *(model.metrics.get(name, "") for model in models)])
+        if (baseline := _baseline(report, name)) is not None:
+            rows.append(
+                ["  by guessing", *(decimal(baseline) * (name in m.metrics) for m in models)]
+            )
+    undefined = {
+        f"{title_of(name)} is undefined: {model.metrics[name].reason}."
+        for model in models
+        for name in names
+        if name in model.metrics and math.isnan(model.metrics[name].value)
+    }
+    return Section("Metrics", [Grid(rows), *([" ".join(sorted(undefined))] if undefined else [])])
+
+
+def _baseline(report: ReportData, name: str) -> float | None:
+    """The average precision of a score that knows nothing."""
+    if name == "average_precision":
+        return report.prevalence
+    if name != "average_precision_macro":
+        return None
+    model = next(iter(report.models.values()))
+    support = [row.support for row in model.classes if row.support]
+    multilabel = report.task == "multilabel" and model.confusion is not None
+    whole = model.confusion[0].sum() if multilabel and model.confusion is not None else sum(support)
+    return float(sum(support) / whole / len(support)) if support else None
+
+
+def findings(report: ReportData) -> Section:
+    """Each finding, with its model where there are several."""
+    several = len(report.models) > 1
+    items = [(f"{f.model}: " if several and f.model else "") + f.message for f in report.findings]
+    return Section("Findings", [Bullets(items)] if items else [])
+
+
+def model_sections(report: ReportData, model: ModelResult, most_rows: int) -> list[Section]:
+    """One model's confusion matrix, classes and most-confused pairs."""
+    of = f": {model.name}" if len(report.models) > 1 else ""
+    sections = []
+    if report.task != "multilabel" and model.confusion is not None and len(report.labels) <= 12:
+        sections.append(Section(f"Confusion matrix{of}", [Matrix(report.labels, model.confusion)]))
+    if report.positive is None:
+        noun = "Labels" if report.task == "multilabel" else "Classes"
+        sections.append(Section(f"{noun}{of}", classes(model, most_rows)))
+    if model.most_confused:
+        sections.append(Section(f"Most confused{of}", [most_confused(model, 5)]))
+    return sections
+
+
+def classes(model: ModelResult, most_rows: int) -> list[Block]:
+    """A row for each class; of many classes, for the weakest."""
+    shown, blocks = list(model.classes), list[Block]()
+    if len(shown) > most_rows:
+        shown.sort(key=lambda row: (not row.support, row.metrics["f1"].value, -row.support))
+        blocks.append(
+            f"The {most_rows} with the lowest F1, of {len(shown):,}. The JSON and CSV have all."
+        )
+    names = [name for name in _CLASS_COLUMNS if name in shown[0].metrics]
+    rows: list[list[Cell]] = [["", "support", *(_CLASS_COLUMNS[name] for name in names)]]
+    rows += [
+        [str(row.label), amount(row.support), *(row.metrics[name] for name in names)]
+        for row in shown[:most_rows]
+    ]
+    return [*blocks, Grid(rows)]
+
+
+def most_confused(model: ModelResult, most_rows: int) -> Grid:
+    """The heaviest mistakes."""
+    rows = [
+        [str(pair.true), str(pair.predicted), amount(pair.weight), percent(pair.share)]
+        for pair in model.most_confused[:most_rows]
+    ]
+    return Grid([["true", "predicted", "count", "of true class"], *rows], names=2)

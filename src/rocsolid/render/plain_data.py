@@ -1,0 +1,87 @@
+"""A report as the plain data of the JSON format, which docs/json.md describes."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import ModelResult, ReportData
+from rocsolid.results.version import __version__
+
+FORMAT = 1
+
+
+def strict(value: Any) -> Any:
+    """A value as strict JSON holds it: NaN is None, and an infinity is "inf" or "-inf"."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if isinstance(value, Mapping):
+        return {key: strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [strict(item) for item in value]
+    return str(value) if isinstance(value, str) else value
+
+
+def estimate_dict(estimate: Estimate) -> dict[str, Any]:
+    """An Estimate. The level is the report's, and is not repeated."""
+    data = {"value": strict(estimate.value)}
+    if estimate.method is not None:
+        data |= {
+            "low": strict(estimate.low),
+            "high": strict(estimate.high),
+            "method": estimate.method,
+        }
+    if estimate.reason is not None:
+        data["reason"] = estimate.reason
+    if estimate.bounds is not None:
+        data["bounds"] = strict(estimate.bounds)
+    return data
+
+
+def _metrics(metrics: Mapping[str, Estimate]) -> dict[str, Any]:
+    return {name: estimate_dict(estimate) for name, estimate in metrics.items()}
+
+
+def _model(model: ModelResult) -> dict[str, Any]:
+    return {
+        "threshold": strict(model.threshold),
+        "threshold_source": model.rule.source,
+        "strict": model.rule.strict,
+        "lower_is_positive": model.rule.lower_is_positive,
+        "confusion": None if model.confusion is None else model.confusion.tolist(),
+        "metrics": _metrics(model.metrics),
+        "classes": [
+            {
+                "label": strict(row.label),
+                "support": row.support,
+                "predicted": row.predicted,
+                "metrics": _metrics(row.metrics),
+            }
+            for row in model.classes
+        ],
+        "most_confused": [
+            dict(zip(("true", "predicted", "count", "share"), strict(pair), strict=True))
+            for pair in model.most_confused
+        ],
+    }
+
+
+def report_dict(report: ReportData) -> dict[str, Any]:
+    """The whole report."""
+    source = report.source
+    return {
+        "format": FORMAT,
+        "version": __version__,
+        "task": report.task,
+        "rows": report.rows,
+        "labels": strict(report.labels),
+        "positive": strict(report.positive),
+        "prevalence": strict(report.prevalence),
+        "weights": report.weights,
+        "models": {name: _model(model) for name, model in report.models.items()},
+        "findings": [
+            {"code": f.code, "message": f.message, "model": f.model, "numbers": strict(f.numbers)}
+            for f in report.findings
+        ],
+        "source": source and {name: strict(getattr(source, name)) for name in source.__slots__},
+    }

@@ -1,0 +1,98 @@
+"""Sections as text for an 80-column terminal."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Matrix, Section, interval_text
+from rocsolid.render.outline import outline
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.grid import matrix_lines
+from rocsolid.results.report import ReportData
+from rocsolid.results.text import aligned, decimal, plain, shorten, width
+
+WIDTH = 80
+_INDENT = "  "
+_NAME_WIDTH = 28
+
+
+def report_text(report: ReportData, heading: Callable[[str], str] = str) -> str:
+    """The report as text. `heading` may add emphasis to each line of a heading."""
+    return sections_text(outline(report), heading)
+
+
+def sections_text(sections: Sequence[Section], heading: Callable[[str], str] = str) -> str:
+    """Any sections as text."""
+    parts = []
+    for title, blocks in sections:
+        body = "\n\n".join(filter(None, ("\n".join(_lines(block)) for block in blocks)))
+        if body or not blocks:
+            parts.append("\n".join([*map(heading, wrapped(title, "", "")), *filter(None, [body])]))
+    return "\n\n".join(parts)
+
+
+def _lines(block: Block) -> list[str]:
+    if isinstance(block, str):
+        return wrapped(block, _INDENT, _INDENT)
+    if isinstance(block, Bullets):
+        return [line for item in block.items for line in wrapped(item, f"{_INDENT}- ", _INDENT * 2)]
+    room = WIDTH - len(_INDENT)
+    lines = matrix_lines(*block, room) if isinstance(block, Matrix) else list(_grid(block, room))
+    return [(_INDENT + line).rstrip() for line in lines or ()]
+
+
+def wrapped(text: str, first: str, rest: str) -> list[str]:
+    """Break prose into lines, counting wide characters as two columns."""
+    lines, line = [], first
+    for word in re.findall(r" *[^ ]+", plain(text)):
+        if width(line + word) > WIDTH and line.strip(" -"):
+            lines.append(line)
+            line, word = rest, word.lstrip()
+        if width(line + word) <= WIDTH:
+            line += word
+            continue
+        for char in word:
+            if width(line + char) > WIDTH:
+                lines.append(line)
+                line = rest
+            line += char
+    return [*lines, line]
+
+
+def _grid(grid: Grid, room: int) -> Iterator[str]:
+    """The table in the fullest form that fits, or else in several parts side by side."""
+    columns = list(zip(*grid.rows, strict=True))
+    names = [[shorten(plain(cell), _NAME_WIDTH) for cell in c] for c in columns[: grid.names]]
+
+    def lines(chosen: Sequence[Sequence[Cell]], terse: bool) -> list[str]:
+        cells = [*names, *(_column(column, terse) for column in chosen)]
+        return aligned(list(zip(*cells, strict=True)), left=len(cells))
+
+    rest = columns[grid.names :]
+    for terse in (False, True):
+        if max(map(width, whole := lines(rest, terse))) <= room or not rest:
+            yield from whole
+            return
+    while rest:
+        count = len(rest)
+        while count > 1 and max(map(width, lines(rest[:count], True))) > room:
+            count -= 1
+        yield from lines(rest[:count], True)
+        if rest := rest[count:]:
+            yield ""
+
+
+def _column(cells: Sequence[Cell], terse: bool) -> list[str]:
+    """Cells padded so that the values line up. A `terse` interval has no leading zeros."""
+    if not any(isinstance(cell, Estimate) for cell in cells):
+        texts = [shorten(plain(cell), _NAME_WIDTH) for cell in cells]
+        return [" " * (max(map(width, texts)) - width(text)) + text for text in texts]
+    size = max(len(decimal(cell.value)) for cell in cells if isinstance(cell, Estimate))
+
+    def text(cell: Cell) -> str:
+        if isinstance(cell, str):
+            return shorten(plain(cell), 40)
+        interval = interval_text(cell)
+        interval = re.sub(r"(?<!\d)0\.", ".", interval) if terse else interval
+        return f"{decimal(cell.value):<{size}} {interval}".rstrip()
+
+    return [text(cell) for cell in cells]

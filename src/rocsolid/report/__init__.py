@@ -1,0 +1,1 @@
+"""From rows to a Report: estimates, comparisons, slices, findings and gates."""

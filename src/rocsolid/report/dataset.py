@@ -1,0 +1,226 @@
+"""Check everything that `evaluate` is given, and line it up as one Dataset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
+from rocsolid.inputs.classes import binary_pair, classes_of, codes_in, place_of, refuse_ids
+from rocsolid.inputs.labels import Labels, encode, recode
+from rocsolid.inputs.numbers import Scores, check_scores, softmax_of
+from rocsolid.inputs.sample import Sample, check_sample, keep
+from rocsolid.inputs.truth import Names, class_truth, label_sets, rows_in
+from rocsolid.kernels import threads
+from rocsolid.kernels.arrays import code_type, copied, transposed
+from rocsolid.report.options import Options
+from rocsolid.results.errors import InputError, listed
+from rocsolid.results.report import Task
+from rocsolid.results.types import Array, Label
+from rocsolid.summaries.confusion import with_positive
+
+_SUM_TOLERANCE = 0.02  # Class probabilities saved with two places do not add up to exactly 1.
+
+
+class Model(NamedTuple):
+    """One model's output for each row.
+
+    Attributes:
+        scores: A score per row; or, with many classes, a row of scores for each class.
+        predicted: The predicted class codes; for multilabel rows, a matrix of booleans.
+        top_class: Whether `predicted` is only each row's highest-scoring class.
+        probabilities: Whether the scores can be read as probabilities.
+    """
+
+    scores: Scores | None = None
+    predicted: Array | None = None
+    top_class: bool = False
+    probabilities: bool = False
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Checked, aligned rows that share no memory with the caller.
+
+    Attributes:
+        truth: Class codes; for multilabel rows, a matrix of booleans.
+        positive: The place of the positive class among `labels`, if there is one.
+        merged: The classes that were made one, to set the positive class against the rest.
+    """
+
+    task: Task
+    labels: tuple[Label, ...]
+    positive: int | None
+    truth: Array
+    sample: Sample
+    models: Mapping[str, Model]
+    merged: tuple[Label, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        """The number of rows, each counted as often as its frequency weight says."""
+        weight = self.sample.weight
+        return len(self.truth) if weight is None or self.sample.sampling else int(weight.sum())
+
+
+class _Given(NamedTuple):
+    """One model's checked input, with the name to call it by in a message."""
+
+    name: str
+    values: Any
+    columns: Names
+
+
+def check_dataset(
+    y_true: Any, y_score: Any, y_pred: Any, sample_weight: Any, options: Options
+) -> Dataset:
+    """The Dataset of `evaluate`'s arguments."""
+    raw_scores, raw_predictions = _by_model(y_score, y_pred)
+    raw = [*raw_scores.values(), *raw_predictions.values()]
+    warn_of_indexes({"y_true": y_true, "sample_weight": sample_weight} | dict(raw))
+    truth = encode(y_true, "y_true")
+    rows = rows_in(truth)
+    sample, kept = check_sample(rows, sample_weight, options.weight_kind)
+    scores, predictions = {}, {}
+    for model, (name, values) in raw_scores.items():
+        checked = check_scores(values, name)
+        check_length(name, len(checked.values), rows)
+        checked = softmax_of(checked, name) if options.softmax else checked
+        scores[model] = _Given(name, keep(checked, kept), column_names(values))
+    for model, (name, values) in raw_predictions.items():
+        encoded = encode(values, name)
+        check_length(name, rows_in(encoded), rows)
+        predictions[model] = _Given(name, keep(encoded, kept), column_names(values))
+    options.check_models([*(scores | predictions)])
+    given = _Given("y_true", keep(truth, kept), column_names(y_true))
+    single = all(isinstance(column.values, Labels) for column in (given, *predictions.values()))
+    return (_single_label if single else _multilabel)(
+        given, scores, predictions, sample.owned(), options
+    )
+
+
+def _by_model(y_score: Any, y_pred: Any) -> tuple[dict[str, tuple[str, Any]], ...]:
+    """Scores and predictions by model, each with the name of its argument."""
+    given = {name: v for name, v in (("y_score", y_score), ("y_pred", y_pred)) if v is not None}
+    if not given or not all(len(v) for v in given.values() if isinstance(v, Mapping)):
+        raise InputError("There is nothing to evaluate. Give y_score, y_pred or both.")
+    if len({isinstance(values, Mapping) for values in given.values()}) > 1:
+        raise InputError("Only one of y_score and y_pred is a dict of models. Make both dicts.")
+    own = getattr(next(iter(given.values())), "name", None)
+    models: dict[str, dict[str, tuple[str, Any]]] = {"y_score": {}, "y_pred": {}}
+    for name, values in given.items():
+        if not isinstance(values, Mapping):
+            models[name] = {own if own and isinstance(own, str) else "model": (name, values)}
+            continue
+        models[name] = {str(key): (f"{name}[{key!r}]", column) for key, column in values.items()}
+        if len(models[name]) < len(values):
+            raise InputError(f"Two of the models {listed([*values])} have the same name as text.")
+    return models["y_score"], models["y_pred"]
+
+
+def _single_label(
+    truth: _Given,
+    scores: Mapping[str, _Given],
+    predictions: Mapping[str, _Given],
+    sample: Sample,
+    options: Options,
+) -> Dataset:
+    named = {column.name: column.values for column in (truth, *predictions.values())}
+    classes, fixed = classes_of(named, options.labels), options.labels is not None
+    models = dict.fromkeys(scores | predictions, Model())
+    for model, (name, values, columns) in scores.items():
+        if values.values.ndim == 2:
+            present = (
+                truth.values if fixed else Labels(classes, codes_in(truth.values, classes, ""))
+            )
+            labels = classes if fixed else None
+            _, values, classes = class_truth(present, values, labels, None, columns, name)
+            fixed = True
+            models[model] = _from_class_scores(values, options.lower(model))
+        else:
+            if not fixed:
+                refuse_ids("y_true", truth.values, 2)
+            models[model] = Model(values._replace(values=copied(values.values)))
+    one_score = any(model.scores and model.scores.values.ndim == 1 for model in models.values())
+    if one_score or (scores and len(classes) <= 2):
+        binary_pair(classes, options.pos_label)
+    classes, positive = with_positive(classes, options.pos_label, fixed and len(classes) > 1)
+    if len(classes) == 1 and positive is not None:
+        classes, positive = binary_pair(classes, options.pos_label), 1
+    for model, (name, values, _) in predictions.items():
+        predicted = copied(codes_in(values, classes, name))
+        models[model] = models[model]._replace(predicted=predicted, top_class=False)
+    codes = copied(codes_in(truth.values, classes, "y_true"))
+    task: Task = "binary" if len(classes) <= 2 else "multiclass"
+    dataset = Dataset(task, classes, positive, codes, sample, models)
+    return dataset if positive is None else _binary(dataset, positive, options)
+
+
+def _from_class_scores(scores: Scores, lower_is_positive: bool) -> Model:
+    rows, classes = scores.values.shape
+    top = np.empty(rows, code_type(classes))
+    best = np.argmin if lower_is_positive else np.argmax
+
+    def scan(at: slice) -> bool:
+        block = scores.values[at]
+        top[at] = best(block, axis=1)
+        if not scores.are_probabilities:
+            return False
+        sums = np.einsum("ij->i", block, dtype=np.float64)
+        return bool(np.abs(sums - 1).max() <= _SUM_TOLERANCE + 0.002 * classes**0.5)
+
+    add_up = all(threads.in_blocks(scan, rows, classes))
+    columns = scores._replace(values=transposed(scores.values))
+    return Model(columns, top, True, add_up and not lower_is_positive)
+
+
+def _binary(dataset: Dataset, positive: int, options: Options) -> Dataset:
+    """Give each model one score per row, and make all the other classes one."""
+    labels, mapping, merged = dataset.labels, np.arange(2), tuple[Label, ...]()
+    if len(labels) > 2:
+        mapping = np.arange(len(labels)) == positive
+        merged = labels[:positive] + labels[positive + 1 :]
+        labels = binary_pair(labels, labels[positive])
+    models = {}
+    for name, (scores, predicted, top_class, add_up) in dataset.models.items():
+        probabilities = bool(scores and scores.are_probabilities and not options.lower(name))
+        if scores and scores.values.ndim == 2:
+            scores, probabilities = Scores.of(scores.values[positive].copy()), add_up
+        if top_class and add_up and not merged:
+            predicted, top_class = None, False  # The top of two probabilities is a cut at 0.5.
+        predicted = None if predicted is None else recode(predicted, mapping, 2)
+        models[name] = Model(scores, predicted, top_class, probabilities)
+    return replace(
+        dataset,
+        task="binary",
+        labels=labels,
+        positive=place_of(dataset.labels[positive], labels),
+        truth=recode(dataset.truth, mapping, 2),
+        models=models,
+        merged=merged,
+    )
+
+
+def _multilabel(
+    truth: _Given,
+    scores: Mapping[str, _Given],
+    predictions: Mapping[str, _Given],
+    sample: Sample,
+    options: Options,
+) -> Dataset:
+    labels = options.labels
+    if labels is None and truth.columns is None:
+        labels = next((given.columns for given in scores.values()), None)
+    columns = {name: (values, names) for name, values, names in (truth, *predictions.values())}
+    (true, *said), classes = label_sets(columns, labels, options.pos_label)
+    models = dict.fromkeys(scores | predictions, Model())
+    for model, (name, values, names) in scores.items():
+        _, values, _ = class_truth(true, values, classes, truth.columns, names, name)
+        probabilities = values.are_probabilities and not options.lower(model)
+        models[model] = Model(
+            values._replace(values=transposed(values.values)), None, False, probabilities
+        )
+    for model, predicted in zip(predictions, said, strict=True):
+        models[model] = models[model]._replace(predicted=predicted)
+    return Dataset("multilabel", classes, None, true, sample, models)

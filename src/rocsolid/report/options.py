@@ -1,0 +1,45 @@
+"""The options of an evaluation, apart from the rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rocsolid.inputs.numbers import check_threshold
+from rocsolid.results.errors import InputError, listed, option, quoted
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `evaluate` that are not columns. Its docstring describes them."""
+
+    labels: Any = None
+    pos_label: Any = None
+    weight_kind: str = "sampling"
+    threshold: Any = None
+    strict: bool = False
+    lower_is_positive: Any = False
+    softmax: bool = False
+
+    def threshold_of(self, model: str) -> int | float | None:
+        """The user's threshold for a model, if they gave one."""
+        value = _for_model(self.threshold, model)
+        return None if value is None else check_threshold(value)
+
+    def lower(self, model: str) -> bool:
+        """Whether a model's low scores stand for the positive class."""
+        return bool(_for_model(self.lower_is_positive, model))
+
+    def check_models(self, models: Sequence[str]) -> None:
+        """Refuse an option given by model that names a model which is not there."""
+        for name in ("threshold", "lower_is_positive"):
+            value = getattr(self, name)
+            for key in value if isinstance(value, Mapping) else ():
+                if str(key) not in models:
+                    raise InputError(
+                        f"{option(name)} names the model {quoted(key)}, but the models are "
+                        f"{listed(models)}."
+                    )
+
+
+def _for_model(value: Any, model: str) -> Any:
+    return {str(k): v for k, v in value.items()}.get(model) if isinstance(value, Mapping) else value

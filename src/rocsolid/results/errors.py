@@ -1,0 +1,96 @@
+"""The error for bad input, and the pieces that its messages are made of."""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextvars import ContextVar
+
+_SPELLING: ContextVar[Mapping[str, str] | None] = ContextVar("spelling", default=None)
+
+
+class InputError(ValueError):
+    """The input cannot be evaluated as given. The message names the cause, place and fix."""
+
+
+def option(name: str, value: object = None) -> str:
+    """Spell an option as the caller would type it: as a keyword, or as the command's flag."""
+    flag = (_SPELLING.get() or {}).get(name)
+    if flag is None:
+        return f"{name}={'' if value is None else repr(value)}"
+    if value is None or value is True:
+        return flag
+    import shlex
+
+    return f"{flag} {shlex.quote(str(value))}"
+
+
+@contextlib.contextmanager
+def spelling(flags: Mapping[str, str]) -> Iterator[None]:
+    """Make `option` use these flags, by keyword, for the length of a command."""
+    token = _SPELLING.set(flags)
+    try:
+        yield
+    finally:
+        _SPELLING.reset(token)
+
+
+def quoted(value: object, most: int = 60) -> str:
+    """Show a user's value in a message: escaped, and cut short if it is long."""
+    if isinstance(value, str) and len(value) > most:
+        value = value[: most - 1] + "…"
+    return repr(value)
+
+
+def listed(values: Sequence[object], most: int = 6) -> str:
+    """Show some values as prose.
+
+    >>> listed(["a", "b", "c"]), listed(range(100), most=2)
+    ("'a', 'b' and 'c'", '0, 1 and 98 more')
+    """
+    shown = [quoted(value) for value in values[:most]]
+    if len(values) > most:
+        shown.append(f"{len(values) - most:,} more")
+    return joined(shown)
+
+
+def joined(words: Sequence[str], last: str = "and") -> str:
+    """Join words with commas and a final conjunction."""
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    """A count with its noun, such as "1 row" or "1,200 rows"."""
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """The sentence " Did you mean ...?" for the nearest known word, or nothing."""
+    import difflib
+
+    by_fold = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(word.casefold(), by_fold, n=1)
+    return f" Did you mean {quoted(by_fold[close[0]])}?" if close else ""
+
+
+def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
+    """Refuse an option's value that is not one of `choices`."""
+    if value not in choices:
+        allowed = joined([repr(choice) for choice in choices], "or")
+        raise InputError(f"{option(name, value)} is not known. Use {allowed}.")
+
+
+def check_share(name: str, value: object) -> float:
+    """An option's value as a float strictly between 0 and 1."""
+    with contextlib.suppress(TypeError, ValueError):
+        if 0 < (share := float(value)) < 1:  # type: ignore[arg-type]
+            return share
+    raise InputError(
+        f"{option(name, value)} is not between 0 and 1. Give a share, such as 0.05 for 5%."
+    )
+
+
+def check_count(name: str, value: object, least: int = 1) -> int:
+    """An option's value as a whole number of at least `least`."""
+    with contextlib.suppress(TypeError, ValueError, OverflowError):
+        if (count := int(value)) == value and count >= least:  # type: ignore[call-overload]
+            return int(count)
+    raise InputError(f"{option(name, value)} must be a whole number, {least} or more.")

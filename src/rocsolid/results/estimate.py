@@ -1,0 +1,42 @@
+"""One number, with how sure it is."""
+
+import math
+from dataclasses import dataclass
+
+from rocsolid.results.text import decimal, percent
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Estimate:
+    """A metric's value with its confidence interval. `float(estimate)` gives the value.
+
+    Attributes:
+        value: The metric on the rows given; NaN where it is undefined.
+        low, high: The ends of the interval; NaN where there is none.
+        level: The interval's confidence level, such as 0.95.
+        method: The name of the method that gave the interval.
+        reason: Why the value or the interval is NaN; otherwise None.
+        bounds: Guaranteed limits on the exact value where scores were binned; otherwise None.
+    """
+
+    value: float
+    low: float = math.nan
+    high: float = math.nan
+    level: float | None = None
+    method: str | None = None
+    reason: str | None = None
+    bounds: tuple[float, float] | None = None
+
+    def __float__(self) -> float:
+        return self.value
+
+    def __format__(self, spec: str) -> str:
+        return format(self.value, spec) if spec else repr(self)
+
+    def __repr__(self) -> str:
+        if math.isnan(self.value):
+            return f"undefined ({self.reason})"
+        if math.isnan(self.low) or self.level is None:
+            return decimal(self.value) + (f" (no interval: {self.reason})" if self.reason else "")
+        ends = f"{decimal(self.low)} to {decimal(self.high)}"
+        return f"{decimal(self.value)} ({percent(self.level)} CI {ends}, {self.method})"

@@ -1,0 +1,120 @@
+"""What a report holds. The layers above fill these in, and the renderers read them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
+
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.types import Array, Label
+
+Value = TypeVar("Value")
+Task = Literal["binary", "multiclass", "multilabel"]
+
+
+class Frozen(dict[str, Value]):
+    """A dict that cannot be changed. Unlike a mapping proxy, it pickles."""
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("A result cannot be changed. Copy it with dict() first.")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Frozen, (dict(self),)
+
+
+class Rule(NamedTuple):
+    """How a model's predicted classes came about.
+
+    Attributes:
+        source: "given" for the user's threshold, "predictions" for their predicted labels,
+            "default" for 0.5, "tuned" for Youden's threshold on this data, or "top class".
+    """
+
+    source: Literal["given", "predictions", "default", "tuned", "top class"]
+    threshold: float | None = None
+    strict: bool = False
+    lower_is_positive: bool = False
+
+    @property
+    def comparison(self) -> str:
+        """The threshold as a test on the score, such as ">= 0.5"."""
+        sign = ("<" if self.lower_is_positive else ">") + ("" if self.strict else "=")
+        return f"{sign} {self.threshold!r}"
+
+
+class Confused(NamedTuple):
+    """A true class taken for another, how often, and the share of the true class that is."""
+
+    true: Label
+    predicted: Label
+    weight: float
+    share: float
+
+
+@dataclass(frozen=True, slots=True)
+class ClassResult:
+    """One class against the rest: its true and its predicted weight, and its metrics."""
+
+    label: Label
+    support: float
+    predicted: float
+    metrics: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class ModelResult:
+    """One model on one set of rows. `confusion` is None where there are too many classes."""
+
+    name: str
+    rule: Rule
+    confusion: Array | None
+    metrics: Mapping[str, Estimate]
+    classes: tuple[ClassResult, ...] = ()
+    most_confused: tuple[Confused, ...] = ()
+
+    @property
+    def threshold(self) -> float | None:
+        """The threshold at which the confusion matrix was counted, if one was used."""
+        return self.rule.threshold
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Something that deserves attention: a stable code, a message, and the numbers behind it."""
+
+    code: str
+    message: str
+    model: str | None = None
+    numbers: Mapping[str, Any] = field(default_factory=Frozen)
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """Where the rows came from: the files, the columns by role, and what was done in reading."""
+
+    files: tuple[str, ...] = ()
+    columns: Mapping[str, tuple[str, ...]] = field(default_factory=Frozen)
+    skipped: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ReportData:
+    """Everything that a report says.
+
+    Attributes:
+        rows: The rows that count; a row with a frequency weight counts that many times.
+        prevalence: The positive class's share, for a report that has one.
+        weights: "sampling" or "frequency", if the rows were weighted.
+    """
+
+    task: Task
+    rows: int
+    labels: tuple[Label, ...]
+    positive: Label | None
+    prevalence: float | None
+    weights: str | None
+    models: Mapping[str, ModelResult]
+    findings: tuple[Finding, ...]
+    source: Source | None

@@ -1,0 +1,102 @@
+"""A small read-only table of named columns."""
+
+from collections.abc import Iterator, KeysView, Mapping
+from typing import Any
+
+import numpy as np
+
+from rocsolid.results.errors import listed
+from rocsolid.results.text import aligned, plain, shorten
+from rocsolid.results.types import Array
+
+_ROWS_SHOWN = 12
+
+
+class Table:
+    """Named NumPy columns of equal length.
+
+    A column is `table["name"]` or `table.name`; `len(table)` counts rows. pandas, Polars and
+    pyarrow take a Table through the Arrow stream protocol.
+    """
+
+    __slots__ = ("_columns",)
+
+    def __init__(self, columns: Mapping[str, Any]) -> None:
+        self._columns = {name: read_only(np.asarray(values)) for name, values in columns.items()}
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The names of the columns, in order."""
+        return tuple(self._columns)
+
+    def keys(self) -> KeysView[str]:
+        """The names of the columns, so that `dict(table)` works."""
+        return self._columns.keys()
+
+    def to_pandas(self) -> Any:
+        """A copy as a pandas DataFrame."""
+        import pandas as pd
+
+        return pd.DataFrame(self._columns, copy=True)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+        import pyarrow as pa
+
+        columns = {name: _for_arrow(values) for name, values in self._columns.items()}
+        return pa.table(columns).__arrow_c_stream__(requested_schema)
+
+    def __getitem__(self, name: str) -> Array:
+        if name not in self._columns:
+            raise KeyError(f"No column {name!r}. The columns are {listed(self.columns, 30)}.")
+        return self._columns[name]
+
+    def __getattr__(self, name: str) -> Array:
+        if name.startswith("_") or name not in self._columns:
+            raise AttributeError(f"This Table has no column or attribute {name!r}.")
+        return self._columns[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(next(iter(self._columns.values()), ()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self._columns,)
+
+    def __repr__(self) -> str:
+        count, half = len(self), _ROWS_SHOWN // 2
+        cut = count > _ROWS_SHOWN
+        shown = [*range(half), *range(count - half, count)] if cut else range(count)
+        rows = [[_cell(values[row]) for values in self._columns.values()] for row in shown]
+        lines = aligned([list(self._columns), *rows], left=0)
+        if cut:
+            lines.insert(half + 1, f"… {count - _ROWS_SHOWN:,} more rows")
+        return "\n".join(lines)
+
+
+def read_only(values: Array) -> Array:
+    """A view of `values` that cannot be written to."""
+    view = values.view()
+    view.flags.writeable = False
+    return view
+
+
+def object_column(values: Any) -> Array:
+    """Python values as a column, without NumPy turning numbers into text or cutting text."""
+    return np.fromiter(values, dtype=object)
+
+
+def _for_arrow(values: Array) -> Any:
+    if values.dtype != object:
+        return values
+    kinds = {type(value) for value in values if value is not None}
+    if len(kinds) > 1 and str in kinds:
+        return [None if value is None else str(value) for value in values]
+    return list(values)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float | np.floating):
+        return f"{value:.4g}"
+    return "" if value is None else shorten(plain(value), 30)

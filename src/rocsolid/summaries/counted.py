@@ -1,0 +1,201 @@
+"""What every kind of confusion summary can be asked."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+import numpy as np
+
+from rocsolid.inputs.classes import place_of
+from rocsolid.results.errors import InputError, check_choice, listed, option
+from rocsolid.results.expressions import parse_expression
+from rocsolid.results.table import Table, object_column, read_only
+from rocsolid.results.types import Array, Average, Label
+from rocsolid.summaries.averaging import Statistic, one_class, over_classes
+from rocsolid.summaries.registry import Counts, Measure, measure
+
+_AXES = {"row": (-1,), "column": (-2,), "total": (-2, -1)}
+_AXES |= {"true": _AXES["row"], "pred": _AXES["column"], "all": _AXES["total"]}
+_PER_CLASS = ("precision", "recall", "specificity", "f1")
+
+
+class Counted(ABC):
+    """The counts of each class against the rest, and the metrics that follow from them.
+
+    Each metric gives a float, NaN where it is undefined. `label=` asks for one class against the
+    rest, and `average=` for "macro", "micro" or "weighted". With neither, the metric is that of
+    the positive class, or of all classes where it has such a form, as accuracy and MCC have.
+    """
+
+    _labels: tuple[Label, ...]
+    _positive: int | None = None
+    _prevalence: float | None = None
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """The classes, in the order of the matrix."""
+        return self._labels
+
+    @property
+    def positive(self) -> Label | None:
+        """The positive class, if there is one."""
+        return None if self._positive is None else self._labels[self._positive]
+
+    @property
+    @abstractmethod
+    def _observed(self) -> Counts:
+        """Each class's counts, before any change of prevalence."""
+
+    @property
+    @abstractmethod
+    def matrix(self) -> Array:
+        """The weights, with the truth along the rows and the prediction along the columns."""
+
+    def normalized(self, by: Literal["row", "column", "total"] = "row") -> Array:
+        """The matrix as shares of each row (truth), each column (prediction) or the total.
+
+        By row the diagonal is recall, and by column it is precision. An empty row or column
+        is NaN. scikit-learn's words "true", "pred" and "all" work too.
+        """
+        check_choice("by", by, list(_AXES))
+        matrix = self.matrix
+        with np.errstate(invalid="ignore"):
+            return read_only(matrix / matrix.sum(axis=_AXES[by], keepdims=True))
+
+    def _has_overall(self, measure: Measure) -> bool:
+        """Whether the metric has a form for all these classes at once."""
+        return measure.metric.overall is not None
+
+    def _restated(self, counts: Counts) -> Counts:
+        if self._prevalence is None:
+            return counts
+        shares = np.where(np.arange(2) == self._positive, self._prevalence, 1 - self._prevalence)
+        with np.errstate(all="ignore"):
+            return counts.at_prevalence(shares)
+
+    def _place(self, measure: Measure) -> int | None:
+        """The class that a measure is about; None if it is about all of them."""
+        name = measure.metric.name
+        if measure.metric.needs != "counts":
+            raise InputError(
+                f"{name} cannot be had from a confusion matrix: it needs {measure.metric.needs}."
+            )
+        if measure.label is not None:
+            return place_of(measure.label, self._labels)
+        if measure.average or (self._has_overall(measure) and self._positive is None):
+            return None
+        if self._positive is None:
+            raise InputError(
+                f"{name} is a metric of one class, and none of {listed(self._labels)} is marked "
+                f"as positive. Ask for one class, as {name}(label={self._labels[-1]!r}), or for "
+                f"an average, as {name}_macro or {option('average', 'macro')}."
+            )
+        return None if self._has_overall(measure) and len(self._labels) > 2 else self._positive
+
+    def _statistic(self, measure: Measure) -> Statistic:
+        """The measure as a function of the observed counts."""
+        place = self._place(measure)
+        plain = (
+            over_classes(measure) if place is None else one_class(measure, place, len(self._labels))
+        )
+        return plain._replace(terms=lambda counts: plain.terms(self._restated(counts)))
+
+    def _value(self, measure: Measure) -> float:
+        return float(self._statistic(measure).of(self._observed.floats()))
+
+    def metric(
+        self, name: str, *, label: Any = None, average: Average | None = None, **options: float
+    ) -> float:
+        """Any registered count metric by name, such as `metric("fbeta", beta=2)`."""
+        return self._value(measure(name, average, label, **options))
+
+    def per_class(self, *metrics: str) -> Table:
+        """A row for each class: its support, its four counts, and these metrics or a usual few."""
+        counts = self._restated(self._observed)
+        columns = {"label": object_column(self._labels), "support": counts.positives}
+        return Table(columns | count_columns(counts, metrics or _PER_CLASS))
+
+    def accuracy(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The share of rows predicted rightly."""
+        return self.metric("accuracy", label=label, average=average)
+
+    def balanced_accuracy(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The mean recall of the classes that some row truly has."""
+        return self.metric("balanced_accuracy", label=label, average=average)
+
+    def precision(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Of the rows predicted positive, the share that are: TP / (TP + FP)."""
+        return self.metric("precision", label=label, average=average)
+
+    def recall(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Of the positive rows, the share found: TP / (TP + FN). Also called sensitivity."""
+        return self.metric("recall", label=label, average=average)
+
+    def specificity(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Of the negative rows, the share predicted negative: TN / (TN + FP)."""
+        return self.metric("specificity", label=label, average=average)
+
+    def npv(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Of the rows predicted negative, the share that are: TN / (TN + FN)."""
+        return self.metric("npv", label=label, average=average)
+
+    def fpr(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Of the negative rows, the share predicted positive: FP / (FP + TN)."""
+        return self.metric("fpr", label=label, average=average)
+
+    def fnr(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Of the positive rows, the share missed: FN / (TP + FN)."""
+        return self.metric("fnr", label=label, average=average)
+
+    def f1(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The harmonic mean of precision and recall."""
+        return self.metric("f1", label=label, average=average)
+
+    def fbeta(self, beta: float, *, label: Any = None, average: Average | None = None) -> float:
+        """As F1, with recall counting `beta` times as much as precision."""
+        return self.metric("fbeta", label=label, average=average, beta=beta)
+
+    def jaccard(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The overlap of the true and the predicted positives: TP / (TP + FP + FN)."""
+        return self.metric("jaccard", label=label, average=average)
+
+    def youden(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Recall plus specificity minus 1."""
+        return self.metric("youden", label=label, average=average)
+
+    def lr_plus(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The factor by which a positive prediction multiplies the odds: recall / FPR."""
+        return self.metric("lr_plus", label=label, average=average)
+
+    def lr_minus(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The factor by which a negative prediction multiplies the odds: FNR / specificity."""
+        return self.metric("lr_minus", label=label, average=average)
+
+    def mcc(self, *, label: Any = None, average: Average | None = None) -> float:
+        """The Matthews correlation of truth and prediction."""
+        return self.metric("mcc", label=label, average=average)
+
+    def kappa(self, *, label: Any = None, average: Average | None = None) -> float:
+        """Cohen's agreement beyond chance."""
+        return self.metric("kappa", label=label, average=average)
+
+
+def count_measure(text: str) -> Measure:
+    """A count metric of one two-class matrix, from text such as "fbeta(beta=2)"."""
+    expression = parse_expression(text)
+    found = measure(expression.metric, **expression.qualifiers)
+    if found.metric.needs != "counts":
+        raise InputError(
+            f"{found.metric.name} has no value at a single threshold. Use a metric of the "
+            "confusion matrix, such as recall, precision or f1."
+        )
+    if found.average or found.label is not None or expression.end:
+        raise InputError(f"{text} cannot be used here. Name the plain metric, {found.metric.name}.")
+    return found
+
+
+def count_columns(counts: Counts, metrics: tuple[str, ...]) -> dict[str, Any]:
+    """The four counts and some metrics of them, by name."""
+    columns, floats = counts._asdict(), counts.floats()
+    return columns | {
+        name: count_measure(name).of(floats) for name in metrics if name not in columns
+    }

@@ -1,0 +1,66 @@
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from rocsolid.kernels import threads
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=120,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("quick")
+
+REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
+
+
+@pytest.fixture(params=["one block", "tiny blocks"])
+def blocks(request, monkeypatch):
+    """Run a test as usual, then with block and thread boundaries every three rows."""
+    if request.param == "tiny blocks":
+        monkeypatch.setattr(threads, "BLOCK", 3)
+        monkeypatch.setattr(threads, "PARALLEL_ROWS", 4)
+        monkeypatch.setattr(
+            threads, "thread_count", lambda: 1 if getattr(threads._inside, "worker", 0) else 3
+        )
+
+
+class Reference:
+    """Public data sets with other tools' answers."""
+
+    folder = REFERENCE
+
+    def __init__(self):
+        def values(node):
+            if isinstance(node, dict):
+                return node["value"] if "tool" in node else {k: values(v) for k, v in node.items()}
+            return node
+
+        self.answers = values(json.loads((REFERENCE / "expected.json").read_text()))
+
+    def frame(self, name):
+        from pyarrow import csv
+
+        return csv.read_csv(REFERENCE / name).to_pandas()
+
+    def having(self, section):
+        for name, entry in self.answers.items():
+            if section in entry:
+                yield self.frame(name), entry["setup"], entry[section]
+
+    def scores(self):
+        for frame, setup, columns in self.having("scores"):
+            for column, answers in columns.items():
+                yield frame[setup["truth"]] == setup["positive"], frame[column], answers
+
+
+@pytest.fixture(scope="session")
+def reference():
+    if not REFERENCE.is_dir():
+        pytest.skip("the reference data sets are not in ../shared/reference")
+    return Reference()
