@@ -48,7 +48,9 @@ def run(race: Race) -> bool:
     for turn in range(race.rounds):
         for name, call in race.contenders.items():
             if len(times[name]) != turn + 1 or times[name][0] <= 2:
-                samples = 3 if name in (OURS, *YARDSTICKS) and min(times[name], default=0) < 1 else 1
+                samples = (
+                    3 if name in (OURS, *YARDSTICKS) and min(times[name], default=0) < 1 else 1
+                )
                 times[name] += [_seconds(call, repeats[name])[0] for _ in range(samples)]
     medians = {name: statistics.median(values) for name, values in times.items()}
     ours = medians.pop(OURS)
@@ -59,7 +61,9 @@ def run(race: Race) -> bool:
         f"{name} {least:.3g}×: {'met' if medians[name] / ours >= least else 'MISSED'}"
         for name, least in race.targets.items()
     ]
-    wrong = [name for name in peers if not _agree(answers[OURS], answers[name], race.tolerance, name)]
+    wrong = [
+        name for name in peers if not _agree(answers[OURS], answers[name], race.tolerance, name)
+    ]
     targets += [f"{name} DISAGREES" for name in wrong]
     row(race.title, duration(ours), ", ".join(ratios), ", ".join(targets))
     return not wrong

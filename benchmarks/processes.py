@@ -26,12 +26,17 @@ print((peak() - before) / len(y))
 
 def python(code: str) -> str:
     """What a new interpreter prints."""
-    return subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True).stdout
+    return subprocess.run(
+        [sys.executable, "-c", code], check=True, capture_output=True, text=True
+    ).stdout
 
 
 def memory() -> Iterator[Race]:
     """Growth of the peak resident memory, which Linux reports."""
-    calls = (("rocsolid", "sweep", "sweep(y, s).roc_auc()"), ("sklearn.metrics", "roc_auc_score", "roc_auc_score(y, s)"))
+    calls = (
+        ("rocsolid", "sweep", "sweep(y, s).roc_auc()"),
+        ("sklearn.metrics", "roc_auc_score", "roc_auc_score(y, s)"),
+    )
     ours, theirs = (
         float(python(_MEMORY.format(module=module, name=name, call=call, rows=10_000_000)))
         for module, name, call in calls

@@ -116,4 +116,16 @@ def one_vs_rest() -> Iterator[Race]:
     yield Race("One-vs-rest AUC, 50,000 × 1,000", contenders, {SKLEARN: 20})
 
 
-WORKLOADS = [auc, average_precision, weighted, small, confusion, one_vs_rest]
+def ranking() -> Iterator[Race]:
+    y, _, p = binary(share=0.2)
+    query = np.random.default_rng(1).integers(1_000_000, size=ROWS)
+    contenders = {
+        OURS: lambda: rs.ranking(y, p, query=query),
+        SKLEARN: lambda: sk.roc_auc_score(y, p),
+    }
+    yield Race(
+        "All ranking metrics, 10M in 1M queries, against one AUC", contenders, {SKLEARN: 1}, None
+    )
+
+
+WORKLOADS = [auc, average_precision, weighted, small, confusion, one_vs_rest, ranking]

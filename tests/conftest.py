@@ -1,9 +1,11 @@
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from rocsolid.cli import main
 from rocsolid.kernels import threads
 
 settings.register_profile(
@@ -64,3 +66,30 @@ def reference():
     if not REFERENCE.is_dir():
         pytest.skip("the reference data sets are not in ../shared/reference")
     return Reference()
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def json(self):
+        def refuse(constant):
+            raise AssertionError(f"{constant} is not strict JSON")
+
+        assert self.status in (0, 1), self.err
+        return json.loads(self.out, parse_constant=refuse)
+
+
+@pytest.fixture
+def run(capsys, monkeypatch, tmp_path):
+    """Run the command in a scratch folder. A fault of ours raises, so that it shows."""
+    monkeypatch.setenv("ROCSOLID_DEBUG", "1")
+    monkeypatch.chdir(tmp_path)
+
+    def command(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return command

@@ -48,13 +48,17 @@ def area(name, y, s, average="macro", multi_class=None, max_fpr=None, **options)
 
 
 def count(name):
-    return lambda y, p, average=None, zero_division=None: rs.confusion(y, p).metric(name, average=average)
+    return lambda y, p, average=None, zero_division=None: rs.confusion(y, p).metric(
+        name, average=average
+    )
 
 
 NATIVE = {
     "roc_auc_score": lambda *columns, **options: area("roc_auc", *columns, **options),
     "average_precision_score": lambda *columns, **o: area("average_precision", *columns, **o),
     "top_k_accuracy_score": lambda y, s, k, **o: rs.class_sweeps(y, s, **o).top_k_accuracy(k),
+    "brier_score_loss": lambda y, s, **options: rs.calibration(y, s, **options).brier,
+    "log_loss": lambda y, s, **options: rs.calibration(y, s, **options).log_loss,
     "confusion_matrix": lambda y, p: rs.confusion(y, p).matrix,
     "matthews_corrcoef": count("mcc"),
     **{f"{name}_score": count(name) for name in ("accuracy", "precision", "recall", "f1")},
@@ -75,7 +79,7 @@ def check(case, call):
 @pytest.mark.filterwarnings("ignore:.*pandas indexes")
 @pytest.mark.parametrize(
     "case",
-    [case for case in CASES if case["call"] in NATIVE and case["kind"] != "partial-auc"],
+    [case for case in CASES if case.get("native", True)],
     ids=lambda case: case["id"],
 )
 def test_native(case):

@@ -14,6 +14,10 @@ from rocsolid.results.table import Table
 from rocsolid.results.version import __version__
 
 if TYPE_CHECKING:
+    from rocsolid.analysis.calibration import Calibration, calibration
+    from rocsolid.analysis.conversions import pr_to_roc, roc_to_pr
+    from rocsolid.analysis.ranking import Ranking, ranking
+    from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.engines.table import evaluate_table
     from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
@@ -25,6 +29,14 @@ if TYPE_CHECKING:
 
 # Each name's module is imported on first use, which keeps `import rocsolid` quick.
 _HOMES = {
+    "pr_to_roc": "analysis.conversions",
+    "roc_to_pr": "analysis.conversions",
+    "choose_threshold": "analysis.thresholds",
+    "ThresholdChoice": "analysis.thresholds",
+    "ranking": "analysis.ranking",
+    "Ranking": "analysis.ranking",
+    "calibration": "analysis.calibration",
+    "Calibration": "analysis.calibration",
     "ClassSweeps": "summaries.class_sweeps",
     "Confusion": "summaries.confusion",
     "MultilabelConfusion": "summaries.multilabel",
@@ -38,19 +50,27 @@ _HOMES = {
 }
 
 __all__ = [
+    "Calibration",
     "ClassSweeps",
     "Confusion",
     "Estimate",
     "InputError",
     "MultilabelConfusion",
+    "Ranking",
     "Report",
     "Sweep",
     "Table",
+    "ThresholdChoice",
     "__version__",
+    "calibration",
+    "choose_threshold",
     "class_sweeps",
     "confusion",
     "evaluate",
     "evaluate_table",
+    "pr_to_roc",
+    "ranking",
+    "roc_to_pr",
     "sweep",
 ]
 

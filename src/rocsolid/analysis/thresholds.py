@@ -1,15 +1,181 @@
 """Choose where to cut a score."""
 
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
 import numpy as np
 
-from rocsolid.summaries.registry import measure
+from rocsolid.results.errors import InputError, UnattainableError, joined, option
+from rocsolid.results.expressions import Condition, parse_conditions, parse_expression
+from rocsolid.results.report import Rule
+from rocsolid.results.text import decimal
+from rocsolid.results.types import Array
+from rocsolid.summaries.confusion import Confusion
+from rocsolid.summaries.counted import count_measure
+from rocsolid.summaries.registry import Counts, Measure, measure
 from rocsolid.summaries.sweep import Sweep
 
+_TIE = 1e-13  # Values within this share of the objective's range differ only by rounding.
 
-def youden_threshold(sweep: Sweep) -> float:
-    """The score at which recall plus specificity is greatest."""
-    steps = sweep._ranges.all_steps()
-    if not len(steps.tp):
-        return float(sweep._score(0))
-    values = measure("youden").of(sweep._counts(steps.tp, steps.fp).floats())
-    return float(sweep._score(int(steps.ends[np.nan_to_num(values).argmax()])))
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ThresholdChoice:
+    """A threshold and what it gives. `sweep.at(threshold, strict=strict)` is `confusion`.
+
+    Attributes:
+        strict: Whether a score equal to the threshold is negative. It is as was asked, unless an
+            infinite score leaves no other way to say "flag nothing" or "flag everything".
+        objective, value: The metric that was optimised, and its value here.
+        goal: "maximize" or "minimize".
+        require: The constraints, all of which hold.
+    """
+
+    threshold: float
+    strict: bool
+    lower_is_positive: bool
+    confusion: Confusion
+    goal: str
+    objective: str
+    value: float
+    require: tuple[str, ...]
+
+    def __repr__(self) -> str:
+        rule = Rule("tuned", self.threshold, self.strict, self.lower_is_positive)
+        given = f", with {joined(self.require)}" if self.require else ""
+        return (
+            f"Flag score {rule.comparison}: {self.objective} {decimal(self.value)}{given} "
+            f"(tuned on this data, so optimistic)\n{self.confusion!r}"
+        )
+
+
+class Limit(NamedTuple):
+    """A constraint on a count metric."""
+
+    condition: Condition
+    measure: Measure
+
+    def holds(self, counts: Counts, cuts: Array) -> Array:
+        """Whether each candidate meets it."""
+        return np.asarray(self.condition.holds(self.measure.of(counts)))
+
+
+# Given the candidates' counts and how many rows each flags, says which may be chosen.
+Filter = Callable[[Counts, Array], Array]
+
+
+def choose_threshold(
+    sweep: Sweep,
+    *,
+    maximize: str | None = None,
+    minimize: str | None = None,
+    costs: Mapping[str, float] | None = None,
+    require: str | Iterable[str] | None = None,
+    strict: bool = False,
+) -> ThresholdChoice:
+    """The best of all thresholds, flagging nothing and flagging everything included.
+
+    Of equally good thresholds, the one with the fewest false positives wins, and then the one
+    with the most true positives. A threshold where the objective or a constraint is undefined is
+    no candidate. If none meets the constraints, an InputError says what is attainable.
+
+    Args:
+        sweep: The scores. Use `sweep.at_prevalence` to choose for another base rate.
+        maximize, minimize: A count metric, such as "youden" or "fbeta(beta=2)". F1 by default.
+        costs: The price of each error, as `{"fp": 1, "fn": 20}`, to minimise the cost per row.
+        require: Constraints, such as "recall>=0.95" or "flagged<=0.02".
+        strict: Give a threshold for `score > threshold`, not `>=`.
+
+    >>> from rocsolid import sweep
+    >>> sw = sweep([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.3, 0.4, 0.5, 0.6])
+    >>> choose_threshold(sw, maximize="precision", require="recall>=0.9").threshold
+    0.3
+    """
+    if not isinstance(sweep, Sweep):
+        raise InputError("A threshold is chosen on a Sweep. Make one with sweep(y_true, y_score).")
+    objective, sign = _objective(maximize, minimize, costs)
+    limits = [Limit(c, count_measure(c.expression)) for c in parse_conditions(require)]
+    found = best_cut(sweep, objective, sign, [limit.holds for limit in limits])
+    if found is None:
+        raise _impossible(sweep, objective, limits)
+    threshold, strict = sweep._threshold(found[0], bool(strict))
+    confusion = sweep._confusion(found[0])
+    return ThresholdChoice(
+        threshold,
+        strict,
+        sweep.lower_is_positive,
+        confusion,
+        "maximize" if sign > 0 else "minimize",
+        objective.name,
+        found[1],
+        tuple(limit.condition.text for limit in limits),
+    )
+
+
+def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[Measure, int]:
+    if sum(value is not None for value in (maximize, minimize, costs)) > 1:
+        names = joined([option(name) for name in ("maximize", "minimize", "costs")])
+        raise InputError(f"Give only one of {names}. Put the rest in {option('require')}.")
+    if costs is None:
+        return count_measure(parse_expression(minimize or maximize or "f1")), -1 if minimize else 1
+    if not isinstance(costs, Mapping) or set(costs) != {"fp", "fn"}:
+        raise InputError(f"{option('costs')} needs exactly two prices, named fp and fn.")
+    return measure("cost", **costs), -1
+
+
+def best_cut(
+    sweep: Sweep, objective: Measure, sign: int, filters: Sequence[Filter] = ()
+) -> tuple[int, float] | None:
+    """How many rows the best allowed threshold flags, and the objective there."""
+
+    def judged(number: int) -> tuple[Array, Counts, Array]:
+        cuts, tp, fp = sweep._candidates(number)
+        counts = sweep._counts(tp, fp).floats()
+        values = sign * objective.of(counts)
+        for allowed in filters:
+            values[~allowed(counts, cuts)] = np.nan
+        return cuts, counts, values
+
+    def extent(number: int) -> tuple[float, float]:
+        values = judged(number)[2]
+        return np.fmax.reduce(values), np.fmax.reduce(
+            np.abs(values), initial=0, where=np.isfinite(values)
+        )
+
+    tops, sizes = np.array(sweep._ranges.each(extent)).T
+    if np.isnan(tops).all():
+        return None
+    floor = np.nanmax(tops) - _TIE * sizes.max()
+    chosen = (math.inf, 0, math.nan)
+    for number in np.flatnonzero(tops >= floor).tolist():
+        cuts, counts, values = judged(number)
+        tied = np.flatnonzero(values >= floor)
+        if counts.fp[tied[0]] > chosen[0]:
+            break
+        at = tied[counts.fp[tied] == counts.fp[tied[0]]][-1]
+        chosen = counts.fp[at], int(cuts[at]), float(sign * values[at]) + 0.0
+    return chosen[1:]
+
+
+def _impossible(sweep: Sweep, objective: Measure, limits: Sequence[Limit]) -> InputError:
+    filters = [limit.holds for limit in limits]
+    if best_cut(sweep, measure("flagged"), 1, filters) is not None:
+        where = "that meets the constraints" if limits else "at all"
+        return InputError(
+            f"{objective.name} is not defined at any threshold {where}: "
+            f"{objective.metric.undefined}. Choose another objective, or add rows."
+        )
+    facts = []
+    for limit in limits:
+        sign, others = 1 if limit.condition.is_floor else -1, [x for x in limits if x is not limit]
+        if found := best_cut(sweep, limit.measure, sign, [other.holds for other in others]):
+            given = f"With {joined([x.condition.text for x in others])}, " if others else "Here "
+        else:
+            given, found = "On its own, ", best_cut(sweep, limit.measure, sign)
+        reach = (
+            f"is at {'most' if sign > 0 else 'least'} {found[1]:.6g}" if found else "is undefined"
+        )
+        facts.append(f"{given}{limit.measure.name} {reach}.")
+    wanted = joined([limit.condition.text for limit in limits])
+    return UnattainableError(f"No threshold gives {wanted}. {' '.join(facts)}")

@@ -2,7 +2,9 @@
 
 import contextlib
 import csv
-from typing import Annotated, Any
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
@@ -15,11 +17,12 @@ FLAGS = {
     "pos_label": "--positive",
     "sample_weight": "--weight",
     "rng": "--seed",
+    "costs": "--cost",
 } | {
     name: f"--{name.replace('_', '-')}"
     for name in (
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
-        *("lower_is_positive", "softmax"),
+        *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
     )
 }
 
@@ -31,57 +34,84 @@ def flag(panel: str, metavar: str | None, text: str, *names: str) -> Any:
     )
 
 
-Files = Annotated[
-    list[str], typer.Argument(metavar="FILE...", help="The predictions.", show_default=False)
-]
-Truth = Annotated[str | None, flag("Columns", "COL", "The true labels.", "--truth")]
-Score = Annotated[
-    list[str] | None,
-    flag(
-        "Columns",
-        "COL",
-        "A model's scores; repeat for more. `p_{}` means one per class.",
-        "--score",
-    ),
-]
-Pred = Annotated[
-    list[str] | None,
-    flag("Columns", "COL", "A model's predicted labels; repeat for more.", "--pred"),
-]
-Weight = Annotated[str | None, flag("Columns", "COL", "Sampling weights.", "--weight")]
-Count = Annotated[
-    str | None, flag("Columns", "COL", "How many rows each row stands for.", "--count")
-]
-Positive = Annotated[
-    str | None, flag("Classes and scores", "LABEL", "The positive class.", "--positive")
-]
-Labels = Annotated[
-    str | None,
-    flag("Classes and scores", "A,B,C", "The classes, in the order of a score vector.", "--labels"),
-]
-Strict = Annotated[
-    bool,
-    flag("Classes and scores", None, "A score equal to the threshold is negative.", "--strict"),
-]
-Lower = Annotated[
-    bool,
-    flag(
-        "Classes and scores",
-        None,
-        "Low scores stand for the positive class.",
-        "--lower-is-positive",
-    ),
-]
-Softmax = Annotated[
-    bool, flag("Classes and scores", None, "Turn class logits into probabilities.", "--softmax")
-]
+COLUMNS, CLASSES, READING, OUTPUT = "Columns", "Classes and scores", "Reading", "Output"
+
+
+class Input(NamedTuple):
+    """The files, and the keywords of `evaluate_table` that every command takes."""
+
+    files: list[str]
+    options: dict[str, Any]
+
+
+def _input(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE", help="The predictions.", show_default=False)
+    ],
+    truth: Annotated[str | None, flag(COLUMNS, "COL", "The true labels.", "--truth")] = None,
+    score: Annotated[
+        list[str] | None,
+        flag(
+            COLUMNS,
+            "COL",
+            "A model's scores; repeat for more. `p_{}` means one per class.",
+            "--score",
+        ),
+    ] = None,
+    pred: Annotated[
+        list[str] | None,
+        flag(COLUMNS, "COL", "A model's predicted labels; repeat for more.", "--pred"),
+    ] = None,
+    weight: Annotated[str | None, flag(COLUMNS, "COL", "Sampling weights.", "--weight")] = None,
+    count: Annotated[
+        str | None, flag(COLUMNS, "COL", "How many rows each row stands for.", "--count")
+    ] = None,
+    pos_label: Annotated[
+        str | None, flag(CLASSES, "LABEL", "The positive class.", "--positive")
+    ] = None,
+    labels: Annotated[
+        str | None,
+        flag(CLASSES, "A,B,C", "The classes, in the order of a score vector.", "--labels"),
+    ] = None,
+    strict: Annotated[
+        bool, flag(CLASSES, None, "A score equal to the threshold is negative.", "--strict")
+    ] = False,
+    lower_is_positive: Annotated[
+        bool, flag(CLASSES, None, "Low scores stand for the positive class.", "--lower-is-positive")
+    ] = False,
+    softmax: Annotated[
+        bool, flag(CLASSES, None, "Turn class logits into probabilities.", "--softmax")
+    ] = False,
+    prevalence: Annotated[
+        float | None,
+        flag(CLASSES, "P", "Restate the results for this share of positives.", "--prevalence"),
+    ] = None,
+) -> Input:
+    options = {name: value for name, value in locals().items() if name != "files"}
+    return Input(files, options | {"labels": label_list(labels)})
+
+
+def with_input_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command, whose first parameter is an Input, all the flags that make one."""
+    shared = inspect.signature(_input).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    def run(**given: Any) -> None:
+        command(_input(**{name: given.pop(name) for name in shared}), **given)
+
+    first, *rest = shared.values()
+    parameters = [first, *own, *rest]
+    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return run
 
 
 def number(text: str, name: str) -> int | float:
     """A flag's value as a number. Whole numbers stay whole, so that large ones are exact."""
     for kind in (int, float):
         with contextlib.suppress(ValueError):
-            return kind(text)  # type: ignore[no-any-return]
+            return kind(text)
     raise InputError(f"{name} {quoted(text)} is not a number. Write one like 0.5.")
 
 
@@ -100,3 +130,13 @@ def thresholds(texts: list[str] | None) -> Any:
 def label_list(text: str | None) -> list[str] | None:
     """Labels separated by commas; one that holds a comma goes in double quotes."""
     return None if text is None else [label.strip() for label in next(csv.reader([text]), [])]
+
+
+def prices(text: str | None) -> dict[str, float] | None:
+    """The value of --cost, such as "fp=1,fn=20"."""
+    if text is None:
+        return None
+    pairs = [part.partition("=") for part in text.split(",")]
+    if sorted(name.strip().lower() for name, _, _ in pairs) != ["fn", "fp"]:
+        raise InputError(f"--cost {quoted(text)} must price both errors. Write it like fp=1,fn=20.")
+    return {name.strip().lower(): number(value, "--cost") for name, _, value in pairs}

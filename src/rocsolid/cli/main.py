@@ -8,13 +8,13 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from rocsolid.cli import commands
+from rocsolid.cli import commands, flags
 from rocsolid.cli.flags import FLAGS
 from rocsolid.cli.output import emit, tell
-from rocsolid.results.errors import InputError, spelling
+from rocsolid.results.errors import InputError, UnattainableError, spelling
 from rocsolid.results.version import __version__
 
-BAD_INPUT, OUR_FAULT, INTERRUPTED = 2, 3, 130
+NOT_MET, BAD_INPUT, OUR_FAULT, INTERRUPTED = 1, 2, 3, 130
 
 app = typer.Typer(
     add_completion=False,
@@ -23,7 +23,8 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.command()(commands.report)
+for _command in (commands.report, commands.threshold, commands.curve):
+    app.command()(flags.with_input_flags(_command))
 
 
 def _show_version(wanted: bool) -> None:
@@ -57,7 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             app(arguments, prog_name="rocsolid")
     except InputError as error:
         tell(str(error))
-        status = BAD_INPUT
+        status = NOT_MET if isinstance(error, UnattainableError) else BAD_INPUT
     except OSError as error:
         tell(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
         status = BAD_INPUT

@@ -24,6 +24,13 @@ def evaluate_table(
     **options: Any,
 ) -> Report:
     """Evaluate the predictions in a CSV or Parquet file, or a pandas, Polars or Arrow table."""
+    return build_report(*load(source, truth, score, pred, weight, count, **options))
+
+
+def load(
+    source: Any, truth: Any, score: Any, pred: Any, weight: Any, count: Any, **options: Any
+) -> Any:
+    """The Dataset in a table, the options, and where it came from."""
     table = read(source)
     truths = find(table, "truth", truth)
     if len(truths) != 1:
@@ -49,4 +56,4 @@ def evaluate_table(
     }
     skipped = tuple(n for n in table.column_names if not any(n in names for names in used.values()))
     files = (os.fspath(source),) if isinstance(source, str | os.PathLike) else ()
-    return build_report(data, chosen, Source(files, Frozen(used), skipped))
+    return data, chosen, Source(files, Frozen(used), skipped)

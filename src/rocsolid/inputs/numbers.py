@@ -65,7 +65,7 @@ def as_numbers(values: Any, name: str) -> Array:
         if (narrow := np.array(array.tolist())).dtype.kind in "biuf":
             return as_numbers(narrow, name)
     with np.errstate(over="ignore"):
-        narrow = np.vectorize(_to_float, [float])(array)
+        narrow = np.asarray(np.vectorize(_to_float, [float])(array))
     if len(np.unique(narrow)) < len(np.unique(array)):
         raise InputError(
             f"{name} has values that differ only beyond 64 bits of precision, and would tie "
@@ -110,6 +110,12 @@ def flagged(scores: Array, threshold: int | float, strict: bool, lower_is_positi
     if lower_is_positive:
         return scores < cut if strict else scores <= cut
     return scores > cut if strict else scores >= cut
+
+
+def rows_off_one(matrix: Array) -> Array:
+    """Whether each row fails to add up to 1, by more than saving few decimals would explain."""
+    sums = np.einsum("ij->i", matrix, dtype=np.float64)
+    return np.asarray(np.abs(sums - 1) > 0.02 + 0.002 * matrix.shape[1] ** 0.5)
 
 
 def softmax_of(scores: Scores, name: str) -> Scores:

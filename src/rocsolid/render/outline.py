@@ -1,11 +1,10 @@
 """What a report says to a person, and in which order."""
 
 import math
-from collections.abc import Iterator
 
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Matrix, Section, title_of
 from rocsolid.results.errors import counted, joined
-from rocsolid.results.report import ModelResult, ReportData, Rule, Source
+from rocsolid.results.report import Crossing, ModelResult, ReportData, Rule, Source
 from rocsolid.results.text import amount, decimal, percent
 
 # Rates that only restate another stay in the JSON and the long table.
@@ -18,7 +17,7 @@ _CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP"}
 
 def outline(report: ReportData, most_rows: int = 12) -> list[Section]:
     """The report's sections. Long tables are cut to the `most_rows` rows that matter most."""
-    sections = [Section(heading(report), list(_opening(report))), metrics(report), findings(report)]
+    sections = [opening(report), metrics(report), comparisons(report), findings(report)]
     for model in report.models.values():
         sections += model_sections(report, model, most_rows)
     return [section for section in sections if section.blocks or section is sections[0]]
@@ -38,9 +37,15 @@ def heading(report: ReportData) -> str:
     return (f"{name}: " if files else "") + ", ".join(facts)
 
 
-def _opening(report: ReportData) -> Iterator[Block]:
-    if report.source:
-        yield how_read(report.source)
+def opening(report: ReportData) -> Section:
+    """What was evaluated."""
+    blocks: list[Block] = [how_read(report.source)] if report.source else []
+    if report.restated_prevalence is not None:
+        blocks.append(
+            f"Metrics and matrices are restated for a prevalence of "
+            f"{percent(report.restated_prevalence)}."
+        )
+    return Section(heading(report), blocks)
 
 
 def how_read(source: Source) -> str:
@@ -54,7 +59,7 @@ def some(names: tuple[str, ...], most: int = 6) -> str:
     """Names as prose, with the middle of a long list left out."""
     names = tuple(name or "(unnamed)" for name in names)
     if len(names) > most:
-        return f"{names[0]}, {names[1]} … {names[-1]} ({len(names):,} columns)"
+        return f"{len(names):,} columns ({names[0]}, {names[1]} … {names[-1]})"
     return joined(names)
 
 
@@ -92,7 +97,7 @@ def metrics(report: ReportData) -> Section:
 def _baseline(report: ReportData, name: str) -> float | None:
     """The average precision of a score that knows nothing."""
     if name == "average_precision":
-        return report.prevalence
+        return report.restated_prevalence or report.prevalence
     if name != "average_precision_macro":
         return None
     model = next(iter(report.models.values()))
@@ -100,6 +105,30 @@ def _baseline(report: ReportData, name: str) -> float | None:
     multilabel = report.task == "multilabel" and model.confusion is not None
     whole = model.confusion[0].sum() if multilabel and model.confusion is not None else sum(support)
     return float(sum(support) / whole / len(support)) if support else None
+
+
+def comparisons(report: ReportData) -> Section:
+    """The models against one another."""
+    items = [crossing_text(crossing) for crossing in report.crossings[:10]]
+    return Section("Comparison", [Bullets(items)] if items else [])
+
+
+def crossing_text(crossing: Crossing) -> str:
+    """Where each of two ROC curves leads."""
+    a, b, leads = crossing.a, crossing.b, crossing.leads
+    if not leads:
+        return f"{a} and {b} have the same ROC curve."
+    if not crossing.count:
+        upper, lower = (a, b) if leads[0].model == a else (b, a)
+        return f"The ROC curve of {upper} is nowhere below that of {lower}."
+    ranges = {
+        model: [f"{x.fpr_low:.3g} to {x.fpr_high:.3g}" for x in leads if x.model == model]
+        for model in (a, b)
+    }
+    parts = [f"{model} leads at FPR {joined(spans)}" for model, spans in ranges.items() if spans]
+    lead_in = "In the largest stretches, " if crossing.count >= len(leads) else ""
+    times = {1: "once", 2: "twice"}.get(crossing.count, f"{crossing.count:,} times")
+    return f"The ROC curves of {a} and {b} cross {times}. {lead_in}{'; '.join(parts)}."
 
 
 def findings(report: ReportData) -> Section:

@@ -77,8 +77,13 @@ def report_dict(report: ReportData) -> dict[str, Any]:
         "labels": strict(report.labels),
         "positive": strict(report.positive),
         "prevalence": strict(report.prevalence),
+        "restated_prevalence": report.restated_prevalence,
         "weights": report.weights,
         "models": {name: _model(model) for name, model in report.models.items()},
+        "crossings": [
+            {"a": c.a, "b": c.b, "count": c.count, "leads": [lead._asdict() for lead in c.leads]}
+            for c in report.crossings
+        ],
         "findings": [
             {"code": f.code, "message": f.message, "model": f.model, "numbers": strict(f.numbers)}
             for f in report.findings

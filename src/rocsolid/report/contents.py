@@ -15,6 +15,7 @@ _BINARY = (
     *("accuracy", "balanced_accuracy", "precision", "recall", "specificity", "npv", "fpr", "fnr"),
     *("f1", "jaccard", "youden", "lr_plus", "lr_minus", "mcc", "kappa"),
 )
+_OF_PROBABILITIES = tuple(map(measure, ("brier", "log_loss", "calibration_error")))
 _AVERAGED = ("precision", "recall", "f1")
 _OF_A_CLASS = ("precision", "recall", "specificity", "f1")
 
@@ -23,7 +24,11 @@ def overall_measures(evidence: Evidence) -> tuple[Measure, ...]:
     """The metrics of a model as a whole, the most telling first."""
     data = evidence.data
     kind = data.task if data.task == "multilabel" or data.positive is not None else "multiclass"
-    return _measures(kind, evidence.model.scores is not None, min(len(data.labels), 6))
+    usual = _measures(kind, evidence.model.scores is not None, min(len(data.labels), 6))
+    if not evidence.model.probabilities:
+        return usual
+    scored = sum(one.metric.needs in ("scores", "class scores") for one in usual)
+    return usual[:scored] + _OF_PROBABILITIES + usual[scored:]
 
 
 @functools.cache
@@ -63,6 +68,6 @@ def _classes(evidence: Evidence) -> tuple[ClassResult, ...]:
     counts = confusion._restated(confusion._observed)
     sizes = zip(data.labels, counts.positives.tolist(), counts.flagged.tolist(), strict=True)
     return tuple(
-        ClassResult(*size, Frozen(zip(columns, estimates, strict=True)))
-        for size, *estimates in zip(sizes, *columns.values(), strict=True)
+        ClassResult(label, support, predicted, Frozen(zip(columns, estimates, strict=True)))
+        for (label, support, predicted), *estimates in zip(sizes, *columns.values(), strict=True)
     )

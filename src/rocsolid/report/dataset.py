@@ -9,7 +9,7 @@ import numpy as np
 from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
 from rocsolid.inputs.classes import binary_pair, classes_of, codes_in, place_of, refuse_ids
 from rocsolid.inputs.labels import Labels, encode, recode
-from rocsolid.inputs.numbers import Scores, check_scores, softmax_of
+from rocsolid.inputs.numbers import Scores, check_scores, rows_off_one, softmax_of
 from rocsolid.inputs.sample import Sample, check_sample, keep
 from rocsolid.inputs.truth import Names, class_truth, label_sets, rows_in
 from rocsolid.kernels import threads
@@ -19,8 +19,6 @@ from rocsolid.results.errors import InputError, listed
 from rocsolid.results.report import Task
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.confusion import with_positive
-
-_SUM_TOLERANCE = 0.02  # Class probabilities saved with two places do not add up to exactly 1.
 
 
 class Model(NamedTuple):
@@ -128,7 +126,7 @@ def _single_label(
 ) -> Dataset:
     named = {column.name: column.values for column in (truth, *predictions.values())}
     classes, fixed = classes_of(named, options.labels), options.labels is not None
-    models = dict.fromkeys(scores | predictions, Model())
+    models = dict.fromkeys([*scores, *predictions], Model())
     for model, (name, values, columns) in scores.items():
         if values.values.ndim == 2:
             present = (
@@ -165,10 +163,7 @@ def _from_class_scores(scores: Scores, lower_is_positive: bool) -> Model:
     def scan(at: slice) -> bool:
         block = scores.values[at]
         top[at] = best(block, axis=1)
-        if not scores.are_probabilities:
-            return False
-        sums = np.einsum("ij->i", block, dtype=np.float64)
-        return bool(np.abs(sums - 1).max() <= _SUM_TOLERANCE + 0.002 * classes**0.5)
+        return scores.are_probabilities and not rows_off_one(block).any()
 
     add_up = all(threads.in_blocks(scan, rows, classes))
     columns = scores._replace(values=transposed(scores.values))
@@ -214,7 +209,7 @@ def _multilabel(
         labels = next((given.columns for given in scores.values()), None)
     columns = {name: (values, names) for name, values, names in (truth, *predictions.values())}
     (true, *said), classes = label_sets(columns, labels, options.pos_label)
-    models = dict.fromkeys(scores | predictions, Model())
+    models = dict.fromkeys([*scores, *predictions], Model())
     for model, (name, values, names) in scores.items():
         _, values, _ = class_truth(true, values, classes, truth.columns, names, name)
         probabilities = values.are_probabilities and not options.lower(model)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from rocsolid.report.comparisons import crossings
 from rocsolid.report.contents import model_result
 from rocsolid.report.dataset import Dataset, check_dataset
 from rocsolid.report.evidence import Evidence
@@ -26,6 +27,7 @@ def evaluate(
     strict: bool = False,
     lower_is_positive: bool | Mapping[str, bool] = False,
     softmax: bool = False,
+    prevalence: float | None = None,
 ) -> Report:
     """Evaluate one or more classifiers on the same rows.
 
@@ -42,29 +44,42 @@ def evaluate(
         strict: Whether a score equal to the threshold is negative.
         lower_is_positive: Whether low scores stand for the positive class, or a dict by model.
         softmax: Whether to turn each row of class scores from logits into probabilities.
+        prevalence: Restate the metrics for a population with this share of positives.
 
     >>> report = evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     >>> report["roc_auc"].value, report["recall"].value
     (0.75, 0.5)
     """
-    options = Options(labels, pos_label, weight_kind, threshold, strict, lower_is_positive, softmax)
+    options = Options(
+        labels, pos_label, weight_kind, threshold, strict, lower_is_positive, softmax, prevalence
+    )
     return build_report(check_dataset(y_true, y_score, y_pred, sample_weight, options), options)
 
 
 def build_report(data: Dataset, options: Options, source: Source | None = None) -> Report:
     """The report on a Dataset."""
-    evidence = {name: Evidence(data, name, options) for name in data.models}
+    return report_on({name: Evidence(data, name, options) for name in data.models}, options, source)
+
+
+def report_on(evidence: Mapping[str, Evidence], options: Options, source: Source | None) -> Report:
+    """The report on some models' evidence."""
+    data = next(iter(evidence.values())).data
     results = Frozen({name: model_result(model) for name, model in evidence.items()})
     confusion = next(iter(evidence.values())).confusion
+    observed = confusion._observed.positives
     weighted = data.sample.weight is not None
     return Report(
         task=data.task,
         rows=data.rows,
         labels=data.labels,
         positive=confusion.positive,
-        prevalence=None if data.positive is None else confusion.metric("prevalence"),
+        prevalence=None
+        if data.positive is None
+        else float(observed[data.positive] / observed.sum()),
+        restated_prevalence=confusion._prevalence,
         weights=options.weight_kind if weighted else None,
         models=results,
+        crossings=tuple(crossings(evidence)),
         findings=tuple(find(evidence, results)),
         source=source,
         _evidence=evidence,

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rocsolid.analysis.thresholds import youden_threshold
+from rocsolid.analysis.thresholds import best_cut
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.numbers import flagged
 from rocsolid.kernels.arrays import transposed
@@ -18,7 +18,9 @@ from rocsolid.results.types import Array
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.confusion import Confusion, Predictions
 from rocsolid.summaries.multilabel import MultilabelConfusion
-from rocsolid.summaries.registry import Measure
+from rocsolid.summaries.probabilities import Probabilities
+from rocsolid.summaries.registry import Measure, measure
+from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sweep import Sweep
 
 
@@ -27,7 +29,11 @@ class Evidence:
 
     def __init__(self, data: Dataset, name: str, options: Options) -> None:
         self.data, self.name, self.model, self._options = data, name, data.models[name], options
-        self.rule = self._rule()
+        if options.prevalence is not None and data.positive is None:
+            raise InputError(
+                f"{option('prevalence')} is the share of one positive class. "
+                f"Name that class with {option('pos_label')}."
+            )
 
     @cached_property
     def ranking(self) -> Sweep | ClassSweeps | None:
@@ -39,9 +45,13 @@ class Evidence:
             truth = data.truth if data.truth.ndim == 1 else transposed(data.truth)
             return ClassSweeps(truth, scores, data.sample, data.labels, lower)
         pair = data.labels[1 - data.positive], data.labels[data.positive]
-        return Sweep._of_rows(data.truth == data.positive, scores, data.sample, pair, lower)
+        sweep = Sweep._of_rows(data.truth == data.positive, scores, data.sample, pair, lower)
+        prevalence = self._options.prevalence
+        return sweep if prevalence is None else sweep.at_prevalence(prevalence)
 
-    def _rule(self) -> Rule:
+    @cached_property
+    def rule(self) -> Rule:
+        """How the predicted classes come about."""
         scores, threshold = self.model.scores, self._options.threshold_of(self.name)
         strict, lower = self._options.strict, self._options.lower(self.name)
         if threshold is not None:
@@ -60,7 +70,9 @@ class Evidence:
         ranking = self.ranking
         assert ranking is not None
         sweep = ranking if isinstance(ranking, Sweep) else ranking.micro()
-        return Rule("tuned", youden_threshold(sweep), False, lower)
+        best = best_cut(sweep, measure("youden"), 1) or best_cut(sweep, measure("accuracy"), 1)
+        assert best is not None
+        return Rule("tuned", *sweep._threshold(best[0], strict), lower)
 
     @cached_property
     def predictions(self) -> Predictions:
@@ -80,7 +92,19 @@ class Evidence:
         """The summary of the predicted classes."""
         if self.data.task == "multilabel":
             return MultilabelConfusion(self.predictions, self.data.labels)
-        return Confusion._of_rows(self.predictions, self.data.labels, self.data.positive)
+        matrix = Confusion._of_rows(self.predictions, self.data.labels, self.data.positive)
+        prevalence = self._options.prevalence
+        return matrix if prevalence is None else matrix.at_prevalence(prevalence)
+
+    @cached_property
+    def probabilities(self) -> Probabilities | None:
+        """The scores as probabilities, if they are that."""
+        data, scores = self.data, self.model.scores
+        if scores is None or not self.model.probabilities:
+            return None
+        if data.positive is not None:
+            return Probabilities("binary", data.truth == data.positive, scores.values, data.sample)
+        return Probabilities(data.task, data.truth.T, scores.values, data.sample)
 
     def estimate(self, measure: Measure) -> Estimate:
         """A metric of this model."""
@@ -89,6 +113,9 @@ class Evidence:
             return _estimate(measure, self.confusion._value(measure))
         if ranking is None:
             raise InputError(f"{name} needs scores, and {quoted(self.name)} has none.")
+        if (rows := self.probabilities) and measure.metric.needs == "probabilities":
+            mean = RowMean(rows.row_values(name), len(self.data.truth), rows.sample, rows.width)
+            return _estimate(measure, mean.mean())
         if isinstance(ranking, Sweep):
             return _estimate(measure, getattr(ranking, name)())
         if name == "top_k_accuracy":

@@ -56,9 +56,9 @@ def _on_a_model(evidence: Evidence, result: ModelResult) -> Iterator[Finding]:
     if result.rule.source == "tuned":
         yield finding(
             "tuned-threshold",
-            f"The scores are not probabilities, so the threshold ({result.rule.comparison}) was "
-            "chosen on this same data, by Youden's J. The figures at it are optimistic. "
-            f"Set your own with {option('threshold')}, or check it on other rows.",
+            f"The threshold ({result.rule.comparison}) was chosen on this same data, so the "
+            "figures at it are optimistic. Check it on other rows, or set your own with "
+            f"{option('threshold')}.",
             name,
             threshold=result.threshold,
         )

@@ -19,6 +19,7 @@ class Options:
     strict: bool = False
     lower_is_positive: Any = False
     softmax: bool = False
+    prevalence: float | None = None
 
     def threshold_of(self, model: str) -> int | float | None:
         """The user's threshold for a model, if they gave one."""

@@ -11,6 +11,10 @@ class InputError(ValueError):
     """The input cannot be evaluated as given. The message names the cause, place and fix."""
 
 
+class UnattainableError(InputError):
+    """The input is sound, but no threshold meets the constraints."""
+
+
 def option(name: str, value: object = None) -> str:
     """Spell an option as the caller would type it: as a keyword, or as the command's flag."""
     flag = (_SPELLING.get() or {}).get(name)

@@ -89,6 +89,25 @@ class Finding:
     numbers: Mapping[str, Any] = field(default_factory=Frozen)
 
 
+class Lead(NamedTuple):
+    """A range of FPR in which a model's ROC curve is the higher, and the area between the two."""
+
+    model: str
+    fpr_low: float
+    fpr_high: float
+    area: float
+
+
+@dataclass(frozen=True, slots=True)
+class Crossing:
+    """How often two ROC curves cross, and the largest leads, in order of FPR."""
+
+    a: str
+    b: str
+    count: int
+    leads: tuple[Lead, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class Source:
     """Where the rows came from: the files, the columns by role, and what was done in reading."""
@@ -106,6 +125,7 @@ class ReportData:
     Attributes:
         rows: The rows that count; a row with a frequency weight counts that many times.
         prevalence: The positive class's share, for a report that has one.
+        restated_prevalence: The share that the metrics are restated for, if one was given.
         weights: "sampling" or "frequency", if the rows were weighted.
     """
 
@@ -114,7 +134,9 @@ class ReportData:
     labels: tuple[Label, ...]
     positive: Label | None
     prevalence: float | None
+    restated_prevalence: float | None
     weights: str | None
     models: Mapping[str, ModelResult]
+    crossings: tuple[Crossing, ...]
     findings: tuple[Finding, ...]
     source: Source | None

@@ -48,6 +48,8 @@ def decimal(value: float, places: int = 3) -> str:
     """
     if not math.isfinite(value):
         return "n/a" if math.isnan(value) else str(value)
+    if 10 <= abs(value) < 1000:
+        return f"{value:.1f}"
     if abs(value) >= 1000:
         return f"{value:,.0f}" if abs(value) < 1e9 else f"{value:.2e}"
     for digits in range(places, 7):

@@ -19,7 +19,8 @@ from rocsolid.results.errors import InputError, check_choice, check_count, optio
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.types import AVERAGES, Array, Average, Label
 from rocsolid.summaries.multilabel import check_same_labels
-from rocsolid.summaries.sweep import Sweep, joined_scores
+from rocsolid.summaries.sorted_rows import joined_scores
+from rocsolid.summaries.sweep import Sweep
 
 Result = TypeVar("Result")
 

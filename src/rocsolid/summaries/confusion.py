@@ -1,8 +1,9 @@
 """The Confusion: the weight of each pair of true and predicted class."""
 
+import copy
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -12,12 +13,14 @@ from rocsolid.inputs.numbers import check_scores
 from rocsolid.inputs.sample import Sample, check_addable
 from rocsolid.kernels.arrays import sums_by
 from rocsolid.kernels.counting import Cells, count_pairs
-from rocsolid.results.errors import InputError, check_count, option, quoted
+from rocsolid.results.errors import InputError, check_count, check_share, option, quoted
 from rocsolid.results.grid import matrix_lines
 from rocsolid.results.table import Table, object_column, read_only
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.counted import Counted
 from rocsolid.summaries.registry import Counts
+
+Summary = TypeVar("Summary")
 
 
 class Predictions(NamedTuple):
@@ -114,6 +117,18 @@ class Confusion(Counted):
     @cached_property
     def _observed(self) -> Counts:
         return class_counts(self._cells, self._cells.weight, len(self._labels))
+
+    def at_prevalence(self, prevalence: float) -> "Confusion":
+        """The matrix to expect where positives are this share of the rows.
+
+        Recall and specificity stay as they are; precision, NPV, accuracy and the like change.
+        """
+        if len(self._labels) != 2 or self._positive is None:
+            raise InputError(
+                f"{option('prevalence')} is the share of the positive one of two classes. "
+                f"Name that class with {option('pos_label')}."
+            )
+        return restated(self, prevalence, self._observed.positives.all())
 
     def most_confused(self, n: int = 10) -> Table:
         """The `n` heaviest mistakes, each with its share of the true class."""
@@ -242,6 +257,18 @@ def shared_positive(first: Label | None, second: Label | None) -> Label | None:
             f"{quoted(second)}, so they do not add. Give both the same {option('pos_label')}."
         )
     return second if first is None else first
+
+
+def restated(summary: Summary, prevalence: float, has_both: object) -> Summary:
+    """A copy of a summary that stands for another prevalence."""
+    if not has_both:
+        raise InputError(
+            f"{option('prevalence')} rescales the two classes, but the rows hold only one. "
+            "Add rows of the other."
+        )
+    made: Any = copy.copy(summary)
+    made._prevalence = check_share("prevalence", prevalence)
+    return cast(Summary, made)
 
 
 def check_as_observed(*summaries: Any) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rocsolid.inputs.classes import place_of
 from rocsolid.results.errors import InputError, check_choice, listed, option
-from rocsolid.results.expressions import parse_expression
+from rocsolid.results.expressions import Expression, parse_expression
 from rocsolid.results.table import Table, object_column, read_only
 from rocsolid.results.types import Array, Average, Label
 from rocsolid.summaries.averaging import Statistic, one_class, over_classes
@@ -179,9 +179,8 @@ class Counted(ABC):
         return self.metric("kappa", label=label, average=average)
 
 
-def count_measure(text: str) -> Measure:
-    """A count metric of one two-class matrix, from text such as "fbeta(beta=2)"."""
-    expression = parse_expression(text)
+def count_measure(expression: Expression) -> Measure:
+    """The count metric of one two-class matrix that an expression names."""
     found = measure(expression.metric, **expression.qualifiers)
     if found.metric.needs != "counts":
         raise InputError(
@@ -189,7 +188,10 @@ def count_measure(text: str) -> Measure:
             "confusion matrix, such as recall, precision or f1."
         )
     if found.average or found.label is not None or expression.end:
-        raise InputError(f"{text} cannot be used here. Name the plain metric, {found.metric.name}.")
+        raise InputError(
+            f"No label, average or end of an interval can be used here. Name the plain metric, "
+            f"{found.metric.name}."
+        )
     return found
 
 
@@ -197,5 +199,7 @@ def count_columns(counts: Counts, metrics: tuple[str, ...]) -> dict[str, Any]:
     """The four counts and some metrics of them, by name."""
     columns, floats = counts._asdict(), counts.floats()
     return columns | {
-        name: count_measure(name).of(floats) for name in metrics if name not in columns
+        name: count_measure(parse_expression(name)).of(floats)
+        for name in metrics
+        if name not in columns
     }

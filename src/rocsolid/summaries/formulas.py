@@ -180,6 +180,37 @@ def _flagged(c: Counts) -> tuple[Any, ...]:
     return c.flagged, c.total
 
 
+@_formula("lift", "Lift", f"{NO_POSITIVES}, or {NOTHING_FLAGGED}", high=math.inf)
+def _lift(c: Counts) -> tuple[Any, ...]:
+    return c.tp * c.total, c.flagged * c.positives
+
+
+_PRICE = Option(None, lambda price: 0 <= price < 1e60, "a price of 0 or more")
+
+
+@_formula(
+    "cost",
+    "Cost per row (FP {fp:g}, FN {fn:g})",
+    NO_ROWS,
+    direction=-1,
+    high=math.inf,
+    options={"fp": _PRICE, "fn": _PRICE},
+)
+def _cost(c: Counts, fp: float, fn: float) -> tuple[Any, ...]:
+    return fp * c.fp + fn * c.fn, c.total
+
+
+@_formula(
+    "net_benefit",
+    "Net benefit at risk {risk:g}",
+    NO_ROWS,
+    low=-math.inf,
+    options={"risk": Option(None, lambda risk: 0 <= risk < 1, "a probability below 1")},
+)
+def _net_benefit(c: Counts, risk: Any) -> tuple[Any, ...]:
+    return c.tp - c.fp * risk / (1 - risk), c.total
+
+
 # The metrics below need more than the four counts. The summary named by `needs` computes them.
 
 for _metric in (
@@ -187,6 +218,44 @@ for _metric in (
     Metric("hamming_loss", "Hamming loss", NO_ROWS, "label sets", direction=-1, by_class=False),
     Metric("roc_auc", "ROC AUC", ONE_CLASS, "scores", prevalence_free=True, aliases=("auc",)),
     Metric("average_precision", "Average precision", NO_POSITIVES, "scores", aliases=("ap",)),
+    Metric("gini", "Gini", ONE_CLASS, "scores", low=-1.0, prevalence_free=True),
+    Metric("ks", "KS distance", ONE_CLASS, "scores", prevalence_free=True),
+    Metric(
+        "equal_error_rate",
+        "Equal error rate",
+        ONE_CLASS,
+        "scores",
+        direction=-1,
+        prevalence_free=True,
+        aliases=("eer",),
+    ),
+    Metric(
+        "partial_auc",
+        "Partial AUC to FPR {max_fpr:g}",
+        ONE_CLASS,
+        "scores",
+        prevalence_free=True,
+        options={"max_fpr": Option(None, lambda fpr: 0 < fpr <= 1, "a rate above 0, up to 1")},
+    ),
+    Metric("brier", "Brier score", NO_ROWS, "probabilities", direction=-1, high=2, by_class=False),
+    Metric(
+        "log_loss",
+        "Log loss",
+        NO_ROWS,
+        "probabilities",
+        direction=-1,
+        high=math.inf,
+        by_class=False,
+    ),
+    Metric(
+        "calibration_error",
+        "Calibration error",
+        NO_ROWS,
+        "probabilities",
+        direction=-1,
+        by_class=False,
+        aliases=("ece",),
+    ),
     Metric(
         "roc_auc_ovo",
         "ROC AUC, one-vs-one",

@@ -113,7 +113,7 @@ class Measure(NamedTuple):
     def name(self) -> str:
         """The name in a report, such as "f1_macro" or "fbeta(beta=2)"."""
         name = self.metric.name + (f"_{self.average}" if self.average else "")
-        given = ", ".join(f"{key}={value:g}" for key, value in self.options.items())
+        given = ", ".join(f"{key}={value:.15g}" for key, value in self.options.items())
         return f"{name}({given})" if given else name
 
     @property

@@ -1,140 +1,114 @@
 """The Sweep: every confusion matrix that any threshold on a score can give."""
 
-import bisect
-import functools
 import math
+import numbers
 from typing import Any
 
 import numpy as np
 
 from rocsolid.inputs.classes import Rest
-from rocsolid.inputs.numbers import Scores, check_threshold, comparable
+from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample, check_addable
 from rocsolid.kernels import areas
-from rocsolid.kernels.arrays import copied
-from rocsolid.kernels.counting import Cells
-from rocsolid.kernels.keys import codec_for
-from rocsolid.kernels.ordered import OrderedRanges
-from rocsolid.kernels.packed import PackedRanges
-from rocsolid.kernels.ranges import Ranges, Weight, increments
-from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.kernels.ranges import Steps
+from rocsolid.results.errors import InputError, check_choice, option, quoted
 from rocsolid.results.table import Table
 from rocsolid.results.text import amount, decimal
-from rocsolid.results.types import Array, Label
 from rocsolid.summaries.confusion import (
     Confusion,
-    Predictions,
     check_as_observed,
     merged_labels,
+    restated,
     shared_positive,
 )
 from rocsolid.summaries.counted import count_columns
-from rocsolid.summaries.registry import Counts, measure
+from rocsolid.summaries.pr_areas import METHODS, interpolated_area
+from rocsolid.summaries.registry import Measure, measure
+from rocsolid.summaries.roc_shape import (
+    check_range,
+    equal_error_rate,
+    has_both,
+    hull_points,
+    ks_distance,
+    leads,
+    partial_area,
+)
+from rocsolid.summaries.sorted_rows import SortedRows, joined_scores, level_entries, negative_odds
 
 
-class Sweep:
+class Sweep(SortedRows):
     """The positive and negative weight at each distinct score. Make one with `rocsolid.sweep`.
 
     The rows are sorted once, and every curve, area and threshold comes from that order.
     Two Sweeps add up to the Sweep of all their rows.
     """
 
-    _prevalence: float | None = None
-    _no_interval: str | None = None
-
-    def __init__(
-        self,
-        ranges: Ranges,
-        labels: tuple[Label, Label],
-        lower_is_positive: bool,
-        sample: Sample,
-    ) -> None:
-        self._ranges, self._labels, self._lower = ranges, labels, lower_is_positive
-        self._sampling, self._cluster = sample.sampling, sample.cluster
-
-    @classmethod
-    def _of_rows(
-        cls,
-        positive: Array,
-        scores: Scores,
-        sample: Sample,
-        labels: tuple[Label, Label],
-        lower_is_positive: bool,
-        *,
-        aligned: bool = False,
-        owned: bool = True,
-    ) -> "Sweep":
-        """Sort rows; if `aligned`, so that each can be traced. Scores not `owned` may change."""
-        codec = codec_for(*scores, lower_is_positive)
-        ranges: Ranges
-        if aligned or sample.weight is not None or sample.cluster is not None or codec.span >> 63:
-            values = scores.values if owned else copied(scores.values)
-            ranges = OrderedRanges(positive, values, codec, sample.weight)
-        else:
-            ranges = PackedRanges(positive, scores.values, codec)
-        return cls(ranges, labels, lower_is_positive, sample)
-
-    @property
-    def labels(self) -> tuple[Label, Label]:
-        """The negative class, then the positive."""
-        return self._labels
-
-    @property
-    def positive(self) -> Label:
-        """The positive class."""
-        return self._labels[1]
-
-    @property
-    def lower_is_positive(self) -> bool:
-        """Whether low scores stand for the positive class."""
-        return self._lower
-
-    @property
-    def prevalence(self) -> float:
-        """The positives' share of the weight: the precision, and the AP, of guessing."""
-        pos, neg = self._ranges.total
-        return float(pos / (pos + neg)) if self._prevalence is None else self._prevalence
-
-    @property
-    def _odds(self) -> float:
-        """The factor on the negatives' weight, relative to the positives', that restates it."""
-        if self._prevalence is None:
-            return 1.0
-        pos, neg = self._ranges.total
-        return float((1 - self._prevalence) / self._prevalence * pos / neg)
-
-    def roc_auc(self) -> float:
+    def roc_auc(self, *, fpr: Any = None, tpr: Any = None, standardize: bool = False) -> float:
         """The chance that a random positive outranks a random negative, ties counting half.
 
         NaN if either class is absent.
+
+        Args:
+            fpr, tpr: A range such as `(0, 0.1)`, for the partial area over that range of one rate.
+            standardize: Rescale a partial area as McClish did: 0.5 for chance and 1 for perfect.
         """
         ranges = self._ranges
-        return areas.roc_area(
-            ranges.each(lambda at: areas.roc_share(ranges.steps(at))), ranges.total
+        if fpr is None and tpr is None:
+            shares = ranges.each(lambda at: areas.roc_share(ranges.steps(at)))
+            return areas.roc_area(shares, ranges.total)
+        if fpr is not None and tpr is not None:
+            raise InputError("A partial area is over a range of fpr or of tpr. Give only one.")
+        axis, ends = ("fpr", fpr) if tpr is None else ("tpr", tpr)
+        return partial_area(self._steps, axis, *check_range(axis, ends), standardize)
+
+    def average_precision(self, *, method: str = "step", missed: float = 0) -> float:
+        """The mean, over the positives, of the precision at their scores. NaN with no positives.
+
+        A score that knows nothing earns about `prevalence`.
+
+        Args:
+            method: "step"; "integral", which interpolates between points as PRROC does; or
+                object detection's "voc", "voc11" or "coco", on detections matched to the truth.
+            missed: The number or weight of true objects that were never detected.
+        """
+        check_choice("method", method, METHODS)
+        if not (isinstance(missed, numbers.Real) and 0 <= missed < math.inf):
+            raise InputError(f"missed={missed!r} is not a count. Give a number of 0 or more.")
+        missed = int(missed) if missed % 1 == 0 else float(missed)
+        ranges, odds = self._ranges, self._odds
+        if method != "step":
+            return interpolated_area(self._steps, method, odds, missed)
+        shares = ranges.each(lambda at: areas.precision_share(ranges.steps(at), odds))
+        return areas.precision_area([*shares, (0.0, missed)])
+
+    def gini(self) -> float:
+        """Twice the AUC, less 1."""
+        return self.metric("gini")
+
+    def ks(self) -> float:
+        """The Kolmogorov-Smirnov distance: the greatest gap between TPR and FPR, either way."""
+        return self.metric("ks")
+
+    def equal_error_rate(self) -> float:
+        """The rate at which FPR equals FNR, on the line between the ROC points."""
+        return self.metric("equal_error_rate")
+
+    def metric(self, name: str, **options: float) -> float:
+        """Any registered metric of scores by name, such as `metric("partial_auc", max_fpr=0.1)`."""
+        return of_steps(
+            self._checked(measure(name, None, None, **options)), self._steps, self._prevalence
         )
 
-    def average_precision(self) -> float:
-        """The mean, over the positives, of the precision at their scores. NaN with no positives."""
-        ranges, odds = self._ranges, self._odds
-        shares = ranges.each(lambda at: areas.precision_share(ranges.steps(at), odds))
-        return areas.precision_area(shares)
-
-    def _counts(self, tp: Any, fp: Any) -> Counts:
-        """The matrices that have this observed weight flagged."""
-        pos, neg = self._ranges.total
-        counts = Counts(tp, fp, pos - tp, neg - fp)
-        return counts if self._prevalence is None else counts.at_prevalence(self._prevalence)
-
-    def _levels(self) -> tuple[Array, Array, Array]:
-        """Each distinct score, most positive first, with the observed tp and fp at it."""
-        ranges = self._ranges
-
-        def expand(number: int) -> tuple[Array, Array, Array]:
-            ends, tp, fp = ranges.levels(number)
-            return ranges.scores(ends + ranges.edges[number]), tp, fp
-
-        scores, tp, fp = map(np.concatenate, zip(*ranges.each(expand), strict=True))
-        return scores, tp, fp
+    def _checked(self, wanted: Measure) -> Measure:
+        if wanted.metric.needs != "scores":
+            hint = " Cut it first, as with sweep.at(0.5)." * (wanted.metric.needs == "counts")
+            raise InputError(f"{wanted.name} needs {wanted.metric.needs}, not a Sweep.{hint}")
+        if wanted.average or wanted.label not in (None, self.positive):
+            raise InputError(
+                f"There is one score per row, for {quoted(self.positive)}, so {wanted.metric.name} "
+                "takes no average and no other label."
+            )
+        return wanted
 
     def table(self, *metrics: str) -> Table:
         """A row for each distinct score: `threshold`, `tp`, `fp`, `fn`, `tn` and these metrics.
@@ -145,14 +119,7 @@ class Sweep:
         return Table({"threshold": scores} | count_columns(self._counts(tp, fp), metrics))
 
     def _curve(self, *metrics: str, origin: bool) -> Table:
-        scores, tp, fp = self._levels()
-        if origin:
-            beyond = -math.inf if self._lower else math.inf
-            if scores.dtype.kind != "f":
-                exact = max(abs(int(scores[0])), abs(int(scores[-1]))) <= 1 << 53
-                scores = scores.astype(np.float64 if exact else object)
-            scores = np.insert(scores, 0, math.nan if scores[0] == beyond else beyond)
-            tp, fp = np.insert(tp, 0, 0), np.insert(fp, 0, 0)
+        scores, tp, fp = self._with_origin(*self._levels()) if origin else self._levels()
         counts = self._counts(tp, fp).floats()
         return Table({"threshold": scores} | {name: measure(name).of(counts) for name in metrics})
 
@@ -167,6 +134,33 @@ class Sweep:
         """`threshold`, `recall` and `precision` at each distinct score. No point is made up."""
         return self._curve("recall", "precision", origin=False)
 
+    def det_curve(self) -> Table:
+        """`threshold`, `fpr` and `fnr`: the trade-off between the two errors."""
+        return self._curve("fpr", "fnr", origin=True)
+
+    def gain_curve(self) -> Table:
+        """`threshold`, the share `flagged`, the `gain` (recall), and the `lift` over guessing."""
+        return self._curve("flagged", "gain", "lift", origin=True)
+
+    def net_benefit(self, risks: Any = None) -> Table:
+        """A decision curve: the `net_benefit` of treating rows whose probability reaches each
+        `risk`, beside that of `treat_all`. Treating none earns 0. Risks default to 0.01 to 0.99.
+        """
+        ends = self._score(0), self._score(len(self._ranges) - 1)
+        if self._lower or min(ends) < 0 or max(ends) > 1:
+            raise InputError("A decision curve needs scores that are the positives' probabilities.")
+        risks = np.arange(1, 100) / 100 if risks is None else np.atleast_1d(risks)
+        measures = [measure("net_benefit", risk=risk) for risk in risks.tolist()]
+        ours = [self.at(one.options["risk"])._value(one) for one in measures]
+        everything = self._counts(*self._ranges.total).floats()
+        return Table(
+            {
+                "risk": risks.copy(),
+                "net_benefit": ours,
+                "treat_all": [one.of(everything) for one in measures],
+            }
+        )
+
     def at(self, threshold: float, *, strict: bool = False) -> Confusion:
         """The Confusion when `score >= threshold` is positive, or `>` if `strict`.
 
@@ -174,44 +168,47 @@ class Sweep:
         """
         return self._confusion(self._cut(threshold, strict))
 
-    def _score(self, row: int) -> Any:
-        return self._ranges.scores(slice(row, row + 1)).item()
+    def at_prevalence(self, prevalence: float) -> "Sweep":
+        """The Sweep to expect where positives are this share of the rows.
 
-    def _cut(self, threshold: float, strict: bool) -> int:
-        """How many rows a threshold flags."""
-        limit = comparable(check_threshold(threshold), self._ranges.scores(slice(0)).dtype)
-        sign = 1 if self._lower else -1
-        search = bisect.bisect_left if strict else bisect.bisect_right
-        return search(
-            range(len(self._ranges)), sign * limit, key=lambda row: sign * self._score(row)
+        The ROC curve stays as it is. Precision, NPV, AP and the best thresholds change.
+        """
+        return restated(self, prevalence, all(self._ranges.total))
+
+    def hull(self) -> "Sweep":
+        """The ROC convex hull: only the thresholds that are the cheapest for some costs."""
+        steps, last = self._steps, len(self._ranges) - 1
+        points = hull_points(steps)
+        ends, tp, fp = steps.ends[points], steps.tp[points], steps.fp[points]
+        if last not in ends[-1:]:
+            ends = np.append(ends, last)
+            tp, fp = np.append(tp, steps.through.pos), np.append(fp, steps.through.neg)
+        positive, scores, weight = level_entries(self._ranges.scores(ends), tp, fp)
+        made = Sweep._of_rows(
+            positive, Scores.of(scores), Sample(weight), self._labels, self._lower
         )
-
-    def _confusion(self, cut: int) -> Confusion:
-        """The Confusion when the first `cut` rows are flagged."""
-
-        def in_order(above: Weight, below: Weight) -> Array:
-            return np.array([below.neg, above.neg, below.pos, above.pos])
-
-        weight = in_order(*self._ranges.split(cut))
-        square = in_order(*self._ranges.split_squares(cut)) if self._sampling else weight
-        used = weight.nonzero()[0]
-        cells = Cells(used >> 1, used & 1, weight[used], square[used])
-        made = Confusion._of_cells(cells, self._labels, 1, self._sampling)
-        made._prevalence, made._no_interval = self._prevalence, self._no_interval
-        made._clustered = self._cluster is not None
-        if made._sampling or made._clustered:
-            made._rows = functools.partial(self._predictions, cut)
+        made._prevalence = self._prevalence
+        made._no_interval = (
+            "a hull's corners were picked on these same rows, so it flatters the model. "
+            "Ask the Sweep that it came from"
+        )
         return made
 
-    def _predictions(self, cut: int) -> Predictions:
-        positive, weight = self._ranges.rows(slice(None))
-        cluster = self._cluster
-        if cluster is not None and isinstance(self._ranges, OrderedRanges):
-            cluster = cluster[self._ranges.order]
-        predicted = np.arange(len(positive)) < cut
-        return Predictions(
-            positive.view(np.uint8), predicted.view(np.uint8), Sample(weight, cluster)
-        )
+    def cost_ranges(self, *metrics: str) -> Table:
+        """The hull's thresholds as in `table`, flagging nothing included. Each is the cheapest
+        while a false negative costs from `ratio_low` to `ratio_high` times a false positive."""
+        scores, tp, fp = self._with_origin(*self.hull()._levels())
+        counts = self._counts(tp, fp)
+        with np.errstate(divide="ignore"):
+            ratios = np.diff(counts.fp) / np.diff(counts.tp)
+        ranges = {"ratio_low": np.append(0, ratios), "ratio_high": np.append(ratios, np.inf)}
+        return Table({"threshold": scores} | count_columns(counts, metrics) | ranges)
+
+    def dominates(self, other: "Sweep") -> bool:
+        """Whether this ROC curve lies nowhere below the other's. A curve dominates itself."""
+        if not (isinstance(other, Sweep) and has_both(self._steps) and has_both(other._steps)):
+            raise InputError("Dominance compares two Sweeps that each have both classes.")
+        return bool((leads(self._steps, other._steps).area > 0).all())
 
     def __add__(self, other: "Sweep") -> "Sweep":
         if not isinstance(other, Sweep):
@@ -238,13 +235,6 @@ class Sweep:
     def __radd__(self, other: object) -> "Sweep":
         return self if isinstance(other, int) and other == 0 else NotImplemented
 
-    def _entries(self) -> tuple[Array, Array, Array]:
-        """Weighted rows that give this Sweep. Counts are merged within a score and class."""
-        positive, weight = self._ranges.rows(slice(None))
-        if self._sampling and weight is not None:
-            return positive, self._ranges.scores(slice(None)), weight
-        return level_entries(*self._levels())
-
     def __repr__(self) -> str:
         pos, neg = self._ranges.total
         return (
@@ -254,20 +244,15 @@ class Sweep:
         )
 
 
-def level_entries(scores: Array, tp: Array, fp: Array) -> tuple[Array, Array, Array]:
-    """Labels, scores and weights of the fewest rows that give these running totals."""
-    weight = np.concatenate([increments(fp, 0), increments(tp, 0)])
-    used = (weight > 0).nonzero()[0]
-    return used >= len(scores), scores.take(used, mode="wrap"), weight.take(used)
-
-
-def joined_scores(first: Array, second: Array) -> Scores:
-    """Two arrays of scores along their last axis, in a type that holds both without loss."""
-    joined = np.concatenate([first, second], axis=-1)
-    for part in (first, second):
-        if part.dtype.kind in "iu" and joined.dtype.kind == "f" and abs(part * 1.0).max() >= 2**53:
-            raise InputError(
-                f"One summary's scores are {first.dtype} and the other's are {second.dtype}, and "
-                "no type holds both exactly. Give both the same type."
-            )
-    return Scores.of(joined)
+def of_steps(wanted: Measure, steps: Steps, prevalence: float | None) -> float:
+    """A metric of scores, from the steps of a whole sweep or of a bootstrap replicate."""
+    name = wanted.metric.name
+    if name == "average_precision":
+        odds = negative_odds(steps.through, prevalence)
+        return areas.precision_area([areas.precision_share(steps, odds)])
+    if name == "partial_auc":
+        return partial_area(steps, "fpr", 0.0, wanted.options["max_fpr"], True)
+    if name in ("ks", "equal_error_rate"):
+        return ks_distance(steps) if name == "ks" else equal_error_rate(steps)
+    area = areas.roc_area([areas.roc_share(steps)], steps.through)
+    return 2 * area - 1 if name == "gini" else area

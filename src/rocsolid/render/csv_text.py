@@ -1,0 +1,54 @@
+"""A Table as CSV that is exact, and safe to open in a spreadsheet."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rocsolid.results.table import Table
+from rocsolid.results.text import plain
+
+_ROWS_AT_A_TIME = 1 << 16
+
+
+def csv_pieces(table: Table, header: bool = True) -> Iterator[str]:
+    """The CSV in pieces. Numbers read back as the same values, and NaN is an empty cell."""
+    if header:
+        yield _lines([list(table)])
+    for start in range(0, len(table), _ROWS_AT_A_TIME):
+        columns = [table[name][start : start + _ROWS_AT_A_TIME] for name in table]
+        if all(column.dtype.kind in "iuf" for column in columns):
+            yield _numbers(columns)
+        else:
+            yield _lines(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def _numbers(columns: list[Any]) -> str:
+    import pyarrow as pa
+    from pyarrow import csv as arrow_csv
+
+    wide = [column.astype(np.float64) if column.dtype.kind == "f" else column for column in columns]
+    table = pa.table(
+        {str(at): pa.array(column, from_pandas=True) for at, column in enumerate(wide)}
+    )
+    out = io.BytesIO()
+    arrow_csv.write_csv(table, out, arrow_csv.WriteOptions(include_header=False))
+    return out.getvalue().decode()
+
+
+def _lines(rows: Any) -> str:
+    out = io.StringIO()
+    csv.writer(out, lineterminator="\n").writerows([_cell(value) for value in row] for row in rows)
+    return out.getvalue()
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, str):
+        text = plain(value)
+        return (
+            f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+        )  # Not a formula.
+    return None if isinstance(value, float) and math.isnan(value) else value
