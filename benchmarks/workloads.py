@@ -116,6 +116,21 @@ def one_vs_rest() -> Iterator[Race]:
     yield Race("One-vs-rest AUC, 50,000 × 1,000", contenders, {SKLEARN: 20})
 
 
+def bootstrap() -> Iterator[Race]:
+    y, _, p = binary(100_000, 0.1)
+    flags = y.astype(bool)
+
+    def ours() -> list[float]:
+        found = rs.interval(rs.sweep(y, p), "roc_auc", method="bootstrap", n_resamples=1000)
+        return [found.low, found.value, found.high]
+
+    contenders = {
+        OURS: ours,
+        "rapidstats": lambda: rapidstats.Bootstrap(1000, seed=0).roc_auc(flags, p),
+    }
+    yield Race("1,000 bootstrap AUCs, 100,000 rows", contenders, {"rapidstats": 5}, 2e-3)
+
+
 def ranking() -> Iterator[Race]:
     y, _, p = binary(share=0.2)
     query = np.random.default_rng(1).integers(1_000_000, size=ROWS)
@@ -128,4 +143,4 @@ def ranking() -> Iterator[Race]:
     )
 
 
-WORKLOADS = [auc, average_precision, weighted, small, confusion, one_vs_rest, ranking]
+WORKLOADS = [auc, average_precision, weighted, small, confusion, one_vs_rest, bootstrap, ranking]

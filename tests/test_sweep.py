@@ -212,3 +212,18 @@ def test_reference_areas(reference):
         sw = rs.sweep(y, s)
         assert sw.roc_auc() == close(answers["auc"])
         assert sw.average_precision() == close(answers["ap_step"])
+
+
+@pytest.mark.parametrize("strays", [0, 500, 40_000])
+@pytest.mark.parametrize("dtype", ["f8", "f4", "i2"])
+def test_few_distinct_scores_are_counted_exactly(strays, dtype):
+    rng = np.random.default_rng(0)
+    y, s = brute.binormal(rng, 150_000, 150_000)
+    s = (s * 10).round()  # Both zeros occur.
+    s[1 : 2 * strays : 2] = rng.normal(size=strays) * 1000
+    s = s.astype(dtype)
+    table = rs.sweep(y, s).table()
+    levels, inverse = np.unique(s, return_inverse=True)
+    np.testing.assert_array_equal(table.threshold, levels[::-1])
+    np.testing.assert_array_equal(table.tp, np.bincount(inverse, y)[::-1].cumsum())
+    np.testing.assert_array_equal(table.fp, np.bincount(inverse, 1 - y)[::-1].cumsum())

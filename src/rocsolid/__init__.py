@@ -16,6 +16,7 @@ from rocsolid.results.version import __version__
 if TYPE_CHECKING:
     from rocsolid.analysis.calibration import Calibration, calibration
     from rocsolid.analysis.conversions import pr_to_roc, roc_to_pr
+    from rocsolid.analysis.intervals import band, interval
     from rocsolid.analysis.ranking import Ranking, ranking
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.engines.table import evaluate_table
@@ -29,6 +30,8 @@ if TYPE_CHECKING:
 
 # Each name's module is imported on first use, which keeps `import rocsolid` quick.
 _HOMES = {
+    "band": "analysis.intervals",
+    "interval": "analysis.intervals",
     "pr_to_roc": "analysis.conversions",
     "roc_to_pr": "analysis.conversions",
     "choose_threshold": "analysis.thresholds",
@@ -62,12 +65,14 @@ __all__ = [
     "Table",
     "ThresholdChoice",
     "__version__",
+    "band",
     "calibration",
     "choose_threshold",
     "class_sweeps",
     "confusion",
     "evaluate",
     "evaluate_table",
+    "interval",
     "pr_to_roc",
     "ranking",
     "roc_to_pr",

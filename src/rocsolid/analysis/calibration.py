@@ -18,7 +18,6 @@ from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
 from rocsolid.results.types import Array, WeightKind
 from rocsolid.summaries.probabilities import Bins, Probabilities
-from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sweep import Sweep
 
 _MOST_BINS = 100_000
@@ -91,25 +90,16 @@ def calibration(
         flagged = (tp + fp) / (tp[-1] + fp[-1])
         inner = scores[flagged.searchsorted(rows.edges[1:-1], "right").clip(max=len(scores) - 1)]
         rows.edges = np.r_[0.0, np.unique(inner), 1.0]
-    size = rows.values.shape[-1]
-    brier, log_loss = (
-        RowMean(values, size, rows.sample, rows.width).mean()
-        for values in (rows.brier, rows.log_loss)
+    brier, log_loss, error = (
+        rows.row_mean(name).mean() for name in ("brier", "log_loss", "calibration_error")
     )
-    table = reliability(rows.edges, rows.bins)
-    return Calibration(brier, log_loss, calibration_error(rows.bins), table, isotonic(sweep))
-
-
-def calibration_error(bins: Bins, scale: Array | None = None) -> float:
-    """The mean absolute gap of the bins, by weight."""
-    gaps, _, weight = bins.gaps(scale)
-    return float(np.abs(gaps).sum() / weight)
+    return Calibration(brier, log_loss, error, reliability(rows.edges, rows.bins), isotonic(sweep))
 
 
 def reliability(edges: Array, bins: Bins) -> Table:
     """The binned reliability curve."""
-    weight = bins.weight.sum(axis=0)
-    return _curve(edges[:-1], edges[1:], weight, bins.forecast.sum(axis=0), bins.weight[1])
+    weight, forecast = bins.weight[0], bins.forecast[0]
+    return _curve(edges[:-1], edges[1:], weight.sum(axis=0), forecast.sum(axis=0), weight[1])
 
 
 def isotonic(sweep: Sweep) -> Table:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.results.errors import InputError, UnattainableError, joined, option
+from rocsolid.analysis.guarantees import certify
+from rocsolid.results.errors import InputError, UnattainableError, check_share, joined, option
 from rocsolid.results.expressions import Condition, parse_conditions, parse_expression
 from rocsolid.results.report import Rule
-from rocsolid.results.text import decimal
+from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.counted import count_measure
@@ -30,6 +31,7 @@ class ThresholdChoice:
         objective, value: The metric that was optimised, and its value here.
         goal: "maximize" or "minimize".
         require: The constraints, all of which hold.
+        confidence: The probability that they hold in the population, if that was asked for.
     """
 
     threshold: float
@@ -40,6 +42,7 @@ class ThresholdChoice:
     objective: str
     value: float
     require: tuple[str, ...]
+    confidence: float | None
 
     def __repr__(self) -> str:
         rule = Rule("tuned", self.threshold, self.strict, self.lower_is_positive)
@@ -72,6 +75,7 @@ def choose_threshold(
     minimize: str | None = None,
     costs: Mapping[str, float] | None = None,
     require: str | Iterable[str] | None = None,
+    confidence: float | None = None,
     strict: bool = False,
 ) -> ThresholdChoice:
     """The best of all thresholds, flagging nothing and flagging everything included.
@@ -85,6 +89,8 @@ def choose_threshold(
         maximize, minimize: A count metric, such as "youden" or "fbeta(beta=2)". F1 by default.
         costs: The price of each error, as `{"fp": 1, "fn": 20}`, to minimise the cost per row.
         require: Constraints, such as "recall>=0.95" or "flagged<=0.02".
+        confidence: Make the constraints hold in the population with this probability, not just
+            on these rows. They may be on recall, specificity, precision or the share flagged.
         strict: Give a threshold for `score > threshold`, not `>=`.
 
     >>> from rocsolid import sweep
@@ -99,6 +105,8 @@ def choose_threshold(
     found = best_cut(sweep, objective, sign, [limit.holds for limit in limits])
     if found is None:
         raise _impossible(sweep, objective, limits)
+    if confidence is not None:
+        found = _assured(sweep, objective, sign, limits, check_share("confidence", confidence))
     threshold, strict = sweep._threshold(found[0], bool(strict))
     confusion = sweep._confusion(found[0])
     return ThresholdChoice(
@@ -110,7 +118,28 @@ def choose_threshold(
         objective.name,
         found[1],
         tuple(limit.condition.text for limit in limits),
+        confidence,
     )
+
+
+def _assured(
+    sweep: Sweep, objective: Measure, sign: int, limits: Sequence[Limit], confidence: float
+) -> tuple[int, float]:
+    if not limits:
+        raise InputError(
+            f"{option('confidence')} is about constraints. Give one with {option('require')}."
+        )
+    passes = [certify(sweep, *limit, (1 - confidence) / len(limits)) for limit in limits]
+    found = best_cut(sweep, objective, sign, [certified.holds for certified in passes])
+    if found is None:
+        causes = [certified.shortage for certified in passes if not len(certified.cuts)]
+        raise UnattainableError(
+            "There are too few rows to promise "
+            f"{joined([limit.condition.text for limit in limits])} "
+            f"with {percent(confidence)} confidence, though a threshold meets that on these rows. "
+            + " ".join([*filter(None, causes), "Add rows, or ask for less."])
+        )
+    return found
 
 
 def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[Measure, int]:

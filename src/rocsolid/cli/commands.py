@@ -1,11 +1,18 @@
 """The commands. Each imports the library when it runs, so that --help is quick."""
 
 import enum
-from typing import Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
 
 from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
 from rocsolid.cli.output import emit, emit_json, emphasis, tell
+
+if TYPE_CHECKING:
+    from rocsolid.render.blocks import Section
+    from rocsolid.report.report import Report
 
 
 class Format(enum.StrEnum):
@@ -13,6 +20,8 @@ class Format(enum.StrEnum):
 
     text = "text"
     json = "json"
+    markdown = "markdown"
+    csv = "csv"
 
 
 _GOAL = "What to choose"
@@ -25,17 +34,46 @@ def report(
         list[str] | None,
         flag(CLASSES, "X", "Where to cut the scores; or MODEL=X, repeated.", "--threshold"),
     ] = None,
+    require: Annotated[
+        list[str] | None,
+        flag(
+            OUTPUT,
+            "EXPR",
+            "Exit with 1 unless this holds, as in `recall.low>=0.8`; repeat for more.",
+            "--require",
+        ),
+    ] = None,
     form: _FormatFlag = Format.text,
 ) -> None:
     """Evaluate the predictions in a file. Commonly named columns are found by themselves."""
     from rocsolid.engines.table import evaluate_table
-    from rocsolid.render.text import report_text
+    from rocsolid.render.judgements import gates
+    from rocsolid.render.outline import outline
+    from rocsolid.render.text import sections_text
 
-    result = evaluate_table(given.files[0], threshold=flags.thresholds(threshold), **given.options)
+    cut = flags.thresholds(threshold)
+    result = evaluate_table(given.files[0], threshold=cut, require=require, **given.options)
+    _show(result, form, lambda: outline(result), result.to_dict)
+    if not result.passed:
+        tell(sections_text([gates(result)._replace(title="Not every gate is met.")]))
+        raise typer.Exit(1)
+
+
+def _show(
+    result: "Report", form: Format, sections: Callable[[], "list[Section]"], data: Callable[[], Any]
+) -> None:
+    from rocsolid.render import csv_text, long_table, markdown, outline, text
+
     if form == Format.json:
-        emit_json(result.to_dict())
+        emit_json(data())
+    elif form == Format.csv:
+        if result.source:
+            tell(outline.how_read(result.source))
+        emit(csv_text.csv_pieces(long_table.long_table(result)))
+    elif form == Format.markdown:
+        emit(markdown.sections_markdown(sections()))
     else:
-        emit(report_text(result, emphasis))
+        emit(text.sections_text(sections(), emphasis))
 
 
 def threshold(
@@ -60,25 +98,33 @@ def threshold(
             "--require",
         ),
     ] = None,
+    confidence: Annotated[
+        float | None,
+        flag(
+            _GOAL,
+            "P",
+            "Make the constraints hold on new data with this probability.",
+            "--confidence",
+        ),
+    ] = None,
     form: _FormatFlag = Format.text,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
     from rocsolid.engines.table import load
     from rocsolid.render.decision import decision_dict, decision_sections
-    from rocsolid.render.text import sections_text
+    from rocsolid.report.assemble import assemble
     from rocsolid.report.decisions import decide
-    from rocsolid.report.evaluate import report_on
 
-    costs = flags.prices(cost)
-    data, options, source = load(given.files[0], **given.options)
-    evidence, choices = decide(
-        data, options, maximize=maximize, minimize=minimize, costs=costs, require=require
+    goal = {"maximize": maximize, "minimize": minimize, "costs": flags.prices(cost)}
+    study, source = load(given.files[0], **given.options)
+    choices = decide(study, require=require, confidence=confidence, **goal)
+    result = assemble(study, source)
+    _show(
+        result,
+        form,
+        lambda: decision_sections(result, choices),
+        lambda: decision_dict(result, choices),
     )
-    result = report_on(evidence, options, source)
-    if form == Format.json:
-        emit_json(decision_dict(result, choices))
-    else:
-        emit(sections_text(decision_sections(result, choices), emphasis))
 
 
 def curve(
@@ -108,8 +154,8 @@ def curve(
     from rocsolid.render.outline import how_read
     from rocsolid.report.decisions import curve_tables
 
-    data, options, source = load(given.files[0], **given.options)
-    for number, table in enumerate(curve_tables(data, options, metric, hull)):
+    study, source = load(given.files[0], **given.options)
+    for number, table in enumerate(curve_tables(study, metric, hull)):
         if not number:
             tell(how_read(source))
         emit(csv_pieces(table, header=not number))

@@ -23,6 +23,7 @@ FLAGS = {
     for name in (
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
+        *("confidence", "by", "cluster", "level"),
     )
 }
 
@@ -86,6 +87,20 @@ def _input(
         float | None,
         flag(CLASSES, "P", "Restate the results for this share of positives.", "--prevalence"),
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        flag(COLUMNS, "COL", "Report each value of this column too; repeat for more.", "--by"),
+    ] = None,
+    cluster: Annotated[
+        str | None,
+        flag(COLUMNS, "COL", "The patient or user, where one has many rows.", "--cluster"),
+    ] = None,
+    level: Annotated[
+        float, flag(OUTPUT, "P", "The confidence level; 0.95 by default.", "--level")
+    ] = 0.95,
+    rng: Annotated[
+        int, flag(OUTPUT, "N", "The seed of any bootstrap; 0 by default.", "--seed")
+    ] = 0,
 ) -> Input:
     options = {name: value for name, value in locals().items() if name != "files"}
     return Input(files, options | {"labels": label_list(labels)})

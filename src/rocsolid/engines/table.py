@@ -4,10 +4,11 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
+from rocsolid.report.assemble import assemble
 from rocsolid.report.dataset import check_dataset
-from rocsolid.report.evaluate import build_report
 from rocsolid.report.options import Options
 from rocsolid.report.report import Report
+from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, listed, option
 from rocsolid.results.report import Frozen, Source
 from rocsolid.tables.read import find, read
@@ -24,13 +25,22 @@ def evaluate_table(
     **options: Any,
 ) -> Report:
     """Evaluate the predictions in a CSV or Parquet file, or a pandas, Polars or Arrow table."""
-    return build_report(*load(source, truth, score, pred, weight, count, **options))
+    return assemble(*load(source, truth, score, pred, weight, count, **options))
 
 
 def load(
-    source: Any, truth: Any, score: Any, pred: Any, weight: Any, count: Any, **options: Any
+    source: Any,
+    truth: Any,
+    score: Any,
+    pred: Any,
+    weight: Any,
+    count: Any,
+    by: Any = None,
+    cluster: Any = None,
+    **options: Any,
 ) -> Any:
-    """The Dataset in a table, the options, and where it came from."""
+    """The Study of a table, and where it came from."""
+    chosen = Options(weight_kind="frequency" if count else "sampling", **options)
     table = read(source)
     truths = find(table, "truth", truth)
     if len(truths) != 1:
@@ -47,8 +57,10 @@ def load(
         table[next(iter(truths))],
         {model: table.select(names) for model, names in scores.items()} or None,
         {model: table[name] for model, name in zip(scores or preds, preds, strict=False)} or None,
-        table[weight or count] if weights else None,
         chosen,
+        sample_weight=table[weight or count] if weights else None,
+        by={name: table[name] for name in find(table, "by", by)} if by else None,
+        cluster=table[next(iter(find(table, "cluster", cluster)))] if cluster else None,
     )
     roles = {"truth": truths, "score": scores, "prediction": preds, "weight": weights}
     used = {
@@ -56,4 +68,4 @@ def load(
     }
     skipped = tuple(n for n in table.column_names if not any(n in names for names in used.values()))
     files = (os.fspath(source),) if isinstance(source, str | os.PathLike) else ()
-    return data, chosen, Source(files, Frozen(used), skipped)
+    return Study(data, chosen), Source(files, Frozen(used), skipped)

@@ -7,7 +7,7 @@ import numpy as np
 from rocsolid.inputs.arrays import check_length, refuse
 from rocsolid.inputs.labels import Labels, encode_column
 from rocsolid.inputs.numbers import Scores, check_scores
-from rocsolid.kernels.arrays import copied
+from rocsolid.kernels.arrays import copied, sums_by
 from rocsolid.results.errors import InputError, check_choice, option
 from rocsolid.results.types import Array
 
@@ -23,10 +23,13 @@ class Sample(NamedTuple):
         weight: None if each row counts once; int64 for counts; float64 for sampling weights.
             All are above zero.
         cluster: Each row's cluster, numbered from 0 with no gaps; None for independent rows.
+        group: Each row's slice, numbered likewise, if results are wanted for each of `groups`.
     """
 
     weight: Array | None = None
     cluster: Array | None = None
+    group: Array | None = None
+    groups: int = 1
 
     @property
     def sampling(self) -> bool:
@@ -42,6 +45,30 @@ class Sample(NamedTuple):
     def clusters(self) -> int:
         """The number of clusters, or 0 for independent rows."""
         return 0 if self.cluster is None else int(self.cluster.max()) + 1
+
+    def sliced(self, slices: Labels) -> "Sample":
+        """The same rows in groups. A cluster that spans groups becomes one in each."""
+        group, cluster = slices.codes.astype(np.intp), self.cluster
+        if cluster is not None:
+            cluster = np.unique(group * self.clusters + cluster, return_inverse=True)[1]
+        return Sample(self.weight, cluster, group, len(slices.classes))
+
+    def add_up(self, values: Array) -> Array:
+        """Each group's sum of a value for each row."""
+        values = values.astype(np.float64, copy=False)
+        return (
+            values.sum(keepdims=True)
+            if self.group is None
+            else sums_by(self.group, values, self.groups)
+        )
+
+    def sums(self, values: Array) -> Array:
+        """Each group's weighted sum of a value for each row."""
+        return self.add_up(values if self.weight is None else self.weight * values)
+
+    def at_rows(self, by_group: Array) -> Any:
+        """A number for each group, as one for each row."""
+        return by_group[0] if self.group is None else by_group.take(self.group)
 
     def take(self, rows: Array) -> "Sample":
         """The sample of some of the rows."""

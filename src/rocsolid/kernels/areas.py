@@ -18,9 +18,9 @@ def doubled_losses(steps: Steps) -> Array:
     return doubled
 
 
-def precisions(steps: Steps, odds: float = 1.0) -> Array:
+def precisions(steps: Steps, odds: Any = 1.0) -> Array:
     """The precision at each step, with the negatives' weight multiplied by `odds`."""
-    precision: Array = steps.tp / (steps.tp + (steps.fp if odds == 1 else odds * steps.fp))
+    precision: Array = steps.tp / (steps.tp + odds * steps.fp)
     return precision
 
 

@@ -1,52 +1,65 @@
 """Sums from which a weighted mean and its variance follow, and which add up across blocks."""
 
-import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from rocsolid.kernels.arrays import total
+import numpy as np
+
+from rocsolid.kernels.arrays import sums_by, total
 from rocsolid.results.types import Array
 
 
 class Moments(NamedTuple):
-    """Power sums of a value `x` over rows of weight `w`.
+    """Power sums of a value `x` over rows of weight `w`: numbers, or arrays by group.
 
     `q` is a row's part in a variance: `w` for counts, and `w` squared for sampling weights.
     """
 
-    weight: float = 0.0  # Σ w
-    summed: float = 0.0  # Σ w x
-    square: float = 0.0  # Σ q
-    first: float = 0.0  # Σ q x
-    second: float = 0.0  # Σ q x²
+    weight: Any  # Σ w
+    summed: Any  # Σ w x
+    square: Any  # Σ q
+    first: Any  # Σ q x
+    second: Any  # Σ q x²
 
     @classmethod
-    def of(cls, values: Array, weight: Array | None, square: Array | None = None) -> "Moments":
+    def of(
+        cls,
+        values: Array,
+        weight: Array | None,
+        square: Array | None = None,
+        group: Array | None = None,
+        groups: int = 1,
+    ) -> "Moments":
         """The sums for some values. Without `square`, the weights are counts."""
-        size = values.size if weight is None else total(None, weight)
+
+        def add(terms: Array | None) -> Any:
+            if group is not None:
+                return sums_by(group, terms, groups).astype(np.float64, copy=False)
+            return float(len(values) if terms is None else total(None, terms))
+
         weighed = values if weight is None else weight * values
-        summed = total(None, weighed)
-        if square is None or square is weight:
-            return cls(size, summed, size, summed, total(weighed, values))
+        size, summed = add(weight), add(weighed)
+        if square is None:
+            return cls(size, summed, size, summed, add(weighed * values))
         weighed = square * values
-        return cls(size, summed, total(None, square), total(None, weighed), total(weighed, values))
+        return cls(size, summed, add(square), add(weighed), add(weighed * values))
 
     @classmethod
     def merged(cls, parts: Iterable["Moments"]) -> "Moments":
         """The sums over all the parts' rows."""
-        return cls(*map(math.fsum, zip(*parts, strict=True)))
+        return cls(*map(sum, zip(*parts, strict=True)))
 
     @property
-    def mean(self) -> float:
+    def mean(self) -> Any:
         """The weighted mean; NaN for no rows."""
-        return self.summed / self.weight if self.weight else math.nan
+        return quotient(self.summed, self.weight)
 
     @property
-    def rows(self) -> float:
+    def rows(self) -> Any:
         """The number of rows; for sampling weights, Kish's effective number."""
-        return self.weight**2 / self.square if self.square else 0.0
+        return quotient(self.weight**2, self.square)
 
-    def shifted(self, by: float) -> "Moments":
+    def shifted(self, by: Any) -> "Moments":
         """The sums for `x + by`."""
         return Moments(
             self.weight,
@@ -56,7 +69,13 @@ class Moments(NamedTuple):
             self.second + by * (2 * self.first + by * self.square),
         )
 
-    def spread(self, centre: float) -> float:
-        """Σ q (x - centre)². What is left of it after cancellation to rounding counts as 0."""
-        spread = self.shifted(-centre).second if self.weight else 0.0
-        return spread if spread > 1e-14 * self.second else 0.0
+    def spread(self, centre: Any) -> Any:
+        """Σ q (x - centre)². What cancellation leaves of it at rounding's size counts as 0."""
+        spread = self.shifted(-centre).second
+        return np.where(spread > 1e-14 * self.second, spread, 0.0)
+
+
+def quotient(top: Any, bottom: Any) -> Any:
+    """A division that gives NaN or an infinity without a warning."""
+    with np.errstate(all="ignore"):
+        return np.divide(top, bottom, dtype=np.float64)

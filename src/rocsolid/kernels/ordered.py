@@ -27,12 +27,24 @@ class OrderedRanges(Ranges):
 
     Attributes:
         order: The original number of each row.
+        closing: With groups, the original number of each one's last row, which is taken for a
+            positive so that the group ends on a step. Only `placed` then has a meaning.
     """
 
-    def __init__(self, positive: Array, scores: Array, codec: Codec, weight: Array | None) -> None:
-        self.order, self._last = order_rows(scores, codec)
+    def __init__(
+        self,
+        positive: Array,
+        scores: Array,
+        codec: Codec,
+        weight: Array | None,
+        groups: Array | None = None,
+    ) -> None:
+        self.order, self._last = order_rows(scores, codec, groups)
         self._scores = scores
         self._positive = arrays.gathered(positive, self.order)
+        if groups is not None:
+            lasts = np.bincount(groups).cumsum() - 1
+            self._positive[lasts], self.closing = True, self.order[lasts]
         self._weight = None if weight is None else arrays.gathered(weight, self.order)
         self.edges = _edges(self._last)
         self._weights = self.each(lambda number: self._weigh(self.span(number)))
@@ -109,9 +121,9 @@ class OrderedRanges(Ranges):
         weight = self._weight
         return weight[at] ** 2 if weight is not None and weight.dtype.kind == "f" else None
 
-    def cell_squares(self, number: int, steps: Steps) -> ByCell:
+    def cell_squares(self, number: int, steps: Steps) -> ByCell | None:
         if (squares := self._squares(self.span(number))) is None:
-            return steps.cells()
+            return None
         size = 3 * len(steps.ends) + 1
         return ByCell.split(arrays.sums_by(self._cell_numbers(number, steps), squares, size))
 

@@ -51,16 +51,17 @@ class Steps(NamedTuple):
         """The negative weight strictly above each step."""
         return self.fp if self.tied is None else self.fp - self.tied
 
-    def cells(self) -> "ByCell":
-        """The weight of each cell."""
+    def gaps(self) -> Array:
+        """The negative weight between the steps, before the first and after the last."""
         gaps = np.append(self.fp_before, self.through.neg)
         gaps[0] -= self.above.neg
         gaps[1:] -= self.fp
-        return ByCell(
-            np.maximum(gaps, 0, out=gaps),
-            np.zeros_like(self.fp) if self.tied is None else self.tied,
-            np.ones_like(self.tp) if self.pos is None else self.pos,
-        )
+        return np.maximum(gaps, 0, out=gaps) if gaps.dtype.kind == "f" else gaps
+
+    def cells(self) -> "ByCell":
+        """The weight of each cell."""
+        tied = np.zeros_like(self.fp) if self.tied is None else self.tied
+        return ByCell(self.gaps(), tied, np.ones_like(self.tp) if self.pos is None else self.pos)
 
 
 class ByCell(NamedTuple):
@@ -150,9 +151,9 @@ class Ranges(ABC):
             self.total,
         )
 
-    def cell_squares(self, number: int, steps: Steps) -> "ByCell":
-        """The sum of squared weights in each cell of a range. For counts, that is the count."""
-        return steps.cells()
+    def cell_squares(self, number: int, steps: Steps) -> ByCell | None:
+        """The sum of squared sampling weights in each cell of a range; None for counts."""
+        return None
 
     def split_squares(self, cut: int) -> tuple[Weight, Weight]:
         """As `split`, for squared weights."""

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.text import decimal
+from rocsolid.results.text import amount, decimal
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.registry import measure
 
@@ -26,6 +26,15 @@ class Matrix(NamedTuple):
     labels: Sequence[Label]
     weights: Array
 
+    def grid(self) -> Grid:
+        """As a plain table."""
+        names = [str(label) for label in self.labels]
+        rows = [
+            [name, *map(amount, row)]
+            for name, row in zip(names, self.weights.tolist(), strict=True)
+        ]
+        return Grid([["true \\ predicted", *names], *rows])
+
 
 class Bullets(NamedTuple):
     """A list of sentences."""
@@ -41,6 +50,7 @@ class Section(NamedTuple):
 
     title: str
     blocks: Sequence[Block]
+    detail: bool = False
 
 
 def title_of(name: str) -> str:

@@ -15,6 +15,7 @@ _NUMERIC = ("value", "low", "high")
 def long_table(report: ReportData) -> Table:
     """The table. `by`, `slice` and `label` are empty for a metric of all rows and classes."""
     rows = list(_rows(report.models, None, None))
+    rows += [row for part in report.slices for row in _rows(part.models, part.by, part.value)]
     return Table(
         {
             name: np.array(values, np.float64) if name in _NUMERIC else object_column(values)

@@ -3,12 +3,22 @@
 import math
 
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Matrix, Section, title_of
+from rocsolid.render.judgements import comparisons, gates, slices
 from rocsolid.results.errors import counted, joined
-from rocsolid.results.report import Crossing, ModelResult, ReportData, Rule, Source
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import ClassResult, ModelResult, ReportData, Rule, Source
 from rocsolid.results.text import amount, decimal, percent
 
 # Rates that only restate another stay in the JSON and the long table.
-_LEFT_OUT = {"fpr", "fnr", "jaccard", "precision_micro", "recall_micro"}
+_LEFT_OUT = {
+    "roc_auc_weighted",
+    "average_precision_weighted",
+    "fpr",
+    "fnr",
+    "jaccard",
+    "precision_micro",
+    "recall_micro",
+}
 _LEFT_OUT |= {"precision_weighted", "recall_weighted"}
 _SINGLE_LABEL_REPEATS = {"f1_micro"}
 _CLASS_COLUMNS = {"precision": "precision", "recall": "recall", "f1": "F1"}
@@ -17,10 +27,18 @@ _CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP"}
 
 def outline(report: ReportData, most_rows: int = 12) -> list[Section]:
     """The report's sections. Long tables are cut to the `most_rows` rows that matter most."""
-    sections = [opening(report), metrics(report), comparisons(report), findings(report)]
+    first = opening(report)
+    first = first._replace(blocks=[*first.blocks, report.verdict])
+    sections = [
+        first,
+        gates(report),
+        findings(report),
+        metrics(report),
+        comparisons(report, most_rows),
+    ]
     for model in report.models.values():
         sections += model_sections(report, model, most_rows)
-    return [section for section in sections if section.blocks or section is sections[0]]
+    return [section for section in (*sections, *slices(report, most_rows)) if section.blocks]
 
 
 def heading(report: ReportData) -> str:
@@ -32,6 +50,8 @@ def heading(report: ReportData) -> str:
         facts.append(counted(len(report.labels), "label"))
     else:
         facts.append(counted(len(report.labels), "class", "classes"))
+    if report.clusters:
+        facts.insert(1, counted(report.clusters, "cluster"))
     files = report.source.files if report.source else ()
     name = files[0] if len(files) == 1 else counted(len(files), "file")
     return (f"{name}: " if files else "") + ", ".join(facts)
@@ -91,7 +111,10 @@ def metrics(report: ReportData) -> Section:
         for name in names
         if name in model.metrics and math.isnan(model.metrics[name].value)
     }
-    return Section("Metrics", [Grid(rows), *([" ".join(sorted(undefined))] if undefined else [])])
+    return Section(
+        f"Metrics, with {percent(report.level)} intervals",
+        [Grid(rows), *([" ".join(sorted(undefined))] if undefined else [])],
+    )
 
 
 def _baseline(report: ReportData, name: str) -> float | None:
@@ -107,34 +130,15 @@ def _baseline(report: ReportData, name: str) -> float | None:
     return float(sum(support) / whole / len(support)) if support else None
 
 
-def comparisons(report: ReportData) -> Section:
-    """The models against one another."""
-    items = [crossing_text(crossing) for crossing in report.crossings[:10]]
-    return Section("Comparison", [Bullets(items)] if items else [])
-
-
-def crossing_text(crossing: Crossing) -> str:
-    """Where each of two ROC curves leads."""
-    a, b, leads = crossing.a, crossing.b, crossing.leads
-    if not leads:
-        return f"{a} and {b} have the same ROC curve."
-    if not crossing.count:
-        upper, lower = (a, b) if leads[0].model == a else (b, a)
-        return f"The ROC curve of {upper} is nowhere below that of {lower}."
-    ranges = {
-        model: [f"{x.fpr_low:.3g} to {x.fpr_high:.3g}" for x in leads if x.model == model]
-        for model in (a, b)
-    }
-    parts = [f"{model} leads at FPR {joined(spans)}" for model, spans in ranges.items() if spans]
-    lead_in = "In the largest stretches, " if crossing.count >= len(leads) else ""
-    times = {1: "once", 2: "twice"}.get(crossing.count, f"{crossing.count:,} times")
-    return f"The ROC curves of {a} and {b} cross {times}. {lead_in}{'; '.join(parts)}."
-
-
 def findings(report: ReportData) -> Section:
     """Each finding, with its model where there are several."""
+    models: dict[str, list[str]] = {}
+    for finding in report.findings:
+        models.setdefault(finding.message, []).extend([finding.model] if finding.model else [])
     several = len(report.models) > 1
-    items = [(f"{f.model}: " if several and f.model else "") + f.message for f in report.findings]
+    items = [
+        f"{joined(names)}: " * (several and bool(names)) + text for text, names in models.items()
+    ]
     return Section("Findings", [Bullets(items)] if items else [])
 
 
@@ -143,12 +147,16 @@ def model_sections(report: ReportData, model: ModelResult, most_rows: int) -> li
     of = f": {model.name}" if len(report.models) > 1 else ""
     sections = []
     if report.task != "multilabel" and model.confusion is not None and len(report.labels) <= 12:
-        sections.append(Section(f"Confusion matrix{of}", [Matrix(report.labels, model.confusion)]))
+        sections.append(
+            Section(f"Confusion matrix{of}", [Matrix(report.labels, model.confusion)], True)
+        )
     if report.positive is None:
         noun = "Labels" if report.task == "multilabel" else "Classes"
-        sections.append(Section(f"{noun}{of}", classes(model, most_rows)))
+        sections.append(Section(f"{noun}{of}", classes(model, most_rows), True))
     if model.most_confused:
-        sections.append(Section(f"Most confused{of}", [most_confused(model, 5)]))
+        sections.append(Section(f"Most confused{of}", [most_confused(model, 5)], True))
+    if model.mistakes and most_rows:
+        sections.append(Section(f"Most confident mistakes{of}", [mistakes(model)], True))
     return sections
 
 
@@ -161,9 +169,18 @@ def classes(model: ModelResult, most_rows: int) -> list[Block]:
             f"The {most_rows} with the lowest F1, of {len(shown):,}. The JSON and CSV have all."
         )
     names = [name for name in _CLASS_COLUMNS if name in shown[0].metrics]
+
+    def cell(row: ClassResult, name: str) -> Cell:
+        # Intervals for the first two only, so that a row fits a terminal.
+        return (
+            row.metrics[name]
+            if name in names[:2] or most_rows > 12
+            else Estimate(row.metrics[name].value)
+        )
+
     rows: list[list[Cell]] = [["", "support", *(_CLASS_COLUMNS[name] for name in names)]]
     rows += [
-        [str(row.label), amount(row.support), *(row.metrics[name] for name in names)]
+        [str(row.label), amount(row.support), *(cell(row, name) for name in names)]
         for row in shown[:most_rows]
     ]
     return [*blocks, Grid(rows)]
@@ -176,3 +193,15 @@ def most_confused(model: ModelResult, most_rows: int) -> Grid:
         for pair in model.most_confused[:most_rows]
     ]
     return Grid([["true", "predicted", "count", "of true class"], *rows], names=2)
+
+
+def mistakes(model: ModelResult) -> Grid:
+    """The rows to check for wrong labels."""
+    by_id = any(mistake.id is not None for mistake in model.mistakes)
+    rows = [
+        [str(m.id if by_id else m.position), str(m.true), str(m.predicted), f"{m.score:.6g}"]
+        for m in model.mistakes
+    ]
+    return Grid(
+        [["id" if by_id else "position (from 0)", "true", "predicted", "score"], *rows], names=3
+    )

@@ -63,30 +63,44 @@ def _model(model: ModelResult) -> dict[str, Any]:
             dict(zip(("true", "predicted", "count", "share"), strict(pair), strict=True))
             for pair in model.most_confused
         ],
+        "mistakes": [strict(mistake._asdict()) for mistake in model.mistakes],
     }
+
+
+def _fields(record: Any) -> dict[str, Any]:
+    return {name: strict(getattr(record, name)) for name in record.__slots__}
+
+
+def _models(models: Mapping[str, ModelResult]) -> dict[str, Any]:
+    return {name: _model(model) for name, model in models.items()}
 
 
 def report_dict(report: ReportData) -> dict[str, Any]:
     """The whole report."""
-    source = report.source
+    facts = ["task", "rows", "level", "labels", "positive", "prevalence", "restated_prevalence"]
+    facts += ["weights", "clusters", "verdict", "passed"]
     return {
         "format": FORMAT,
         "version": __version__,
-        "task": report.task,
-        "rows": report.rows,
-        "labels": strict(report.labels),
-        "positive": strict(report.positive),
-        "prevalence": strict(report.prevalence),
-        "restated_prevalence": report.restated_prevalence,
-        "weights": report.weights,
-        "models": {name: _model(model) for name, model in report.models.items()},
+        **{name: strict(getattr(report, name)) for name in facts},
+        "models": _models(report.models),
+        "comparisons": [_fields(comparison) for comparison in report.comparisons],
         "crossings": [
             {"a": c.a, "b": c.b, "count": c.count, "leads": [lead._asdict() for lead in c.leads]}
             for c in report.crossings
         ],
-        "findings": [
-            {"code": f.code, "message": f.message, "model": f.model, "numbers": strict(f.numbers)}
-            for f in report.findings
+        "slices": [
+            {
+                "by": s.by,
+                "value": strict(s.value),
+                "rows": s.rows,
+                "prevalence": s.prevalence,
+                "models": _models(s.models),
+            }
+            for s in report.slices
         ],
-        "source": source and {name: strict(getattr(source, name)) for name in source.__slots__},
+        "slice_summaries": [_fields(summary) for summary in report.slice_summaries],
+        "findings": [_fields(finding) for finding in report.findings],
+        "gates": [_fields(gate) for gate in report.gates],
+        "source": report.source and _fields(report.source),
     }

@@ -23,7 +23,7 @@ def report_text(report: ReportData, heading: Callable[[str], str] = str) -> str:
 def sections_text(sections: Sequence[Section], heading: Callable[[str], str] = str) -> str:
     """Any sections as text."""
     parts = []
-    for title, blocks in sections:
+    for title, blocks, _ in sections:
         body = "\n\n".join(filter(None, ("\n".join(_lines(block)) for block in blocks)))
         if body or not blocks:
             parts.append("\n".join([*map(heading, wrapped(title, "", "")), *filter(None, [body])]))
@@ -61,7 +61,8 @@ def wrapped(text: str, first: str, rest: str) -> list[str]:
 def _grid(grid: Grid, room: int) -> Iterator[str]:
     """The table in the fullest form that fits, or else in several parts side by side."""
     columns = list(zip(*grid.rows, strict=True))
-    names = [[shorten(plain(cell), _NAME_WIDTH) for cell in c] for c in columns[: grid.names]]
+    longest = _NAME_WIDTH if grid.names == 1 else (room - 24) // grid.names - 2
+    names = [[shorten(plain(cell), longest) for cell in c] for c in columns[: grid.names]]
 
     def lines(chosen: Sequence[Sequence[Cell]], terse: bool) -> list[str]:
         cells = [*names, *(_column(column, terse) for column in chosen)]

@@ -1,19 +1,20 @@
 """Check everything that `evaluate` is given, and line it up as one Dataset."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
+from rocsolid.inputs.arrays import check_length, column_names, library, warn_of_indexes
 from rocsolid.inputs.classes import binary_pair, classes_of, codes_in, place_of, refuse_ids
-from rocsolid.inputs.labels import Labels, encode, recode
+from rocsolid.inputs.labels import Labels, encode, is_missing, plain_label, recode
 from rocsolid.inputs.numbers import Scores, check_scores, rows_off_one, softmax_of
 from rocsolid.inputs.sample import Sample, check_sample, keep
+from rocsolid.inputs.slices import check_slices, slicing_columns
 from rocsolid.inputs.truth import Names, class_truth, label_sets, rows_in
 from rocsolid.kernels import threads
-from rocsolid.kernels.arrays import code_type, copied, transposed
+from rocsolid.kernels.arrays import code_type, copied, sums_by, transposed
 from rocsolid.report.options import Options
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.report import Task
@@ -36,6 +37,11 @@ class Model(NamedTuple):
     top_class: bool = False
     probabilities: bool = False
 
+    @property
+    def scored(self) -> bool:
+        """Whether the model has scores."""
+        return self.scores is not None
+
 
 @dataclass(frozen=True)
 class Dataset:
@@ -45,6 +51,9 @@ class Dataset:
         truth: Class codes; for multilabel rows, a matrix of booleans.
         positive: The place of the positive class among `labels`, if there is one.
         merged: The classes that were made one, to set the positive class against the rest.
+        slices: The columns to slice by.
+        positions: Each row's position in the input, where rows of zero weight were left out.
+        ids: Each input row's id.
     """
 
     task: Task
@@ -54,12 +63,48 @@ class Dataset:
     sample: Sample
     models: Mapping[str, Model]
     merged: tuple[Label, ...] = ()
+    slices: Mapping[str, Labels] = field(default_factory=dict)
+    positions: Array | None = None
+    ids: Any = None
+
+    @property
+    def weighted(self) -> bool:
+        """Whether the rows have weights of either kind."""
+        return self.sample.weight is not None
+
+    @property
+    def sampling(self) -> bool:
+        """Whether they have sampling weights."""
+        return self.sample.sampling
 
     @property
     def rows(self) -> int:
         """The number of rows, each counted as often as its frequency weight says."""
         weight = self.sample.weight
-        return len(self.truth) if weight is None or self.sample.sampling else int(weight.sum())
+        return len(self.truth) if weight is None or self.sampling else int(weight.sum())
+
+    @property
+    def one_hot(self) -> bool:
+        """Whether rows that are given as multilabel all have just one label."""
+        return self.truth.ndim == 2 and self.rows > 20 and bool((self.truth.sum(axis=1) == 1).all())
+
+    def slice_values(self, by: str) -> Sequence[Any]:
+        """The values of a slicing column, in order."""
+        return self.slices[by].classes
+
+    def slice_rows(self, by: str) -> Array:
+        """The rows in each slice, counted as `rows` are."""
+        values, codes = self.slices[by]
+        return sums_by(codes, None if self.sampling else self.sample.weight, len(values))
+
+    def name_row(self, row: int) -> tuple[int, Any]:
+        """A row's position in the input, and its id if it has one."""
+        position = row if self.positions is None else int(self.positions[row])
+        if self.ids is None:
+            return position, None
+        found = self.ids[position]
+        found = found.as_py() if hasattr(found, "as_py") else found
+        return position, None if is_missing(found) else plain_label(found)
 
 
 class _Given(NamedTuple):
@@ -71,15 +116,26 @@ class _Given(NamedTuple):
 
 
 def check_dataset(
-    y_true: Any, y_score: Any, y_pred: Any, sample_weight: Any, options: Options
+    y_true: Any,
+    y_score: Any,
+    y_pred: Any,
+    options: Options,
+    *,
+    sample_weight: Any = None,
+    by: Any = None,
+    cluster: Any = None,
+    ids: Any = None,
 ) -> Dataset:
     """The Dataset of `evaluate`'s arguments."""
+    columns = slicing_columns(by)
     raw_scores, raw_predictions = _by_model(y_score, y_pred)
     raw = [*raw_scores.values(), *raw_predictions.values()]
-    warn_of_indexes({"y_true": y_true, "sample_weight": sample_weight} | dict(raw))
+    warn_of_indexes(
+        {"y_true": y_true, "sample_weight": sample_weight, "cluster": cluster} | dict(raw) | columns
+    )
     truth = encode(y_true, "y_true")
     rows = rows_in(truth)
-    sample, kept = check_sample(rows, sample_weight, options.weight_kind)
+    sample, kept = check_sample(rows, sample_weight, options.weight_kind, cluster)
     scores, predictions = {}, {}
     for model, (name, values) in raw_scores.items():
         checked = check_scores(values, name)
@@ -93,9 +149,16 @@ def check_dataset(
     options.check_models([*(scores | predictions)])
     given = _Given("y_true", keep(truth, kept), column_names(y_true))
     single = all(isinstance(column.values, Labels) for column in (given, *predictions.values()))
-    return (_single_label if single else _multilabel)(
-        given, scores, predictions, sample.owned(), options
-    )
+    build = _single_label if single else _multilabel
+    data = build(given, scores, predictions, sample.owned(), options)
+    slices = {
+        name: check_slices(column, name, rows, kept, len(data.labels))
+        for name, column in columns.items()
+    }
+    if ids is not None:
+        ids = ids if library(ids) == "pyarrow" else np.array(ids)
+        check_length("ids", len(ids), rows)
+    return replace(data, slices=slices, positions=kept, ids=ids)
 
 
 def _by_model(y_score: Any, y_pred: Any) -> tuple[dict[str, tuple[str, Any]], ...]:

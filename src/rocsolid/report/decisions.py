@@ -7,9 +7,8 @@ from typing import Any
 import numpy as np
 
 from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
-from rocsolid.report.dataset import Dataset
 from rocsolid.report.evidence import Evidence
-from rocsolid.report.options import Options
+from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, counted, option, quoted
 from rocsolid.results.report import Rule
 from rocsolid.results.table import Table, object_column
@@ -36,11 +35,9 @@ def sweeps(evidence: Mapping[str, Evidence]) -> dict[str, Sweep]:
     return found
 
 
-def decide(
-    data: Dataset, options: Options, **goal: Any
-) -> tuple[dict[str, Evidence], dict[str, ThresholdChoice]]:
-    """Each model's evidence at its best threshold for `choose_threshold`'s keywords."""
-    evidence = {name: Evidence(data, name, options) for name in data.models}
+def decide(study: Study, **goal: Any) -> dict[str, ThresholdChoice]:
+    """Set each model of a new study to its best threshold for `choose_threshold`'s keywords."""
+    evidence, options = study.evidence, study.options
     choices = {}
     for name, sweep in sweeps(evidence).items():
         try:
@@ -50,19 +47,17 @@ def decide(
         evidence[name].rule = Rule(
             "tuned", choice.threshold, choice.strict, choice.lower_is_positive
         )
-    return evidence, choices
+    return choices
 
 
-def curve_tables(
-    data: Dataset, options: Options, metrics: Sequence[str] | None, hull: bool
-) -> Iterator[Table]:
+def curve_tables(study: Study, metrics: Sequence[str] | None, hull: bool) -> Iterator[Table]:
     """Each model's table of thresholds; with several models, headed by a `model` column."""
-    found = sweeps({name: Evidence(data, name, options) for name in data.models})
+    found = sweeps(study.evidence)
     names = metrics or ("recall", "fpr", "precision", "specificity", "npv", "f1", "flagged")
     for name, sweep in found.items():
         table = sweep.cost_ranges(*names) if hull else sweep.table(*names)
         columns = {key: table[key] for key in table}
-        if options.strict:
+        if study.options.strict:
             # A strict threshold flags the same rows from the next score on.
             cuts = (sweep._cut(t, False) if t == t else 0 for t in table.threshold.tolist())
             columns["threshold"] = _strict_thresholds(sweep, cuts if hull else None)

@@ -1,16 +1,13 @@
 """Evaluate rows that are in memory."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from rocsolid.report.comparisons import crossings
-from rocsolid.report.contents import model_result
-from rocsolid.report.dataset import Dataset, check_dataset
-from rocsolid.report.evidence import Evidence
-from rocsolid.report.findings import find
+from rocsolid.report.assemble import assemble
+from rocsolid.report.dataset import check_dataset
 from rocsolid.report.options import Options
 from rocsolid.report.report import Report
-from rocsolid.results.report import Frozen, Source
+from rocsolid.report.study import Study
 from rocsolid.results.types import WeightKind
 
 
@@ -28,6 +25,12 @@ def evaluate(
     lower_is_positive: bool | Mapping[str, bool] = False,
     softmax: bool = False,
     prevalence: float | None = None,
+    by: Any = None,
+    cluster: Any = None,
+    ids: Any = None,
+    require: str | Iterable[str] | None = None,
+    level: float = 0.95,
+    rng: Any = 0,
 ) -> Report:
     """Evaluate one or more classifiers on the same rows.
 
@@ -45,42 +48,38 @@ def evaluate(
         lower_is_positive: Whether low scores stand for the positive class, or a dict by model.
         softmax: Whether to turn each row of class scores from logits into probabilities.
         prevalence: Restate the metrics for a population with this share of positives.
+        by: A column to slice by, such as the month or fold; or a dict or data frame of several.
+        cluster: The patient or user of each row, if rows are not independent.
+        ids: A name for each row, to identify the most confident mistakes.
+        require: Gates, such as "roc_auc>=0.9" or "recall.low>=0.8". See `Report.passed`.
+        level: The confidence level of every interval and test.
+        rng: The seed for the few metrics that need the bootstrap.
 
     >>> report = evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     >>> report["roc_auc"].value, report["recall"].value
     (0.75, 0.5)
     """
     options = Options(
-        labels, pos_label, weight_kind, threshold, strict, lower_is_positive, softmax, prevalence
+        labels,
+        pos_label,
+        weight_kind,
+        threshold,
+        strict,
+        lower_is_positive,
+        softmax,
+        prevalence,
+        require,
+        level,
+        rng,
     )
-    return build_report(check_dataset(y_true, y_score, y_pred, sample_weight, options), options)
-
-
-def build_report(data: Dataset, options: Options, source: Source | None = None) -> Report:
-    """The report on a Dataset."""
-    return report_on({name: Evidence(data, name, options) for name in data.models}, options, source)
-
-
-def report_on(evidence: Mapping[str, Evidence], options: Options, source: Source | None) -> Report:
-    """The report on some models' evidence."""
-    data = next(iter(evidence.values())).data
-    results = Frozen({name: model_result(model) for name, model in evidence.items()})
-    confusion = next(iter(evidence.values())).confusion
-    observed = confusion._observed.positives
-    weighted = data.sample.weight is not None
-    return Report(
-        task=data.task,
-        rows=data.rows,
-        labels=data.labels,
-        positive=confusion.positive,
-        prevalence=None
-        if data.positive is None
-        else float(observed[data.positive] / observed.sum()),
-        restated_prevalence=confusion._prevalence,
-        weights=options.weight_kind if weighted else None,
-        models=results,
-        crossings=tuple(crossings(evidence)),
-        findings=tuple(find(evidence, results)),
-        source=source,
-        _evidence=evidence,
+    data = check_dataset(
+        y_true,
+        y_score,
+        y_pred,
+        options,
+        sample_weight=sample_weight,
+        by=by,
+        cluster=cluster,
+        ids=ids,
     )
+    return assemble(Study(data, options))

@@ -1,26 +1,25 @@
-"""One model's summaries of one set of rows, and every number that they can give."""
+"""One model's summaries of one set of rows."""
 
-import math
 from functools import cached_property
 
 import numpy as np
 
 from rocsolid.analysis.thresholds import best_cut
-from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.numbers import flagged
+from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import transposed
+from rocsolid.kernels.ranges import Steps
 from rocsolid.report.dataset import Dataset
+from rocsolid.report.mistakes import worst_rows
 from rocsolid.report.options import Options
 from rocsolid.results.errors import InputError, option, quoted
-from rocsolid.results.estimate import Estimate
-from rocsolid.results.report import Rule
+from rocsolid.results.report import Mistake, Rule
 from rocsolid.results.types import Array
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.confusion import Confusion, Predictions
 from rocsolid.summaries.multilabel import MultilabelConfusion
 from rocsolid.summaries.probabilities import Probabilities
 from rocsolid.summaries.registry import Measure, measure
-from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sweep import Sweep
 
 
@@ -28,32 +27,56 @@ class Evidence:
     """A model on a Dataset. The rows are sorted once, when a metric first needs it."""
 
     def __init__(self, data: Dataset, name: str, options: Options) -> None:
-        self.data, self.name, self.model, self._options = data, name, data.models[name], options
+        self.data, self.name, self.model, self.options = data, name, data.models[name], options
         if options.prevalence is not None and data.positive is None:
             raise InputError(
                 f"{option('prevalence')} is the share of one positive class. "
                 f"Name that class with {option('pos_label')}."
             )
 
+    @property
+    def aligned(self) -> bool:
+        """Whether the rows are sorted with their identity, which pairs and clusters need."""
+        return len(self.data.models) > 1 or self.data.sample.cluster is not None
+
+    @cached_property
+    def positive(self) -> Array:
+        """Whether each row is of the positive class."""
+        truth = self.data.truth.view(bool)
+        return truth if self.data.positive else ~truth
+
     @cached_property
     def ranking(self) -> Sweep | ClassSweeps | None:
         """The summary of the scores, if the model has any."""
-        data, scores, lower = self.data, self.model.scores, self._options.lower(self.name)
-        if scores is None:
-            return None
+        return (
+            None if self.model.scores is None else self._summarised(slice(None), self.data.sample)
+        )
+
+    def ranking_of(self, rows: Array | None) -> Sweep | ClassSweeps:
+        """The summary of some rows' scores; of all rows', for None."""
+        assert self.ranking is not None
+        return self.ranking if rows is None else self._summarised(rows, self.data.sample.take(rows))
+
+    def _summarised(self, rows: Array | slice, sample: Sample) -> Sweep | ClassSweeps:
+        data, scores, lower = self.data, self.model.scores, self.options.lower(self.name)
+        assert scores is not None
+        scores = scores._replace(values=scores.values[..., rows])
         if data.positive is None:
-            truth = data.truth if data.truth.ndim == 1 else transposed(data.truth)
-            return ClassSweeps(truth, scores, data.sample, data.labels, lower)
+            truth = data.truth[rows] if data.truth.ndim == 1 else transposed(data.truth[rows])
+            return ClassSweeps(truth, scores, sample, data.labels, lower)
         pair = data.labels[1 - data.positive], data.labels[data.positive]
-        sweep = Sweep._of_rows(data.truth == data.positive, scores, data.sample, pair, lower)
-        prevalence = self._options.prevalence
-        return sweep if prevalence is None else sweep.at_prevalence(prevalence)
+        sweep = Sweep._of_rows(
+            self.positive[rows], scores, sample, pair, lower, aligned=self.aligned
+        )
+        if self.options.prevalence is None or not all(sweep._ranges.total):
+            return sweep
+        return sweep.at_prevalence(self.options.prevalence)
 
     @cached_property
     def rule(self) -> Rule:
         """How the predicted classes come about."""
-        scores, threshold = self.model.scores, self._options.threshold_of(self.name)
-        strict, lower = self._options.strict, self._options.lower(self.name)
+        scores, threshold = self.model.scores, self.options.threshold_of(self.name)
+        strict, lower = self.options.strict, self.options.lower(self.name)
         if threshold is not None:
             if scores is None or self.data.task == "multiclass":
                 lacks = "has no scores" if scores is None else "has a score for each class"
@@ -93,46 +116,61 @@ class Evidence:
         if self.data.task == "multilabel":
             return MultilabelConfusion(self.predictions, self.data.labels)
         matrix = Confusion._of_rows(self.predictions, self.data.labels, self.data.positive)
-        prevalence = self._options.prevalence
+        prevalence = self.options.prevalence
         return matrix if prevalence is None else matrix.at_prevalence(prevalence)
 
-    @cached_property
-    def probabilities(self) -> Probabilities | None:
-        """The scores as probabilities, if they are that."""
+    def probabilities(self, sample: Sample) -> Probabilities:
+        """The scores as probabilities, for each group of a sample of the rows."""
         data, scores = self.data, self.model.scores
-        if scores is None or not self.model.probabilities:
-            return None
-        if data.positive is not None:
-            return Probabilities("binary", data.truth == data.positive, scores.values, data.sample)
-        return Probabilities(data.task, data.truth.T, scores.values, data.sample)
+        assert scores is not None
+        truth = data.truth.T if data.positive is None else self.positive
+        return Probabilities(data.task, truth, scores.values, sample)
 
-    def estimate(self, measure: Measure) -> Estimate:
-        """A metric of this model."""
-        name, ranking = measure.metric.name, self.ranking
-        if measure.metric.needs in ("counts", "label sets"):
-            return _estimate(measure, self.confusion._value(measure))
-        if ranking is None:
-            raise InputError(f"{name} needs scores, and {quoted(self.name)} has none.")
-        if (rows := self.probabilities) and measure.metric.needs == "probabilities":
-            mean = RowMean(rows.row_values(name), len(self.data.truth), rows.sample, rows.width)
-            return _estimate(measure, mean.mean())
-        if isinstance(ranking, Sweep):
-            return _estimate(measure, getattr(ranking, name)())
-        if name == "top_k_accuracy":
-            return _estimate(measure, ranking.top_k_accuracy(int(measure.options["k"])))
-        if measure.label is not None:
-            return self.by_class(measure)[place_of(measure.label, self.data.labels)]
-        return _estimate(measure, getattr(ranking, name)(average=measure.average or "macro"))
+    def check(self, measure: Measure) -> None:
+        """Refuse a metric that this model cannot give."""
+        metric = measure.metric
+        if metric.needs in ("counts", "label sets"):
+            if metric.needs == "label sets" and self.data.task != "multilabel":
+                raise InputError(f"{metric.name} is for multilabel rows. Use accuracy.")
+        elif not self.model.scored:
+            raise InputError(f"{metric.name} needs scores, and {quoted(self.name)} has none.")
+        elif metric.needs == "probabilities":
+            if not self.model.probabilities:
+                raise InputError(
+                    f"{metric.name} needs probabilities, and the scores of "
+                    f"{quoted(self.name)} are not."
+                )
+        elif isinstance(self.ranking, Sweep):
+            self.ranking._checked(measure)
+        elif self.ranking is not None:
+            self.ranking._check(measure)
 
-    def by_class(self, measure: Measure) -> list[Estimate]:
-        """A metric of each class against the rest."""
-        values: Array
-        if isinstance(self.ranking, ClassSweeps) and measure.metric.needs == "scores":
-            values = getattr(self.ranking._areas, measure.metric.name)
-        else:
-            values = measure.of(self.confusion._observed.floats())
-        return [_estimate(measure, value) for value in values.tolist()]
+    def steps(self) -> Steps | None:
+        """The whole ROC curve of a single score."""
+        return self.ranking._steps if isinstance(self.ranking, Sweep) else None
 
+    def saturation(self) -> tuple[float, float]:
+        """The share of rows at the two extreme scores, and of positive-negative pairs tied
+        there."""
+        sweep = self.ranking
+        if (
+            not isinstance(sweep, Sweep)
+            or not all(whole := sweep._ranges.total)
+            or self.data.rows < 10
+        ):
+            return 0.0, 0.0
+        first = sweep._cut(sweep._score(0), False)
+        last = max(sweep._cut(sweep._score(len(sweep._ranges) - 1), True), first)
+        ends = sweep._ranges.split(first)[0], sweep._ranges.split(last)[1]
+        return sum(map(sum, ends)) / sum(whole), sum(
+            pos * neg for pos, neg in ends
+        ) / whole.pos / whole.neg
 
-def _estimate(measure: Measure, value: float) -> Estimate:
-    return Estimate(value, reason=measure.metric.undefined if math.isnan(value) else None)
+    def mistakes(self) -> tuple[Mistake, ...]:
+        """The rows that the model got most wrong."""
+        if self.model.scores is None:
+            return ()
+        found = worst_rows(
+            self.data, self.model.scores.values, self.predictions.predicted, self.rule
+        )
+        return tuple(mistake for _, mistake in found)

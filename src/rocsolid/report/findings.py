@@ -1,12 +1,18 @@
 """What in a report deserves attention. Each check says nothing unless it is sure."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rocsolid.report.dataset import Dataset
+from rocsolid.report.comparisons import RARE
 from rocsolid.report.evidence import Evidence
+from rocsolid.report.study import Study
 from rocsolid.results.errors import counted, listed, option, quoted
 from rocsolid.results.report import Finding, Frozen, ModelResult
+from rocsolid.results.text import decimal, percent
+
+_FEW = 20
+_READINGS = ((0.7, "low"), (0.85, "fair"), (0.95, "good"), (math.inf, "excellent"))
 
 
 def finding(code: str, message: str, model: str | None = None, **numbers: Any) -> Finding:
@@ -14,16 +20,20 @@ def finding(code: str, message: str, model: str | None = None, **numbers: Any) -
     return Finding(code, message, model, Frozen(numbers))
 
 
-def find(evidence: Mapping[str, Evidence], results: Mapping[str, ModelResult]) -> list[Finding]:
+def find(
+    study: Study, results: Mapping[str, ModelResult], prevalence: float | None
+) -> list[Finding]:
     """The findings on the rows, then those on each model."""
-    first = next(iter(results))
-    found = list(_on_the_rows(evidence[first].data, results[first]))
+    found = [*_on_the_classes(study), *_on_their_sizes(study, prevalence)]
     for name, result in results.items():
-        found += _on_a_model(evidence[name], result)
+        found += _on_the_ranking(result)
+        found += _on_the_scores(study.evidence[name], result, prevalence)
+        found += _on_the_predictions(result, study.data.task == "multilabel")
     return found
 
 
-def _on_the_rows(data: Dataset, result: ModelResult) -> Iterator[Finding]:
+def _on_the_classes(study: Study) -> Iterator[Finding]:
+    data = study.data
     if data.merged and data.positive is not None:
         yield finding(
             "one-vs-rest",
@@ -31,19 +41,18 @@ def _on_the_rows(data: Dataset, result: ModelResult) -> Iterator[Finding]:
             f"{listed(data.merged)} all count as negative. Check that none is a misspelling of it.",
             labels=list(data.merged),
         )
-    if absent := [row.label for row in result.classes if row.support == 0]:
-        effect = (
-            "Metrics that need both classes are undefined."
-            if data.positive is not None
-            else "Averages of ROC AUC and average precision leave such a class out; where it is "
-            "predicted, averages of recall count it as 0."
-        )
+    spellings: dict[str, list[str]] = {}
+    for label in data.labels + data.merged:
+        if isinstance(label, str):
+            spellings.setdefault(label.strip().casefold(), []).append(label)
+    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
         yield finding(
-            "class-never-present",
-            f"No row is truly {listed(absent)}. {effect} Add rows of every class to judge it.",
-            labels=absent,
+            "labels-differ-in-case",
+            f"{listed(alike)} differ only in letter case or spaces, and are kept as separate "
+            "classes. If they mean the same, spell them the same.",
+            labels=alike,
         )
-    if data.task == "multilabel" and len(data.truth) > 20 and (data.truth.sum(axis=1) == 1).all():
+    if data.one_hot:
         yield finding(
             "one-hot-truth",
             "Every row has exactly one label, but the truth is a matrix and so was read as "
@@ -51,34 +60,147 @@ def _on_the_rows(data: Dataset, result: ModelResult) -> Iterator[Finding]:
         )
 
 
-def _on_a_model(evidence: Evidence, result: ModelResult) -> Iterator[Finding]:
-    name, scores = result.name, evidence.model.scores
+def _on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]:
+    data = study.data
+    sizes = dict(
+        zip(data.labels, study.measured(next(iter(data.models))).counts.class_rows(), strict=True)
+    )
+    if absent := [label for label, size in sizes.items() if not size]:
+        effect = (
+            "Metrics that need both classes are undefined."
+            if data.positive is not None
+            else "Averages of ROC AUC and average precision leave such a class out; where it is "
+            "predicted, averages of recall count it as 0."
+        )
+        message = f"No row is truly {listed(absent)}. {effect} Add rows of every class to judge it."
+        yield finding("class-never-present", message, labels=absent)
+    if few := sorted(
+        (label for label, size in sizes.items() if 0 < size < _FEW - 0.5), key=sizes.__getitem__
+    ):
+        fewest = counted(round(sizes[few[0]]), "row") + " in effect" * data.sampling
+        yield finding(
+            "too-few-rows",
+            f"{listed(few, 3)} {'has' if len(few) == 1 else 'each have'} under {_FEW} rows"
+            f" ({'' if len(few) == 1 else 'as few as '}{fewest}), too few to conclude much. Go by "
+            "the intervals, not the values, and add rows if you can.",
+            labels=few,
+            rows=[sizes[label] for label in few],
+        )
+    if prevalence is not None and 0 < prevalence < RARE:
+        yield finding(
+            "rare-positives",
+            f"Positives are only {percent(prevalence)} of the rows, so accuracy and ROC AUC can "
+            "look good while most flags are false. Read precision and average precision.",
+            prevalence=prevalence,
+        )
+
+
+def _on_the_ranking(result: ModelResult) -> Iterator[Finding]:
+    auc = result.metrics.get("roc_auc") or result.metrics.get("roc_auc_macro")
+    if auc is None or math.isnan(auc.low):
+        return
+    stated = f"An AUC of {decimal(auc.value)}"
+    if auc.high < 0.5:
+        yield finding(
+            "auc-reversed",
+            f"{stated} is clearly below chance, so the score or the positive class is probably "
+            f"reversed. Check {option('pos_label')}, or set {option('lower_is_positive', True)}.",
+            result.name,
+            roc_auc=auc.value,
+        )
+        return
+    word = next(word for limit, word in _READINGS if auc.value < limit)
+    advice = " So high a score is worth a check for leakage." * (word == "excellent")
+    advice += " It is not clearly better than chance." * (auc.low <= 0.5)
+    message = f"{stated} is {word} by the usual rule of thumb.{advice}"
+    yield finding("auc-reading", message, result.name, roc_auc=auc.value, reading=word)
+
+
+def _on_the_scores(
+    evidence: Evidence, result: ModelResult, prevalence: float | None
+) -> Iterator[Finding]:
+    name, model = result.name, evidence.model
+    if (
+        model.scores is not None
+        and not model.scores.are_probabilities
+        and (model.top_class or evidence.data.task == "multiclass")
+    ):
+        low, high = float(model.scores.low), float(model.scores.high)
+        yield finding(
+            "looks-like-logits",
+            f"The class scores run from {low:.3g} to {high:.3g}, so they look like logits. They "
+            f"are ranked as given; {option('softmax', True)} turns each row into probabilities, "
+            "which changes the one-vs-rest areas.",
+            name,
+            low=low,
+            high=high,
+        )
+    at_ends, tied_pairs = evidence.saturation()
+    if at_ends > 1 - 1e-12:
+        yield finding(
+            "hard-labels",
+            "The scores take at most two values, so the curves have one point and the areas say "
+            "little. Give the model's probabilities or margins.",
+            name,
+            tied_pairs=tied_pairs,
+        )
+        return
+    if model.probabilities and at_ends >= 0.5 and tied_pairs >= 0.01:
+        yield finding(
+            "saturated-scores",
+            f"{percent(at_ends)} of the rows have the very highest or lowest score, where no "
+            "threshold can part them. Save the scores with more digits, or as logits.",
+            name,
+            share=at_ends,
+            tied_pairs=tied_pairs,
+        )
+    error = result.metrics.get("calibration_error")
+    if error is not None and error.low > min(0.05, (prevalence or 1) / 2):
+        yield finding(
+            "poor-calibration",
+            f"As probabilities, the scores are off by {decimal(error.value)} on average. The "
+            "ranking is not harmed, but recalibrate before reading them as risks.",
+            name,
+            calibration_error=error.value,
+        )
+
+
+def _on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Finding]:
+    name = result.name
+    retune = (
+        f"Try another {option('threshold')}."
+        if result.threshold is not None
+        else "Check the model and its labels."
+    )
     if result.rule.source == "tuned":
         yield finding(
             "tuned-threshold",
-            f"The threshold ({result.rule.comparison}) was chosen on this same data, so the "
-            "figures at it are optimistic. Check it on other rows, or set your own with "
-            f"{option('threshold')}.",
+            "The threshold was chosen on this same data, so the figures at it are optimistic. "
+            f"Check it on other rows, or set your own with {option('threshold')}.",
             name,
             threshold=result.threshold,
         )
     if missed := [row.label for row in result.classes if row.support and not row.predicted]:
-        fix = "Try another threshold." if result.threshold is not None else "Look at its rows."
         yield finding(
             "class-never-predicted",
             f"{counted(len(missed), 'class is', 'classes are')} never predicted: {listed(missed)}. "
-            f"Precision is undefined there, and counts as 0 in averages. {fix}",
+            f"Precision is undefined there, and counts as 0 in averages. {retune}",
             name,
             labels=missed,
         )
-    class_scores = evidence.model.top_class or evidence.data.task == "multiclass"
-    if scores and class_scores and not scores.are_probabilities:
+    if multilabel or sum(row.support > 0 for row in result.classes) < 2:
+        return
+    largest, accuracy = (
+        max(result.classes, key=lambda row: row.support),
+        result.metrics["accuracy"].value,
+    )
+    baseline = largest.support / sum(row.support for row in result.classes)
+    if accuracy <= baseline + 1e-12:
         yield finding(
-            "looks-like-logits",
-            f"The class scores run from {scores.low:.3g} to {scores.high:.3g}, so they look like "
-            f"logits. They are ranked as given; {option('softmax', True)} turns each row into "
-            "probabilities, which changes the one-vs-rest areas.",
+            "no-better-than-majority",
+            f"An accuracy of {decimal(accuracy)} is no better than always guessing "
+            f"{quoted(largest.label)} ({decimal(baseline)}). Judge it by recall and precision.",
             name,
-            low=float(scores.low),
-            high=float(scores.high),
+            accuracy=accuracy,
+            baseline=baseline,
         )

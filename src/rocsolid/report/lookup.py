@@ -1,45 +1,89 @@
-"""Find the number that an expression names."""
+"""Find the numbers that an expression names."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
-from rocsolid.report.evidence import Evidence
-from rocsolid.results.errors import InputError, listed, quoted, suggestion
+from rocsolid.report.study import Study
+from rocsolid.results.errors import InputError, listed, option, quoted, suggestion
 from rocsolid.results.estimate import Estimate
-from rocsolid.summaries.registry import measure
+from rocsolid.summaries.registry import Measure, find_metric, measure, named
 
 
-def named(wanted: Any, known: Sequence[Any], kind: str) -> Any:
-    """The member of `known` that is `wanted`, or that it spells as text."""
-    for spell in (lambda value: value, str, _as_number):
-        for value in known:
-            if spell(value) == spell(wanted):
-                return value
-    raise InputError(
-        f"There is no {kind} {quoted(wanted)}. There is {listed(known, 10)}."
-        + suggestion(str(wanted), map(str, known))
+class Request(NamedTuple):
+    """An expression with its names checked against a study.
+
+    Attributes:
+        place: The one slice of `by` that is meant; None for each of them.
+        each_class: Whether the metric is wanted for each class.
+    """
+
+    measure: Measure
+    model: str | None
+    minus: str | None
+    by: str | None
+    place: int | None
+    each_class: bool
+
+    @property
+    def several(self) -> bool:
+        """Whether it names a number for each slice or class."""
+        return self.each_class or (self.by is not None and self.place is None)
+
+    def answers(self, study: Study, model: str) -> Iterator[tuple[Any, Any, Estimate]]:
+        """The slice, the class and the estimate of each number named."""
+        values = [None] if self.by is None else study.data.slice_values(self.by)
+        for label in study.data.labels if self.each_class else [self.measure.label]:
+            one = self.measure._replace(label=label)
+            if self.minus is None:
+                estimates = study.estimates(model, one, self.by)
+            else:
+                estimates = [gap for gap, _ in study.differences(model, self.minus, one, self.by)]
+            for place in range(len(values)) if self.place is None else [self.place]:
+                yield values[place], label, estimates[place]
+
+
+def request(
+    study: Study, metric: str, qualifiers: Mapping[str, Any], where: Mapping[str, Any] | None = None
+) -> Request:
+    """Check an expression. A qualifier that is no option of the metric names a slice."""
+    data, options = (
+        study.data,
+        {key: value for key, value in qualifiers.items() if value is not None},
     )
-
-
-def _as_number(value: Any) -> Any:
-    text = str(value).lower()
-    try:
-        return float({"true": 1, "false": 0}.get(text, text))
-    except ValueError:
-        return value
-
-
-def look_up(
-    evidence: Mapping[str, Evidence], metric: str, qualifiers: Mapping[str, Any]
-) -> Estimate:
-    """A metric of one model."""
-    options = dict(qualifiers)
-    model, label = options.pop("model", None), options.pop("label", None)
-    if model is None and len(evidence) > 1:
+    model, minus = (
+        named(options.pop(key), [*data.models], "model") if key in options else None
+        for key in ("model", "minus")
+    )
+    label = named(options.pop("label"), data.labels, "class") if "label" in options else None
+    each = options.pop("each", None)
+    each_class = each in ("label", "class") and each not in data.slices
+    own = {"average", *find_metric(metric).options}
+    chosen = {key: options.pop(key) for key in [*options] if key in data.slices and key not in own}
+    chosen |= dict(where or {}) | ({} if each is None or each_class else {each: None})
+    if len(chosen) > 1:
+        raise InputError(f"Slices are of one column at a time, but {listed([*chosen])} are named.")
+    by, value = next(iter(chosen.items()), (None, None))
+    if by is not None and by not in data.slices:
         raise InputError(
-            f"The report has the models {listed([*evidence])}. Name one, as "
-            f"{metric}(model={quoted(next(iter(evidence)))})."
+            f"The report has no slices by {quoted(by)}. Ask for them with {option('by', by)}."
+            + suggestion(by, data.slices)
         )
-    chosen = evidence[next(iter(evidence)) if model is None else named(model, [*evidence], "model")]
-    label = None if label is None else named(label, chosen.data.labels, "class")
-    return chosen.estimate(measure(metric, label=label, **options))
+    values = [] if by is None else data.slice_values(by)
+    place = None if value is None else values.index(named(value, values, f"slice of {by}"))
+    wanted = measure(metric, label=data.labels[0] if each_class else label, **options)
+    return Request(wanted, model, minus, by, place, each_class)
+
+
+def look_up(study: Study, asked: Request, end: str | None = None) -> Any:
+    """The one answer to a request, or for `each=` a dict of them."""
+    models = [name for name in study.data.models if name != asked.minus]
+    if asked.model is None and len(models) != 1:
+        raise InputError(
+            f"The report has the models {listed([*study.data.models])}. Name one, as "
+            f"{asked.measure.metric.name}(model={quoted(next(iter(study.data.models)))})."
+        )
+    found = {
+        label if asked.each_class else value: getattr(estimate, end) if end else estimate
+        for value, label, estimate in asked.answers(study, asked.model or models[0])
+    }
+    return found if asked.several else found.popitem()[1]

@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
+from rocsolid.analysis.bootstrap import generator
 from rocsolid.inputs.numbers import check_threshold
-from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.errors import InputError, check_share, listed, option, quoted
+from rocsolid.results.expressions import Condition, parse_conditions
+from rocsolid.summaries.registry import find_metric
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,23 @@ class Options:
     lower_is_positive: Any = False
     softmax: bool = False
     prevalence: float | None = None
+    require: Any = None
+    level: float = 0.95
+    rng: Any = 0
+
+    def __post_init__(self) -> None:
+        # Checked before any row is read, so that a slip costs no time.
+        object.__setattr__(self, "level", check_share("level", self.level))
+        if self.prevalence is not None:
+            object.__setattr__(self, "prevalence", check_share("prevalence", self.prevalence))
+        generator(self.rng)
+        for condition in self.conditions:
+            find_metric(condition.expression.metric)
+
+    @cached_property
+    def conditions(self) -> list[Condition]:
+        """The gates."""
+        return parse_conditions(self.require)
 
     def threshold_of(self, model: str) -> int | float | None:
         """The user's threshold for a model, if they gave one."""

@@ -7,9 +7,8 @@ from typing import Any
 from rocsolid.render.long_table import long_table
 from rocsolid.render.plain_data import report_dict
 from rocsolid.render.text import report_text
-from rocsolid.report.evidence import Evidence
-from rocsolid.report.lookup import look_up
-from rocsolid.results.estimate import Estimate
+from rocsolid.report.lookup import look_up, request
+from rocsolid.report.study import Study
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.report import ReportData
 
@@ -22,22 +21,37 @@ class Report(ReportData):
     `to_dict` gives the small form to store.
     """
 
-    _evidence: Mapping[str, Evidence]
+    _study: Study
 
     def get(
-        self, metric: str, *, model: str | None = None, label: Any = None, **options: Any
-    ) -> Estimate:
-        """Any registered metric, such as `get("recall", model="new", label="cat")`."""
+        self,
+        metric: str,
+        *,
+        model: str | None = None,
+        label: Any = None,
+        slice: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Any:
+        """The Estimate of any metric, as in `get("recall", label="cat", slice={"month": 3})`.
+
+        The keywords are the qualifiers of an expression, `minus=` and `each=` among them.
+        """
+        parsed = parse_expression(metric)
         given = {
             key: value for key, value in (("model", model), ("label", label)) if value is not None
         }
-        return look_up(self._evidence, metric, given | options)
+        try:
+            asked = request(
+                self._study, parsed.metric, {**parsed.qualifiers, **given, **options}, slice
+            )
+            return look_up(self._study, asked, parsed.end)
+        finally:
+            self._study.release()
 
     def __getitem__(self, expression: str) -> Any:
-        """The Estimate that an expression names; with `.low` or `.high`, that end as a float."""
-        parsed = parse_expression(expression)
-        estimate = look_up(self._evidence, parsed.metric, parsed.qualifiers)
-        return getattr(estimate, parsed.end) if parsed.end else estimate
+        """The Estimate that an expression names. With `.low` or `.high` it is that end, a float,
+        and with `each=` a dict by slice or class."""
+        return self.get(expression)
 
     __iter__ = None  # Otherwise Python would try report[0], report[1] and so on.
 

@@ -52,6 +52,16 @@ class Confused(NamedTuple):
     share: float
 
 
+class Mistake(NamedTuple):
+    """A row that a model got wrong: its position from 0, its id if it has one, and its score."""
+
+    position: int
+    id: Any
+    true: Label
+    predicted: Label
+    score: float
+
+
 @dataclass(frozen=True, slots=True)
 class ClassResult:
     """One class against the rest: its true and its predicted weight, and its metrics."""
@@ -72,6 +82,7 @@ class ModelResult:
     metrics: Mapping[str, Estimate]
     classes: tuple[ClassResult, ...] = ()
     most_confused: tuple[Confused, ...] = ()
+    mistakes: tuple[Mistake, ...] = ()
 
     @property
     def threshold(self) -> float | None:
@@ -87,6 +98,67 @@ class Finding:
     message: str
     model: str | None = None
     numbers: Mapping[str, Any] = field(default_factory=Frozen)
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """Model a's metric less model b's, on the same rows.
+
+    Attributes:
+        p_adjusted: The p-value after Holm's adjustment across this metric's pairs.
+        better: The better model, by the adjusted p-value; None if this data cannot tell.
+        reason: Why the difference or its interval is undefined, if it is.
+    """
+
+    a: str
+    b: str
+    metric: str
+    difference: float
+    low: float
+    high: float
+    test: str | None
+    p_value: float
+    p_adjusted: float
+    better: str | None
+    reason: str | None
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class SliceResult:
+    """The rows that have one value in the column `by`."""
+
+    by: str
+    value: Any
+    rows: int
+    prevalence: float | None
+    models: Mapping[str, ModelResult]
+
+
+@dataclass(frozen=True, slots=True)
+class SliceSummary:
+    """A metric's mean and standard deviation over the `slices` where it is defined."""
+
+    by: str
+    model: str
+    metric: str
+    mean: float
+    sd: float
+    slices: int
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    """A condition applied to one number. `margin` is the room to spare; below 0, the shortfall."""
+
+    require: str
+    model: str
+    value: float
+    passed: bool
+    margin: float
+    by: str | None = None
+    slice: Any = None
+    label: Label | None = None
+    reason: str | None = None
 
 
 class Lead(NamedTuple):
@@ -127,16 +199,29 @@ class ReportData:
         prevalence: The positive class's share, for a report that has one.
         restated_prevalence: The share that the metrics are restated for, if one was given.
         weights: "sampling" or "frequency", if the rows were weighted.
+        clusters: The number of clusters, if the rows came in any.
     """
 
     task: Task
     rows: int
+    level: float
     labels: tuple[Label, ...]
     positive: Label | None
     prevalence: float | None
     restated_prevalence: float | None
     weights: str | None
+    clusters: int | None
+    verdict: str
     models: Mapping[str, ModelResult]
+    comparisons: tuple[Comparison, ...]
     crossings: tuple[Crossing, ...]
+    slices: tuple[SliceResult, ...]
+    slice_summaries: tuple[SliceSummary, ...]
     findings: tuple[Finding, ...]
+    gates: tuple[Gate, ...]
     source: Source | None
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate is met. With no gates, True."""
+        return all(gate.passed for gate in self.gates)

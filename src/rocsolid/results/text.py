@@ -48,8 +48,8 @@ def decimal(value: float, places: int = 3) -> str:
     """
     if not math.isfinite(value):
         return "n/a" if math.isnan(value) else str(value)
-    if 10 <= abs(value) < 1000:
-        return f"{value:.1f}"
+    if 1.05 <= abs(value) < 1000:
+        return f"{value:.{2 if abs(value) < 10 else 1}f}"
     if abs(value) >= 1000:
         return f"{value:,.0f}" if abs(value) < 1e9 else f"{value:.2e}"
     for digits in range(places, 7):
@@ -71,6 +71,13 @@ def percent(share: float) -> str:
         return "n/a"
     text = f"{100 * share:.3g}"
     return f"{100 * share:.6g}%" if text == "100" or "e" in text else f"{text}%"
+
+
+def p_text(p_value: float) -> str:
+    """A p-value as a paper gives it."""
+    if math.isnan(p_value):
+        return "no test"
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{2 if p_value >= 0.1 else 3}f}"
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 1, gap: int = 2) -> list[str]:

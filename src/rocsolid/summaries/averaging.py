@@ -30,7 +30,9 @@ def one_class(measure: Measure, place: int, classes: int) -> Statistic:
     chosen = np.arange(classes) == place
     parts = measure.metric.parts
     return Statistic(
-        lambda counts: tuple(part * chosen for part in parts(counts, **measure.options)),
+        lambda counts: tuple(
+            np.where(chosen, part, 0) for part in parts(counts, **measure.options)
+        ),
         measure.metric.combine,
     )
 

@@ -1,7 +1,7 @@
 """A Sweep for each class of a multiclass or multilabel problem, and their averages."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,17 +11,21 @@ from rocsolid.inputs.classes import Rest, place_of
 from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels import areas, threads
-from rocsolid.kernels.arrays import sums_by, total
+from rocsolid.kernels.arrays import total
 from rocsolid.kernels.counting import top_k_credit, true_class_ranks
-from rocsolid.kernels.ordered import OrderedRanges
-from rocsolid.kernels.ranges import ByCell, Steps
+from rocsolid.kernels.placement import Placement
 from rocsolid.results.errors import InputError, check_choice, check_count, option
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.types import AVERAGES, Array, Average, Label
+from rocsolid.summaries.aligned import weighed_rows
 from rocsolid.summaries.multilabel import check_same_labels
+from rocsolid.summaries.one_vs_one import OneVsOne
+from rocsolid.summaries.registry import Measure
+from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sorted_rows import joined_scores
 from rocsolid.summaries.sweep import Sweep
 
+Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
@@ -71,46 +75,62 @@ class ClassSweeps:
         mask: Array = self._truth == place if self._truth.ndim == 1 else self._truth[place]
         return mask
 
+    def _scores(self, place: int) -> Scores:
+        return self._columns._replace(values=self._columns.values[place])
+
     def _sweep(self, place: int, aligned: bool = False) -> Sweep:
-        scores = self._columns._replace(values=self._columns.values[place])
         labels = Rest(f"not {self._labels[place]}"), self._labels[place]
-        positive = self._positive(place)
-        return Sweep._of_rows(positive, scores, self._sample, labels, self._lower, aligned=aligned)
+        return Sweep._of_rows(
+            self._positive(place),
+            self._scores(place),
+            self._sample,
+            labels,
+            self._lower,
+            aligned=aligned,
+        )
+
+    def _placements(self) -> list[Placement]:
+        def place_rows(place: int) -> Placement:
+            return weighed_rows(
+                self._positive(place), self._scores(place), Sample(), self._lower
+            ).placement
+
+        return self._each(place_rows, range(len(self)))
+
+    def _pooled_rows(self, sample: Sample) -> tuple[Array, Scores, Sample]:
+        """Every (row, class) pair as a row of its own, class by class."""
+        count, truth = len(self._labels), self._truth
+        positive = truth if truth.ndim == 2 else truth == np.arange(count)[:, None]
+        scores = self._columns._replace(values=self._columns.values.reshape(-1))
+        weight, group = (
+            None if c is None else np.tile(c, count) for c in (sample.weight, sample.group)
+        )
+        return positive.reshape(-1), scores, Sample(weight, None, group, sample.groups)
 
     def micro(self) -> Sweep:
         """The Sweep of every (row, class) score, positive where the row is of that class."""
-        return self._pooled()
-
-    def _pooled(self, aligned: bool = False) -> Sweep:
-        count = len(self._labels)
-        positive = (
-            self._truth if self._truth.ndim == 2 else self._truth == np.arange(count)[:, None]
-        )
-        scores = self._columns._replace(values=self._columns.values.reshape(-1))
-        weight = self._sample.weight
-        sample = Sample(None if weight is None else np.tile(weight, count))
-        sweep = Sweep._of_rows(
-            positive.reshape(-1), scores, sample, (False, True), self._lower, aligned=aligned
-        )
+        sweep = Sweep._of_rows(*self._pooled_rows(self._sample), (False, True), self._lower)
         sweep._no_interval = (
             "its entries share rows, so they are not independent. "
             "Ask the class sweeps for the micro average's interval"
         )
         return sweep
 
-    def _each(self, work: Callable[[int], Result]) -> list[Result]:
-        """`work` on each class. Threads take a class each, unless one class can keep them busy."""
+    def _each(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+        """`work` on classes. Threads take one each, unless a single class can keep them busy."""
         few = len(self._labels) < 4 * threads.thread_count()
         alone = few and self._truth.shape[-1] >= threads.PARALLEL_ROWS
-        return threads.run(work, range(len(self)), 0 if alone else self._columns.values.size)
+        return threads.run(work, items, 0 if alone else self._columns.values.size)
 
     @cached_property
     def _areas(self) -> Areas:
-        return Areas(*np.array(self._each(lambda place: sweep_areas(self._sweep(place)))).T)
+        return Areas(
+            *np.array(self._each(lambda place: sweep_areas(self._sweep(place)), range(len(self)))).T
+        )
 
     @cached_property
     def _pooled_areas(self) -> Areas:
-        return sweep_areas(self._pooled())
+        return sweep_areas(self.micro())
 
     def _area(self, name: str, average: Average | None, label: Any) -> float:
         if label is not None:
@@ -154,27 +174,31 @@ class ClassSweeps:
         """Hand and Till's AUC: the mean, over pairs of classes, of how well each of the two
         classes' scores separates the pair. "weighted" counts a pair by its share of the rows."""
         check_choice("average", average, ("macro", "weighted"))
-        self._single_label("roc_auc_ovo")
-        weight = self._sample.weight
-        parts = self._each(
-            lambda at: self._one_vs_one(at, *placed(self._sweep(at, True)), weight, average)
-        )
-        return weighted_mean(*np.array(parts).T)
+        pairs = OneVsOne(self._single_label("roc_auc_ovo"), len(self), self._sample, average)
 
-    def _one_vs_one(
-        self, place: int, steps: Steps, cells: Array, weight: Array | None, average: str | None
-    ) -> tuple[float, float]:
-        """The mean AUC of one class's score against each other class, and the pairs' weight.
+        def of_class(place: int) -> Array:
+            rows = weighed_rows(self._positive(place), self._scores(place), Sample(), self._lower)
+            return pairs.of_class(place, rows.placement)[0]
 
-        That mean is one AUC in which every other class is scaled to the weight of its pair.
-        """
-        support = sums_by(self._truth, weight, len(self)).astype(np.float64)
-        present = support > 0
-        pair = (support + support[place] if average == "weighted" else 1.0) * present
-        scale = np.divide(pair, support, out=np.zeros(len(self)), where=present).take(self._truth)
-        scaled = sums_by(cells, scale if weight is None else scale * weight, 3 * len(steps.tp) + 1)
-        steps = ByCell.split(scaled).steps()
-        return areas.roc_area([areas.roc_share(steps)], steps.through), pair.sum() - pair[place]
+        return float(pairs.mean(np.stack(self._each(of_class, range(len(self))), axis=1))[0])
+
+    def _check(self, wanted: Measure) -> None:
+        """Refuse a metric that class scores cannot give."""
+        metric = wanted.metric
+        if metric.needs not in ("scores", "class scores"):
+            raise InputError(f"{metric.name} needs {metric.needs}, not class sweeps.")
+        if metric.needs == "class scores":
+            self._single_label(metric.name)
+            check_choice("average", wanted.average or "macro", ("macro", "weighted"))
+        elif wanted.label is None and metric.name not in Areas._fields:
+            raise InputError(f"{metric.name} has no average over classes. Name one with label=.")
+
+    def _value(self, wanted: Measure) -> float:
+        if wanted.label is not None:
+            return self[wanted.label]._value(wanted)
+        if wanted.metric.name == "top_k_accuracy":
+            return self.top_k_accuracy(int(wanted.options["k"]))
+        return float(getattr(self, wanted.metric.name)(average=wanted.average or "macro"))
 
     @cached_property
     def _ranks(self) -> tuple[Array, Array]:
@@ -188,8 +212,11 @@ class ClassSweeps:
 
         A tie earns the credit that breaking it at random would earn on average.
         """
-        credit, weight = top_k_credit(*self._ranks, check_count("k", k)), self._sample.weight
-        return float(total(weight, credit) / total(weight, np.ones(len(credit))))
+        return self._top_k(check_count("k", k), self._sample).mean()
+
+    def _top_k(self, k: int, sample: Sample) -> RowMean:
+        above, sharing = self._ranks
+        return RowMean(lambda at: top_k_credit(above[at], sharing[at], k), len(above), sample)
 
     def __add__(self, other: "ClassSweeps") -> "ClassSweeps":
         if not isinstance(other, ClassSweeps):
@@ -210,12 +237,6 @@ class ClassSweeps:
 
     def __repr__(self) -> str:
         return repr(self.per_class())
-
-
-def placed(sweep: Sweep) -> tuple[Steps, Array]:
-    """The steps of a Sweep that was sorted with its rows aligned, and each row's cell."""
-    assert isinstance(sweep._ranges, OrderedRanges)
-    return sweep._ranges.placed()
 
 
 def sweep_areas(sweep: Sweep) -> Areas:

@@ -116,7 +116,8 @@ class Confusion(Counted):
 
     @cached_property
     def _observed(self) -> Counts:
-        return class_counts(self._cells, self._cells.weight, len(self._labels))
+        counts = class_counts(self._cells, self._cells.weight, len(self._labels))
+        return Counts(*(cell[0] for cell in counts))
 
     def at_prevalence(self, prevalence: float) -> "Confusion":
         """The matrix to expect where positives are this share of the rows.
@@ -192,18 +193,23 @@ class Confusion(Counted):
         return "\n".join(lines)
 
 
-def class_counts(cells: Cells, weight: Array, classes: int) -> Counts:
-    """Each class against the rest, given a weight for each cell."""
-    right = cells.first == cells.second
-    tp = sums_by(cells.first, weight * right, classes)
-    wrong = weight * ~right
-    fn, fp = sums_by(cells.first, wrong, classes), sums_by(cells.second, wrong, classes)
+def class_counts(cells: Cells, weight: Array, classes: int, groups: int = 1) -> Counts:
+    """Each class against the rest, with shape (groups, classes), given a weight for each cell.
+
+    The cells' true class is numbered on from group to group.
+    """
+    predicted = cells.first - cells.first % classes + cells.second
+    right = cells.first == predicted
+    tp, fp, fn = (
+        sums_by(codes, weight * rows, groups * classes).reshape(groups, classes)
+        for codes, rows in ((cells.first, right), (predicted, ~right), (cells.first, ~right))
+    )
     if classes == 2:
-        return Counts(tp, fp, fn, tp[::-1])
-    tn = weight.sum() - tp - fp - fn
+        return Counts(tp, fp, fn, tp[:, ::-1])
+    tn = (tp + fn).sum(axis=1, keepdims=True) - tp - fp - fn
     if weight.dtype.kind == "f":
         # Rounding must not leave a trace of weight where no row is.
-        occupied = class_counts(cells, np.ones(len(weight), np.int64), classes).tn > 0
+        occupied = class_counts(cells, (weight > 0).astype(np.int64), classes, groups).tn > 0
         tn = np.maximum(tn, 0) * occupied
     return Counts(tp, fp, fn, tn)
 

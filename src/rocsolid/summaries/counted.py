@@ -65,10 +65,15 @@ class Counted(ABC):
         """Whether the metric has a form for all these classes at once."""
         return measure.metric.overall is not None
 
-    def _restated(self, counts: Counts) -> Counts:
+    def _shares(self) -> Array | None:
+        """The share that each class is restated to have, if it is."""
         if self._prevalence is None:
+            return None
+        return np.where(np.arange(2) == self._positive, self._prevalence, 1 - self._prevalence)
+
+    def _restated(self, counts: Counts) -> Counts:
+        if (shares := self._shares()) is None:
             return counts
-        shares = np.where(np.arange(2) == self._positive, self._prevalence, 1 - self._prevalence)
         with np.errstate(all="ignore"):
             return counts.at_prevalence(shares)
 

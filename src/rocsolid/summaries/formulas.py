@@ -124,7 +124,7 @@ def _youden(c: Counts) -> tuple[Any, ...]:
 
 @_formula(
     "lr_plus",
-    "Likelihood ratio +",
+    "LR+",
     f"{ONE_CLASS}, or {NOTHING_FLAGGED}",
     high=math.inf,
     prevalence_free=True,
@@ -136,7 +136,7 @@ def _lr_plus(c: Counts) -> tuple[Any, ...]:
 
 @_formula(
     "lr_minus",
-    "Likelihood ratio -",
+    "LR-",
     f"{ONE_CLASS}, or no row is predicted negative",
     direction=-1,
     high=math.inf,

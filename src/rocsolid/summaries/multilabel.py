@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from rocsolid.kernels import threads
-from rocsolid.kernels.arrays import total
 from rocsolid.results.errors import InputError, listed, option
 from rocsolid.results.table import read_only
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.confusion import Predictions
 from rocsolid.summaries.counted import Counted
 from rocsolid.summaries.registry import Counts, Measure
+from rocsolid.summaries.row_means import RowMean
 
 
 class MultilabelConfusion(Counted):
@@ -41,26 +41,28 @@ class MultilabelConfusion(Counted):
         """The share of all labels of all rows that are wrong."""
         return self.metric("hamming_loss")
 
-    def _row_values(self, measure: Measure) -> Array | None:
+    def _row_mean(self, measure: Measure) -> RowMean | None:
         """Each row's own value, for a measure that is a mean over rows; otherwise None."""
-        name = measure.metric.name
+        name, (truth, predicted, sample) = measure.metric.name, self._rows
         if measure.average or measure.label is not None:
             return None
         if name not in ("subset_accuracy", "accuracy", "error_rate", "hamming_loss"):
             return None
-        wrong = np.count_nonzero(self._rows.truth != self._rows.predicted, axis=1)
-        if name == "hamming_loss":
-            return np.asarray(wrong / len(self._labels))
-        return np.asarray((wrong == 0) != (name == "error_rate"), np.float64)
+
+        def values(at: slice) -> Array:
+            wrong = np.count_nonzero(truth[at] != predicted[at], axis=1)
+            if name == "hamming_loss":
+                return np.asarray(wrong / len(self._labels))
+            return np.asarray((wrong == 0) != (name == "error_rate"), np.float64)
+
+        return RowMean(values, len(truth), sample, min(len(self._labels), 32))
 
     def _has_overall(self, measure: Measure) -> bool:
         return False
 
     def _value(self, measure: Measure) -> float:
-        values, weight = self._row_values(measure), self._rows.sample.weight
-        if values is None:
-            return super()._value(measure)
-        return float(total(weight, values) / total(weight, np.ones(len(values))))
+        mean = self._row_mean(measure)
+        return super()._value(measure) if mean is None else mean.mean()
 
     def __add__(self, other: "MultilabelConfusion") -> "MultilabelConfusion":
         if not isinstance(other, MultilabelConfusion):

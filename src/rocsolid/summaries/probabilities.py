@@ -1,5 +1,6 @@
 """Scores read as probabilities: each row's loss, and bins for a reliability curve."""
 
+import functools
 from collections.abc import Callable
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -9,28 +10,33 @@ import numpy as np
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels import threads
 from rocsolid.kernels.arrays import sums_by
+from rocsolid.kernels.moments import quotient
 from rocsolid.results.types import Array
+from rocsolid.summaries.row_means import RowMean
 
 EPSILON = float(np.finfo(np.float64).eps)
 EVEN_EDGES = np.arange(11) / 10
 
 
 class Bins(NamedTuple):
-    """Sums over the forecasts in each bin, by outcome: row 0 where it failed, row 1 where it came."""
+    """Sums over the forecasts, with shape (groups, 2, bins): first those that failed, then those
+    that came true."""
 
     weight: Array
     forecast: Array  # Σ w p
     noise: Array  # Σ q (outcome - p)², with q as in Moments.
 
-    def gaps(self, scale: Array | None = None) -> tuple[Array, Array, float]:
-        """Each bin's observed less expected weight, that gap's variance, and the total weight.
-
-        `scale` multiplies the weight of each of the two outcomes.
-        """
-        factor = np.ones(2)[:, None] if scale is None else scale[:, None]
-        weight = self.weight * factor
-        gap = weight[1] - (self.forecast * factor).sum(axis=0)
-        return gap, (self.noise * factor**2).sum(axis=0), float(weight.sum())
+    def gaps(self, prevalence: float | None = None) -> tuple[Array, Array]:
+        """Each bin's observed less expected share of its group, and that gap's variance."""
+        sizes = self.weight.sum(axis=2, keepdims=True)
+        if prevalence is None:
+            factor = quotient(1, sizes.sum(axis=1, keepdims=True))
+        else:
+            factor = quotient(
+                np.array([[1 - prevalence], [prevalence]]), np.where(sizes > 0, sizes, np.nan)
+            )
+        gap = (self.weight * factor)[:, 1] - (self.forecast * factor).sum(axis=1)
+        return gap, (self.noise * factor**2).sum(axis=1)
 
 
 class Probabilities:
@@ -101,7 +107,8 @@ class Probabilities:
 
         def add_up(at: slice) -> Array:
             outcome, forecast = self.forecasts(at)
-            cell = (self.bin_of(forecast) + outcome * np.intp(count)).ravel()
+            side = outcome if sample.group is None else outcome + 2 * sample.group[at]
+            cell = (self.bin_of(forecast) + side * np.intp(count)).ravel()
             weight = None if sample.weight is None else sample.weight[at].astype(np.float64)
             sums = [np.ones(forecast.shape), forecast, (forecast - outcome) ** 2]
             if weight is not None:
@@ -110,22 +117,30 @@ class Probabilities:
                     forecast * weight,
                     sums[2] * weight ** (1 + sample.sampling),
                 ]
-            return np.array([sums_by(cell, column.ravel(), 2 * count) for column in sums])
+            return np.array(
+                [sums_by(cell, column.ravel(), 2 * count * sample.groups) for column in sums]
+            )
 
-        parts = threads.in_blocks(add_up, self.values.shape[-1], self.width)
-        return Bins(*np.add.reduce(parts).reshape(3, 2, count))
+        parts = threads.in_blocks(
+            add_up, self.values.shape[-1], self.width / (1 + sample.groups / 1000)
+        )
+        return Bins(*np.add.reduce(parts).reshape(3, -1, 2, count))
 
-    def row_values(self, name: str, scale: Array | None = None) -> Callable[[slice], Array]:
-        """A function from rows to the values whose weighted mean is the named metric."""
-        if name != "calibration_error":
-            return self.brier if name == "brier" else self.log_loss
-        sign = np.sign(self.bins.gaps(scale)[0])
+    def row_mean(self, name: str, prevalence: float | None = None) -> RowMean:
+        """The named metric, as a mean over rows."""
+        values: Callable[[slice], Array] = self.brier if name == "brier" else self.log_loss
+        if name == "calibration_error":
+            values = functools.partial(self._signed_gaps, np.sign(self.bins.gaps(prevalence)[0]))
+        return RowMean(
+            values, self.values.shape[-1], self.sample, self.width, self.truth, prevalence
+        )
 
-        def signed_gaps(at: slice) -> Array:
-            outcome, forecast = self.forecasts(at)
-            return _per_row(sign.take(self.bin_of(forecast)) * (outcome - forecast))
-
-        return signed_gaps
+    def _signed_gaps(self, sign: Array, at: slice) -> Array:
+        """Each row's part of its bin's gap, signed so that every bin's gap counts as positive."""
+        outcome, forecast = self.forecasts(at)
+        place, group = self.bin_of(forecast), self.sample.group
+        place = place if group is None else place + group[at] * sign.shape[1]
+        return _per_row(sign.take(place) * (outcome - forecast))
 
 
 def _per_row(values: Array) -> Array:

@@ -1,13 +1,21 @@
 """What a metric is, and how a name with its options becomes one."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rocsolid.results.errors import InputError, check_choice, joined, option, quoted, suggestion
+from rocsolid.results.errors import (
+    InputError,
+    check_choice,
+    joined,
+    listed,
+    option,
+    quoted,
+    suggestion,
+)
 from rocsolid.results.types import AVERAGES, Array
 
 
@@ -122,6 +130,13 @@ class Measure(NamedTuple):
         title = self.metric.title.format_map(self.options)
         return f"{title}, {self.average}" if self.average else title
 
+    @property
+    def in_prose(self) -> str:
+        """The name inside a sentence, such as "macro average precision"."""
+        title = self.metric.title.format_map(self.options)
+        title = title if title[1].isupper() or title[1].isdigit() else title[0].lower() + title[1:]
+        return f"{self.average} {title}" if self.average else title
+
     def of(self, counts: Counts) -> Array:
         """A count metric's value for each matrix in `counts`; NaN where it is undefined."""
         with np.errstate(all="ignore"):
@@ -188,3 +203,23 @@ def _check_option(metric: Metric, key: str, value: Any) -> float:
     if not (math.isfinite(number) and allows(number)):
         raise InputError(f"{key}={value!r} does not suit {metric.name}. Give {rule}.")
     return number
+
+
+def named(wanted: Any, known: Sequence[Any], kind: str) -> Any:
+    """The member of `known` that is `wanted`, or that it spells as text."""
+    for spell in (lambda value: value, str, _as_number):
+        for value in known:
+            if spell(value) == spell(wanted):
+                return value
+    raise InputError(
+        f"There is no {kind} {quoted(wanted)}. There is {listed(known, 10)}."
+        + suggestion(str(wanted), map(str, known))
+    )
+
+
+def _as_number(value: Any) -> Any:
+    text = str(value).lower()
+    try:
+        return float({"true": 1, "false": 0}.get(text, text))
+    except ValueError:
+        return value

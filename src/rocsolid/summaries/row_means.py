@@ -11,51 +11,49 @@ from rocsolid.kernels.moments import Moments
 from rocsolid.results.types import Array
 
 
-class Strata(NamedTuple):
-    """Whether each row is positive, and the share that the positives are to have."""
-
-    positive: Array
-    prevalence: float
-
-
 class RowMean(NamedTuple):
     """A value for each of some rows, made a block at a time.
 
     Attributes:
         width: How many numbers are read for each row.
-        strata: Set where the mean is restated for another prevalence.
+        positive, prevalence: Set where the mean is restated for another share of positives.
     """
 
     values: Callable[[slice], Array]
     rows: int
     sample: Sample
     width: int = 1
-    strata: Strata | None = None
+    positive: Array | None = None
+    prevalence: float | None = None
 
-    def moments(self) -> list[tuple[float, Moments]]:
-        """The sums of each stratum, with its share of the mean."""
-
-        def add_up(at: slice) -> list[Moments]:
-            values, weight = self.values(at), self.sample.weight
-            block = Sample(None if weight is None else weight[at])
-            if self.strata is None:
-                return [Moments.of(values, block.weight, block.square)]
-            rows = [
-                side.nonzero()[0] for side in (~self.strata.positive[at], self.strata.positive[at])
-            ]
-            return [
-                Moments.of(values[r], (part := block.take(r)).weight, part.square) for r in rows
-            ]
-
-        parts = zip(*threads.in_blocks(add_up, self.rows, self.width), strict=True)
-        shares = (
-            [1.0] if self.strata is None else [1 - self.strata.prevalence, self.strata.prevalence]
+    @property
+    def shares(self) -> Array:
+        """The part of the mean that each stratum makes: all rows, or negatives and positives."""
+        return np.array(
+            [1.0] if self.prevalence is None else [1 - self.prevalence, self.prevalence]
         )
-        return list(zip(shares, map(Moments.merged, parts), strict=True))
+
+    def strata(self, at: slice) -> Array | None:
+        """The stratum of each of some rows, numbered through the groups; None if there is one."""
+        group = None if self.sample.group is None else self.sample.group[at]
+        if self.prevalence is None or self.positive is None:
+            return group
+        return np.asarray(self.positive[at] + (0 if group is None else 2 * group))
+
+    def moments(self) -> Moments:
+        """The sums, with shape (groups, strata)."""
+        size = self.sample.groups * len(self.shares)
+
+        def add_up(at: slice) -> Moments:
+            block = Sample(None if self.sample.weight is None else self.sample.weight[at])
+            return Moments.of(self.values(at), block.weight, block.square, self.strata(at), size)
+
+        sums = Moments.merged(threads.in_blocks(add_up, self.rows, self.width))
+        return Moments(*np.reshape(sums, (5, self.sample.groups, -1)))
 
     def mean(self) -> float:
-        """The metric."""
-        return sum(share * moments.mean for share, moments in self.moments())
+        """The metric of rows that are not in groups."""
+        return float((self.moments().mean @ self.shares).item())
 
     def all_values(self) -> Array:
         """Every row's value."""

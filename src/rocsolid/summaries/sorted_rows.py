@@ -14,9 +14,12 @@ from rocsolid.kernels.counting import Cells
 from rocsolid.kernels.keys import codec_for
 from rocsolid.kernels.ordered import OrderedRanges
 from rocsolid.kernels.packed import PackedRanges
+from rocsolid.kernels.placement import Weighed
 from rocsolid.kernels.ranges import Ranges, Steps, Weight, increments
+from rocsolid.kernels.tally import tally
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array, Label
+from rocsolid.summaries.aligned import weighed_ranges
 from rocsolid.summaries.confusion import (
     Confusion,
     Predictions,
@@ -55,7 +58,10 @@ class SortedRows:
         """Sort rows; if `aligned`, so that each can be traced. Scores not `owned` may change."""
         codec = codec_for(*scores, lower_is_positive)
         ranges: Ranges
-        if aligned or sample.weight is not None or sample.cluster is not None or codec.span >> 63:
+        plain = not aligned and sample.weight is None and sample.cluster is None
+        if plain and (counted := tally(positive, scores.values)) is not None:
+            ranges = OrderedRanges(counted[0], counted[1], codec, counted[2])
+        elif not plain or codec.span >> 63:
             values = scores.values if owned else copied(scores.values)
             ranges = OrderedRanges(positive, values, codec, sample.weight)
         else:
@@ -118,6 +124,16 @@ class SortedRows:
     @functools.cached_property
     def _steps(self) -> Steps:
         return self._ranges.all_steps()
+
+    def _aligned(self) -> tuple[Weighed, Array, Sample]:
+        """For rows that were sorted with their identity: their cells, labels and sample."""
+        ranges = self._ranges
+        assert isinstance(ranges, OrderedRanges)
+        positive, weight = ranges.rows(slice(None))
+        place = np.empty_like(ranges.order)
+        place[ranges.order] = np.arange(len(place))
+        sample = Sample(None if weight is None else weight[place], self._cluster)
+        return weighed_ranges(ranges), positive[place], sample
 
     def _threshold(self, cut: int, strict: bool) -> tuple[Any, bool]:
         """A threshold that flags the first `cut` rows, and whether it must be strict."""

@@ -95,9 +95,10 @@ class Sweep(SortedRows):
 
     def metric(self, name: str, **options: float) -> float:
         """Any registered metric of scores by name, such as `metric("partial_auc", max_fpr=0.1)`."""
-        return of_steps(
-            self._checked(measure(name, None, None, **options)), self._steps, self._prevalence
-        )
+        return self._value(measure(name, None, None, **options))
+
+    def _value(self, wanted: Measure) -> float:
+        return of_steps(self._checked(wanted), self._steps, self._prevalence)
 
     def _checked(self, wanted: Measure) -> Measure:
         if wanted.metric.needs != "scores":

@@ -1,0 +1,132 @@
+"""Intervals for the AUC and the average precision of one score."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.analysis import bounds, variance
+from rocsolid.analysis.bounds import Estimates
+from rocsolid.inputs.sample import Sample
+from rocsolid.kernels import areas
+from rocsolid.kernels.influence import AreaSums
+from rocsolid.kernels.moments import quotient
+from rocsolid.kernels.placement import Weighed
+from rocsolid.kernels.ranges import Weight
+from rocsolid.results.types import Array
+from rocsolid.summaries.registry import Metric
+
+AREAS = ("roc_auc", "average_precision")
+METHODS = {
+    "roc_auc": ("delong-logit", "delong"),
+    "gini": ("delong-logit", "delong"),
+    "average_precision": ("influence-logit",),
+}
+
+
+class AreaFit(NamedTuple):
+    """An area and its variance, for each group.
+
+    Attributes:
+        units: The effective number of independent positives and negatives.
+        odds: The weight of the negatives for each unit of the positives' weight.
+        influence: Each row's influence, where the rows are aligned.
+    """
+
+    name: str
+    value: Array
+    variance: Array
+    units: Weight
+    odds: Array
+    influence: Array | None = None
+
+    def estimates(
+        self, metric: Metric, level: float, z: Any, method: str | None = None
+    ) -> Estimates:
+        """The intervals. `metric` may also be the Gini, which is the AUC rescaled."""
+        method, value = method or METHODS[self.name][0], self.value
+        if method == "delong":
+            low, high = value - z * np.sqrt(self.variance), value + z * np.sqrt(self.variance)
+        else:
+            low, high = bounds.on_logit_scale(value, self.variance, z)
+        flat = ~bounds.has_spread(self.variance) | (value == 0) | (value == 1)
+        if flat.any():
+            floor, ceiling = self._without_spread(level)
+            low, high = np.where(flat, floor, low), np.where(flat, ceiling, high)
+        low = np.where(np.minimum(*self.units) > 1 + 1e-9, low, np.nan)
+        # The variance of a few rows can be small by luck; this many trials is what they warrant.
+        warranted = quotient(2 * self.units.pos * self.units.neg, self.units.pos + self.units.neg)
+        trials = np.fmin(quotient(value * (1 - value), self.variance), warranted)
+        if metric.name == "gini":
+            value, low, high = 2 * value - 1, 2 * low - 1, 2 * high - 1
+        return Estimates(metric, value, low, high, level, method, trials)
+
+    def _without_spread(self, level: float) -> tuple[Array, Array]:
+        """Ends for a perfect or constant score, which shows no variance.
+
+        The rows could have missed a share of either class that is ranked as badly, or as well,
+        as can be. For the AUC this is a valid bound whatever the distributions are.
+        """
+        unseen = bounds.unseen_share(np.minimum(*self.units), level)
+        kept = 1 - unseen
+        if self.name == "average_precision":
+            on_top = bounds.unseen_share(self.units.neg, level) * self.odds
+            with np.errstate(all="ignore"):
+                under_them = 1 - on_top * np.log1p(1 / on_top)
+            kept = np.minimum(1 - bounds.unseen_share(self.units.pos, level), under_them)
+        return self.value * kept, self.value + (1 - self.value) * unseen
+
+
+def _bessel(units: Any) -> Any:
+    return np.where(units > 1 + 1e-9, quotient(units, units - 1), 1.0)
+
+
+def _odds(whole: Weight, prevalence: float | None) -> Array:
+    if prevalence is None:
+        return np.atleast_1d(quotient(whole.neg, whole.pos))
+    return np.full(np.size(whole.pos), (1 - prevalence) / prevalence)
+
+
+def from_sums(name: str, sums: AreaSums, whole: Weight, prevalence: float | None) -> AreaFit:
+    """The fit of independent rows, from the sums of their ranges."""
+    if name == "roc_auc":
+        value = areas.roc_area([sums.losses], whole)
+        spread = sum(quotient(m.spread(m.mean) * _bessel(m.rows), m.weight**2) for m in sums.roc)
+    else:
+        value = areas.precision_area([sums.precision])
+        # At a stated prevalence the classes' sizes are not left to chance.
+        centres = (value, 0.0) if prevalence is None else (m.mean for m in sums.pr)
+        parts = (m.spread(centre) for m, centre in zip(sums.pr, centres, strict=True))
+        spread = quotient(sum(parts), float(whole.pos) ** 2)
+    units = Weight(*(np.nan_to_num([moments.rows]) for moments in sums.roc))
+    return AreaFit(name, np.array([value]), np.array([spread]), units, _odds(whole, prevalence))
+
+
+def class_units(weighed: Weighed, positive: Array, sample: Sample) -> Weight:
+    """The effective number of independent positives and negatives in each group."""
+    if sample.weight is None and sample.cluster is None:
+        return Weight(*(size.astype(np.float64) for size in weighed.whole))
+    return Weight(*(variance.effective_units(side, sample) for side in (positive, ~positive)))
+
+
+def from_rows(
+    name: str, weighed: Weighed, units: Weight, sample: Sample, prevalence: float | None
+) -> AreaFit:
+    """The fit of aligned rows, in any groups and clusters, with each row's influence."""
+    whole, odds = weighed.whole, _odds(weighed.whole, prevalence)
+    if name == "roc_auc":
+        value, shares = weighed.roc()
+        factors = (1.0, 1.0) if sample.cluster is not None else map(_bessel, units)
+        scale = Weight(
+            *(quotient(-np.sqrt(f), size) for f, size in zip(factors, whole, strict=True))
+        )
+        influence = weighed.to_rows(shares, Weight(1 - value, 1 - value), scale)
+    else:
+        factor = np.ones(len(odds))
+        if prevalence is not None:
+            factor = np.where(np.minimum(*whole) > 0, quotient(odds * whole.pos, whole.neg), 1)
+        value, effects = weighed.precision(factor)
+        centre = Weight(value, 0 * value) if prevalence is None else weighed.class_means(effects)
+        if prevalence is not None:
+            value = np.where(whole.neg > 0, value, np.nan)
+        influence = weighed.to_rows(effects, centre, Weight(*[quotient(1, whole.pos)] * 2))
+    return AreaFit(name, value, variance.variance(influence, sample), units, odds, influence)

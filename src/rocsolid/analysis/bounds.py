@@ -1,0 +1,124 @@
+"""From a value and its variance to the ends of an interval, for arrays of them at once."""
+
+import functools
+import math
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.types import Array
+from rocsolid.summaries.registry import Metric
+
+TOO_FEW = "there are too few rows or clusters to measure the spread"
+
+
+class Estimates(NamedTuple):
+    """One metric for each of some groups or classes: arrays of one shape.
+
+    Attributes:
+        trials: The number of coin flips that would be as informative, where that is known.
+    """
+
+    metric: Metric
+    value: Array
+    low: Array
+    high: Array
+    level: float
+    method: str
+    trials: Array | None = None
+
+    def each(self) -> list[Estimate]:
+        """An Estimate for each entry, in row-major order."""
+        value = self.value.ravel()
+        low = np.clip(self.low.ravel(), self.metric.low, value)
+        high = np.clip(self.high.ravel(), value, self.metric.high)
+        level, method = self.level, self.method
+        undefined = Estimate(math.nan, reason=self.metric.undefined)
+        return [
+            Estimate(v, lo, hi, level, method)
+            if lo <= hi
+            else (Estimate(v, reason=TOO_FEW) if v == v else undefined)
+            for v, lo, hi in zip(value.tolist(), low.tolist(), high.tolist(), strict=True)
+        ]
+
+
+@functools.cache
+def _normal(level: float) -> float:
+    return NormalDist().inv_cdf((1 + level) / 2)
+
+
+def critical(level: float, freedom: Array | None = None) -> Any:
+    """The two-sided critical value: the normal's, or Student's for these degrees of freedom."""
+    if freedom is None:
+        return _normal(level)
+    from scipy.special import stdtrit
+
+    return stdtrit(np.where(freedom > 0, freedom, np.nan), (1 + level) / 2)
+
+
+def wilson(share: Array, trials: Array, z: Any) -> tuple[Array, Array]:
+    """Wilson's score interval."""
+    with np.errstate(all="ignore"):
+        pull = z**2 / trials
+        centre = (share + pull / 2) / (1 + pull)
+        half = np.sqrt(pull * (share * (1 - share) + pull / 4)) / (1 + pull)
+    return (centre - half) * (share != 0), np.where(share == 1, 1.0, centre + half)
+
+
+def clopper_pearson(share: Array, trials: Array, level: float) -> tuple[Array, Array]:
+    """The interval from the exact binomial tails."""
+    from scipy.special import betaincinv
+
+    hits, misses, tail = share * trials, (1 - share) * trials, (1 - level) / 2
+    low, high = betaincinv(hits, misses + 1, tail), betaincinv(hits + 1, misses, 1 - tail)
+    return np.where(share == 0, 0.0, low), np.where(share == 1, 1.0, high)
+
+
+def on_logit_scale(value: Array, variance: Array, z: Any) -> tuple[Array, Array]:
+    """A normal interval for the log odds of a value between 0 and 1."""
+    with np.errstate(all="ignore"):
+        factor = np.exp(z * np.sqrt(variance) / (value * (1 - value)))
+        return value / (value + (1 - value) * factor), value / (value + (1 - value) / factor)
+
+
+def unseen_share(trials: Any, level: float) -> Any:
+    """The largest share of a population that this many draws could plausibly all have missed."""
+    with np.errstate(all="ignore"):
+        return -np.expm1(math.log((1 - level) / 2) / np.asarray(trials, np.float64))
+
+
+def by_delta(
+    metric: Metric, value: Array, centre: Array, variance: Array, rows: Array, level: float, z: Any
+) -> Estimates:
+    """An interval that respects the metric's range, from the variance that it has at `centre`.
+
+    A bounded metric is treated as a share of as many coin flips as would have that variance, and
+    gets Wilson's interval; where there is no variance, `rows` is that number. A metric bounded
+    only below gets a normal interval for its logarithm.
+    """
+    width = metric.high - metric.low
+    with np.errstate(all="ignore"):
+        if math.isfinite(width):
+            trials = (centre - metric.low) * (metric.high - centre) / variance
+            trials = np.where((variance > _NONE) & (trials > 0), trials, rows)
+            low, high = wilson((value - metric.low) / width, trials, z)
+            ends = metric.low + width * low, metric.low + width * high
+            return Estimates(metric, value, *ends, level, "delta-wilson", trials)
+        error = np.where(variance > 0, z * np.sqrt(variance), np.nan)
+        if metric.low < 0:
+            return Estimates(metric, value, value - error, value + error, level, "delta")
+        middle, factor = (
+            np.where((value > 0) & np.isfinite(value), value, centre),
+            np.exp(error / centre),
+        )
+        return Estimates(metric, value, middle / factor, middle * factor, level, "delta-log")
+
+
+_NONE = 1e-28  # A bounded metric's variance below this is rounding error.
+
+
+def has_spread(variance: Array) -> Array:
+    """Whether a variance of a metric between 0 and 1 is more than rounding error."""
+    return np.asarray(variance > _NONE)

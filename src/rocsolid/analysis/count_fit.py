@@ -1,0 +1,272 @@
+"""Intervals for the metrics of a confusion matrix.
+
+A share of plain counts gets a binomial interval. Everything else gets the delta method, with the
+derivatives taken from the registered formula by a complex step, which is exact to rounding.
+"""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.analysis import bounds, variance
+from rocsolid.analysis.bounds import Estimates
+from rocsolid.inputs.sample import Sample
+from rocsolid.kernels.arrays import sums_by
+from rocsolid.kernels.counting import Cells, count_pairs
+from rocsolid.kernels.moments import quotient
+from rocsolid.results.types import Array
+from rocsolid.summaries.averaging import Statistic
+from rocsolid.summaries.confusion import Confusion, Predictions, class_counts
+from rocsolid.summaries.multilabel import MultilabelConfusion
+from rocsolid.summaries.registry import Counts, Measure, find_metric
+
+# With one label per row, each of these is the accuracy.
+_ACCURACY: set[tuple[str, str | None]] = {
+    (name, "micro") for name in ("precision", "recall", "f1", "fbeta")
+}
+_ACCURACY |= {("recall", "weighted"), ("accuracy", None)}
+
+
+class TwoByTwo(NamedTuple):
+    """Two-class matrices, and the covariance of each one's four cells on two last axes."""
+
+    counts: Counts
+    squares: Counts
+    covariance: Array | None  # None for independent rows, where it is `squares` on a diagonal.
+
+
+def _bumped(counts: Counts) -> tuple[Counts, Array]:
+    """Counts with a tiny imaginary step in each cell in turn, on a new first axis, and the step."""
+    step = 1e-30 * np.maximum(counts.total, 1e-200)
+    bumps = 1j * np.eye(4).reshape(4, 4, *[1] * step.ndim) * step
+    return Counts(*(cell + bump for cell, bump in zip(counts, bumps, strict=True))), step
+
+
+def _slopes(moved: Array, step: Array) -> Array:
+    slopes = quotient(moved.imag, step)
+    return np.where(np.isfinite(slopes), slopes, 0)
+
+
+def gradient(statistic: Statistic, counts: Counts) -> Array:
+    """The derivative by each of the four counts of each class, on a new first axis."""
+    bumped, step = _bumped(counts)
+    with np.errstate(all="ignore"):
+        terms = zip(statistic.terms(counts), statistic.terms(bumped), strict=True)
+        sums = (real.sum(axis=-1, keepdims=True) + 1j * moved.imag for real, moved in terms)
+        return _slopes(statistic.combine(*sums), step)
+
+
+def smoothed(cells: TwoByTwo) -> tuple[Counts, Array]:
+    """Counts with half a typical unit in each empty cell, and the squares that this adds.
+
+    The delta method sees no variance in an empty cell, and would call a perfect score certain.
+    """
+    counts, squares, covariance = cells
+    pos, neg = squares.positives, squares.negatives
+    if covariance is not None:
+        pos, neg = (
+            covariance[..., at, at].sum(axis=(-2, -1)) for at in (slice(0, 4, 2), slice(1, 4, 2))
+        )
+    pos, neg = (
+        np.nan_to_num(quotient(*pair))
+        for pair in ((pos, counts.positives), (neg, counts.negatives))
+    )
+    unit = np.array([pos, neg, pos, neg]) * (np.array(counts) == 0)
+    return Counts(*(np.array(counts) + unit / 2)), unit**2 / 2
+
+
+class CountFit:
+    """A confusion summary's metrics with their intervals, for each group of its rows.
+
+    `rows` must be given where they have groups or clusters, or are multilabel.
+    """
+
+    def __init__(self, summary: Confusion | MultilabelConfusion, rows: Predictions | None) -> None:
+        self.summary, self.rows, self.classes = summary, rows, len(summary.labels)
+        self.sample = sample = Sample() if rows is None else rows.sample
+        self._covariances: dict[int, Array] = {}
+        if isinstance(summary, Confusion):
+            self.cells = cells = self._grouped_cells(summary)
+            self.weighted = summary._sampling
+            counts = class_counts(cells, cells.weight, self.classes, sample.groups)
+            squares = (
+                class_counts(cells, cells.square, self.classes, sample.groups)
+                if self.weighted
+                else counts
+            )
+        else:
+            self.weighted = sample.sampling
+            counts = self._label_counts(sample.weight)
+            squares = self._label_counts(sample.square) if self.weighted else counts
+        self.counts, self._floats, self._squares = counts, counts.floats(), squares.floats()
+
+    def class_rows(self) -> list[float]:
+        """The number of rows of each true class in the first group; under sampling weights,
+        Kish's."""
+        sizes = quotient(self._floats.positives[0] ** 2, self._squares.positives[0])
+        return list(np.nan_to_num(sizes).tolist())
+
+    def _grouped_cells(self, summary: Confusion) -> Cells:
+        """The cells, with the true class numbered on from group to group."""
+        if self.rows is None or self.sample.group is None:
+            return summary._cells
+        first = self.sample.group * self.classes + self.rows.truth
+        shape = self.sample.groups * self.classes, self.classes
+        return count_pairs(
+            first, self.rows.predicted, shape, self.sample.weight, self.sample.square
+        )
+
+    def _kinds(self, place: int) -> Array:
+        """Whether each row is a class's tp, fp, fn or tn, as 0 to 3. Place -1 is being right."""
+        assert self.rows is not None
+        truth, predicted, _ = self.rows
+        if place < 0:
+            return np.asarray(2 * (truth != predicted))
+        true, said = (c == place if c.ndim == 1 else c[:, place] for c in (truth, predicted))
+        return np.asarray(2 * ~said + ~true)
+
+    def _label_counts(self, weight: Array | None) -> Counts:
+        start = 0 if self.sample.group is None else 4 * self.sample.group
+        size = 4 * self.sample.groups
+        by_label = [sums_by(start + self._kinds(at), weight, size) for at in range(self.classes)]
+        return Counts(*np.reshape(by_label, (self.classes, -1, 4)).T)
+
+    def _covariance(self, places: range) -> Array | None:
+        sample = self.sample
+        if sample.cluster is None:
+            return None
+        groups = variance.cluster_groups(sample)
+        for place in set(places) - self._covariances.keys():
+            units = sums_by(4 * sample.cluster + self._kinds(place), sample.weight, 4 * len(groups))
+            columns = units.reshape(-1, 4).T.astype(np.float64)
+            products = [[sums_by(groups, a * b, sample.groups) for a in columns] for b in columns]
+            self._covariances[place] = np.array(products).T
+        return np.stack([self._covariances[place] for place in places], axis=1)
+
+    def _two_by_two(self, places: range) -> TwoByTwo:
+        at = np.s_[:, places.start : places.stop]
+        counts, squares = (Counts(*(cell[at] for cell in c)) for c in (self._floats, self._squares))
+        return TwoByTwo(counts, squares, self._covariance(places))
+
+    @cached_property
+    def _right_and_wrong(self) -> TwoByTwo:
+        def merged(c: Counts) -> Counts:
+            right, wrong = (cell.sum(axis=1, keepdims=True) for cell in (c.tp, c.fn))
+            return Counts(right, 0 * right, wrong, 0 * right)
+
+        return TwoByTwo(merged(self._floats), merged(self._squares), self._covariance(range(-1, 0)))
+
+    def by_class(
+        self, measure: Measure, level: float, method: str | None = None, place: int | None = None
+    ) -> Estimates:
+        """The metric of every class against the rest, or of one, with shape (groups, classes)."""
+        places = range(self.classes) if place is None else range(place, place + 1)
+        share = self.summary._shares()
+        if share is None or measure.metric.prevalence_free:
+            return self._of_matrices(measure, self._two_by_two(places), None, level, method)
+        share = share[places.start : places.stop]
+        return self._of_matrices(
+            measure, self._two_by_two(places), lambda c: c.at_prevalence(share), level, method
+        )
+
+    def estimates(self, measure: Measure, level: float, method: str | None = None) -> Estimates:
+        """The metric for each group, with shape (groups, 1)."""
+        place, key = self.summary._place(measure), (measure.metric.name, measure.average)
+        if place is not None:
+            return self.by_class(measure, level, method, place)
+        single = isinstance(self.summary, Confusion) and self.summary._prevalence is None
+        if single and (key in _ACCURACY or key == ("error_rate", None)):
+            rate = Measure(find_metric("recall" if key in _ACCURACY else "fnr"))
+            found = self._of_matrices(rate, self._right_and_wrong, None, level, method)
+            return found._replace(metric=measure.metric)
+        statistic = self.summary._statistic(measure)
+        matrices = TwoByTwo(self._floats, self._squares, None)
+        counts, added = smoothed(matrices)
+        slopes = gradient(statistic, counts)
+        spread = self._spread(slopes) + (added * slopes**2).sum(axis=(0, 2))
+        value, centre = (statistic.of(c)[:, None] for c in (self._floats, counts))
+        rows = quotient(self._floats.total**2, self._squares.total)[:, :1]
+        return bounds.by_delta(
+            measure.metric, value, centre, spread[:, None], rows, level, self._z(level)
+        )
+
+    def _z(self, level: float) -> Array:
+        return np.reshape(variance.critical_value(self.sample, level), (-1, 1))
+
+    def _of_matrices(
+        self,
+        measure: Measure,
+        matrices: TwoByTwo,
+        restate: Callable[[Counts], Counts] | None,
+        level: float,
+        method: str | None,
+    ) -> Estimates:
+        metric, z = measure.metric, self._z(level)
+
+        def formula(counts: Counts) -> Array:
+            with np.errstate(all="ignore"):
+                return measure.of(counts if restate is None else restate(counts))
+
+        value = formula(matrices.counts)
+        binomial = not self.weighted and matrices.covariance is None and restate is None
+        if metric.rate and binomial and method != "delta":
+            trials = metric.parts(matrices.counts)[1]
+            found = Estimates(
+                metric, value, *bounds.wilson(value, trials, z), level, "wilson", trials
+            )
+        else:
+            counts, added = smoothed(matrices)
+            bumped, step = _bumped(counts)
+            slopes = _slopes(formula(bumped), step)
+            if matrices.covariance is None:
+                spread = (np.array(matrices.squares) * slopes**2).sum(axis=0)
+            else:
+                spread = np.einsum("agk,gkab,bgk->gk", slopes, matrices.covariance, slopes).clip(0)
+                spread *= np.reshape(variance.few_clusters_factor(self.sample), (-1, 1))
+            spread += (added * slopes**2).sum(axis=0)
+            rows = quotient(matrices.counts.total**2, matrices.squares.total)
+            found = bounds.by_delta(metric, value, formula(counts), spread, rows, level, z)
+        if method != "clopper-pearson" or found.trials is None:
+            return found
+        trials = found.trials * (bounds.critical(level) / z) ** 2  # Korn and Graubard's adjustment.
+        low, high = bounds.clopper_pearson(value, trials, level)
+        return found._replace(low=low, high=high, method=method if binomial else f"delta-{method}")
+
+    def _spread(self, slopes: Array) -> Array:
+        if isinstance(self.summary, Confusion) and self.sample.cluster is None:
+            first, second, _, square = self.cells
+            squares = square * pair_influence(slopes, first, second) ** 2
+            return sums_by(first // self.classes, squares, self.sample.groups)
+        return variance.variance(self._row_influence(slopes), self.sample)
+
+    def _row_influence(self, slopes: Array) -> Array:
+        assert self.rows is not None
+        group = 0 if self.sample.group is None else self.sample.group
+        if self.rows.truth.ndim == 1:
+            first = group * self.classes + self.rows.truth.astype(np.intp)
+            return np.asarray(pair_influence(slopes, first, self.rows.predicted))
+        return np.asarray(sum(slopes[self._kinds(at), group, at] for at in range(self.classes)))
+
+    def slopes(self, measure: Measure) -> tuple[Array, Array]:
+        """The metric for each group, and its gradient at the observed counts."""
+        statistic = self.summary._statistic(measure)
+        return statistic.of(self._floats), gradient(statistic, self._floats)
+
+    def linear(self, measure: Measure) -> tuple[Array, Array]:
+        """The metric for each group, and each row's influence on it."""
+        value, slopes = self.slopes(measure)
+        return value, self._row_influence(slopes)
+
+
+def pair_influence(slopes: Array, first: Array, predicted: Array) -> Any:
+    """The influence of a row with this true class, numbered through the groups, and prediction.
+
+    The row is a true negative of every class but those two.
+    """
+    classes = slopes.shape[-1]
+    tp, fp, fn, tn = slopes.reshape(4, -1)
+    second = first - first % classes + predicted
+    own = np.where(first == second, (tp - tn)[first], (fn - tn)[first] + (fp - tn)[second])
+    return own + slopes[3].sum(axis=-1)[first // classes]

@@ -1,0 +1,196 @@
+"""An interval for any metric of any summary."""
+
+import math
+from typing import Any, Literal
+
+import numpy as np
+
+from rocsolid.analysis import area_fit, bootstrap, bounds, resamplings, variance
+from rocsolid.analysis.area_fit import AreaFit
+from rocsolid.analysis.class_fit import ClassFit
+from rocsolid.analysis.count_fit import CountFit
+from rocsolid.analysis.mean_fit import MeanFit
+from rocsolid.inputs.classes import place_of
+from rocsolid.kernels.influence import area_sums
+from rocsolid.kernels.ranges import Steps
+from rocsolid.results.errors import InputError, check_choice, check_count, check_share, joined
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.expressions import parse_expression
+from rocsolid.results.table import Table
+from rocsolid.results.types import Array, Average
+from rocsolid.summaries.class_sweeps import ClassSweeps
+from rocsolid.summaries.confusion import Confusion
+from rocsolid.summaries.multilabel import MultilabelConfusion
+from rocsolid.summaries.registry import Counts, Measure, measure, named
+from rocsolid.summaries.roc_shape import Corners, has_both
+from rocsolid.summaries.sweep import Sweep
+
+Summary = Sweep | ClassSweeps | Confusion | MultilabelConfusion
+
+_BAND_STEPS = 4096  # A band is drawn, not read to many places, so finer steps would only cost time.
+
+
+def interval(
+    summary: Summary,
+    metric: str,
+    *,
+    method: str | None = None,
+    level: float = 0.95,
+    n_resamples: int = 2000,
+    rng: Any = 0,
+    label: Any = None,
+    average: Average | None = None,
+    **options: float,
+) -> Estimate:
+    """A metric with its confidence interval, honouring the summary's weights and clusters.
+
+    Args:
+        summary: A Sweep, ClassSweeps or confusion matrix.
+        metric: A metric's name, with any qualifiers: "f1_macro", "fbeta(beta=2)".
+        method: "delong-logit" or "delong" for the AUC, "influence-logit" for average precision,
+            "wilson" or "clopper-pearson" for a rate, "delta" for any count metric, or "bootstrap"
+            for anything. The default is the first that applies.
+        level: The confidence level.
+        n_resamples, rng: The size of the bootstrap, and its seed or generator.
+        label, average, options: The same as qualifiers in `metric`.
+
+    >>> from rocsolid import Confusion
+    >>> interval(Confusion([[60, 12], [15, 26]]), "recall")
+    0.634 (95% CI 0.481 to 0.764, wilson)
+    """
+    if not isinstance(summary, Summary):
+        raise InputError(
+            "interval takes a summary. Make one with sweep, class_sweeps or confusion."
+        )
+    if (refusal := getattr(summary, "_no_interval", None)) is not None:
+        raise InputError(f"There is no interval for this summary: {refusal}.")
+    level, expression = check_share("level", level), parse_expression(metric)
+    given: dict[str, Any] = {"label": label, "average": average, **expression.qualifiers, **options}
+    if given["label"] is not None:
+        given["label"] = named(given["label"], summary.labels, "class")
+    wanted = measure(expression.metric, **given)
+    methods = [*_closed_forms(summary, wanted), "bootstrap"]
+    if (method := method or methods[0]) not in methods:
+        choices = joined([repr(name) for name in methods], "or")
+        raise InputError(f"method={method!r} does not apply to {wanted.name}. Use {choices}.")
+    if method != "bootstrap":
+        return _closed_form(summary, wanted, level, method).each()[0]
+    found = resampled(summary, wanted, level, n_resamples, rng)
+    if found.method != "bootstrap" and len(methods) > 1:  # The resamples showed no spread.
+        return _closed_form(summary, wanted, level, methods[0]).each()[0]
+    return found
+
+
+def _closed_forms(summary: Summary, wanted: Measure) -> tuple[str, ...]:
+    """The methods other than the bootstrap that apply, the default first."""
+    metric = wanted.metric
+    if isinstance(summary, Sweep):
+        return area_fit.METHODS.get(summary._checked(wanted).metric.name, ())
+    if isinstance(summary, ClassSweeps):
+        summary._check(wanted)
+        if metric.name == "roc_auc_ovo":
+            return () if wanted.average == "weighted" else area_fit.METHODS["roc_auc"]
+        return (
+            ("delta",) if metric.name == "top_k_accuracy" else area_fit.METHODS.get(metric.name, ())
+        )
+    single = isinstance(summary, Confusion)
+    is_rate = metric.rate and (wanted.average is None or (wanted.average == "micro" and single))
+    return ("wilson", "clopper-pearson", "delta") if is_rate else ("delta",)
+
+
+def _closed_form(summary: Summary, wanted: Measure, level: float, method: str) -> bounds.Estimates:
+    metric = wanted.metric
+    if isinstance(summary, Sweep):
+        fit, z = sweep_fit(summary, area_of(wanted), level)
+        return fit.estimates(metric, level, z, method)
+    if isinstance(summary, ClassSweeps):
+        sample = summary._sample
+        if metric.name == "top_k_accuracy":
+            return MeanFit(summary._top_k(int(wanted.options["k"]), sample)).estimates(
+                metric, level
+            )
+        fit = class_area(ClassFit(summary, sample), summary, wanted)
+        return fit.estimates(metric, level, variance.critical_value(sample, level), method)
+    if isinstance(summary, Confusion):
+        rows = summary._rows() if summary._clustered and summary._rows else None
+        return CountFit(summary, rows).estimates(wanted, level, method)
+    if (mean := summary._row_mean(wanted)) is not None:
+        return MeanFit(mean).estimates(metric, level, method)
+    return CountFit(summary, summary._rows).estimates(wanted, level, method)
+
+
+def area_of(wanted: Measure) -> str:
+    """The area that a metric is, or is a rescaling of."""
+    return "roc_auc" if wanted.metric.name == "gini" else wanted.metric.name
+
+
+def class_area(fit: ClassFit, sweeps: ClassSweeps, wanted: Measure) -> AreaFit:
+    """The fit of one class's area, or of an average."""
+    if wanted.label is not None:
+        return fit.of_class(area_of(wanted), place_of(wanted.label, sweeps.labels))
+    return fit.average(area_of(wanted), wanted.average or "macro")
+
+
+def sweep_fit(sweep: Sweep, name: str, level: float) -> tuple[AreaFit, Any]:
+    """An area of a Sweep with its variance, and the critical value that goes with it."""
+    if sweep._cluster is None:
+        whole = sweep._ranges.total
+        sums = area_sums(sweep._ranges, whole, sweep._odds)
+        return area_fit.from_sums(name, sums, whole, sweep._prevalence), bounds.critical(level)
+    weighed, positive, sample = sweep._aligned()
+    units = area_fit.class_units(weighed, positive, sample)
+    fit = area_fit.from_rows(name, weighed, units, sample, sweep._prevalence)
+    return fit, variance.critical_value(sample, level)
+
+
+def resampled(summary: Summary, wanted: Measure, level: float, count: int, rng: Any) -> Estimate:
+    """A metric with its bootstrap interval."""
+    if isinstance(summary, Sweep):
+        resampling = resamplings.of_sweep(summary, wanted)
+    elif isinstance(summary, ClassSweeps):
+        resampling = resamplings.of_class_sweeps(summary, wanted)
+    else:
+        resampling = resamplings.of_confusion(summary, wanted)
+    return resampling.estimate(wanted.metric, summary._value(wanted), level, count, rng)
+
+
+def band(
+    sweep: Sweep,
+    curve: Literal["roc", "pr"] = "roc",
+    *,
+    level: float = 0.95,
+    points: int = 101,
+    n_resamples: int = 2000,
+    rng: Any = 0,
+) -> Table:
+    """A bootstrap band round a curve, which holds at each point by itself, not at all at once.
+
+    Returns:
+        For "roc", `tpr` with its `low` and `high` at evenly spaced `fpr`. For "pr", `precision`
+        with its `low` and `high` at evenly spaced `recall`.
+    """
+    check_choice("curve", curve, ("roc", "pr"))
+    if not isinstance(sweep, Sweep) or not has_both(sweep._steps):
+        raise InputError("A band is drawn round the curve of a Sweep that has both classes.")
+    if sweep._no_interval is not None:
+        raise InputError(f"There is no band for this Sweep: {sweep._no_interval}.")
+    grid = np.linspace(0, 1, check_count("points", points, 2))
+
+    def heights(steps: Steps) -> Array:
+        if not has_both(steps):
+            return np.full(len(grid), math.nan)
+        if curve == "roc":
+            return np.interp(grid, *Corners.of(steps))
+        at = steps.tp.searchsorted(grid * steps.through.pos * (1 - 1e-14))
+        tp, fp, (pos, neg) = steps.tp[at], steps.fp[at], steps.through
+        counts = Counts(tp, fp, pos - tp, neg - fp).floats()
+        share = sweep._prevalence
+        return measure("precision").of(counts if share is None else counts.at_prevalence(share))
+
+    stratified = curve == "roc" or sweep._prevalence is not None
+    values = resamplings.of_steps_in(sweep, heights, stratified, _BAND_STEPS).replicates(
+        n_resamples, rng
+    )
+    low, high = bootstrap.percentiles(values, check_share("level", level))
+    x, y = ("fpr", "tpr") if curve == "roc" else ("recall", "precision")
+    return Table({x: grid, y: heights(sweep._steps), "low": low, "high": high})

@@ -1,0 +1,106 @@
+"""Tests of the difference between two models on the same rows."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rocsolid.analysis import bounds
+from rocsolid.analysis.count_fit import CountFit, pair_influence
+from rocsolid.kernels.arrays import code_type, sums_by
+from rocsolid.kernels.counting import Cells, count_pairs
+from rocsolid.kernels.moments import quotient
+from rocsolid.results.types import Array
+from rocsolid.summaries.confusion import Predictions
+from rocsolid.summaries.registry import Measure
+
+
+class Differences(NamedTuple):
+    """The first model's metric less the second's, for each group."""
+
+    value: Array
+    low: Array
+    high: Array
+    p_value: Array
+    test: str
+
+
+def normal_test(
+    value: Array, variance: Array, freedom: Array | None, level: float, test: str
+) -> Differences:
+    """Wald's test and interval; with degrees of freedom, Student's. No difference gives p = 1."""
+    from scipy.special import ndtr, stdtr
+
+    error = np.sqrt(variance)
+    statistic = -np.abs(np.where((value == 0) & (error == 0), 0, quotient(value, error)))
+    tail = (
+        ndtr(statistic)
+        if freedom is None
+        else stdtr(np.where(freedom > 0, freedom, np.nan), statistic)
+    )
+    half = bounds.critical(level, freedom) * error
+    return Differences(value, value - half, value + half, 2 * tail, test)
+
+
+def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) -> Differences:
+    """McNemar's exact test on the rows that just one model gets right.
+
+    The interval is Bonett and Price's, which adds one such row for each model.
+    """
+    from scipy.special import betainc
+
+    fewer, more = np.minimum(only_first, only_second), np.maximum(only_first, only_second)
+    p_value = np.where(fewer == more, 1.0, np.minimum(2 * betainc(more.clip(1), fewer + 1, 0.5), 1))
+    first, second = (only_first + 1) / (rows + 2), (only_second + 1) / (rows + 2)
+    half = bounds.critical(level) * np.sqrt((first + second - (first - second) ** 2) / (rows + 2))
+    low, high = (np.clip(first - second + side * half, -1, 1) for side in (-1, 1))
+    return Differences((only_first - only_second) / rows, low, high, p_value, "mcnemar")
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """P-values adjusted so that the chance of any false alarm among them is bounded.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    adjusted, floor = list(p_values), 0.0
+    defined = sorted((p, place) for place, p in enumerate(p_values) if not math.isnan(p))
+    for rank, (p, place) in enumerate(defined):
+        adjusted[place] = floor = max(floor, min((len(defined) - rank) * p, 1.0))
+    return adjusted
+
+
+def joint_cells(first: Predictions, second: Predictions, classes: int) -> Cells:
+    """The weight of each (group and true class, pair of predictions) of independent rows."""
+    sample = first.sample
+    true = first.truth if sample.group is None else sample.group * classes + first.truth
+    pair = first.predicted.astype(code_type(classes**2 + 1)) * classes + second.predicted
+    return count_pairs(
+        true, pair, (sample.groups * classes, classes**2), sample.weight, sample.square
+    )
+
+
+def of_counts(
+    joint: Cells, first: CountFit, second: CountFit, measure: Measure, level: float
+) -> Differences:
+    """The difference in a count metric: McNemar's test for plain accuracy, else the delta
+    method."""
+    classes, groups = first.classes, first.sample.groups
+    (group, true), said = np.divmod(joint.first, classes), np.divmod(joint.second, classes)
+    plain = not first.weighted and first.summary._prevalence is None
+    if plain and (measure.metric.name, measure.average, measure.label) == ("accuracy", None, None):
+        a, b = (predicted == true for predicted in said)
+        sums = (
+            sums_by(group, joint.weight * rows, groups) * 1.0 for rows in (a & ~b, b & ~a, True)
+        )
+        only_first, only_second, rows = sums
+        return mcnemar(only_first, only_second, rows, level)
+    (mine, my_slopes), (theirs, their_slopes) = first.slopes(measure), second.slopes(measure)
+    influence = pair_influence(my_slopes, joint.first, said[0]) - pair_influence(
+        their_slopes, joint.first, said[1]
+    )
+    with np.errstate(invalid="ignore"):
+        difference = mine - theirs
+    spread = sums_by(group, joint.square * influence**2, groups)
+    return normal_test(difference, spread, None, level, "paired-delta")

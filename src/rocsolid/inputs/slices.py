@@ -1,0 +1,52 @@
+"""The columns that a report is sliced by."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from rocsolid.inputs.arrays import check_length, column_names
+from rocsolid.inputs.labels import Labels, encode_column
+from rocsolid.inputs.sample import keep
+from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.types import Array
+
+MAX_SLICES = 100_000
+MAX_SLICE_CLASSES = 5_000_000
+
+
+def slicing_columns(by: Any) -> dict[str, Any]:
+    """One column, a list, a dict or a data frame of them, as columns by name."""
+    if by is None:
+        return {}
+    if isinstance(by, str):
+        raise InputError(
+            f"by={quoted(by)} is a name, but evaluate takes the values. Give the column itself, "
+            f"or use evaluate_table."
+        )
+    if (names := column_names(by)) is not None or isinstance(by, Mapping):
+        return {str(name): by[name] for name in names or by}
+    several = isinstance(by, list | tuple) and len(by) > 0 and np.ndim(by[0]) > 0
+    columns: dict[str, Any] = {}
+    for column in by if several else [by]:
+        own = getattr(column, "name", None)
+        unnamed = f"slice_{len(columns) + 1}" if several else "slice"
+        columns[own if own and isinstance(own, str) and own not in columns else unnamed] = column
+    return columns
+
+
+def check_slices(column: Any, name: str, rows: int, kept: Array | None, classes: int) -> Labels:
+    """A slicing column as codes."""
+    encoded = encode_column(column, f"by[{name!r}]", classes_only=False)
+    check_length(f"by[{name!r}]", len(encoded.codes), rows)
+    check_slice_count(name, len(encoded.classes), classes)
+    return keep(Labels(list(encoded.classes), encoded.codes.copy()), kept)
+
+
+def check_slice_count(name: str, count: int, classes: int) -> None:
+    """Refuse more slices than a report can hold."""
+    if count > (most := min(MAX_SLICES, MAX_SLICE_CLASSES // classes)):
+        raise InputError(
+            f"{option('by', name)} has {count:,} distinct values, more than the limit of {most:,} "
+            "slices. Group them first, as into months or bands."
+        )

@@ -1,0 +1,259 @@
+import brute
+import numpy as np
+import pytest
+from brute import Rows, close
+from hypothesis import given
+from scipy import special, stats
+
+import rocsolid as rs
+from rocsolid.kernels import keys
+from rocsolid.summaries.registry import METRICS
+
+Z = stats.norm.ppf(0.975)
+
+
+def ends(estimate):
+    return [estimate.low, estimate.high]
+
+
+def logit_ends(value, variance, z=Z):
+    half = z * np.sqrt(variance) / (value * (1 - value))
+    return special.expit(special.logit(value) + np.array([-half, half]))
+
+
+def influence(statistic, w):
+    """Each row's weight times the derivative by it, from central differences."""
+    steps = np.eye(len(w)) * 1e-6
+    return np.array([(statistic(w * (1 + h)) - statistic(w * (1 - h))) / 2e-6 for h in steps])
+
+
+@pytest.fixture
+def rows():
+    rng = np.random.default_rng(0)
+    y, s = brute.binormal(rng, 18, 22)
+    return Rows(y, s.round(1), rng.random(40) + 0.2)
+
+
+@given(brute.rows(weights=False, both_classes=True))
+def test_delong_matches_the_placements_of_every_pair(blocks, rows):
+    pos, neg = rows.s[rows.y == 1, None], rows.s[rows.y == 0]
+    wins = (pos > neg) + 0.5 * (pos == neg)
+    found = rs.interval(rs.sweep(rows.y, rows.s), "roc_auc")
+    if min(wins.shape) < 2:
+        assert np.isnan(found.low)
+        assert "too few" in found.reason
+        return
+    variance = sum(wins.mean(axis).var(ddof=1) / wins.shape[1 - axis] for axis in (0, 1))
+    if variance > 1e-20:
+        assert ends(found) == close(logit_ends(wins.mean(), variance), 1e-9)
+    assert found.low < found.high
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.05])
+@pytest.mark.parametrize("clustered", [False, True])
+def test_ap_variance_is_that_of_its_numerical_derivatives(blocks, rows, prevalence, clustered):
+    cluster = np.arange(40) // 2 if clustered else None
+
+    def sweep(w):
+        sw = rs.sweep(rows.y, rows.s, sample_weight=w, cluster=cluster)
+        return sw.at_prevalence(prevalence) if prevalence else sw
+
+    effects = influence(lambda w: sweep(w).average_precision(), rows.w)
+    variance, z = (effects**2).sum(), Z
+    if clustered:
+        variance, z = (np.bincount(cluster, effects) ** 2).sum() * 20 / 19, stats.t.ppf(0.975, 19)
+    found = rs.interval(sweep(rows.w), "average_precision")
+    assert ends(found) == close(logit_ends(found.value, variance, z), 1e-7)
+
+
+def wilson_ends(share, trials, z=Z):
+    return np.sort(np.roots([1 + z**2 / trials, -(2 * share + z**2 / trials), share**2]))
+
+
+@pytest.mark.parametrize(
+    "metric", ["precision(label=1)", "accuracy", "f1_macro", "f1_weighted", "mcc", "kappa"]
+)
+@pytest.mark.parametrize("form", ["plain", "clustered", "multilabel"])
+def test_count_variances_are_those_of_numerical_derivatives(metric, form):
+    rng = np.random.default_rng(0)
+    y, p, w = *rng.integers(3, size=(2, 90)), rng.random(90) + 0.2
+    cluster = np.arange(90) // 3 if form == "clustered" else None
+    if form == "multilabel":
+        y, p = rng.random((2, 90, 3)) < 0.5
+        metric += "_macro" * (metric in ("mcc", "kappa"))
+
+    def estimate(w):
+        return rs.interval(rs.confusion(y, p, sample_weight=w, cluster=cluster), metric)
+
+    effects, found = influence(lambda w: estimate(w).value, w), estimate(w)
+    variance, z = (effects**2).sum(), Z
+    if cluster is not None:
+        variance, z = (np.bincount(cluster, effects) ** 2).sum() * 30 / 29, stats.t.ppf(0.975, 29)
+    low = -1 if metric[:3] in ("mcc", "kap") else 0
+    share = (found.value - low) / (1 - low)
+    expected = wilson_ends(share, share * (1 - share) / variance * (1 - low) ** 2, z)
+    assert ends(found) == close(low + (1 - low) * expected, 1e-7)
+
+
+@pytest.mark.parametrize(
+    "metric",
+    ["roc_auc_macro", "roc_auc_weighted", "roc_auc_micro", "roc_auc_ovo", "ap_macro", "ap_micro"],
+)
+def test_averaged_areas_add_their_classes_influence_by_row(metric):
+    rng = np.random.default_rng(0)
+    (y, p), w, cluster = brute.multiclass(rng, 30, 3, 0), rng.random(30) + 0.2, np.arange(30) // 2
+
+    def estimate(w):
+        return rs.interval(rs.class_sweeps(y, p, sample_weight=w, cluster=cluster), metric)
+
+    found = estimate(w)
+    variance = (
+        (np.bincount(cluster, influence(lambda w: estimate(w).value, w)) ** 2).sum() * 15 / 14
+    )
+    assert ends(found) == close(logit_ends(found.value, variance, stats.t.ppf(0.975, 14)), 1e-7)
+
+
+def every_estimate(report):
+    return report.to_pandas()[["value", "low", "high"]].to_numpy()
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_both_kinds_of_weight(blocks, classes):
+    rng = np.random.default_rng(0)
+    (y, p), count = brute.multiclass(rng, 40, classes, 0), rng.integers(1, 4, 40)
+    by = np.arange(40) % 2
+    counted = rs.evaluate(y, p, sample_weight=count, weight_kind="frequency", by=by)
+    repeated = rs.evaluate(y.repeat(count), p.repeat(count, axis=0), by=by.repeat(count))
+    assert counted.rows == repeated.rows
+    assert every_estimate(counted) == close(every_estimate(repeated), 1e-9)
+    small, large = (
+        rs.evaluate(y, p, sample_weight=count * scale, by=by) for scale in (1e-30, 1e30)
+    )
+    assert every_estimate(small) == close(every_estimate(large), 1e-9)
+
+
+def test_copies_of_a_row_in_one_cluster_say_no_more_than_the_row(rows):
+    once = rs.evaluate(rows.y, special.expit(rows.s), cluster=np.arange(40))
+    many = rs.evaluate(
+        rows.y.repeat(5), special.expit(rows.s).repeat(5), cluster=np.arange(40).repeat(5)
+    )
+    for name, estimate in once.models["model"].metrics.items():
+        assert ends(many[name]) == close(ends(estimate), 1e-9), name
+
+
+def test_a_perfect_score_on_few_rows_is_not_certain():
+    y = np.repeat([0, 1], 10)
+    sw = rs.sweep(y, np.arange(20))
+    for method in (None, "delong", "bootstrap"):
+        assert ends(rs.interval(sw, "roc_auc", method=method)) == close([0.025 ** (1 / 10), 1])
+    for name, estimate in (
+        rs.evaluate(y, y * 0.8 + np.arange(20) / 100).models["model"].metrics.items()
+    ):
+        assert estimate.high - estimate.low > 0.005, name
+    assert rs.interval(sw, "ks").low < 0.7
+    assert rs.interval(sw.at(10), "f1", method="bootstrap").low < 0.9
+
+
+@pytest.mark.parametrize("weights", [None, "sampling", "frequency", "cluster"])
+def test_the_bootstrap_agrees_with_the_closed_forms(weights):
+    rng = np.random.default_rng(0)
+    y, p = brute.multiclass(rng, 600, 3)
+    options = {"cluster": np.arange(600) // 3} if weights == "cluster" else {}
+    if weights in ("sampling", "frequency"):
+        options = {"sample_weight": rng.integers(1, 4, 600), "weight_kind": weights}
+    sw = rs.sweep(y == 0, p[:, 0], **options)
+    cases = [
+        (sw, "roc_auc gini ap"),
+        (sw.at_prevalence(0.1), "ap"),
+        (sw.at(0.4), "precision recall f1 lr_plus"),
+    ]
+    cases += [(sw.at_prevalence(0.1).at(0.4), "precision npv")]
+    cases += [(rs.confusion(y, p.argmax(1), **options), "accuracy f1_macro mcc")]
+    cases += [(rs.confusion(np.eye(3)[y], p > 0.4, **options), "hamming_loss f1_micro")]
+    cases += [
+        (
+            rs.class_sweeps(y, p, **options),
+            "auc_macro ap_micro roc_auc_ovo top_k_accuracy(k=1) ap(label=1)",
+        )
+    ]
+    for summary, metrics in cases:
+        for metric in metrics.split():
+            closed = rs.interval(summary, metric)
+            resampled = rs.interval(summary, metric, method="bootstrap", n_resamples=400)
+            assert resampled.value == close(closed.value)
+            assert resampled.high - resampled.low == pytest.approx(
+                closed.high - closed.low, rel=0.2
+            ), metric
+
+
+def test_the_bootstrap_is_seeded_whatever_the_threads_and_never_sorts(monkeypatch):
+    sw = rs.sweep(
+        *brute.binormal(np.random.default_rng(0), 2000, 3000), sample_weight=np.ones(5000)
+    )
+    for module in ("ordering", "packed"):
+        monkeypatch.setattr(f"rocsolid.kernels.{module}.sort_keys", lambda _: keys.no_such_thing)
+    first = rs.interval(sw, "ks", n_resamples=200, rng=7)
+    monkeypatch.setenv("ROCSOLID_THREADS", "1")
+    assert (
+        rs.interval(sw, "ks", n_resamples=200, rng=7)
+        == first
+        != rs.interval(sw, "ks", n_resamples=200)
+    )
+
+
+@pytest.mark.parametrize("size", [500, 20_000])
+def test_bands_hold_their_curves_and_match_a_rates_interval(size):
+    sw = rs.sweep(*brute.binormal(np.random.default_rng(0), size, size))
+    roc, pr = (rs.band(sw, curve, points=11, n_resamples=400) for curve in ("roc", "pr"))
+    assert ((roc.low <= roc.tpr) & (roc.tpr <= roc.high))[1:].all()
+    assert ((pr.low <= pr.precision) & (pr.precision <= pr.high))[1:].all()
+    recall, slope = special.ndtr(1), np.exp(-0.5)  # At FPR 0.5 for a shift of 1.
+    expected = 2 * Z * np.sqrt((recall * (1 - recall) + slope**2 / 4) / size)
+    assert roc.high[5] - roc.low[5] == pytest.approx(expected, rel=0.25)
+
+
+def test_refusals(rows):
+    sw = rs.sweep(rows.y, rows.s)
+    for call, message in [
+        (lambda: rs.interval(sw.hull(), "roc_auc"), "hull"),
+        (lambda: rs.interval(sw.hull().at(0), "recall"), "hull"),
+        (lambda: rs.band(sw.hull()), "hull"),
+        (
+            lambda: rs.interval(sw, "roc_auc", method="wilson"),
+            "'delong-logit', 'delong' or 'bootstrap'",
+        ),
+        (lambda: rs.interval(sw, "recall"), "Cut it first"),
+        (lambda: rs.interval(sw.at(0), "roc_auc"), "needs scores"),
+        (lambda: rs.interval(sw, "roc_auc", level=95), "between 0 and 1"),
+    ]:
+        with pytest.raises(rs.InputError, match=message):
+            call()
+
+
+@given(brute.rows(types=("f8",), most=8))
+def test_every_count_metric_has_an_interval_round_it_or_a_reason(rows):
+    cm = rs.sweep(rows.y, rows.s, sample_weight=rows.w).at(rows.s[0])
+    for name, metric in METRICS.items():
+        if metric.needs == "counts":
+            found = rs.interval(cm, name, **dict.fromkeys(metric.options, 0.5))
+            assert found.value == close(cm.metric(name, **dict.fromkeys(metric.options, 0.5)))
+            assert found.reason or (
+                found.low <= found.value <= found.high and found.low < found.high
+            )
+
+
+def test_reference_intervals(reference):
+    for y, s, answers in reference.scores():
+        sw = rs.sweep(y, s)
+        assert ends(rs.interval(sw, "roc_auc", method="delong")) == close(
+            answers["delong_ci95"], 1e-9
+        )
+        expected = logit_ends(answers["auc"], answers["delong_var"])
+        assert ends(rs.interval(sw, "roc_auc")) == close(expected, 1e-9)
+    for _, _, answers in reference.having("labels"):
+        cm = rs.Confusion(answers["confusion"], pos_label=0)
+        for key, expected in answers.items():
+            name, _, method = key.removesuffix("95").partition("_")
+            if key.endswith("95"):
+                found = rs.interval(cm, name, method=method.replace("_", "-"))
+                assert ends(found) == close(expected, 1e-9), key
