@@ -109,13 +109,18 @@ def class_units(weighed: Weighed, positive: Array, sample: Sample) -> Weight:
 
 
 def from_rows(
-    name: str, weighed: Weighed, units: Weight, sample: Sample, prevalence: float | None
+    name: str,
+    weighed: Weighed,
+    units: Weight,
+    sample: Sample,
+    prevalence: float | None,
+    clustered: bool = False,
 ) -> AreaFit:
     """The fit of aligned rows, in any groups and clusters, with each row's influence."""
     whole, odds = weighed.whole, _odds(weighed.whole, prevalence)
     if name == "roc_auc":
         value, shares = weighed.roc()
-        factors = (1.0, 1.0) if sample.cluster is not None else map(_bessel, units)
+        factors = (1.0, 1.0) if clustered or sample.cluster is not None else map(_bessel, units)
         scale = Weight(
             *(quotient(-np.sqrt(f), size) for f, size in zip(factors, whole, strict=True))
         )

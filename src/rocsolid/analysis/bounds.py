@@ -106,7 +106,7 @@ def by_delta(
             low, high = wilson((value - metric.low) / width, trials, z)
             ends = metric.low + width * low, metric.low + width * high
             return Estimates(metric, value, *ends, level, "delta-wilson", trials)
-        error = np.where(variance > 0, z * np.sqrt(variance), np.nan)
+        error = np.where(variance > _NONE * centre**2, z * np.sqrt(variance), np.nan)
         if metric.low < 0:
             return Estimates(metric, value, value - error, value + error, level, "delta")
         middle, factor = (

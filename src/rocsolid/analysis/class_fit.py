@@ -134,7 +134,7 @@ class ClassFit:
         units = Weight(*(np.minimum(side, rows) for side in class_units(weighed, positive, pooled)))
         fits = {}
         for name in AREAS:
-            fit = from_rows(name, weighed, units, pooled, None)
+            fit = from_rows(name, weighed, units, pooled, None, self.sample.cluster is not None)
             assert fit.influence is not None
             influence = fit.influence.reshape(len(self._sweeps), -1).sum(axis=0)
             fits[name] = fit._replace(

@@ -102,6 +102,10 @@ class CountFit:
             squares = self._label_counts(sample.square) if self.weighted else counts
         self.counts, self._floats, self._squares = counts, counts.floats(), squares.floats()
 
+    def units(self) -> Array:
+        """The number of rows in each group; under sampling weights, Kish's effective number."""
+        return np.asarray(quotient(self._floats.total**2, self._squares.total)[:, 0])
+
     def class_rows(self) -> list[float]:
         """The number of rows of each true class in the first group; under sampling weights,
         Kish's."""
@@ -187,7 +191,7 @@ class CountFit:
         slopes = gradient(statistic, counts)
         spread = self._spread(slopes) + (added * slopes**2).sum(axis=(0, 2))
         value, centre = (statistic.of(c)[:, None] for c in (self._floats, counts))
-        rows = quotient(self._floats.total**2, self._squares.total)[:, :1]
+        rows = self.units()[:, None]
         return bounds.by_delta(
             measure.metric, value, centre, spread[:, None], rows, level, self._z(level)
         )

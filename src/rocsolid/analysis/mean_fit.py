@@ -46,7 +46,14 @@ class MeanFit:
     def estimates(self, metric: Metric, level: float, method: str | None = None) -> Estimates:
         """The intervals."""
         z = variance.critical_value(self._mean.sample, level)
-        found = bounds.by_delta(metric, self.value, self.value, *self._spread(), level, z)
+        centre, (spread, units) = self.value, self._spread()
+        if metric.needs == "probabilities":
+            # A loss is ruled by rare confident mistakes, which a sample may lack. Half of one is
+            # added, as an empty cell of a matrix gets half a row.
+            worst = np.log1p(units) if metric.name == "log_loss" else 1.0
+            reach = np.maximum(worst - centre, 0) / (units + 0.5)
+            centre, spread = centre + reach / 2, spread + reach**2 / 2
+        found = bounds.by_delta(metric, self.value, centre, spread, units, level, z)
         if method != "clopper-pearson" or found.trials is None:
             return found
         trials = found.trials * (bounds.critical(level) / z) ** 2
@@ -55,7 +62,7 @@ class MeanFit:
 
 
 def gap_estimates(
-    metric: Metric, gaps: Array, noise: Array, mean: RowMean, level: float
+    metric: Metric, gaps: Array, noise: Array, units: Array, mean: RowMean, level: float
 ) -> Estimates:
     """The intervals of a sum of absolute gaps, given the gaps and their variances by group.
 
@@ -64,11 +71,10 @@ def gap_estimates(
     """
     if mean.sample.cluster is not None:
         fit = MeanFit(mean)
-        inflation = quotient(fit._spread()[0], fit._independent_variance())
+        clustered, units = fit._spread()
+        inflation = quotient(clustered, fit._independent_variance())
         noise = noise * np.where(np.isfinite(inflation), inflation, 1).clip(1)[:, None]
     value, spread = np.abs(gaps).sum(axis=1), noise.sum(axis=1)
-    error = variance.critical_value(mean.sample, level) * np.sqrt(
-        np.where(spread > 0, spread, np.nan)
-    )
+    error = variance.critical_value(mean.sample, level) * np.sqrt(spread + (0.5 / units**2))
     bias = math.sqrt(2 / math.pi) * np.sqrt(noise).sum(axis=1)
     return Estimates(metric, value, value - bias - error, value + error, level, "delta-debiased")

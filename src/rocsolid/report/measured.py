@@ -108,7 +108,8 @@ class Measured:
             if metric.name != "calibration_error":
                 return MeanFit(mean).estimates(metric, level)
             gaps, noise = self._probabilities.bins.gaps(self._options.prevalence)
-            return gap_estimates(metric, gaps, noise, mean, level)
+            units = self.counts.units()
+            return gap_estimates(metric, gaps, noise, units, mean, level)
         if metric.needs in ("counts", "label sets"):
             return self.counts.estimates(measure, level)
         if _needs_bootstrap(measure):
