@@ -5,8 +5,7 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.has-rocsolid
-	$(BIN)/rocsolid report examples/breast_cancer.csv --truth diagnosis --positive malignant \
-		--score logreg_p_malignant --score forest_p_malignant
+	$(BIN)/rocsolid report examples/breast_cancer.csv
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4

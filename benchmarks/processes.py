@@ -1,10 +1,14 @@
 """The workloads that are measured as whole processes."""
 
+import json
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 
+import polars as pl
 from harness import OURS, SKLEARN, Race, row
+from workloads import binary
 
 _MEMORY = """
 import numpy as np
@@ -59,4 +63,41 @@ def imports() -> Iterator[Race]:
     yield Race("`import rocsolid`, with `sweep` loaded", contenders, {"numpy": 1 / 1.5}, None, 9)
 
 
-WORKLOADS = [memory, imports]
+_PANDAS = """
+import pandas as pd
+from sklearn import metrics
+
+frame = pd.read_csv({path!r})
+print(metrics.classification_report(frame.label, frame.score >= 0.5))
+print(metrics.roc_auc_score(frame.label, frame.score), metrics.average_precision_score(frame.label, frame.score))
+"""
+
+
+def command(*arguments: object) -> list[float]:
+    """The AUC and AP that `rocsolid report` prints."""
+    words = [sys.executable, "-m", "rocsolid", "report", *map(str, arguments), "--format", "json"]
+    (model,) = json.loads(subprocess.run(words, check=True, capture_output=True).stdout)[
+        "models"
+    ].values()
+    return [model["metrics"][name]["value"] for name in ("roc_auc", "average_precision")]
+
+
+def csv_report() -> Iterator[Race]:
+    y, _, p = binary()
+    with tempfile.TemporaryDirectory() as folder:
+        path = f"{folder}/predictions.csv"
+        pl.DataFrame({"label": y, "score": p}).write_csv(path)
+        contenders = {
+            OURS: lambda: command(path),
+            "pandas + scikit-learn": lambda: [
+                float(x) for x in python(_PANDAS.format(path=path)).split()[-2:]
+            ],
+        }
+        yield Race(
+            "`rocsolid report`, 10M-row CSV, whole process",
+            contenders,
+            {"pandas + scikit-learn": 6},
+        )
+
+
+WORKLOADS = [csv_report, memory, imports]

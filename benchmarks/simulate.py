@@ -77,7 +77,9 @@ def designed(rng: Any, design: str, rows: int, truth: dict[str, float]) -> list[
         y = rng.random(rows) < 0.5
     shift = shift_for(truth["roc_auc"])
     sweep = rs.sweep(y, noise + shift * y, **options)
-    sweep = sweep.at_prevalence(0.1) if "restated" in design else sweep
+    sweep = (
+        sweep.at_prevalence(0.001 if "0.1%" in design else 0.1) if "restated" in design else sweep
+    )
     method = {"method": "bootstrap", "n_resamples": 400} if "bootstrap" in design else {}
     matrix = sweep.at(shift / 2)
     return [
@@ -109,6 +111,7 @@ def equal_models(rng: Any, design: str, rows: int) -> list[bool]:
     cluster = np.arange(rows) // (10 if "cluster" in design else 1)
     classes = 4 if "classes" in design else 1
     y = rng.integers(4, size=rows) if classes > 1 else rng.random(rows) < 0.2
+    y[:2] = 0, 1
     signal = 1.5 * (np.eye(4)[y] if classes > 1 else y[:, None] - 0.5) + 0.7 * rng.normal(
         size=(rows, classes)
     )
@@ -117,6 +120,7 @@ def equal_models(rng: Any, design: str, rows: int) -> list[bool]:
     ) / 2
     options: dict[str, Any] = {"cluster": cluster} if "cluster" in design else {}
     options |= {"sample_weight": rng.lognormal(0, 1, rows)} if "weights" in design else {}
+    options |= {"prevalence": 0.002} if "restated" in design else {}
     scores = {name: special.expit(signal + own) for name, own in zip("ab", noise, strict=True)}
     return [
         comparison.better is not None
@@ -190,11 +194,14 @@ def main(runs: int) -> int:
     designs += [("clusters of 10", 1000), ("clusters of 10, ignored", 1000)]
     head = ("Design, rows", "AUC", "AP", "Precision", "Recall", "F1", "MCC")
     cells = {f"{design}, {rows:,}": (design, rows, truth) for design, rows in designs}
+    cells["restated from 50% to 0.1%, 400"] = "restated to 0.1%", 400, population(0.85, 0.001)
     table("Coverage by design, at AUC 0.85 and 10% positives", head, designed, runs, cells)
 
     cells = {}
-    for rows, classes in ((150, 3), (1000, 10)):
-        whole = rs.evaluate(*class_rows(np.random.default_rng(1), 1_000_000, classes))
+    for rows, classes in ((150, 3), (1000, 10), (1000, 50)):
+        whole = rs.evaluate(
+            *class_rows(np.random.default_rng(1), 10_000_000 // max(classes, 10), classes)
+        )
         cells[f"{classes}, {rows:,}"] = rows, classes, [whole[m].value for m in CLASS_METRICS]
     table(
         "Coverage with many classes",
@@ -205,7 +212,9 @@ def main(runs: int) -> int:
     )
 
     designs = [
+        ("plain", 30),
         ("plain", 100),
+        ("restated to 0.2%", 1000),
         ("plain", 1000),
         ("weights", 1000),
         ("clusters of 10", 500),

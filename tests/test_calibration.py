@@ -82,3 +82,11 @@ def test_reference_answers(reference):
     frame, setup, answers = next(reference.having("probabilities"))
     result = rs.calibration(frame[setup["truth"]], frame[setup["probability_columns"]])
     assert [result.brier, result.log_loss] == close([answers["brier"], answers["log_loss"]])
+
+
+def test_a_score_on_a_bins_edge_falls_alike_in_any_type():
+    p = np.repeat(np.arange(11) / 10, 10)
+    weights = [
+        rs.calibration(p > 0.3, p.astype(t)).reliability.weight.tolist() for t in ("f4", "f8")
+    ]
+    assert weights[0] == weights[1]

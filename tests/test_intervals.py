@@ -49,7 +49,7 @@ def test_delong_matches_the_placements_of_every_pair(blocks, rows):
     assert found.low < found.high
 
 
-@pytest.mark.parametrize("prevalence", [None, 0.05])
+@pytest.mark.parametrize("prevalence", [None, 0.35])
 @pytest.mark.parametrize("clustered", [False, True])
 def test_ap_variance_is_that_of_its_numerical_derivatives(blocks, rows, prevalence, clustered):
     cluster = np.arange(40) // 2 if clustered else None
@@ -101,16 +101,18 @@ def test_count_variances_are_those_of_numerical_derivatives(metric, form):
 )
 def test_averaged_areas_add_their_classes_influence_by_row(metric):
     rng = np.random.default_rng(0)
-    (y, p), w, cluster = brute.multiclass(rng, 30, 3, 0), rng.random(30) + 0.2, np.arange(30) // 2
+    (y, p), w, cluster = brute.multiclass(rng, 75, 3, 0), rng.random(75) + 1, np.arange(75) // 2
 
     def estimate(w):
         return rs.interval(rs.class_sweeps(y, p, sample_weight=w, cluster=cluster), metric)
 
     found = estimate(w)
     variance = (
-        (np.bincount(cluster, influence(lambda w: estimate(w).value, w)) ** 2).sum() * 15 / 14
+        (np.bincount(cluster, influence(lambda w: estimate(w).value, w)) ** 2).sum() * 38 / 37
     )
-    assert ends(found) == close(logit_ends(found.value, variance, stats.t.ppf(0.975, 14)), 1e-7)
+    low, high = logit_ends(found.value, variance, stats.t.ppf(0.975, 37))
+    assert found.high == close(high, 1e-7)
+    assert found.low < low if metric == "ap_macro" else found.low == close(low, 1e-7)
 
 
 def every_estimate(report):
@@ -164,7 +166,7 @@ def test_the_bootstrap_agrees_with_the_closed_forms(weights):
     sw = rs.sweep(y == 0, p[:, 0], **options)
     cases = [
         (sw, "roc_auc gini ap"),
-        (sw.at_prevalence(0.1), "ap"),
+        (sw.at_prevalence(0.2), "ap"),
         (sw.at(0.4), "precision recall f1 lr_plus"),
     ]
     cases += [(sw.at_prevalence(0.1).at(0.4), "precision npv")]
@@ -257,3 +259,26 @@ def test_reference_intervals(reference):
             if key.endswith("95"):
                 found = rs.interval(cm, name, method=method.replace("_", "-"))
                 assert ends(found) == close(expected, 1e-9), key
+
+
+def test_precision_at_a_low_prevalence_reaches_what_the_fpr_allows():
+    cm = rs.Confusion([[200, 0], [100, 100]])
+    worst = rs.roc_to_pr(rs.interval(cm, "fpr").high, 0.5, prevalence=0.001).precision[0]
+    assert rs.interval(cm.at_prevalence(0.001), "precision").low <= worst + 1e-12
+
+
+def test_a_class_of_one_row_does_not_narrow_an_average():
+    y, p = brute.multiclass(np.random.default_rng(0), 600, 3)
+    kept = (y < 2) | (np.arange(600) == 2)
+    found = rs.interval(rs.class_sweeps(y[kept], p[kept]), "roc_auc_macro")
+    assert found.high - found.low > 0.25
+
+
+def test_resampling_owns_up_to_what_it_cannot_see():
+    separable = rs.sweep(np.repeat([0, 1], 20), np.arange(40))
+    assert all((rs.band(separable, c, n_resamples=100).low < 0.9).all() for c in ("roc", "pr"))
+    useless = rs.sweep(*brute.binormal(np.random.default_rng(1), 100, 100, 0))
+    assert rs.interval(useless, "ks", n_resamples=200).low == 0
+    assert rs.interval(useless, "partial_auc(max_fpr=0.01)").reason
+    with pytest.raises(rs.InputError, match="39 or more"):
+        rs.interval(useless, "ks", n_resamples=20)

@@ -309,3 +309,27 @@ def test_what_cannot_be_assured():
     ]:
         with pytest.raises(rs.InputError, match=message):
             rs.choose_threshold(sw, require=require, confidence=0.95)
+
+
+def test_a_handful_of_rows_decides_nothing():
+    tiny = rs.evaluate([0, 0, 1, 1], {"a": [0.1, 0.2, 0.7, 0.8], "b": [0.9, 0.5, 0.5, 0.1]})
+    y = np.repeat([0, 1, 2], [500, 500, 2])
+    rare = rs.evaluate(y, y_pred={"a": y, "b": y % 2})
+    for comparison in (*tiny.comparisons, *rare.comparisons):
+        assert comparison.better is None
+        assert comparison.low <= 0 <= comparison.high
+
+
+def test_agreeing_on_few_rows_is_not_proof_of_being_as_good():
+    y, s = np.repeat([0, 1], 12), np.linspace(0.1, 0.9, 24)
+    assert all(c.low < -0.05 for c in rs.evaluate(y, {"a": s, "b": s**1.01}).comparisons)
+
+
+def test_slices_of_few_clusters_are_not_called_weak():
+    rng = np.random.default_rng(0)
+    y, cluster = rng.random(2000) < 0.4, np.arange(2000) // 100
+    p = special.expit(rng.normal(size=2000) + (1 + 2 * rng.normal(size=20)[cluster]) * y)
+    for per_slice in (1, 2):
+        assert "weak-slice" not in codes(
+            rs.evaluate(y, p, cluster=cluster, by=cluster // per_slice)
+        )

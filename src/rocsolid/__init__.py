@@ -14,9 +14,10 @@ from rocsolid.results.table import Table
 from rocsolid.results.version import __version__
 
 if TYPE_CHECKING:
+    from rocsolid.analysis.bands import band
     from rocsolid.analysis.calibration import Calibration, calibration
     from rocsolid.analysis.conversions import pr_to_roc, roc_to_pr
-    from rocsolid.analysis.intervals import band, interval
+    from rocsolid.analysis.intervals import interval
     from rocsolid.analysis.ranking import Ranking, ranking
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.engines.table import evaluate_table
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 # Each name's module is imported on first use, which keeps `import rocsolid` quick.
 _HOMES = {
-    "band": "analysis.intervals",
+    "band": "analysis.bands",
     "interval": "analysis.intervals",
     "pr_to_roc": "analysis.conversions",
     "roc_to_pr": "analysis.conversions",

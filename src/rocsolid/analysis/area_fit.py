@@ -1,5 +1,6 @@
 """Intervals for the AUC and the average precision of one score."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,8 @@ class AreaFit(NamedTuple):
         units: The effective number of independent positives and negatives.
         odds: The weight of the negatives for each unit of the positives' weight.
         influence: Each row's influence, where the rows are aligned.
+        hidden: For an average, the variance that its small classes have but do not show.
+        bias: How far an average precision is expected to exceed the population's.
     """
 
     name: str
@@ -38,16 +41,23 @@ class AreaFit(NamedTuple):
     units: Weight
     odds: Array
     influence: Array | None = None
+    hidden: Any = 0.0
+    bias: Any = 0.0
 
     def estimates(
         self, metric: Metric, level: float, z: Any, method: str | None = None
     ) -> Estimates:
         """The intervals. `metric` may also be the Gini, which is the AUC rescaled."""
         method, value = method or METHODS[self.name][0], self.value
+        spread = self.variance + self.hidden
         if method == "delong":
-            low, high = value - z * np.sqrt(self.variance), value + z * np.sqrt(self.variance)
+            low, high = value - z * np.sqrt(spread), value + z * np.sqrt(spread)
         else:
-            low, high = bounds.on_logit_scale(value, self.variance, z)
+            low, high = bounds.on_logit_scale(value, spread, z)
+        if self.name == "average_precision":
+            drop = self.unseen_drop(level)
+            widened = np.maximum(value - np.hypot(value - low, drop * value), low * (1 - drop))
+            low = np.where(drop > 0, widened, low) - self.bias
         flat = ~bounds.has_spread(self.variance) | (value == 0) | (value == 1)
         if flat.any():
             floor, ceiling = self._without_spread(level)
@@ -58,7 +68,26 @@ class AreaFit(NamedTuple):
         trials = np.fmin(quotient(value * (1 - value), self.variance), warranted)
         if metric.name == "gini":
             value, low, high = 2 * value - 1, 2 * low - 1, 2 * high - 1
-        return Estimates(metric, value, low, high, level, method, trials)
+        return Estimates(metric, value, low, high, level, method, trials, flat)
+
+    def unseen_drop(self, level: float) -> Array:
+        """The share of an AP that heavy negatives at the very top, if the sample lacks them, take.
+
+        Where a negative weighs much more than a positive, as after downsampling or at a lower
+        prevalence, AP hangs on the few highest negatives. What negatives of twice a positive's
+        weight would take is left to the variance, so like weights add nothing.
+        """
+        heavy, usual = quotient(self.odds, self.units.neg), quotient(2, self.units.pos)
+        unseen = quotient(-math.log((1 - level) / 2), self.value)
+        drop = _lost_under(heavy * unseen) - _lost_under(usual * unseen)
+        return np.where((self.name == "average_precision") & (drop > 0), drop, 0)
+
+    def unshown(self) -> Array:
+        """The variance that the area lacks, to be believable for a class of few rows."""
+        fewest = np.minimum(*self.units)
+        pulled = (self.value * fewest + 0.5) / (fewest + 1)
+        lacking = quotient(pulled * (1 - pulled), 2 * fewest) - np.nan_to_num(self.variance)
+        return np.where((fewest > 0) & (fewest < bounds.FEW - 0.5) & (lacking > 0), lacking, 0)
 
     def _without_spread(self, level: float) -> tuple[Array, Array]:
         """Ends for a perfect or constant score, which shows no variance.
@@ -70,10 +99,14 @@ class AreaFit(NamedTuple):
         kept = 1 - unseen
         if self.name == "average_precision":
             on_top = bounds.unseen_share(self.units.neg, level) * self.odds
-            with np.errstate(all="ignore"):
-                under_them = 1 - on_top * np.log1p(1 / on_top)
-            kept = np.minimum(1 - bounds.unseen_share(self.units.pos, level), under_them)
+            kept = 1 - np.maximum(bounds.unseen_share(self.units.pos, level), _lost_under(on_top))
         return self.value * kept, self.value + (1 - self.value) * unseen
+
+
+def _lost_under(on_top: Array) -> Array:
+    """What a perfect AP loses under negatives that weigh this much, the positives weighing 1."""
+    with np.errstate(all="ignore"):
+        return np.asarray(on_top * np.log1p(1 / on_top))
 
 
 def _bessel(units: Any) -> Any:
@@ -99,6 +132,17 @@ def from_sums(name: str, sums: AreaSums, whole: Weight, prevalence: float | None
         spread = quotient(sum(parts), float(whole.pos) ** 2)
     units = Weight(*(np.nan_to_num([moments.rows]) for moments in sums.roc))
     return AreaFit(name, np.array([value]), np.array([spread]), units, _odds(whole, prevalence))
+
+
+def precision_bias(weighed: Weighed, units: Weight) -> Array:
+    """How much each positive's counting of itself adds to the average precision."""
+    steps, own = (
+        weighed.steps,
+        weighed.at_steps(np.nan_to_num(quotient(weighed.whole.pos, units.pos))),
+    )
+    flagged = steps.tp + steps.fp
+    added = steps.fp / flagged * own / np.maximum(flagged - own, np.maximum(own, flagged / 2))
+    return np.asarray(np.nan_to_num(quotient(weighed.sums(steps.pos, added), weighed.whole.pos)))
 
 
 def class_units(weighed: Weighed, positive: Array, sample: Sample) -> Weight:

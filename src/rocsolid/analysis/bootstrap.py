@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.analysis.bounds import TOO_FEW, unseen_share
+from rocsolid.analysis.bounds import TOO_FEW, UNSEEN, critical, unseen_share
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels import threads
 from rocsolid.kernels.arrays import sums_by
 from rocsolid.results.errors import InputError, check_count, option
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.types import Array
-from rocsolid.summaries.registry import Metric
+from rocsolid.summaries.registry import Measure
 
 Draw = Callable[[np.random.Generator], Array]
 
@@ -25,13 +25,15 @@ class Resampling(NamedTuple):
 
     Attributes:
         size: About how many numbers a replicate handles.
-        units: The number of independent units in the smallest class that the statistic needs.
+        units: The number of independent units in each class that the statistic needs.
+        clusters: The number of clusters, if it is they that are drawn.
     """
 
     draw: Draw
     statistic: Callable[[Array], Any]
     size: int
-    units: float
+    units: tuple[float, ...]
+    clusters: int = 0
 
     def replicates(self, count: int, rng: Any) -> Array:
         """The statistic of `count` resamples, on the first axis."""
@@ -48,22 +50,43 @@ class Resampling(NamedTuple):
             [one for part in threads.run(batch, range(len(streams)), work) for one in part]
         )
 
+    def ends(self, value: Any, values: Array, level: float) -> Array:
+        """The percentile interval, stretched where few clusters understate the spread."""
+        ends = percentiles(values, level)
+        if not self.clusters:
+            return ends
+        spread = (
+            critical(level, np.array(self.clusters - 1)) * (1 - 1 / max(self.clusters, 2)) ** -0.5
+        )
+        with np.errstate(invalid="ignore"):
+            return np.where(
+                np.isfinite(value), value + (ends - value) * spread / critical(level), ends
+            )
+
     def estimate(
-        self, metric: Metric, value: float, level: float, count: int, rng: Any
+        self, measure: Measure, value: float, level: float, count: int, rng: Any
     ) -> Estimate:
-        """The percentile interval. Replicates in which the metric is undefined are left out."""
+        """The metric with its interval. Replicates in which it is undefined are left out."""
+        metric = measure.metric
+        check_count("n_resamples", count, math.ceil(2 / (1 - level) - 1.000001))
         if math.isnan(value):
             return Estimate(value, reason=metric.undefined)
+        if min(self.units) < 1.5 or self.units[-1] * measure.options.get("max_fpr", math.inf) < 5:
+            return Estimate(value, reason=TOO_FEW)
         values = self.replicates(count, rng)
-        low, high = percentiles(values, level).tolist()
+        low, high = self.ends(value, values, level).clip(metric.low, metric.high).tolist()
+        if low < high and metric.name == "ks":
+            # A greatest gap is too large on average, and is above 0 even for a useless score.
+            by_chance = math.sqrt(-math.log((1 - level) / 2) / 2 * sum(1 / n for n in self.units))
+            low = max(low - 2 * max(float(np.nanmean(values)) - value, 0), 0) * (value > by_chance)
         if low < high:
             return Estimate(value, low, high, level, "bootstrap")
-        if math.isnan(low) or self.units <= 1 or not math.isfinite(metric.high - metric.low):
+        if math.isnan(low) or not math.isfinite(metric.high - metric.low):
             return Estimate(value, reason=TOO_FEW)
         # Every resample of a perfect score is perfect, which says nothing of the rows not drawn.
-        unseen = float(unseen_share(self.units, level))
+        unseen = float(unseen_share(min(self.units), level))
         low, high = (value + (end - value) * unseen for end in (metric.low, metric.high))
-        return Estimate(value, low, high, level, "unseen-share")
+        return Estimate(value, low, high, level, UNSEEN)
 
 
 def generator(rng: Any) -> np.random.Generator:

@@ -11,6 +11,8 @@ from rocsolid.results.estimate import Estimate
 from rocsolid.results.types import Array
 from rocsolid.summaries.registry import Metric
 
+UNSEEN = "unseen-share"
+FEW = 10  # The variance of fewer units than this is too uncertain to be taken as it stands.
 TOO_FEW = "there are too few rows or clusters to measure the spread"
 
 
@@ -19,6 +21,7 @@ class Estimates(NamedTuple):
 
     Attributes:
         trials: The number of coin flips that would be as informative, where that is known.
+        flat: Where the rows showed no spread, so that the ends come from `unseen_share`.
     """
 
     metric: Metric
@@ -28,19 +31,23 @@ class Estimates(NamedTuple):
     level: float
     method: str
     trials: Array | None = None
+    flat: Array | None = None
 
     def each(self) -> list[Estimate]:
         """An Estimate for each entry, in row-major order."""
         value = self.value.ravel()
         low = np.clip(self.low.ravel(), self.metric.low, value)
         high = np.clip(self.high.ravel(), value, self.metric.high)
-        level, method = self.level, self.method
+        level, flat = self.level, np.zeros(len(value), bool) if self.flat is None else self.flat
+        methods = [UNSEEN if is_flat else self.method for is_flat in flat.ravel().tolist()]
         undefined = Estimate(math.nan, reason=self.metric.undefined)
         return [
             Estimate(v, lo, hi, level, method)
             if lo <= hi
             else (Estimate(v, reason=TOO_FEW) if v == v else undefined)
-            for v, lo, hi in zip(value.tolist(), low.tolist(), high.tolist(), strict=True)
+            for v, lo, hi, method in zip(
+                value.tolist(), low.tolist(), high.tolist(), methods, strict=True
+            )
         ]
 
 

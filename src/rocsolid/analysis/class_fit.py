@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocsolid.analysis import variance
-from rocsolid.analysis.area_fit import AREAS, AreaFit, class_units, from_rows
+from rocsolid.analysis.area_fit import AREAS, AreaFit, class_units, from_rows, precision_bias
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.moments import quotient
 from rocsolid.kernels.placement import Weighed
@@ -65,7 +65,10 @@ class ClassFit:
             for name in AREAS:
                 fit = from_rows(name, weighed, units, sample, None)
                 assert fit.influence is not None
-                found.fits[name].append(fit._replace(influence=None))
+                bias = (
+                    precision_bias(weighed, units) if name == "average_precision" else 0 * support
+                )
+                found.fits[name].append(fit._replace(influence=None, bias=bias))
                 add((name, "macro"), fit.influence)
                 add((name, "weighted"), fit.influence * sample.at_rows(support))
             if self._pairs is not None:
@@ -97,13 +100,14 @@ class ClassFit:
         if average == "micro":
             return self._micro[name]
         sample, each = self.sample, self.by_class("roc_auc" if name == "roc_auc_ovo" else name)
+        shares = class_shares(each.value, np.stack(self._all.support, axis=1), average)
+        whole = shares.sum(axis=1)
         if name == "roc_auc_ovo":
             assert self._pairs is not None
             summed = self._all.summed[name, None]
             value, influence = self._pairs.combined(np.stack(self._all.one_vs_one, axis=1), summed)
         else:
-            shares = class_shares(each.value, np.stack(self._all.support, axis=1), average)
-            whole, values = shares.sum(axis=1), np.nan_to_num(each.value)
+            values = np.nan_to_num(each.value)
             value, influence = (
                 quotient((shares * values).sum(axis=1), whole),
                 self._all.summed[name, average],
@@ -116,7 +120,15 @@ class ClassFit:
         rows = variance.effective_units(np.ones(len(influence), bool), sample)
         units = Weight(np.minimum(each.units.pos.sum(axis=1), rows), rows)
         spread = variance.variance(influence, sample)
-        return AreaFit(each.name, value, spread, units, np.ones(len(value)), influence)
+        shares = np.nan_to_num(quotient(shares, whole[:, None]))
+        hidden = (shares**2 * each.unshown()).sum(axis=1)
+        # Each class's bias has the same sign, so it stays while the average's variance shrinks.
+        bias = (shares * np.stack([fit.bias for fit in self._all.fits[each.name]], axis=1)).sum(
+            axis=1
+        )
+        return AreaFit(
+            each.name, value, spread, units, quotient(units.neg, units.pos), influence, hidden, bias
+        )
 
     def _of_own_classes(self, values: Array) -> Array:
         """For each row, the sum of a value by (group, class) over the row's true classes."""
@@ -138,6 +150,8 @@ class ClassFit:
             assert fit.influence is not None
             influence = fit.influence.reshape(len(self._sweeps), -1).sum(axis=0)
             fits[name] = fit._replace(
-                variance=variance.variance(influence, self.sample), influence=influence
+                odds=quotient(units.neg, units.pos),
+                variance=variance.variance(influence, self.sample),
+                influence=influence,
             )
         return fits

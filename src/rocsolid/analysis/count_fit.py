@@ -1,23 +1,21 @@
 """Intervals for the metrics of a confusion matrix.
 
-A share of plain counts gets a binomial interval. Everything else gets the delta method, with the
-derivatives taken from the registered formula by a complex step, which is exact to rounding.
+A share of plain counts gets a binomial interval. Everything else gets the delta method.
 """
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.analysis import bounds, variance
+from rocsolid.analysis import bounds, delta, variance
 from rocsolid.analysis.bounds import Estimates
+from rocsolid.analysis.delta import TwoByTwo, gradient, pair_influence, smoothed
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import sums_by
 from rocsolid.kernels.counting import Cells, count_pairs
 from rocsolid.kernels.moments import quotient
 from rocsolid.results.types import Array
-from rocsolid.summaries.averaging import Statistic
 from rocsolid.summaries.confusion import Confusion, Predictions, class_counts
 from rocsolid.summaries.multilabel import MultilabelConfusion
 from rocsolid.summaries.registry import Counts, Measure, find_metric
@@ -27,54 +25,6 @@ _ACCURACY: set[tuple[str, str | None]] = {
     (name, "micro") for name in ("precision", "recall", "f1", "fbeta")
 }
 _ACCURACY |= {("recall", "weighted"), ("accuracy", None)}
-
-
-class TwoByTwo(NamedTuple):
-    """Two-class matrices, and the covariance of each one's four cells on two last axes."""
-
-    counts: Counts
-    squares: Counts
-    covariance: Array | None  # None for independent rows, where it is `squares` on a diagonal.
-
-
-def _bumped(counts: Counts) -> tuple[Counts, Array]:
-    """Counts with a tiny imaginary step in each cell in turn, on a new first axis, and the step."""
-    step = 1e-30 * np.maximum(counts.total, 1e-200)
-    bumps = 1j * np.eye(4).reshape(4, 4, *[1] * step.ndim) * step
-    return Counts(*(cell + bump for cell, bump in zip(counts, bumps, strict=True))), step
-
-
-def _slopes(moved: Array, step: Array) -> Array:
-    slopes = quotient(moved.imag, step)
-    return np.where(np.isfinite(slopes), slopes, 0)
-
-
-def gradient(statistic: Statistic, counts: Counts) -> Array:
-    """The derivative by each of the four counts of each class, on a new first axis."""
-    bumped, step = _bumped(counts)
-    with np.errstate(all="ignore"):
-        terms = zip(statistic.terms(counts), statistic.terms(bumped), strict=True)
-        sums = (real.sum(axis=-1, keepdims=True) + 1j * moved.imag for real, moved in terms)
-        return _slopes(statistic.combine(*sums), step)
-
-
-def smoothed(cells: TwoByTwo) -> tuple[Counts, Array]:
-    """Counts with half a typical unit in each empty cell, and the squares that this adds.
-
-    The delta method sees no variance in an empty cell, and would call a perfect score certain.
-    """
-    counts, squares, covariance = cells
-    pos, neg = squares.positives, squares.negatives
-    if covariance is not None:
-        pos, neg = (
-            covariance[..., at, at].sum(axis=(-2, -1)) for at in (slice(0, 4, 2), slice(1, 4, 2))
-        )
-    pos, neg = (
-        np.nan_to_num(quotient(*pair))
-        for pair in ((pos, counts.positives), (neg, counts.negatives))
-    )
-    unit = np.array([pos, neg, pos, neg]) * (np.array(counts) == 0)
-    return Counts(*(np.array(counts) + unit / 2)), unit**2 / 2
 
 
 class CountFit:
@@ -192,9 +142,15 @@ class CountFit:
         spread = self._spread(slopes) + (added * slopes**2).sum(axis=(0, 2))
         value, centre = (statistic.of(c)[:, None] for c in (self._floats, counts))
         rows = self.units()[:, None]
-        return bounds.by_delta(
+        found = bounds.by_delta(
             measure.metric, value, centre, spread[:, None], rows, level, self._z(level)
         )
+        sizes = quotient(self._floats.positives**2, self._squares.positives)
+        small = (sizes < 2 * bounds.FEW).any(axis=1)
+        if measure.average not in ("macro", "weighted") or not small.any():
+            return found
+        bias = (delta.jackknife_bias(statistic, self._floats, self._squares) * small)[:, None]
+        return found._replace(low=found.low - bias.clip(min=0), high=found.high - bias.clip(max=0))
 
     def _z(self, level: float) -> Array:
         return np.reshape(variance.critical_value(self.sample, level), (-1, 1))
@@ -222,8 +178,7 @@ class CountFit:
             )
         else:
             counts, added = smoothed(matrices)
-            bumped, step = _bumped(counts)
-            slopes = _slopes(formula(bumped), step)
+            slopes = delta.slopes_of(formula, counts)
             if matrices.covariance is None:
                 spread = (np.array(matrices.squares) * slopes**2).sum(axis=0)
             else:
@@ -232,6 +187,17 @@ class CountFit:
             spread += (added * slopes**2).sum(axis=0)
             rows = quotient(matrices.counts.total**2, matrices.squares.total)
             found = bounds.by_delta(metric, value, formula(counts), spread, rows, level, z)
+            if self.weighted or restate is not None:
+                pos, neg = delta.typical_weights(*matrices[:2])
+                lopsided = (restate is not None) | (pos * neg > 2 * np.minimum(pos, neg) ** 2)
+                ends = np.where(lopsided, delta.rate_extremes(formula, *matrices[:2], z), np.nan)
+                low, high = (
+                    np.fmin.reduce(ends, initial=np.inf),
+                    np.fmax.reduce(ends, initial=-np.inf),
+                )
+                found = found._replace(
+                    low=np.minimum(found.low, low), high=np.maximum(found.high, high)
+                )
         if method != "clopper-pearson" or found.trials is None:
             return found
         trials = found.trials * (bounds.critical(level) / z) ** 2  # Korn and Graubard's adjustment.
@@ -258,19 +224,16 @@ class CountFit:
         statistic = self.summary._statistic(measure)
         return statistic.of(self._floats), gradient(statistic, self._floats)
 
+    def heaviest_row(self, measure: Measure) -> Array:
+        """For each group, the most that one typical row moves the metric by turning wrong."""
+        counts, _ = smoothed(TwoByTwo(self._floats, self._squares, None))
+        tp, fp, fn, tn = gradient(self.summary._statistic(measure), counts)
+        pos, neg = delta.typical_weights(self._floats, self._squares)
+        if isinstance(self.summary, Confusion):
+            return np.asarray((np.abs(tp - fn + np.roll(tn - fp, 1, axis=1)) * pos).max(axis=1))
+        return np.asarray(np.maximum(np.abs(tp - fn) * pos, np.abs(tn - fp) * neg).max(axis=1))
+
     def linear(self, measure: Measure) -> tuple[Array, Array]:
         """The metric for each group, and each row's influence on it."""
         value, slopes = self.slopes(measure)
         return value, self._row_influence(slopes)
-
-
-def pair_influence(slopes: Array, first: Array, predicted: Array) -> Any:
-    """The influence of a row with this true class, numbered through the groups, and prediction.
-
-    The row is a true negative of every class but those two.
-    """
-    classes = slopes.shape[-1]
-    tp, fp, fn, tn = slopes.reshape(4, -1)
-    second = first - first % classes + predicted
-    own = np.where(first == second, (tp - tn)[first], (fn - tn)[first] + (fp - tn)[second])
-    return own + slopes[3].sum(axis=-1)[first // classes]

@@ -1,33 +1,25 @@
 """An interval for any metric of any summary."""
 
-import math
-from typing import Any, Literal
+from typing import Any
 
-import numpy as np
-
-from rocsolid.analysis import area_fit, bootstrap, bounds, resamplings, variance
+from rocsolid.analysis import area_fit, bounds, resamplings, variance
 from rocsolid.analysis.area_fit import AreaFit
 from rocsolid.analysis.class_fit import ClassFit
 from rocsolid.analysis.count_fit import CountFit
 from rocsolid.analysis.mean_fit import MeanFit
 from rocsolid.inputs.classes import place_of
 from rocsolid.kernels.influence import area_sums
-from rocsolid.kernels.ranges import Steps
-from rocsolid.results.errors import InputError, check_choice, check_count, check_share, joined
+from rocsolid.results.errors import InputError, check_share, joined
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.table import Table
-from rocsolid.results.types import Array, Average
+from rocsolid.results.types import Average
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.multilabel import MultilabelConfusion
-from rocsolid.summaries.registry import Counts, Measure, measure, named
-from rocsolid.summaries.roc_shape import Corners, has_both
+from rocsolid.summaries.registry import Measure, measure, named
 from rocsolid.summaries.sweep import Sweep
 
 Summary = Sweep | ClassSweeps | Confusion | MultilabelConfusion
-
-_BAND_STEPS = 4096  # A band is drawn, not read to many places, so finer steps would only cost time.
 
 
 def interval(
@@ -65,6 +57,10 @@ def interval(
     if (refusal := getattr(summary, "_no_interval", None)) is not None:
         raise InputError(f"There is no interval for this summary: {refusal}.")
     level, expression = check_share("level", level), parse_expression(metric)
+    if expression.end:
+        raise InputError(
+            f"interval gives both ends. Leave .{expression.end} out, and read it off the result."
+        )
     given: dict[str, Any] = {"label": label, "average": average, **expression.qualifiers, **options}
     if given["label"] is not None:
         given["label"] = named(given["label"], summary.labels, "class")
@@ -76,7 +72,7 @@ def interval(
     if method != "bootstrap":
         return _closed_form(summary, wanted, level, method).each()[0]
     found = resampled(summary, wanted, level, n_resamples, rng)
-    if found.method != "bootstrap" and len(methods) > 1:  # The resamples showed no spread.
+    if found.method == bounds.UNSEEN and len(methods) > 1:  # The resamples showed no spread.
         return _closed_form(summary, wanted, level, methods[0]).each()[0]
     return found
 
@@ -151,46 +147,4 @@ def resampled(summary: Summary, wanted: Measure, level: float, count: int, rng: 
         resampling = resamplings.of_class_sweeps(summary, wanted)
     else:
         resampling = resamplings.of_confusion(summary, wanted)
-    return resampling.estimate(wanted.metric, summary._value(wanted), level, count, rng)
-
-
-def band(
-    sweep: Sweep,
-    curve: Literal["roc", "pr"] = "roc",
-    *,
-    level: float = 0.95,
-    points: int = 101,
-    n_resamples: int = 2000,
-    rng: Any = 0,
-) -> Table:
-    """A bootstrap band round a curve, which holds at each point by itself, not at all at once.
-
-    Returns:
-        For "roc", `tpr` with its `low` and `high` at evenly spaced `fpr`. For "pr", `precision`
-        with its `low` and `high` at evenly spaced `recall`.
-    """
-    check_choice("curve", curve, ("roc", "pr"))
-    if not isinstance(sweep, Sweep) or not has_both(sweep._steps):
-        raise InputError("A band is drawn round the curve of a Sweep that has both classes.")
-    if sweep._no_interval is not None:
-        raise InputError(f"There is no band for this Sweep: {sweep._no_interval}.")
-    grid = np.linspace(0, 1, check_count("points", points, 2))
-
-    def heights(steps: Steps) -> Array:
-        if not has_both(steps):
-            return np.full(len(grid), math.nan)
-        if curve == "roc":
-            return np.interp(grid, *Corners.of(steps))
-        at = steps.tp.searchsorted(grid * steps.through.pos * (1 - 1e-14))
-        tp, fp, (pos, neg) = steps.tp[at], steps.fp[at], steps.through
-        counts = Counts(tp, fp, pos - tp, neg - fp).floats()
-        share = sweep._prevalence
-        return measure("precision").of(counts if share is None else counts.at_prevalence(share))
-
-    stratified = curve == "roc" or sweep._prevalence is not None
-    values = resamplings.of_steps_in(sweep, heights, stratified, _BAND_STEPS).replicates(
-        n_resamples, rng
-    )
-    low, high = bootstrap.percentiles(values, check_share("level", level))
-    x, y = ("fpr", "tpr") if curve == "roc" else ("recall", "precision")
-    return Table({x: grid, y: heights(sweep._steps), "low": low, "high": high})
+    return resampling.estimate(wanted, summary._value(wanted), level, count, rng)

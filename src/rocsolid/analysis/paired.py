@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocsolid.analysis import bounds
-from rocsolid.analysis.count_fit import CountFit, pair_influence
+from rocsolid.analysis import bounds, variance
+from rocsolid.analysis.area_fit import AreaFit
+from rocsolid.analysis.count_fit import CountFit
+from rocsolid.analysis.delta import pair_influence
+from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import code_type, sums_by
 from rocsolid.kernels.counting import Cells, count_pairs
 from rocsolid.kernels.moments import quotient
@@ -27,12 +30,12 @@ class Differences(NamedTuple):
 
 
 def normal_test(
-    value: Array, variance: Array, freedom: Array | None, level: float, test: str
+    value: Array, spread: Array, freedom: Array | None, level: float, test: str
 ) -> Differences:
     """Wald's test and interval; with degrees of freedom, Student's. No difference gives p = 1."""
     from scipy.special import ndtr, stdtr
 
-    error = np.sqrt(variance)
+    error = np.sqrt(spread)
     statistic = -np.abs(np.where((value == 0) & (error == 0), 0, quotient(value, error)))
     tail = (
         ndtr(statistic)
@@ -46,7 +49,8 @@ def normal_test(
 def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) -> Differences:
     """McNemar's exact test on the rows that just one model gets right.
 
-    The interval is Bonett and Price's, which adds one such row for each model.
+    The interval is Bonett and Price's, which adds one such row for each model. It is widened to
+    hold 0 where the exact test does not reject it, so that the two never disagree.
     """
     from scipy.special import betainc
 
@@ -55,6 +59,8 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     first, second = (only_first + 1) / (rows + 2), (only_second + 1) / (rows + 2)
     half = bounds.critical(level) * np.sqrt((first + second - (first - second) ** 2) / (rows + 2))
     low, high = (np.clip(first - second + side * half, -1, 1) for side in (-1, 1))
+    unsure = p_value >= 1 - level
+    low, high = np.where(unsure, low.clip(max=0), low), np.where(unsure, high.clip(min=0), high)
     return Differences((only_first - only_second) / rows, low, high, p_value, "mcnemar")
 
 
@@ -102,5 +108,34 @@ def of_counts(
     )
     with np.errstate(invalid="ignore"):
         difference = mine - theirs
-    spread = sums_by(group, joint.square * influence**2, groups)
+    spread = sums_by(group, joint.square * influence**2, groups) + unseen_disagreement(
+        first, second, measure
+    )
     return normal_test(difference, spread, None, level, "paired-delta")
+
+
+def unseen_disagreement(first: CountFit, second: CountFit, measure: Measure) -> Array:
+    """The variance of one more row that only each model gets wrong, as in McNemar's interval.
+
+    A difference rests on the rows where the models disagree, and there may be next to none.
+    """
+    return np.asarray(first.heaviest_row(measure) ** 2 + second.heaviest_row(measure) ** 2)
+
+
+def of_areas(first: AreaFit, second: AreaFit, sample: Sample, level: float) -> Differences:
+    """The difference in an area: DeLong's test for the AUC, and its like for average precision.
+
+    Where a class has few rows, the variance is floored and Student's distribution is used.
+    """
+    assert first.influence is not None and second.influence is not None
+    spread = variance.variance(first.influence - second.influence, sample)
+    for fit in (first, second):
+        drop = fit.unseen_drop(level) * fit.value / bounds.critical(level)
+        spread = spread + fit.hidden + (fit.unshown() + drop**2) / 2
+    freedom, fewest = variance.freedom(sample), np.minimum(*first.units)
+    if (few := fewest < bounds.FEW - 0.5).any():
+        freedom = np.minimum(
+            np.where(few, fewest - 1, np.inf), np.inf if freedom is None else freedom
+        )
+    test = "delong" if first.name == "roc_auc" else "paired-delta"
+    return normal_test(first.value - second.value, spread, freedom, level, test)

@@ -33,8 +33,8 @@ def _holds_sizes(measure: Measure, prevalence: float | None = None) -> bool:
     return free or prevalence is not None
 
 
-def _fewest_units(positive: Array, sample: Sample) -> float:
-    return float(min(variance.effective_units(side, sample)[0] for side in (positive, ~positive)))
+def _units(sample: Sample, *members: Array) -> tuple[float, ...]:
+    return tuple(float(variance.effective_units(member, sample)[0]) for member in members)
 
 
 def of_steps_in(
@@ -53,12 +53,14 @@ def of_steps_in(
     if rows is None:
         weight = weight if merge is None else sums_by(merge, weight, size)
         draw = bootstrap.of_counts(weight, np.arange(size) % 3 == 2 if stratified else None)
-        return Resampling(draw, of_cells, size, min(sweep._ranges.total))
+        return Resampling(draw, of_cells, size, tuple(sweep._ranges.total))
     weighed, positive, sample = rows
     cells = weighed.placement.cells if merge is None else merge.take(weighed.placement.cells)
     draw = bootstrap.of_rows(sample, len(cells), positive if stratified else None)
-    units = _fewest_units(positive, sample)
-    return Resampling(bootstrap.into_cells(draw, cells, size), of_cells, len(cells), units)
+    units = _units(sample, positive, ~positive)
+    return Resampling(
+        bootstrap.into_cells(draw, cells, size), of_cells, len(cells), units, sample.clusters
+    )
 
 
 def _merging(steps: int, most: int | None) -> Array | None:
@@ -98,19 +100,21 @@ def of_confusion(summary: Confusion | MultilabelConfusion, measure: Measure) -> 
     )
     if summary._rows is None:
         draw = bootstrap.of_counts(cells.weight, cells.first if stratified else None)
-        size, units = len(cells.first), float(cells.weight.sum())
+        size, clusters = len(cells.first), 0
+        units: tuple[float, ...] = (float(cells.weight.sum()),)
     else:
         truth, predicted, sample = summary._rows()
         pairs = truth.astype(np.intp) * classes + predicted
         cell = (cells.first * classes + cells.second).searchsorted(pairs)
         draw = bootstrap.of_rows(sample, len(truth), truth if stratified else None)
         draw, size = bootstrap.into_cells(draw, cell, len(cells.first)), len(truth)
-        units = float(variance.effective_units(np.ones(size, bool), sample)[0])
+        units, clusters = _units(sample, np.ones(size, bool)), sample.clusters
     return Resampling(
         draw,
         lambda weight: statistic.of(class_counts(cells, weight, classes).floats())[0],
         size,
         units,
+        clusters,
     )
 
 
@@ -120,9 +124,13 @@ def _of_all_rows(
     shape: tuple[int, ...],
     strata: Array | None = None,
 ) -> Resampling:
-    units = float(variance.effective_units(np.ones(shape[0], bool), sample)[0])
+    units = _units(sample, np.ones(shape[0], bool))
     return Resampling(
-        bootstrap.of_rows(sample, shape[0], strata), statistic, int(np.prod(shape)), units
+        bootstrap.of_rows(sample, shape[0], strata),
+        statistic,
+        int(np.prod(shape)),
+        units,
+        sample.clusters,
     )
 
 

@@ -1,7 +1,8 @@
 """The commands. Each imports the library when it runs, so that --help is quick."""
 
+import contextlib
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -9,10 +10,13 @@ import typer
 from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
 from rocsolid.cli.output import emit, emit_json, emphasis, tell
+from rocsolid.cli.progress import Bar
 
 if TYPE_CHECKING:
     from rocsolid.render.blocks import Section
     from rocsolid.report.report import Report
+    from rocsolid.report.study import Study
+    from rocsolid.results.report import Source
 
 
 class Format(enum.StrEnum):
@@ -46,13 +50,13 @@ def report(
     form: _FormatFlag = Format.text,
 ) -> None:
     """Evaluate the predictions in a file. Commonly named columns are found by themselves."""
-    from rocsolid.engines.table import evaluate_table
     from rocsolid.render.judgements import gates
     from rocsolid.render.outline import outline
     from rocsolid.render.text import sections_text
+    from rocsolid.report.assemble import assemble
 
-    cut = flags.thresholds(threshold)
-    result = evaluate_table(given.files[0], threshold=cut, require=require, **given.options)
+    with _studied(given, threshold=flags.thresholds(threshold), require=require) as (study, source):
+        result = assemble(study, source)
     _show(result, form, lambda: outline(result), result.to_dict)
     if not result.passed:
         tell(sections_text([gates(result)._replace(title="Not every gate is met.")]))
@@ -110,15 +114,14 @@ def threshold(
     form: _FormatFlag = Format.text,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
-    from rocsolid.engines.table import load
     from rocsolid.render.decision import decision_dict, decision_sections
     from rocsolid.report.assemble import assemble
     from rocsolid.report.decisions import decide
 
     goal = {"maximize": maximize, "minimize": minimize, "costs": flags.prices(cost)}
-    study, source = load(given.files[0], **given.options)
-    choices = decide(study, require=require, confidence=confidence, **goal)
-    result = assemble(study, source)
+    with _studied(given) as (study, source):
+        choices = decide(study, require=require, confidence=confidence, **goal)
+        result = assemble(study, source)
     _show(
         result,
         form,
@@ -149,13 +152,22 @@ def curve(
     ] = False,
 ) -> None:
     """Print the counts and metrics at every threshold, as CSV."""
-    from rocsolid.engines.table import load
     from rocsolid.render.csv_text import csv_pieces
     from rocsolid.render.outline import how_read
     from rocsolid.report.decisions import curve_tables
 
-    study, source = load(given.files[0], **given.options)
-    for number, table in enumerate(curve_tables(study, metric, hull)):
-        if not number:
-            tell(how_read(source))
+    with _studied(given) as (study, source):
+        tables = list(curve_tables(study, metric, hull))
+    tell(how_read(source))
+    for number, table in enumerate(tables):
         emit(csv_pieces(table, header=not number))
+
+
+@contextlib.contextmanager
+def _studied(given: Input, **options: Any) -> Iterator["tuple[Study, Source]"]:
+    from rocsolid.engines.table import study_table
+
+    with contextlib.ExitStack() as cleanup:
+        yield study_table(
+            given.files, cleanup, cleanup.enter_context(Bar()), **given.options, **options
+        )

@@ -24,6 +24,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level"),
+        *("id", "truth_file", "drop_missing", "encoding", "sheet"),
     )
 }
 
@@ -47,7 +48,15 @@ class Input(NamedTuple):
 
 def _input(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE", help="The predictions.", show_default=False)
+        list[str],
+        typer.Argument(
+            metavar="FILE",
+            help=(
+                "CSV, TSV, Parquet, Arrow, JSON, xlsx or npz; a folder of parts; or `-` for "
+                "standard input."
+            ),
+            show_default=False,
+        ),
     ],
     truth: Annotated[str | None, flag(COLUMNS, "COL", "The true labels.", "--truth")] = None,
     score: Annotated[
@@ -94,6 +103,22 @@ def _input(
     cluster: Annotated[
         str | None,
         flag(COLUMNS, "COL", "The patient or user, where one has many rows.", "--cluster"),
+    ] = None,
+    id: Annotated[
+        str | None, flag(COLUMNS, "COL", "The column that names the rows.", "--id")
+    ] = None,
+    truth_file: Annotated[
+        str | None,
+        flag(READING, "FILE", "Take the truth from this file, joined by id.", "--truth-file"),
+    ] = None,
+    drop_missing: Annotated[
+        bool, flag(READING, None, "Leave out, and count, rows that lack a value.", "--drop-missing")
+    ] = False,
+    encoding: Annotated[
+        str | None, flag(READING, "NAME", "Such as gbk or cp1252.", "--encoding")
+    ] = None,
+    sheet: Annotated[
+        str | None, flag(READING, "NAME", "The sheet of a workbook.", "--sheet")
     ] = None,
     level: Annotated[
         float, flag(OUTPUT, "P", "The confidence level; 0.95 by default.", "--level")

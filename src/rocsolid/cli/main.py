@@ -1,6 +1,7 @@
 """The command's entry point, and the one place where a failure becomes an exit status."""
 
 import os
+import shlex
 import sys
 import warnings
 from collections.abc import Sequence
@@ -51,9 +52,9 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    status = 0
+    status, typed = 0, shlex.join(["rocsolid", *(sys.argv[1:] if arguments is None else arguments)])
     try:
-        with spelling(FLAGS), warnings.catch_warnings():
+        with spelling(FLAGS | {"": typed}), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(str(message))
             app(arguments, prog_name="rocsolid")
     except InputError as error:

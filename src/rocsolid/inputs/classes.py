@@ -7,7 +7,15 @@ import numpy as np
 
 from rocsolid.inputs.arrays import refuse, refuse_missing, to_numpy
 from rocsolid.inputs.labels import Labels, encode_column, is_missing, plain_label, recode
-from rocsolid.results.errors import InputError, counted, listed, option, quoted, suggestion
+from rocsolid.results.errors import (
+    InputError,
+    counted,
+    listed,
+    option,
+    quoted,
+    retry_with,
+    suggestion,
+)
 from rocsolid.results.types import Array, Label
 
 MAX_CLASSES = 50_000
@@ -153,7 +161,8 @@ def binary_pair(
             )
         raise InputError(
             f"Nothing says which class is positive: {name} holds {listed(classes)}. Name the "
-            f"class that a high score stands for, such as {option('pos_label', classes[-1])}."
+            "class that a high score stands for."
+            + retry_with([option("pos_label", label) for label in classes])
         )
     positive = plain_label(pos_label)
     if pair is not None and positive in pair:

@@ -72,6 +72,7 @@ def model_results(study: Study, name: str, by: str | None = None) -> list[ModelR
     data, evidence = study.data, study.evidence[name]
     model = data.models[name]
     measures = _measures(kind_of(data), model.scored, model.probabilities, min(len(data.labels), 6))
+    measures = measures + [measure("calibration_error")] * (model.confidence is not None)
     names = [one.name for one in measures]
     columns = [study.estimates(name, one, by) for one in measures]
     confused: tuple[Confused, ...] = ()

@@ -30,12 +30,14 @@ class Model(NamedTuple):
         predicted: The predicted class codes; for multilabel rows, a matrix of booleans.
         top_class: Whether `predicted` is only each row's highest-scoring class.
         probabilities: Whether the scores can be read as probabilities.
+        confidence: The probability of the predicted class, where that is all that was saved.
     """
 
     scores: Scores | None = None
     predicted: Array | None = None
     top_class: bool = False
     probabilities: bool = False
+    confidence: Array | None = None
 
     @property
     def scored(self) -> bool:
@@ -54,6 +56,8 @@ class Dataset:
         slices: The columns to slice by.
         positions: Each row's position in the input, where rows of zero weight were left out.
         ids: Each input row's id.
+        numbering: Each input row's position in its table, where rows that lacked a value were
+            dropped.
     """
 
     task: Task
@@ -66,6 +70,7 @@ class Dataset:
     slices: Mapping[str, Labels] = field(default_factory=dict)
     positions: Array | None = None
     ids: Any = None
+    numbering: Array | None = None
 
     @property
     def weighted(self) -> bool:
@@ -100,10 +105,9 @@ class Dataset:
     def name_row(self, row: int) -> tuple[int, Any]:
         """A row's position in the input, and its id if it has one."""
         position = row if self.positions is None else int(self.positions[row])
-        if self.ids is None:
-            return position, None
-        found = self.ids[position]
-        found = found.as_py() if hasattr(found, "as_py") else found
+        found = None if self.ids is None else self.ids[position]
+        found = found.as_py() if found is not None and hasattr(found, "as_py") else found
+        position = position if self.numbering is None else int(self.numbering[position])
         return position, None if is_missing(found) else plain_label(found)
 
 
@@ -125,6 +129,7 @@ def check_dataset(
     by: Any = None,
     cluster: Any = None,
     ids: Any = None,
+    confidence: Mapping[str, Array] | None = None,
 ) -> Dataset:
     """The Dataset of `evaluate`'s arguments."""
     columns = slicing_columns(by)
@@ -158,7 +163,11 @@ def check_dataset(
     if ids is not None:
         ids = ids if library(ids) == "pyarrow" else np.array(ids)
         check_length("ids", len(ids), rows)
-    return replace(data, slices=slices, positions=kept, ids=ids)
+    sure = {
+        name: data.models[name]._replace(confidence=keep(c, kept))
+        for name, c in (confidence or {}).items()
+    }
+    return replace(data, models={**data.models, **sure}, slices=slices, positions=kept, ids=ids)
 
 
 def _by_model(y_score: Any, y_pred: Any) -> tuple[dict[str, tuple[str, Any]], ...]:
@@ -241,7 +250,7 @@ def _binary(dataset: Dataset, positive: int, options: Options) -> Dataset:
         merged = labels[:positive] + labels[positive + 1 :]
         labels = binary_pair(labels, labels[positive])
     models = {}
-    for name, (scores, predicted, top_class, add_up) in dataset.models.items():
+    for name, (scores, predicted, top_class, add_up, _) in dataset.models.items():
         probabilities = bool(scores and scores.are_probabilities and not options.lower(name))
         if scores and scores.values.ndim == 2:
             scores, probabilities = Scores.of(scores.values[positive].copy()), add_up

@@ -122,6 +122,10 @@ class Evidence:
     def probabilities(self, sample: Sample) -> Probabilities:
         """The scores as probabilities, for each group of a sample of the rows."""
         data, scores = self.data, self.model.scores
+        if self.model.confidence is not None:
+            return Probabilities(
+                "binary", data.truth == self.model.predicted, self.model.confidence, sample
+            )
         assert scores is not None
         truth = data.truth.T if data.positive is None else self.positive
         return Probabilities(data.task, truth, scores.values, sample)
@@ -132,6 +136,8 @@ class Evidence:
         if metric.needs in ("counts", "label sets"):
             if metric.needs == "label sets" and self.data.task != "multilabel":
                 raise InputError(f"{metric.name} is for multilabel rows. Use accuracy.")
+        elif metric.name == "calibration_error" and self.model.confidence is not None:
+            return
         elif not self.model.scored:
             raise InputError(f"{metric.name} needs scores, and {quoted(self.name)} has none.")
         elif metric.needs == "probabilities":
@@ -168,9 +174,8 @@ class Evidence:
 
     def mistakes(self) -> tuple[Mistake, ...]:
         """The rows that the model got most wrong."""
-        if self.model.scores is None:
+        scores = self.model.confidence if self.model.scores is None else self.model.scores.values
+        if scores is None:
             return ()
-        found = worst_rows(
-            self.data, self.model.scores.values, self.predictions.predicted, self.rule
-        )
+        found = worst_rows(self.data, scores, self.predictions.predicted, self.rule)
         return tuple(mistake for _, mistake in found)

@@ -86,10 +86,23 @@ def _on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]
             labels=few,
             rows=[sizes[label] for label in few],
         )
+    if data.positive is not None and prevalence and all(sizes.values()):
+        positives = sizes[data.labels[data.positive]]
+        heavier = (1 - prevalence) / prevalence * positives / (sum(sizes.values()) - positives)
+        if heavier > 50:
+            yield finding(
+                "heavy-negatives",
+                f"One negative row stands for {heavier:,.0f} times as much as a positive, so "
+                "precision "
+                "and average precision hang on a few rows, and tend to be too high. Go by "
+                "the lower "
+                "ends of their intervals, or keep more negatives.",
+                ratio=heavier,
+            )
     if prevalence is not None and 0 < prevalence < RARE:
         yield finding(
             "rare-positives",
-            f"Positives are only {percent(prevalence)} of the rows, so accuracy and ROC AUC can "
+            f"At a prevalence of only {percent(prevalence)}, accuracy and ROC AUC can "
             "look good while most flags are false. Read precision and average precision.",
             prevalence=prevalence,
         )

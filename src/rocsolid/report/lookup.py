@@ -59,7 +59,12 @@ def request(
     each_class = each in ("label", "class") and each not in data.slices
     own = {"average", *find_metric(metric).options}
     chosen = {key: options.pop(key) for key in [*options] if key in data.slices and key not in own}
-    chosen |= dict(where or {}) | ({} if each is None or each_class else {each: None})
+    chosen |= dict(where or {})
+    if each in chosen or (each_class and label is not None):
+        raise InputError(
+            f"each={each} asks for all of them, and another qualifier for one. Give either."
+        )
+    chosen |= {} if each is None or each_class else {each: None}
     if len(chosen) > 1:
         raise InputError(f"Slices are of one column at a time, but {listed([*chosen])} are named.")
     by, value = next(iter(chosen.items()), (None, None))

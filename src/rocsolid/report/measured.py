@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rocsolid.analysis import area_fit, bootstrap, intervals, paired, resamplings, variance
+from rocsolid.analysis import area_fit, intervals, paired, resamplings, variance
 from rocsolid.analysis.area_fit import AreaFit
 from rocsolid.analysis.bounds import Estimates
 from rocsolid.analysis.class_fit import ClassFit
@@ -144,19 +144,6 @@ class Measured:
             self._classes.by_class(measure.metric.name).estimates(measure.metric, level, z).each()
         )
 
-    def _linear(self, measure: Measure) -> tuple[Array, Array]:
-        """The metric for each group, and each row's influence on it."""
-        if (mean := self._row_mean(measure)) is not None:
-            fit = MeanFit(mean)
-            return fit.value, fit.influence()
-        if measure.metric.needs in ("counts", "label sets"):
-            return self.counts.linear(measure)
-        area = self._area(measure, True)
-        assert area.influence is not None
-        if measure.metric.name == "gini":
-            return 2 * area.value - 1, 2 * area.influence
-        return area.value, area.influence
-
     def minus(self, other: "Measured", measure: Measure) -> Differences:
         """This model's metric less another's on the same rows, for each group."""
         self.evidence.check(measure)
@@ -176,12 +163,28 @@ class Measured:
             return paired.of_counts(
                 self._joint_cells(other), self.counts, other.counts, measure, level
             )
-        (first, mine), (second, theirs) = self._linear(measure), other._linear(measure)
-        test = "delong" if metric.name in ("roc_auc", "gini", "roc_auc_ovo") else "paired-delta"
+        if means := [mean for m in (self, other) if (mean := m._row_mean(measure))]:
+            (first, mine), (second, theirs) = (
+                (f.value, f.influence()) for f in map(MeanFit, means)
+            )
+            unseen = 2 / self.counts.units() ** 2 * metric.rate
+        elif metric.needs == "counts":
+            (first, mine), (second, theirs) = (m.counts.linear(measure) for m in (self, other))
+            unseen = paired.unseen_disagreement(self.counts, other.counts, measure)
+        else:
+            gap = paired.of_areas(
+                self._area(measure, True), other._area(measure, True), sample, level
+            )
+            factor = 2 if metric.name == "gini" else 1
+            return gap._replace(
+                value=factor * gap.value, low=factor * gap.low, high=factor * gap.high
+            )
         with np.errstate(invalid="ignore"):
             difference = first - second
-        spread = variance.variance(mine - theirs, sample)
-        return paired.normal_test(difference, spread, variance.freedom(sample), level, test)
+        spread = variance.variance(mine - theirs, sample) + unseen
+        return paired.normal_test(
+            difference, spread, variance.freedom(sample), level, "paired-delta"
+        )
 
     def _joint_cells(self, other: "Measured") -> Cells:
         if other.evidence.name not in self._joint:
@@ -196,11 +199,12 @@ class Measured:
         first, second = (model.evidence.ranking_of(rows) for model in (self, other))
         resampling = resamplings.of_difference(first, second, measure)
         values = resampling.replicates(_RESAMPLES, self._options.rng)
-        low, high = bootstrap.percentiles(values, self._options.level).tolist()
+        value = first._value(measure) - second._value(measure)
+        low, high = resampling.ends(value, values, self._options.level).tolist()
         beyond = min(np.count_nonzero(values <= 0), np.count_nonzero(values >= 0))
         p_value = min(2 * (beyond + 1) / (np.count_nonzero(values == values) + 1), 1.0)
         return [
-            first._value(measure) - second._value(measure),
+            value,
             low,
             high,
             math.nan if low != low else p_value,

@@ -26,7 +26,9 @@ def worst_rows(
         wrong = np.nonzero(truth[at] != predicted[at])
         rows = wrong[0] + at.start
         with np.errstate(invalid="ignore"):
-            if data.task == "multiclass":
+            if data.task == "multiclass" and scores.ndim == 1:  # The predicted class's confidence.
+                said, margin = predicted[rows], scores[rows].astype(np.float64)
+            elif data.task == "multiclass":
                 said = predicted[rows].astype(np.intp)
                 margin = sign * (scores[said, rows].astype(np.float64) - scores[truth[rows], rows])
             else:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rocsolid.analysis.bounds import Estimates
+from rocsolid.analysis import variance
+from rocsolid.analysis.bounds import Estimates, critical
 from rocsolid.report.contents import compared_measures, model_results
 from rocsolid.report.findings import finding
 from rocsolid.report.study import Study
@@ -51,22 +52,30 @@ def weak_slices(study: Study, by: str, name: str) -> Iterator[Finding]:
     data = study.data
     watched = [compared_measures(data, name)[0], *[measure("recall")] * (data.positive is not None)]
     for one in watched:
-        estimates = study.measured(name, by).closed_form(one)
+        measured = study.measured(name, by)
+        estimates = measured.closed_form(one)
         if estimates is None:
             continue
-        typical, weak = _below_the_rest(estimates, (1 - study.options.level) / 2 / len(watched))
+        risk = (1 - study.options.level) / 2 / len(watched)
+        typical, weak = _below_the_rest(estimates, variance.freedom(measured.sample), risk)
         if len(weak):
             values = [data.slice_values(by)[place] for place in weak.tolist()]
             yield _finding(by, name, one, typical, values, estimates.value.ravel()[weak].tolist())
 
 
-def _below_the_rest(estimates: Estimates, risk: float) -> tuple[float, Array]:
+def _below_the_rest(
+    estimates: Estimates, freedom: Array | None, risk: float
+) -> tuple[float, Array]:
     """The typical value, and the slices below it by a binomial test with Bonferroni's bound."""
     from scipy.special import betainc
 
     assert estimates.trials is not None
     value, trials = estimates.value.ravel(), estimates.trials.ravel()
-    usable = np.flatnonzero(np.isfinite(value) & (trials > 0) & np.isfinite(trials))
+    level = 1 - 2 * risk / len(value)
+    trials = trials * (critical(level) / critical(level, freedom)) ** 2  # Few clusters say less.
+    usable = np.flatnonzero(
+        np.isfinite(value + estimates.low.ravel()) & (trials > 0) & np.isfinite(trials)
+    )
     value, trials = value[usable], trials[usable]
     if len(usable) < 2:
         return math.nan, usable[:0]

@@ -79,8 +79,8 @@ class Study:
         if not math.isfinite(value):
             return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
         if math.isnan(a.low + b.low + low) and test != "mcnemar":
-            return Estimate(value, reason=bounds.TOO_FEW), 1.0 if low == high == 0 else math.nan
-        if high - low < 1e-13 and abs(value) > 1e-13:
+            return Estimate(value, reason=bounds.TOO_FEW), 1.0 if value == 0 else math.nan
+        if high - low < 1e-13:
             # No row varies the difference, as with a perfect and a constant score. That is no
             # proof:
             # the two models' own intervals then say how far it could be off.
@@ -88,7 +88,7 @@ class Study:
             high = value + math.hypot(a.high - a.value, b.value - b.low)
             error = (value - low if value > 0 else high - value) / bounds.critical(level)
             p_value, test = (
-                math.erfc(abs(value) / error / math.sqrt(2)) if error else 0.0,
+                math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value),
                 "unpaired",
             )
         return Estimate(value, low, high, level, test), p_value

@@ -29,12 +29,34 @@ def option(name: str, value: object = None) -> str:
 
 @contextlib.contextmanager
 def spelling(flags: Mapping[str, str]) -> Iterator[None]:
-    """Make `option` use these flags, by keyword, for the length of a command."""
+    """Make `option` use these flags, by keyword, while a command runs. The key "" holds the
+    command."""
     token = _SPELLING.set(flags)
     try:
         yield
     finally:
         _SPELLING.reset(token)
+
+
+@contextlib.contextmanager
+def called(names: Mapping[str, str], where: str) -> Iterator[None]:
+    """Reword errors about arguments, for a user who gave columns of a table instead."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error)
+        for argument, name in names.items():
+            message = message.replace(f"{argument} ", f"{name} ")
+        raise type(error)(f"{where}: {message}") from None
+
+
+def retry_with(options: Sequence[str]) -> str:
+    """The end of a message: ways to try again, as whole commands where there is a command."""
+    command = (_SPELLING.get() or {}).get("")
+    if command is None:
+        return f" Settle it with {joined(options, 'or')}."
+    lead = "Settle it with" + " one of" * (len(options) > 1)
+    return f"\n{lead}:" + "".join(f"\n  {command} {text}" for text in options)
 
 
 def quoted(value: object, most: int = 60) -> str:

@@ -188,6 +188,7 @@ class Source:
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=Frozen)
     skipped: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+    dropped: int = 0
 
 
 @dataclass(frozen=True, eq=False, repr=False)

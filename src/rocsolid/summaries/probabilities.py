@@ -92,7 +92,8 @@ class Probabilities:
 
     def bin_of(self, forecast: Array) -> Array:
         """The bin of each probability. A bin holds its upper edge, and the first also holds 0."""
-        inner = self.edges[1:-1]
+        own = self.values.dtype if self.values.dtype.kind == "f" else np.float64
+        inner = self.edges[1:-1].astype(own).astype(np.float64)  # As a threshold is rounded.
         if len(inner) > 32:
             return np.asarray(inner.searchsorted(forecast))
         place = np.zeros(forecast.shape, np.uint8)

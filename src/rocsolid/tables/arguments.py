@@ -1,0 +1,150 @@
+"""Rows of cells, as the arguments of `evaluate`."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from rocsolid.inputs.arrays import from_arrow
+from rocsolid.inputs.classes import binary_pair
+from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
+from rocsolid.results.errors import InputError, listed, quoted
+from rocsolid.results.types import Array, Label
+from rocsolid.tables.meaning import Meaning, ModelMeaning, matrix
+from rocsolid.tables.plan import Read
+from rocsolid.tables.profile import split_list
+from rocsolid.tables.scan import Rows
+from rocsolid.tables.source import one_array
+
+
+class Arguments(NamedTuple):
+    """The columns of an evaluation, by model where there are several."""
+
+    y_true: Any
+    y_score: dict[str, Any] | None
+    y_pred: dict[str, Any] | None
+    columns: dict[str, Any]  # The keywords of `check_dataset`.
+
+
+def without_bad(rows: Rows) -> tuple[Rows, Array | None]:
+    """The rows that lack nothing, and their positions if any were left out."""
+    if rows.bad is None:
+        return rows, None
+    kept = np.flatnonzero(~rows.bad)
+    values = {
+        want: column[kept] if isinstance(column, np.ndarray) else column.take(pa.array(kept))
+        for want, column in rows.values.items()
+    }
+    return Rows(values, None, len(kept)), kept
+
+
+def arguments(meaning: Meaning, rows: Rows) -> Arguments:
+    """Convert rows that lack nothing."""
+    plan = meaning.plan
+    preds = {m.name: _labels(meaning, m.pred, rows) for m in meaning.models if m.pred}
+    scores, confidences = {}, {}
+    for model in meaning.models:
+        if model.scores is not None:
+            values = matrix(rows, model.scores)
+            if model.use == "confidence" and len(meaning.labels or meaning.present) > 2:
+                confidences[model.name] = values / model.scale
+            else:
+                scores[model.name] = _scores(meaning, model, values, preds.get(model.name))
+    columns = {
+        "sample_weight": rows.values[plan.weight] if plan.weight else None,
+        "by": {
+            name: _slices(list(meaning.texts[want]), rows.values[want])
+            for name, want in plan.by.items()
+        },
+        "cluster": _clusters(rows.values[plan.cluster], plan.cluster.column)
+        if plan.cluster
+        else None,
+        "ids": rows.values[plan.id] if plan.id else None,
+        "confidence": confidences,
+    }
+    return Arguments(_labels(meaning, plan.truth, rows), scores or None, preds or None, columns)
+
+
+def _labels(meaning: Meaning, read: Read, rows: Rows) -> Labels | Array:
+    want, labels = read.wants[0], meaning.labels or ()
+    if want.kind != "text":
+        values, classes = matrix(rows, read), meaning.column_classes(read)
+        if not meaning.multilabel:
+            return from_distinct(*drop_unused(classes, values.argmax(axis=1)), read.field.title)
+        return _in_order(values, classes, labels, read)
+    cells, codes = list(meaning.texts[want]), rows.values[want]
+    if not meaning.multilabel:
+        return from_distinct(
+            *drop_unused([meaning.classes.of[cell] for cell in cells], codes), want.column
+        )
+    place, table = (
+        {label: at for at, label in enumerate(labels)},
+        np.zeros((len(cells), len(labels)), bool),
+    )
+    for code, cell in enumerate(cells):
+        members = [
+            meaning.classes.of[part]
+            for part in (split_list(cell, read.mark) if read.mark else [cell])
+        ]
+        if unknown := [label for label in members if label not in place]:
+            raise InputError(
+                f"{quoted(want.column)} holds {listed(unknown)}, which is not among the "
+                f"labels {listed(labels)}."
+            )
+        table[code, [place[label] for label in members]] = True
+    return np.asarray(table[codes])
+
+
+def _in_order(
+    values: Array, classes: Sequence[Label], labels: Sequence[Label], read: Read
+) -> Array:
+    """A matrix's columns in the order of `labels`."""
+    if tuple(classes) == tuple(labels):
+        return values
+    if set(classes) != set(labels):
+        odd = sorted(set(classes) ^ set(labels), key=str)
+        raise InputError(
+            f"{quoted(read.field.title)} and the other columns differ in their classes: "
+            f"{listed(odd)}. Give each the same."
+        )
+    place = {label: at for at, label in enumerate(classes)}
+    return values[:, [place[label] for label in labels]]
+
+
+def _scores(meaning: Meaning, model: ModelMeaning, values: Array, predicted: Any) -> Array:
+    assert model.scores is not None
+    if model.columns:
+        return _in_order(values, model.columns, meaning.labels or (), model.scores)
+    if model.use == "as is":
+        return values
+    if model.use == "complement":
+        if values.min() < 0 or values.max() > 1:
+            raise InputError(
+                f"{quoted(model.scores.field.title)} is named after the other class, and is "
+                "not a probability "
+                "that could be turned round. Make that class the positive one."
+            )
+        return np.asarray(1 - values.astype(np.float64))
+    positive = binary_pair(meaning.labels or meaning.present, meaning.positive)[1]
+    says_so = np.array([label == positive for label in predicted.classes])[predicted.codes]
+    return np.where(says_so, values, model.scale - values.astype(np.float64)) / model.scale
+
+
+def _slices(cells: list[str], codes: Array) -> Labels:
+    """Whole numbers where every cell is one, so that they sort as numbers; else text."""
+    whole = all(re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.0)?", cell) for cell in cells)
+    values = [int(cell.removesuffix(".0")) if whole else cell or "(empty)" for cell in cells]
+    return from_distinct(*drop_unused(values, codes), "by")
+
+
+def _clusters(ids: Any, name: str) -> Array:
+    import pyarrow.compute as pc
+
+    if (empty := from_arrow(pc.binary_length(ids), "") == 0).any():
+        raise InputError(
+            f"Column {quoted(name)} is empty at position {empty.argmax()}. Give every row a "
+            "cluster."
+        )
+    return from_arrow(one_array(ids).dictionary_encode().indices, "")

@@ -1,0 +1,281 @@
+"""CSV, TSV and their kin, in any dialect.
+
+The file is cut into chunks of whole lines. pyarrow reads each plain chunk, with every wanted
+column as bytes, so that it changes no label. Any other chunk is split here, cell by cell.
+"""
+
+import functools
+import itertools
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+from rocsolid.results.errors import InputError, counted, joined, option, quoted
+from rocsolid.tables import limits, margins
+from rocsolid.tables.encodings import TITLES, guess_legacy
+from rocsolid.tables.records import SPACES, OpenQuoteError, Record, is_plain, records
+from rocsolid.tables.source import Batch, Source, binary_array, one_array, sample_rows
+from rocsolid.tables.streams import Text
+
+_SEPARATORS = (b"\t", b";", b"|", b",", SPACES)  # Of two that fit, the earlier is rarer by chance.
+_SNIFFED_ROWS = 150
+
+
+def _texts(cells: Sequence[bytes]) -> list[str]:
+    return [cell.decode(errors="replace").strip() for cell in cells]
+
+
+class Delimited(Source):
+    """A delimited text file. `wanted` are the column names that the user gave."""
+
+    def __init__(self, text: Text, wanted: Collection[str]) -> None:
+        self.name, self._text, self.notes = text.name, text, []
+        start = b""
+        for chunk, _ in text.chunks():
+            start += chunk
+            if start.count(b"\n") > 20 or len(start) > limits.RECORD_BYTES:
+                break
+        if not start.strip():
+            raise InputError(f"{self.name} is empty. It needs a header and a row for each example.")
+        self.check_width(max(start[: start.index(b"\n")].count(mark) for mark in _SEPARATORS[:-1]))
+        self._separator = self._find_separator(start, wanted)
+        self.decimal_comma = self._separator == b";"
+        found = self._first_records(start, self._separator, _SNIFFED_ROWS)
+        place, body = margins.find_header([_texts(record.cells) for record in found], wanted)
+        self._header = header = found[place]
+        found = self._first_records(start, self._separator, place + 1 + sample_rows(body.width))
+        rows = [_texts(record.cells) for record in found[place + 1 :]]
+        self._body = margins.Body(rows) if rows else body
+        self.names = self._names(_texts(header.cells), rows)
+        self.check_width(len(self.names))
+        margins.check_header(self.name, self.names, self._body)
+        while rows and self._body.is_total(rows[-1]):
+            rows.pop()
+        self._sample = [row for row in rows if len(row) >= len(self.names) and row != self.names]
+        if text.guess.encoding != "utf-8":
+            self.notes.append(
+                f"The text is in {TITLES.get(text.guess.encoding, text.guess.encoding.upper())}."
+            )
+        if place:
+            self.notes.append(
+                f"The header is on line {header.line}; the lines above it are left out."
+            )
+
+    @staticmethod
+    def _first_records(start: bytes, separator: bytes, count: int) -> list[Record]:
+        found = records(start, separator, lenient=True)
+        return list(
+            itertools.islice((r for r in found if any(cell.strip() for cell in r.cells)), count)
+        ) or [Record([b""], 1, b"\n")]
+
+    def _find_separator(self, start: bytes, wanted: Collection[str]) -> bytes:
+        if declared := re.match(rb'"?sep=([\t -~])"?\n', start):
+            return declared[1]
+
+        def fit(separator: bytes) -> tuple[bool, bool, int, bool]:
+            if separator not in start:
+                return False, False, 0, False
+            rows = [
+                _texts(r.cells)
+                for r in self._first_records(
+                    start[: start.rfind(b"\n", 0, 1 << 17) + 1] or start[: start.index(b"\n") + 1],
+                    separator,
+                    _SNIFFED_ROWS,
+                )
+            ]
+            place, body = margins.find_header(rows, wanted)
+            even = sum(len(row) == body.width for row in rows[place:]) >= len(rows[place:]) / 2
+            # Names that still hold another separator were split at the wrong one.
+            clean = not any(mark in cell for cell in rows[place] for mark in "\t;|")
+            fits = body.width > 1 and len(rows[place]) > 1 and even
+            return (
+                fits and separator != SPACES,
+                fits and clean,
+                margins.header_rank(rows[place], wanted)[0] * fits,
+                len(rows[place]) == body.width,
+            )
+
+        ranks = {separator: fit(separator) for separator in _SEPARATORS}
+        best = max(ranks, key=ranks.__getitem__)
+        if any(ranks[best][:2]):
+            return best
+        first = start.lstrip()[: start.lstrip().find(b"\n")]
+        return next((mark for mark in _SEPARATORS[:-1] if mark in first), b",")
+
+    def _names(self, header: list[str], rows: Sequence[Sequence[str]]) -> list[str]:
+        header[0] = header[0].removeprefix("#").strip()
+        longer = [row for row in rows if len(row) == len(header) + 1]
+        if len(longer) == len(rows) > 1 and any(row[-1] for row in longer):
+            # R's write.table gives its row names no heading. A stray decimal comma looks alike.
+            firsts = {row[0] for row in longer}
+            if len(firsts) == len(longer) > 2:
+                return ["", *header]
+        while len(header) > max(self._body.width, 1) and not header[-1]:
+            header.pop()
+        return header
+
+    def sample(self, column: int) -> Sequence[str]:
+        return [row[column] for row in self._sample]
+
+    def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
+        guess, texts = self._text.guess, [cell.decode(errors="replace") for cell in cells]
+        if self._text.all_ascii and any("\ufffd" in text for text in texts):
+            # The encoding first shows here, beyond the start of the file.
+            if guess.encoding == "utf-8":
+                guess = guess_legacy(b"\n".join(cells))
+            texts = [cell.decode(guess.encoding, "replace") for cell in cells]
+            if (note := f"The text is in {TITLES[guess.encoding]}.") not in self.notes:
+                self.notes.append(note)
+        unclear = [t for t in texts if "\ufffd" in t or (guess.rivals and not t.isascii())]
+        if unclear:
+            choices = [option("encoding", name) for name in (guess.encoding, *guess.rivals)]
+            fix = joined(choices, "or") if guess.rivals else option("encoding")
+            raise InputError(
+                f"Cannot tell the encoding of {self.name}: column {quoted(column)} holds "
+                f"{quoted(unclear[0])}, read as {TITLES.get(guess.encoding, guess.encoding)}. "
+                f"Name it with {fix}."
+            )
+        return texts
+
+    def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
+        skip, carried = self._header.line + self._header.text.count(b"\n"), (b"", 0)
+        chunks = itertools.chain(self._text.chunks(), [(b"", 0)])
+        for (chunk, line), (following, _) in itertools.pairwise(chunks):
+            self.progress = self._text.progress
+            if line < skip:
+                chunk, line = b"".join(chunk.split(b"\n", skip - line)[skip - line :]), skip
+            if carried[0]:
+                chunk, line = carried[0] + chunk, carried[1]
+            cut = len(chunk)
+            # The last few rows wait for the next chunk, so that a total row is known to be last.
+            for _ in range(margins.MOST_TOTAL_ROWS):
+                cut = self._row_before(chunk, cut)
+            if cut and is_plain(plain := chunk[:cut], self._separator):
+                yield functools.partial(self._quick, plain, line, columns)
+                chunk, line = (
+                    chunk[cut:],
+                    line + int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10)),
+                )
+                if following:
+                    carried = chunk, line
+                    continue
+            found, carried = self._split(chunk, line, not following)
+            yield functools.partial(self._careful, found, columns)
+
+    def _row_before(self, chunk: bytes, stop: int) -> int:
+        """Where the last line before `stop` that is not blank begins."""
+        blank = b"\n \t" + self._separator
+        while stop and chunk[stop - 1] in blank:
+            stop -= 1
+        return chunk.rfind(b"\n", 0, stop) + 1
+
+    def _split(
+        self, chunk: bytes, line: int, is_last: bool
+    ) -> tuple[list[Record], tuple[bytes, int]]:
+        """The records that are not blank, and the text to carry into the next chunk."""
+        found: list[Record] = []
+        done = 0
+        try:
+            for record in records(chunk, self._separator, line):
+                done += len(record.text)
+                if any(cell.strip() for cell in record.cells):
+                    found.append(record)
+        except OpenQuoteError as error:
+            if is_last or not error.may_close or len(chunk) - done > limits.RECORD_BYTES:
+                raise self._open_quote(error.line, error.column) from None
+        if not is_last:
+            return found, (chunk[done:], line + chunk.count(b"\n", 0, done))
+        for _ in range(margins.MOST_TOTAL_ROWS):
+            if found and self._body.is_total(_texts(found[-1].cells)):
+                note = f"Line {found.pop().line:,} sums up the rows, and is left out."
+                self.notes += [note] * (note not in self.notes)
+        return found, (b"", 0)
+
+    def _open_quote(self, line: int, column: int) -> InputError:
+        name = quoted(self.names[column]) if column < len(self.names) else column + 1
+        return InputError(
+            f"{self.name}, line {line:,}, column {name}: a quote opens here and is not "
+            "closed, so it "
+            'would swallow the rows after it. Close it, or remove it; inside quotes, write " as "".'
+        )
+
+    def _quick(self, chunk: bytes, line: int, columns: Sequence[int]) -> Batch:
+        def careful() -> Batch:
+            return self._careful(self._split(chunk, line, False)[0], columns)
+
+        keys = [str(column) for column in columns]
+        try:
+            table = csv.read_csv(
+                pa.py_buffer(chunk),
+                csv.ReadOptions(
+                    use_threads=False,
+                    block_size=len(chunk) + 1,
+                    column_names=list(map(str, range(max(len(self.names), self._trailing)))),
+                ),
+                csv.ParseOptions(delimiter=self._separator.decode()),
+                csv.ConvertOptions(
+                    column_types=dict.fromkeys([*keys, *self._spare], pa.binary()),
+                    include_columns=[*keys, *self._spare],
+                    null_values=[],
+                ),
+            )
+        except pa.ArrowInvalid:
+            return careful()
+        arrays = [one_array(column) for column in table.columns]
+        sizes = (
+            np.diff(np.frombuffer(a.buffers()[1], np.int32, len(a) + 1, 4 * a.offset))
+            for a in arrays[: len(keys)]
+        )
+        # A row whose wanted cells are all next to empty may be a blank row.
+        short = functools.reduce(np.logical_and, (size < 2 for size in sizes))
+        if any(a.buffers()[2].size for a in arrays[len(keys) :] if a.buffers()[2]) or (
+            short.any() and self._has_blank_row(chunk)
+        ):
+            return careful()
+        return Batch(arrays[: len(keys)], lambda row: careful().place(row))
+
+    @property
+    def _trailing(self) -> int:
+        """The usual number of cells, which a separator at each line's end makes one too many."""
+        return min(self._body.width, len(self.names) + 1)
+
+    @property
+    def _spare(self) -> list[str]:
+        return [str(len(self.names))] * (self._trailing > len(self.names))
+
+    def _has_blank_row(self, chunk: bytes) -> bool:
+        return b"\n\n" in b"\n" + chunk.translate(None, b' \t"' + self._separator)
+
+    def _careful(self, found: Sequence[Record], columns: Sequence[int]) -> Batch:
+        for record in found:
+            if record.text.count(b"\n") > 1:
+                self._check_swallowed(record)
+            cells, width = record.cells, len(self.names)
+            if len(cells) < width or any(cell.strip() for cell in cells[width:]):
+                hint = (
+                    "Quote any cell that holds the separator, such as a decimal comma."
+                    if len(cells) > width
+                    else "Complete the row or remove it."
+                )
+                raise InputError(
+                    f"{self.name}, line {record.line:,} has {counted(len(cells), 'cell')} but "
+                    "the header "
+                    f"has {width:,}: {quoted(record.text.decode(errors='replace').rstrip())}. "
+                    f"{hint}"
+                )
+        arrays = [binary_array([record.cells[column] for record in found]) for column in columns]
+        return Batch(arrays, lambda row: f"line {found[row].line:,}")
+
+    def _check_swallowed(self, record: Record) -> None:
+        """Refuse a quoted cell that spans lines which are plainly rows: two stray quotes paired."""
+        column = next(place for place, cell in enumerate(record.cells) if b"\n" in cell)
+        lines = [line for line in record.text.replace(b'"', b"").split(b"\n")[1:-1] if line.strip()]
+        rows = [
+            _texts(line.split() if self._separator == SPACES else line.split(self._separator))
+            for line in lines
+        ]
+        if sum(self._body.fits(row, ignoring=column) for row in rows) > len(rows) / 2:
+            raise self._open_quote(record.line, column)

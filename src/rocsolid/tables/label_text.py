@@ -1,0 +1,134 @@
+"""Decide which spellings are the same class."""
+
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from rocsolid.inputs.classes import plain_pair
+from rocsolid.results.errors import listed
+from rocsolid.results.types import Label
+from rocsolid.tables.profile import without_weka_index
+from rocsolid.tables.vocabulary import loose
+
+_WHOLE = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*(?:[eE]\+?0+)?)?")
+_PADDED = re.compile(r"[+-]?0[0-9]+")
+
+
+class Classes(NamedTuple):
+    """The class of each spelling, and what the user should know of that."""
+
+    of: Mapping[str, Label]
+    notes: list[str]
+
+    def find(self, text: object) -> Label:
+        """The class that a flag or a column's name means. One that no row has is typed like the
+        rest."""
+        text = str(text).strip()
+        if text in self.of:
+            return self.of[text]
+        labels = set(self.of.values())
+        if text in labels:
+            return text
+        for same in (_number, loose):
+            found = {
+                label
+                for spelling, label in self.of.items()
+                if same(text) in (same(spelling), same(str(label)))
+            }
+            if len(found) == 1:
+                return found.pop()
+        if any(isinstance(label, str) for label in labels):
+            return text
+        number = _number(text)
+        return (
+            bool(number)
+            if number in (0, 1) and all(isinstance(x, bool) for x in labels)
+            else number
+        )
+
+
+def _number(text: str) -> int | str:
+    """The whole number that text spells, where true is 1; otherwise the text."""
+    match = _WHOLE.fullmatch(text)
+    return int(match[1]) if match else {"true": 1, "false": 0}.get(text.casefold(), text)
+
+
+def resolve(
+    columns: Sequence[Collection[str]], one_score: bool, named: Collection[str] = ()
+) -> Classes:
+    """The classes of the distinct cells of some columns, the truth first.
+
+    Args:
+        one_score: Whether there is a single score per row, so that two classes are expected.
+        named: The classes that score columns are named after.
+    """
+    spellings = list(dict.fromkeys(cell for column in columns for cell in column))
+    bare = dict(zip(spellings, without_weka_index(spellings), strict=True))
+    bare = {
+        cell: match[1] if (match := _WHOLE.fullmatch(text)) else text for cell, text in bare.items()
+    }
+    columns = [{bare[cell] for cell in column} for column in columns]
+    texts, notes = list(dict.fromkeys(bare.values())), list[str]()
+
+    def apart(key: Callable[[str], object]) -> bool:
+        """Whether some column holds two spellings that `key` would make one."""
+        return any(len(set(map(key, column))) < len(column) for column in columns)
+
+    labels: dict[str, Label]
+    if all(text.casefold() in ("true", "false") for text in texts):
+        labels = {text: text.casefold() == "true" for text in texts}
+    elif all(isinstance(_number(text), int) for text in texts) and not any(
+        map(_PADDED.fullmatch, texts)
+    ):
+        labels = {text: _number(text) for text in texts}
+    else:
+        folded = sorted({text.casefold() for text in texts})
+        two = plain_pair(folded) is not None or (one_score and len(folded) == 2)
+        by_columns = len(set(map(loose, named))) == len(named) and {*map(loose, folded)} <= {
+            *map(loose, named)
+        }
+        merge_case = two or by_columns or not apart(str.casefold)
+        merge_zeros = not apart(lambda text: _number(text) if _WHOLE.fullmatch(text) else text)
+        groups: dict[object, list[str]] = {}
+        for text in texts:
+            key = (
+                _number(text)
+                if merge_zeros and _WHOLE.fullmatch(text)
+                else text.casefold()
+                if merge_case
+                else text
+            )
+            groups.setdefault(key, []).append(text)
+        labels = {text: _chosen(group, columns[0]) for group in groups.values() for text in group}
+        if merged := [group for group in groups.values() if len(group) > 1]:
+            notes.append(
+                f"{listed(sorted(merged[0]))} are taken as one "
+                f"class{', and others likewise' * (len(merged) > 1)}."
+            )
+    labels |= _translation([{labels[text] for text in column} for column in columns], labels, notes)
+    return Classes({cell: labels[text] for cell, text in bare.items()}, notes)
+
+
+def _chosen(spellings: Sequence[str], truth: Collection[str]) -> str:
+    """The spelling to show: the truth's, then lower case, whatever the order of the rows."""
+    return max(spellings, key=lambda text: (text in truth, len(text), text))
+
+
+def _translation(
+    columns: Sequence[set[Label]], labels: Mapping[str, Label], notes: list[str]
+) -> dict[str, Label]:
+    """Where the truth is one plain pair and a prediction another, as yes/no and 1/0, match them."""
+    truth = plain_pair(sorted(columns[0], key=str)) if columns[0] else None
+    found: dict[str, Label] = {}
+    for column in columns[1:]:
+        if (
+            truth
+            and column
+            and column.isdisjoint(truth)
+            and (own := plain_pair(sorted(column, key=str)))
+        ):
+            found |= {
+                text: truth[own.index(label)] for text, label in labels.items() if label in own
+            }
+            notes.append(f"The predictions {listed(own)} are taken as {listed(truth)}.")
+    return found

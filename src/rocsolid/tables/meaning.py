@@ -1,0 +1,342 @@
+"""What the cells mean, decided once the whole table has been seen."""
+
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.inputs.classes import binary_pair, plain_pair
+from rocsolid.results.errors import InputError, counted, listed, option, quoted, retry_with
+from rocsolid.results.types import Array, Label
+from rocsolid.tables import confidence
+from rocsolid.tables.families import named_class
+from rocsolid.tables.label_text import Classes, resolve
+from rocsolid.tables.plan import Plan, Read
+from rocsolid.tables.profile import split_list
+from rocsolid.tables.scan import Rows, Want
+from rocsolid.tables.vocabulary import loose, meaning
+
+Texts = Mapping[Want, Mapping[str, int]]
+
+
+class Survey:
+    """What all the rows show of how each model's scores go with its predicted labels."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._pairs = [
+            (s, p)
+            for s, p in zip(plan.scores, plan.preds, strict=False)
+            if p.wants[0].kind == "text" and not p.mark
+        ]
+        self.ends: dict[Want, Array] = {}  # The least and greatest score, by predicted cell.
+        self.tops: dict[
+            Want, dict[tuple[int, int], int]
+        ] = {}  # Rows by predicted cell and top column.
+        self.one_hot = plan.truth.wants[0].kind != "text"
+        self._truth = plan.truth
+
+    def see(self, rows: Rows) -> None:
+        """Take in a batch that has no bad row."""
+        if self.one_hot:
+            self.one_hot = bool((matrix(rows, self._truth).sum(axis=1) == 1).all())
+        for scores, pred in self._pairs:
+            want, said, values = pred.wants[0], rows.values[pred.wants[0]], matrix(rows, scores)
+            if values.ndim == 1:
+                old = self.ends.get(want, np.empty((2, 0)))
+                ends = confidence.ranges_by_prediction(
+                    values, said, max(int(said.max()) + 1, old.shape[1])
+                )
+                at = slice(old.shape[1])
+                ends[0, at], ends[1, at] = (
+                    np.minimum(ends[0, at], old[0]),
+                    np.maximum(ends[1, at], old[1]),
+                )
+                self.ends[want] = ends
+            else:
+                counts = self.tops.setdefault(want, {})
+                pairs = said.astype(np.int64) * values.shape[1] + values.argmax(axis=1)
+                for pair, count in zip(
+                    *(a.tolist() for a in np.unique(pairs, return_counts=True)), strict=True
+                ):
+                    key = divmod(pair, values.shape[1])
+                    counts[key] = counts.get(key, 0) + count
+
+
+def matrix(rows: Rows, read: Read) -> Array:
+    """A field's values: a column, or its columns side by side."""
+    columns = [rows.values[want] for want in read.wants]
+    return np.asarray(columns[0]) if len(columns) == 1 else np.array(columns).T
+
+
+class ModelMeaning(NamedTuple):
+    """How one model's cells become its scores and predictions.
+
+    Attributes:
+        columns: For class scores, the class of each column.
+        use: "as is"; "complement" for the other class's probability; or "confidence" for that
+            of the predicted class, out of `scale`.
+    """
+
+    name: str
+    scores: Read | None
+    pred: Read | None
+    columns: tuple[Label, ...] = ()
+    use: str = "as is"
+    scale: int = 1
+
+
+class Meaning:
+    """The classes, the positive one, and each model's reading. `notes` says what was inferred."""
+
+    def __init__(
+        self, plan: Plan, texts: Texts, survey: Survey, labels: Any, pos_label: Any
+    ) -> None:
+        self.plan, self.texts, self._survey, self.notes = plan, texts, survey, list[str]()
+        self.one_hot = survey.one_hot and not any(
+            read.wants[0].kind != "text" or read.mark for read in plan.preds
+        )
+        self.multilabel = plan.truth.mark is not None or (
+            plan.truth.wants[0].kind != "text" and not self.one_hot
+        )
+        self.notes += ["The truth is one-hot, and is read as one class per row."] * self.one_hot
+        cells = [self._cells(read, labels) for read in (plan.truth, *plan.preds)]
+        named = [part for read in plan.scores[:1] for part in read.field.classes]
+        one_score = any(
+            read.wants[0].kind == "number" and not read.field.classes for read in plan.scores
+        )
+        self.classes: Classes = resolve(cells, one_score and pos_label is None, named)
+        self.notes += self.classes.notes
+        self._check_shared(cells)
+        self.present: list[Label] = sorted(set(self.classes.of.values()))
+        self.labels = None if labels is None else tuple(map(self.classes.find, labels))
+        self.positive = None if pos_label is None else self.classes.find(pos_label)
+        pairs = itertools.zip_longest(plan.scores, plan.preds)
+        self.models = [self._model(scores, pred) for scores, pred in pairs]
+        self.labels = self.labels or next(
+            (model.columns for model in self.models if model.columns), None
+        )
+        if self.labels is None and (self.multilabel or self.one_hot):
+            self.labels = (
+                tuple(map(self.classes.find, cells[0]))
+                if plan.truth.mark is None
+                else tuple(self.present)
+            )
+
+    def _cells(self, read: Read, labels: Any) -> Sequence[str]:
+        """The spellings of the classes in a column of labels."""
+        want = read.wants[0]
+        if want.kind == "vector":
+            return (
+                [str(label) for label in labels]
+                if labels and len(labels) == want.most
+                else [*map(str, range(want.most))]
+            )
+        if read.mark:
+            return list(
+                dict.fromkeys(
+                    part for cell in self.texts[want] for part in split_list(cell, read.mark)
+                )
+            )
+        return read.field.classes or list(self.texts[want])
+
+    def column_classes(self, read: Read) -> list[Label]:
+        """The class of each column of indicators."""
+        return [self.classes.find(cell) for cell in self._cells(read, self.labels)]
+
+    def _check_shared(self, cells: Sequence[Sequence[str]]) -> None:
+        true = {self.classes.of[cell] for cell in cells[0]}
+        for read, own in zip(self.plan.preds, cells[1:], strict=True):
+            said = {self.classes.of[cell] for cell in own}
+            if said and true.isdisjoint(said) and max(len(true), len(said)) > 1:
+                raise InputError(
+                    f"The truth, {quoted(self.plan.truth.field.title)}, holds "
+                    f"{listed(sorted(true), 4)}, but "
+                    f"{quoted(read.field.title)} holds {listed(sorted(said), 4)}, and none is "
+                    "in both. Spell the classes alike in the two."
+                )
+
+    def _model(self, scores: Read | None, pred: Read | None) -> ModelMeaning:
+        if scores is None:
+            assert pred is not None
+            return ModelMeaning(pred.field.model, None, pred)
+        model = ModelMeaning(scores.field.model, scores, pred)
+        if scores.field.classes or scores.wants[0].kind == "vector":
+            model = model._replace(columns=self._score_classes(scores, pred))
+            return self._if_related(
+                model, pred is None or self._agreement(pred, model.columns) > 0.95
+            )
+        if self.multilabel:
+            raise InputError(
+                f"The truth is multilabel, but {quoted(scores.field.title)} is one score. "
+                "Give one for each label."
+            )
+        return self._single_score(model, scores, pred)
+
+    def _if_related(self, model: ModelMeaning, related: bool) -> ModelMeaning:
+        """Keep a column that was only found beside the user's own if it is the same model's."""
+        if related or self.plan.found is None or model.pred is None:
+            return model
+        if self.plan.found == "pred":
+            return model._replace(pred=None)
+        return ModelMeaning(model.pred.field.model, None, model.pred)
+
+    def _agreement(self, pred: Read, columns: Sequence[Label]) -> float:
+        """The share of rows whose predicted label is the class of their top column."""
+        if (counts := self._survey.tops.get(pred.wants[0])) is None:
+            return 1.0
+        said = [self.classes.of[cell] for cell in self.texts[pred.wants[0]]]
+        return sum(n for (code, top), n in counts.items() if said[code] == columns[top]) / sum(
+            counts.values()
+        )
+
+    def _score_classes(self, scores: Read, pred: Read | None) -> tuple[Label, ...]:
+        field, present = scores.field, self.present
+        width = len(field.classes) or scores.wants[0].most
+        columns = tuple(map(self.classes.find, field.classes))
+        if field.classes and set(present) <= set(columns):
+            if len({isinstance(label, str) for label in columns}) > 1 or len(set(columns)) < width:
+                raise InputError(
+                    f"The columns {listed(field.columns)} are not each named after a class of "
+                    "its own. Rename them."
+                )
+            return columns
+        if (
+            self.labels is not None
+            and len(self.labels) == width
+            and all(part.isdecimal() for part in field.classes)
+        ):
+            order = (
+                sorted(range(width), key=lambda at: int(field.classes[at]))
+                if field.classes
+                else range(width)
+            )
+            return tuple(self.labels[list(order).index(at)] for at in range(width))
+        if field.classes:
+            raise InputError(
+                f"{quoted(field.title)} has no column for the class "
+                f"{listed([c for c in present if c not in columns])}; "
+                f"it has {listed(field.columns)}. Columns are matched by name, so name one "
+                "after each class."
+            )
+        if all(isinstance(label, int) and 0 <= label < width for label in present):
+            return tuple(present) if len(present) == width else tuple(range(width))
+        if width == 2 and (pair := plain_pair(present)) and list(pair) == sorted(pair):
+            return pair
+        confirmed = (
+            len(present) == width
+            and pred is not None
+            and pred.wants[0] in self._survey.tops
+            and self._agreement(pred, present) > 0.95
+        )
+        if confirmed or (len(present) == width and not isinstance(present[0], str)):
+            self.notes.append(
+                f"The scores in {field.title} are for {listed(present)}, in that order."
+            )
+            return tuple(present)
+        raise InputError(
+            f"{quoted(field.title)} holds {counted(width, 'score')} a row, and nothing says "
+            "which class each is for. "
+            f"The classes are {listed(present)}. List them in the order of the scores."
+            + retry_with([option("labels", ",".join(map(str, present[:12])))])
+        )
+
+    def _single_score(self, model: ModelMeaning, scores: Read, pred: Read | None) -> ModelMeaning:
+        title, present = scores.field.title, self.labels or self.present
+        named_so = meaning(title).has("confidence")
+        own = self._named_class(title)
+        if own is not None and self.positive is None:
+            self.positive = own
+            self.notes.append(f"{quoted(own)} is positive, as the score's name says.")
+        ends = None if pred is None else self._ends(pred, present)
+        if own is not None:
+            if own != self.positive and len(present) > 2:
+                raise InputError(
+                    f"{quoted(title)} is a score for {quoted(own)}, not for "
+                    f"{quoted(self.positive)}. Give that class's score."
+                )
+            if own != self.positive:
+                self.notes.append(
+                    f"{title} is for {quoted(own)}, so 1 minus it is the score for "
+                    f"{quoted(self.positive)}."
+                )
+            related = ends is None or len(present) > 2 or confidence.is_cut(ends)
+            return self._if_related(
+                model._replace(use="as is" if own == self.positive else "complement"), related
+            )
+        if ends is None or pred is None:
+            return model
+        if len(present) > 2:
+            return self._among_many(model, title, ends, named_so)
+        negative, positive = binary_pair(present, self.positive, "the truth")
+        ends = self._ends(pred, (negative, positive))
+        reading = confidence.reading_of(ends, 1, named_so)
+        if reading == "either":
+            raise InputError(
+                f"{quoted(title)} is never below one half, so it could be the score for "
+                f"{quoted(positive)} or the "
+                f"confidence of the class in {quoted(pred.field.title)}. Say which by its "
+                f"name: p_{positive} or confidence."
+            )
+        if reading == "score":
+            return self._if_related(model, confidence.is_cut(ends))
+        self.notes.append(
+            f"{title} is the predicted class's confidence, and is converted to the "
+            f"probability of {quoted(positive)}."
+        )
+        return model._replace(use="confidence", scale=confidence.scale_of(ends))
+
+    def _among_many(
+        self, model: ModelMeaning, title: str, ends: Array, named_so: bool
+    ) -> ModelMeaning:
+        scale = confidence.scale_of(ends) or int(
+            named_so and ends[0].min() >= 0 and ends[1].max() <= 1
+        )
+        if self.positive is not None and not scale:
+            return model
+        assert model.pred is not None
+        if self.positive is not None or not scale:
+            why = (
+                "gives no score for one class"
+                if scale
+                else "is neither a score for each class nor a confidence"
+            )
+            self.notes.append(f"With {len(ends[0])} classes, {title} {why}, and is not used.")
+            return ModelMeaning(model.pred.field.model, None, model.pred)
+        self.notes.append(
+            f"{title} is the predicted class's confidence, and is used only for calibration."
+        )
+        return model._replace(name=model.pred.field.model, use="confidence", scale=scale)
+
+    def _ends(self, pred: Read, classes: Iterable[Label]) -> Array:
+        """The least and the greatest score where each class is predicted."""
+        ends = self._survey.ends[pred.wants[0]]
+        said = np.array([self.classes.of[cell] for cell in self.texts[pred.wants[0]]], object)[
+            : ends.shape[1]
+        ]
+        found = [
+            (
+                ends[0].min(initial=np.inf, where=said == c),
+                ends[1].max(initial=-np.inf, where=said == c),
+            )
+            for c in classes
+        ]
+        return np.array(found).T
+
+    def _named_class(self, title: str) -> Label | None:
+        """The class that a score is named after. A digit in "score_v1" names a model instead."""
+        spellings = {loose(text) for text in (*self.classes.of, *map(str, self.present))}
+        found = named_class(title, spellings)
+        if found is None:
+            return None
+        pattern, part = found
+        if not isinstance(label := self.classes.find(part), str):
+            is_probability = meaning(pattern).has("score") and "score" not in pattern.casefold()
+            return (
+                label
+                if is_probability and not meaning(pattern).extra and len(self.plan.scores) == 1
+                else None
+            )
+        if meaning(part).is_role and not meaning(pattern).has("score", "pred", "confidence"):
+            return None  # "y" in "y_hat" is not the class "Y".
+        return None if loose(part) == "y" and title.casefold().startswith("y") else label

@@ -1,0 +1,263 @@
+"""Decide which columns hold each model's scores and predicted labels."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rocsolid.inputs.classes import plain_pair
+from rocsolid.results.errors import InputError, listed, option, retry_with
+from rocsolid.tables.families import Field, families, matching, named_class, patterns
+from rocsolid.tables.profile import loose_classes, split_list
+from rocsolid.tables.roles import Columns
+from rocsolid.tables.vocabulary import loose, meaning
+
+
+class Models(NamedTuple):
+    """The scores and the predicted labels. Equal numbers of each pair in order."""
+
+    scores: list[Field]
+    preds: list[Field]
+
+
+def sampled_classes(columns: Columns, truth: Field, names: Iterable[str]) -> set[str]:
+    """The classes that the truth's sample shows."""
+    if truth.classes:
+        return set(map(loose, truth.classes))
+    column = columns[truth.title]
+    if column.indicators:
+        return set(map(str, range(column.width)))
+    mark = column.list_mark(name_parts(names))
+    return (
+        loose_classes(part for cell in column.distinct for part in split_list(cell, mark))
+        if mark
+        else column.classes
+    )
+
+
+def name_parts(names: Iterable[str]) -> set[str]:
+    """What could be classes in some column names."""
+    return {loose(part) for field in patterns(list(names)[:500]).values() for part in field.classes}
+
+
+def find_models(
+    columns: Columns,
+    classes: set[str],
+    all_classes: Callable[[], set[str]],
+    score: Sequence[str],
+    pred: Sequence[str],
+    labelled: bool,
+) -> Models:
+    """The models' columns. `all_classes` reads the whole truth, where the sample may not do."""
+    preds = [columns.take(columns.named("pred", name, True)) for name in pred]
+    scores = [columns.named("score", name, True) for name in score]
+    scores = [
+        columns.take(_members(columns, f, classes, all_classes) if f.classes else f) for f in scores
+    ]
+    if not (score and pred) and len(scores + preds) < 2:
+        preds = preds or _find_preds(columns, classes, bool(score))
+        guessed = {c for field in preds if not field.classes for c in columns[field.title].classes}
+        scores = scores or _find_scores(
+            columns, classes | guessed, all_classes, bool(preds), labelled, bool(pred)
+        )
+        if len(scores) != len(preds) and scores and preds:
+            if score or pred:
+                scores, preds = (scores, []) if score else ([], preds)
+            elif len(preds) > 1:
+                columns.refuse(
+                    "The scores and the predicted labels do not pair up.",
+                    "pred",
+                    [f.title for f in preds],
+                )
+            else:
+                preds = []
+        elif not (score or pred):
+            preds = _paired(scores, preds)
+    if not scores and not preds:
+        numeric = [
+            name
+            for name in columns.free[:200]
+            if columns[name].numeric and not meaning(name).has("id", "other")
+        ]
+        columns.refuse("No column is plainly a score or a predicted label.", "score", numeric)
+    if scores and preds and len(scores) != len(preds):
+        raise InputError(
+            f"There are {len(scores)} of {option('score')} and {len(preds)} of {option('pred')}. "
+            "Give the same number of each, in the same order, or only one kind."
+        )
+    if len(titles := [field.model for field in scores or preds]) > len(set(titles)):
+        raise InputError(
+            f"Two of the models {listed(titles)} have the same name. Name each column once."
+        )
+    return Models(scores, preds)
+
+
+def _paired(scores: list[Field], preds: list[Field]) -> list[Field]:
+    """Predicted labels in the order of the scores whose names share their own words."""
+    if len(scores) < 2 or not preds:
+        return preds
+    by_words = {meaning(field.title).extra: field for field in preds}
+    ordered = [by_words.get(meaning(field.title).extra) for field in scores]
+    return [field for field in ordered if field] if all(ordered) else []
+
+
+def _find_preds(columns: Columns, classes: set[str], optional: bool) -> list[Field]:
+    names = [
+        n for n in columns.having("pred", without=("score", "confidence")) if not columns[n].scores
+    ]
+    flags = [
+        f
+        for f in families(names, classes)
+        if not meaning(f.title).extra or meaning(f.title).has("pred")
+    ]
+    if flags:
+        return [columns.take(field) for field in flags]
+    if not names and not columns.having("score", "confidence", "pred"):
+        names = [
+            name
+            for name in columns.free
+            if not meaning(name).has("id", "other") and not columns[name].scores
+        ]
+        names = [
+            n
+            for n in names
+            if columns[n].classes
+            and columns[n].classes <= classes
+            and (len(names) == 1 or meaning(n).is_role)
+        ]
+    # Whole numbers far beyond the classes are a score, such as a percentage.
+    names = [
+        n
+        for n in names
+        if not columns[n].numeric or len(columns[n].classes - classes) <= max(len(classes) - 2, 1)
+    ]
+    if len(names) > 1 and len({meaning(name).extra for name in names}) < len(names):
+        pure = [name for name in names if not meaning(name).extra] or names
+        names = [] if optional else [columns.one_of(pure, "pred", "the predicted label", classes)]
+    return [columns.take(Field.single(name)) for name in names]
+
+
+def _members(
+    columns: Columns, field: Field, classes: set[str], all_classes: Callable[[], set[str]]
+) -> Field:
+    """A pattern's columns that are class scores. A class that no row has keeps its column."""
+    parts = {n: c for n, c in zip(field.columns, field.classes, strict=True) if columns[n].numeric}
+    known = [name for name, part in parts.items() if loose(part) in classes]
+    if len(known) < len(parts):
+        sums = [
+            np.nanmedian(np.nan_to_num(sum((columns[n].numbers for n in names), np.zeros(1))))
+            for names in (known, parts)
+        ]
+        if abs(sums[1] - 1) > 0.02 and (abs(sums[0] - 1) <= 0.02 or field.title == "{}"):
+            every = all_classes()
+            numbered = all(part.isdecimal() for part in every)
+            parts = {
+                n: c
+                for n, c in parts.items()
+                if loose(c) in every or (numbered and c.isdecimal() and abs(sums[0] - 1) > 0.02)
+            }
+    return Field(field.title, tuple(parts), tuple(parts.values())) if len(parts) > 1 else field
+
+
+def _find_scores(
+    columns: Columns,
+    classes: set[str],
+    all_classes: Callable[[], set[str]],
+    has_preds: bool,
+    labelled: bool,
+    optional: bool,
+) -> list[Field]:
+    numeric = [name for name in columns.free if columns[name].numeric]
+    if (
+        len(numeric) > 1
+        and len(classes) < len(numeric)
+        and (len(classes) < 2 or not plain_pair(sorted(classes)))
+    ):
+        classes = classes | all_classes()
+    found = []
+    for field in families(numeric, classes):
+        if (
+            meaning(field.title).has("score", "pred", "confidence")
+            or not meaning(field.title).extra
+        ):
+            whole = _members(columns, matching(field.title, columns.free), classes, all_classes)
+            if any(columns[name].fractional for name in whole.columns) or meaning(field.title).has(
+                "score"
+            ):
+                found.append(columns.take(whole))
+    if found:
+        return _least_raw(found)
+    names = columns.having("score", "confidence", "pred", without=("id", "true"))
+    names = [name for name in names if columns[name].numeric or columns[name].width]
+    if numbered := _numbered_family(columns, names or numeric, len(classes)):
+        if labelled:
+            return [columns.take(numbered)]
+        raise InputError(
+            f"{listed(numbered.columns, 3)} look like a score for each class, but are not "
+            "named after the "
+            f"classes, {listed(sorted(classes))}. Say which class each is for, in order."
+            + retry_with([option("labels", ",".join(sorted(classes)[:8]))])
+        )
+    if not names and not has_preds:
+        names = [
+            name
+            for name in columns.free
+            if columns[name].scores and not meaning(name).has("id", "other")
+        ]
+        if len(names) > 1 or any(
+            n not in names and not meaning(n).has("id", "other") for n in numeric
+        ):
+            return []
+    return [columns.take(field) for field in _choose_scores(columns, names, classes, optional)]
+
+
+def _numbered_family(columns: Columns, names: Sequence[str], classes: int) -> Field | None:
+    """Columns such as p0, p1 and p2 whose rows add up to 1, or that are as many as 3+ classes."""
+    for field in (
+        *patterns(names).values(),
+        matching("{}", [name for name in names if name.isdecimal()]),
+    ):
+        if len(field.columns) >= max(classes, 2) and all(
+            part.isdecimal() for part in field.classes
+        ):
+            sums = sum((columns[name].numbers for name in field.columns), np.zeros(1))
+            if classes > 2 or np.all(np.abs(sums[~np.isnan(sums)] - 1) < 0.02):
+                return field
+    return None
+
+
+def _least_raw(fields: list[Field]) -> list[Field]:
+    """Probabilities, where a model's logits stand beside them."""
+    cooked = [field for field in fields if not meaning(field.title).has("raw")]
+    models = {meaning(field.title).extra for field in cooked}
+    return [
+        field for field in fields if field in cooked or meaning(field.title).extra not in models
+    ]
+
+
+def _choose_scores(
+    columns: Columns, names: Sequence[str], classes: set[str], optional: bool
+) -> list[Field]:
+    """One score; or several, where their names differ only in what must be a model's name."""
+
+    def own_words(name: str) -> tuple[str, ...]:
+        found = named_class(name, classes)
+        return meaning(found[0] if found and not found[1].isdecimal() else name).extra
+
+    names = [field.title for field in _least_raw([Field.single(name) for name in names])]
+    pure = [name for name in names if not own_words(name)]
+    vectors, plain = (
+        [n for n in pure if columns[n].width],
+        [n for n in pure if not meaning(n).has("confidence")],
+    )
+    pure = vectors or plain or pure
+    if len(pure) == 1:
+        return [Field.single(pure[0])]
+    alike = len({meaning(name).kinds for name in names}) == 1 and len(
+        set(map(own_words, names))
+    ) == len(names)
+    if len(names) > 1 and not alike:
+        if optional:
+            return []
+        columns.refuse(f"{listed(pure or names)} could each be the score.", "score", pure or names)
+    return [Field.single(name) for name in names]

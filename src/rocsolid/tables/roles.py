@@ -1,0 +1,159 @@
+"""Give columns their roles, and find the truth and the id among them.
+
+A name proposes a role and the content must bear it out. Where two readings remain, the table is
+refused with the options that would settle it.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import NoReturn
+
+from rocsolid.results.errors import (
+    InputError,
+    listed,
+    option,
+    retry_with,
+    suggestion,
+)
+from rocsolid.tables.families import Field, families, matching, patterns
+from rocsolid.tables.opening import Parts
+from rocsolid.tables.profile import Profile
+from rocsolid.tables.vocabulary import loose, meaning
+
+
+class Columns:
+    """A table's columns, less those that have been given a role."""
+
+    def __init__(self, table: Parts) -> None:
+        self.table, self.free = table, [name for name in dict.fromkeys(table.names) if name]
+        self._profiles: dict[str, Profile] = {}
+
+    def __getitem__(self, name: str) -> Profile:
+        if name not in self._profiles:
+            self._profiles[name] = Profile(name, self.table.sample(name))
+        return self._profiles[name]
+
+    def take(self, field: Field) -> Field:
+        """Give some columns a role."""
+        taken = set(field.columns)
+        self.free = [name for name in self.free if name not in taken]
+        return field
+
+    def named(self, role: str, name: str, family: bool = False) -> Field:
+        """The column, or with `family` perhaps the pattern, that the user gave for a role."""
+        name = str(name)
+        if name in self.table.names or name.strip() in self.table.names:
+            return self.take(Field.single(name.strip()))
+        if family and "{}" in name and len((found := matching(name, self.free)).columns) > 1:
+            return found
+        raise InputError(
+            f"{option(role, name)}: {self.table.name} has no such column. Its columns are "
+            f"{listed(self.table.names, 20)}.{suggestion(name, self.table.names[:2000])}"
+        )
+
+    def having(self, *kinds: str, without: Sequence[str] = ()) -> list[str]:
+        """The free columns whose names have a word of these kinds, and none of those."""
+        return [
+            n for n in self.free if meaning(n).has(*kinds) and not meaning(n).has("other", *without)
+        ]
+
+    def refuse(self, problem: str, role: str, choices: Sequence[str]) -> NoReturn:
+        """Say what is unclear, list the columns, and show how to settle it."""
+        notes = " ".join(self.table.notes)
+        raise InputError(
+            (
+                f"{problem} The columns of {self.table.name} are "
+                f"{listed(self.table.names, 20)}. {notes}"
+            ).rstrip()
+            + retry_with(
+                [option(role, choice) for choice in choices[:4]] or [option(role, "COLUMN")]
+            )
+        )
+
+    def one_of(self, names: Sequence[str], role: str, what: str, like: Collection[str] = ()) -> str:
+        """The one of some candidates. Columns that only rename the same classes are one reading."""
+        first = self[names[0]].cells
+        for other in (self[name].cells for name in names[1:]):
+            same = len(set(zip(first, other, strict=False))) == len(set(first)) == len(set(other))
+            shared = set(first) & set(other)
+            if not same or len(set(first)) < 2 or (shared and list(first) != list(other)):
+                self.refuse(f"{listed(names)} could each be {what}.", role, names)
+        return max(names, key=lambda name: len(self[name].classes & set(like)))
+
+
+def find_truth(columns: Columns, predictions: Columns) -> Field:
+    """The truth: one column, or for multilabel rows one for each label."""
+    names = columns.having("true", "label", without=("pred", "score", "confidence"))
+    names = [name for name in names if not columns[name].scores]
+    if family := _label_columns(columns, predictions, names):
+        return columns.take(family)
+    guessed = {
+        c
+        for name in predictions.having("pred")
+        if not predictions[name].scores
+        for c in predictions[name].classes
+    }
+    for strong, pure in ((True, True), (False, True), (True, False), (False, False)):
+        found = [
+            n for n in names if meaning(n).has("true") == strong and (not meaning(n).extra) == pure
+        ]
+        if found:
+            break
+    if not found:
+        found = [name for name in columns.free if _could_be_truth(columns[name])]
+        alike = [name for name in found if len(columns[name].classes & guessed) > len(guessed) / 2]
+        flags = [name for name in found if name.lower().startswith(("is_", "is ", "has_", "是否"))]
+        known = [
+            n
+            for n in columns.free
+            if meaning(n).is_role or meaning(n).has("id", "other") or columns[n].scores
+        ]
+        only = len(found) == 1 and len(known) + 1 >= len(columns.free)
+        if not (alike or flags or only):
+            columns.refuse("No column is plainly the truth.", "truth", found)
+        found = alike or flags or found
+    return columns.take(Field.single(columns.one_of(found, "truth", "the truth", guessed)))
+
+
+def _could_be_truth(column: Profile) -> bool:
+    named = column.meaning.has("pred", "score", "confidence", "id", "other")
+    return not (named or column.scores or (column.unique and len(column.cells) > 4)) and bool(
+        column.distinct
+    )
+
+
+def _label_columns(columns: Columns, predictions: Columns, names: Sequence[str]) -> Field | None:
+    """Columns of 0 and 1 with a score or prediction for each under the same label."""
+
+    def is_flag(name: str) -> bool:
+        return bool(columns[name].classes) and (
+            columns[name].classes <= {"0", "1"} or columns[name].classes <= {"true", "false"}
+        )
+
+    found = [f for p, f in patterns(names).items() if meaning(p).is_role and not meaning(p).extra]
+    if not any(not meaning(name).extra for name in names):
+        bare = [name for name in columns.free if not meaning(name).kinds and is_flag(name)]
+        found.append(Field("{}", tuple(bare), tuple(bare)))
+    for field in sorted(found, key=lambda field: (-len(field.columns), len(field.title))):
+        others = [
+            name
+            for name in predictions.free
+            if predictions is not columns or name not in field.columns
+        ]
+        partners = families(others, set(map(loose, field.classes)))
+        if partners and all(map(is_flag, field.columns)):
+            shared = set(map(loose, partners[0].classes))
+            kept = [
+                (n, c)
+                for n, c in zip(field.columns, field.classes, strict=True)
+                if loose(c) in shared or field.title != "{}"
+            ]
+            return Field(field.title, *map(tuple, zip(*kept, strict=True)))
+    return None
+
+
+def find_id(columns: Columns) -> str | None:
+    """A column that names the rows."""
+    names = [
+        name for name in columns.having("id") if not meaning(name).is_role and columns[name].unique
+    ]
+    return min(names, key=lambda name: len(meaning(name).extra), default=None)

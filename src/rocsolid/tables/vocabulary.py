@@ -1,0 +1,74 @@
+"""What a column's name says about it. The words themselves are in vocabulary.toml."""
+
+import functools
+import itertools
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+_WORDS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
+MISSING = frozenset(_WORDS["cells"]["missing"])
+TOTAL = frozenset(_WORDS["cells"]["total"])
+
+_KINDS: dict[str, set[str]] = {}
+for _kind, _members in _WORDS["columns"].items():
+    for _word in _members:
+        _KINDS.setdefault(_word, set()).add(_kind)
+
+# Chinese and Japanese have no spaces, so their known words are looked for anywhere, longest first.
+_WIDE = "|".join(sorted((word for word in _KINDS if not word.isascii()), key=len, reverse=True))
+_LETTER = r"[a-zß-öø-ÿ]"
+_TOKEN = re.compile(
+    rf"{_WIDE}|[A-Z]+(?!{_LETTER})|[A-ZÀ-Þ]?{_LETTER}+|[0-9]+|(?:(?!{_WIDE})[^\W_a-zA-Z0-9])+"
+)
+_LONGEST = 12  # Names of more words than this are prose, and are not taken apart.
+
+
+class Meaning(NamedTuple):
+    """The kinds of the known words in a name, and its other words."""
+
+    kinds: frozenset[str]
+    extra: tuple[str, ...]
+
+    def has(self, *kinds: str) -> bool:
+        """Whether the name has a word of any of these kinds."""
+        return not self.kinds.isdisjoint(kinds)
+
+    @property
+    def is_role(self) -> bool:
+        """Whether the name speaks of the truth, a prediction or a score."""
+        return self.has("true", "label", "pred", "score", "confidence")
+
+
+@functools.lru_cache(maxsize=1 << 16)
+def meaning(name: str) -> Meaning:
+    """Read a name.
+
+    >>> sorted(meaning("PredictedProb_v2").kinds), meaning("猫-预测置信度").extra
+    (['pred', 'score'], ('猫',))
+    """
+    words = [word.casefold() for word in _TOKEN.findall(name[:200])]
+    kinds = frozenset(kind for word in words for kind in _KINDS.get(word, ()))
+    return Meaning(kinds, tuple(word for word in words if word not in _KINDS))
+
+
+def splits(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to read part of a name as a class: a pattern with {} for it, and the part."""
+    spans = [match.span() for match in _TOKEN.finditer(name[:200])]
+    if len(spans) > _LONGEST:
+        spans = spans[:3] + spans[-3:]
+    starts = {0, *(start for start, _ in spans)}
+    starts |= {start - 1 for start in starts if start and name[start - 1] in "-<>+"}
+    stops = {len(name), *(stop for _, stop in spans)}
+    for start, stop in itertools.product(sorted(starts), sorted(stops, reverse=True)):
+        if start < stop:
+            yield f"{name[:start]}{{}}{name[stop:]}", name[start:stop]
+
+
+def loose(text: str) -> str:
+    """A class's name without what exporters change in a header: case, spaces and dots."""
+    return re.sub(
+        r"(?<=\w)[\s_.\-]+(?=\w)", " ", re.sub(r"^(-?\d+)\.0+$", r"\1", text.strip())
+    ).casefold()
