@@ -69,7 +69,8 @@ from sklearn import metrics
 
 frame = pd.read_csv({path!r})
 print(metrics.classification_report(frame.label, frame.score >= 0.5))
-print(metrics.roc_auc_score(frame.label, frame.score), metrics.average_precision_score(frame.label, frame.score))
+print(metrics.roc_auc_score(frame.label, frame.score))
+print(metrics.average_precision_score(frame.label, frame.score))
 """
 
 

@@ -106,6 +106,8 @@ class Delimited(Source):
         return next((mark for mark in _SEPARATORS[:-1] if mark in first), b",")
 
     def _names(self, header: list[str], rows: Sequence[Sequence[str]]) -> list[str]:
+        if header[0] == "#" and len(header) > self._body.width:
+            del header[0]
         header[0] = header[0].removeprefix("#").strip()
         longer = [row for row in rows if len(row) == len(header) + 1]
         if len(longer) == len(rows) > 1 and any(row[-1] for row in longer):
@@ -272,10 +274,11 @@ class Delimited(Source):
     def _check_swallowed(self, record: Record) -> None:
         """Refuse a quoted cell that spans lines which are plainly rows: two stray quotes paired."""
         column = next(place for place, cell in enumerate(record.cells) if b"\n" in cell)
-        lines = [line for line in record.text.replace(b'"', b"").split(b"\n")[1:-1] if line.strip()]
+        lines = [line for line in record.text.replace(b'"', b"").split(b"\n") if line.strip()]
         rows = [
             _texts(line.split() if self._separator == SPACES else line.split(self._separator))
             for line in lines
         ]
-        if sum(self._body.fits(row, ignoring=column) for row in rows) > len(rows) / 2:
+        fit = [self._body.fits(row, ignoring=column) for row in rows]
+        if fit[:1] == [True] and sum(fit[1:]) > len(fit[1:]) / 2:
             raise self._open_quote(record.line, column)

@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, retry_with
 from rocsolid.tables.families import Field, families, matching, named_class, patterns
-from rocsolid.tables.profile import loose_classes, split_list
+from rocsolid.tables.profile import Profile, loose_classes, split_list
 from rocsolid.tables.roles import Columns
 from rocsolid.tables.vocabulary import loose, meaning
 
@@ -125,16 +125,18 @@ def _find_preds(columns: Columns, classes: set[str], optional: bool) -> list[Fie
             and columns[n].classes <= classes
             and (len(names) == 1 or meaning(n).is_role)
         ]
-    # Whole numbers far beyond the classes are a score, such as a percentage.
-    names = [
-        n
-        for n in names
-        if not columns[n].numeric or len(columns[n].classes - classes) <= max(len(classes) - 2, 1)
-    ]
+    names = [name for name in names if not _is_graded(columns[name], classes)]
     if len(names) > 1 and len({meaning(name).extra for name in names}) < len(names):
         pure = [name for name in names if not meaning(name).extra] or names
         names = [] if optional else [columns.one_of(pure, "pred", "the predicted label", classes)]
     return [columns.take(Field.single(name)) for name in names]
+
+
+def _is_graded(column: Profile, classes: set[str]) -> bool:
+    """Whether whole numbers go so far beyond the classes that they are a score, as percentages
+    are."""
+    others = {cell.lstrip("0") for cell in column.classes} - {cell.lstrip("0") for cell in classes}
+    return column.numeric and len(column.classes) > 2 and len(others) > max(len(classes) - 2, 1)
 
 
 def _members(
