@@ -5,7 +5,8 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.has-rocsolid
-	$(BIN)/rocsolid report examples/breast_cancer.csv
+	@mkdir -p build
+	$(BIN)/rocsolid report examples/breast_cancer.csv --html build/demo.html
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -q -n auto --maxprocesses 4

@@ -83,6 +83,8 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name in ("metrics", "plot"):
+            return importlib.import_module(f"rocsolid.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'rocsolid' has no attribute {name!r}")
         globals()[name] = getattr(importlib.import_module(f"rocsolid.{_HOMES[name]}"), name)

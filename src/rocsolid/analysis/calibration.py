@@ -96,9 +96,12 @@ def calibration(
     return Calibration(brier, log_loss, error, reliability(rows.edges, rows.bins), isotonic(sweep))
 
 
-def reliability(edges: Array, bins: Bins) -> Table:
+def reliability(edges: Array, bins: Bins, prevalence: float | None = None) -> Table:
     """The binned reliability curve."""
     weight, forecast = bins.weight[0], bins.forecast[0]
+    if prevalence is not None and (sizes := weight.sum(axis=1, keepdims=True)).all():
+        scale = np.array([[1 - prevalence], [prevalence]]) * sizes.sum() / sizes
+        weight, forecast = weight * scale, forecast * scale
     return _curve(edges[:-1], edges[1:], weight.sum(axis=0), forecast.sum(axis=0), weight[1])
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -11,6 +12,7 @@ from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
 from rocsolid.cli.output import emit, emit_json, emphasis, tell
 from rocsolid.cli.progress import Bar
+from rocsolid.results.errors import InputError, counted
 
 if TYPE_CHECKING:
     from rocsolid.render.blocks import Section
@@ -28,6 +30,17 @@ class Format(enum.StrEnum):
     csv = "csv"
 
 
+class Picture(enum.StrEnum):
+    """The forms that figures can be saved in."""
+
+    png = "png"
+    svg = "svg"
+    pdf = "pdf"
+
+
+_HtmlFlag = Annotated[str | None, flag(OUTPUT, "FILE", "Also write a page to share.", "--html")]
+_PlotsFlag = Annotated[str | None, flag(OUTPUT, "DIR", "Also write the figures here.", "--plots")]
+_PictureFlag = Annotated[Picture, flag(OUTPUT, None, "The form of the figures.", "--plot-format")]
 _GOAL = "What to choose"
 _FormatFlag = Annotated[Format, flag(OUTPUT, None, "The form of the result.", "--format")]
 
@@ -48,6 +61,9 @@ def report(
         ),
     ] = None,
     form: _FormatFlag = Format.text,
+    html: _HtmlFlag = None,
+    plots: _PlotsFlag = None,
+    plot_format: _PictureFlag = Picture.png,
 ) -> None:
     """Evaluate the predictions in a file. Commonly named columns are found by themselves."""
     from rocsolid.render.judgements import gates
@@ -55,12 +71,35 @@ def report(
     from rocsolid.render.text import sections_text
     from rocsolid.report.assemble import assemble
 
+    _check_target(html, given)
     with _studied(given, threshold=flags.thresholds(threshold), require=require) as (study, source):
         result = assemble(study, source)
+        _save(result, html, plots, plot_format)
     _show(result, form, lambda: outline(result), result.to_dict)
     if not result.passed:
         tell(sections_text([gates(result)._replace(title="Not every gate is met.")]))
         raise typer.Exit(1)
+
+
+def _check_target(html: str | None, given: Input) -> None:
+    """Refuse at once, not after a long read, a page that cannot or must not be written."""
+    if html is None:
+        return
+    inputs = [path for path in (*given.files, given.options["truth_file"]) if path]
+    if os.path.realpath(html) in map(os.path.realpath, inputs):
+        raise InputError(f"--html {html} would overwrite the input. Choose another name.")
+    if os.path.isdir(html) or not os.path.isdir(os.path.dirname(html) or "."):
+        raise InputError(f"--html {html} is not a file in a folder that exists. Choose another.")
+
+
+def _save(result: "Report", html: str | None, plots: str | None, form: Picture) -> None:
+    if html is not None:
+        result.to_html(html)
+        tell(f"Wrote {html}.")
+    if plots is not None:
+        from rocsolid.plot.gallery import save_all
+
+        tell(f"Wrote {counted(len(save_all(result, plots, form.value)), 'figure')} in {plots}.")
 
 
 def _show(
@@ -112,6 +151,9 @@ def threshold(
         ),
     ] = None,
     form: _FormatFlag = Format.text,
+    html: _HtmlFlag = None,
+    plots: _PlotsFlag = None,
+    plot_format: _PictureFlag = Picture.png,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
     from rocsolid.render.decision import decision_dict, decision_sections
@@ -119,9 +161,11 @@ def threshold(
     from rocsolid.report.decisions import decide
 
     goal = {"maximize": maximize, "minimize": minimize, "costs": flags.prices(cost)}
+    _check_target(html, given)
     with _studied(given) as (study, source):
         choices = decide(study, require=require, confidence=confidence, **goal)
         result = assemble(study, source)
+        _save(result, html, plots, plot_format)
     _show(
         result,
         form,

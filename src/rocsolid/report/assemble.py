@@ -31,6 +31,7 @@ def assemble(study: Study, source: Source | None = None) -> Report:
         weights=options.weight_kind if data.weighted else None,
         clusters=data.sample.clusters or None,
         verdict=comparisons.verdict(main, models, compared),
+        headline=main.name,
         models=models,
         comparisons=tuple(compared),
         crossings=tuple(comparisons.crossings(study)),

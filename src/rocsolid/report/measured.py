@@ -8,6 +8,7 @@ import numpy as np
 from rocsolid.analysis import area_fit, intervals, paired, resamplings, variance
 from rocsolid.analysis.area_fit import AreaFit
 from rocsolid.analysis.bounds import Estimates
+from rocsolid.analysis.calibration import reliability
 from rocsolid.analysis.class_fit import ClassFit
 from rocsolid.analysis.count_fit import CountFit
 from rocsolid.analysis.mean_fit import MeanFit, gap_estimates
@@ -19,6 +20,7 @@ from rocsolid.kernels.ordered import OrderedRanges
 from rocsolid.kernels.placement import Weighed
 from rocsolid.report.evidence import Evidence
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.table import Table
 from rocsolid.results.types import Array
 from rocsolid.summaries.aligned import weighed_ranges, weighed_rows
 from rocsolid.summaries.class_sweeps import ClassSweeps
@@ -85,6 +87,11 @@ class Measured:
     @cached_property
     def _probabilities(self) -> Probabilities:
         return self.evidence.probabilities(self.sample)
+
+    def reliability(self) -> Table:
+        """The binned reliability curve of the first group."""
+        rows = self._probabilities
+        return reliability(rows.edges, rows.bins, self._options.prevalence)
 
     def _row_mean(self, measure: Measure) -> RowMean | None:
         """The measure as a mean over rows, if it is one."""

@@ -1,5 +1,6 @@
 """The Report that `evaluate` returns."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,7 +11,13 @@ from rocsolid.render.text import report_text
 from rocsolid.report.lookup import look_up, request
 from rocsolid.report.study import Study
 from rocsolid.results.expressions import parse_expression
+from rocsolid.results.files import replacing
 from rocsolid.results.report import ReportData
+from rocsolid.results.table import Table
+from rocsolid.summaries.class_sweeps import ClassSweeps
+from rocsolid.summaries.confusion import Confusion
+from rocsolid.summaries.multilabel import MultilabelConfusion
+from rocsolid.summaries.sweep import Sweep
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +69,35 @@ class Report(ReportData):
     def to_pandas(self) -> Any:
         """Every estimate as a row of one long DataFrame."""
         return long_table(self).to_pandas()
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str | None:
+        """Write the report as one page that works offline. With no path, return the page."""
+        from rocsolid.render.page.build import report_page
+
+        page = report_page(self)
+        if path is None:
+            return page
+        with replacing(path) as file:
+            file.write(page.encode(errors="replace"))
+        return None
+
+    def _repr_html_(self) -> str:
+        from rocsolid.render.page.build import framed, report_page
+
+        return framed(report_page(self))
+
+    # What the figures draw from.
+
+    def _ranking(self, model: str) -> Sweep | ClassSweeps | None:
+        return self._study.evidence[model].ranking
+
+    def _confusion(self, model: str) -> Confusion | MultilabelConfusion:
+        return self._study.evidence[model].confusion
+
+    def _reliability(self, model: str) -> Table | None:
+        if "calibration_error" not in self.models[model].metrics:
+            return None
+        return self._study.measured(model).reliability()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
         return long_table(self).__arrow_c_stream__(requested_schema)

@@ -201,6 +201,7 @@ class ReportData:
         restated_prevalence: The share that the metrics are restated for, if one was given.
         weights: "sampling" or "frequency", if the rows were weighted.
         clusters: The number of clusters, if the rows came in any.
+        verdict, headline: The report in a sentence, and the metric that it rests on.
     """
 
     task: Task
@@ -213,6 +214,7 @@ class ReportData:
     weights: str | None
     clusters: int | None
     verdict: str
+    headline: str
     models: Mapping[str, ModelResult]
     comparisons: tuple[Comparison, ...]
     crossings: tuple[Crossing, ...]

@@ -100,10 +100,17 @@ class Confusion(Counted):
     @property
     def matrix(self) -> Array:
         """The weight of each pair: `matrix[i, j]` is true `labels[i]` predicted as `labels[j]`."""
-        weight = self._weights()
-        matrix = np.zeros((len(self._labels),) * 2, weight.dtype)
-        matrix[self._cells.first, self._cells.second] = weight
-        return read_only(matrix)
+        return read_only(self._submatrix(np.arange(len(self._labels))))
+
+    def _submatrix(self, classes: Array) -> Array:
+        """The rows and columns of some classes."""
+        place, weight = np.full(len(self._labels), -1), self._weights()
+        place[classes] = np.arange(len(classes))
+        rows, columns = place[self._cells.first], place[self._cells.second]
+        inside = (rows >= 0) & (columns >= 0)
+        matrix = np.zeros((len(classes),) * 2, weight.dtype)
+        matrix[rows[inside], columns[inside]] = weight[inside]
+        return matrix
 
     def _weights(self) -> Array:
         """The weight of each cell, at the restated prevalence if there is one."""

@@ -195,6 +195,13 @@ class SortedRows:
             positive.view(np.uint8), predicted.view(np.uint8), Sample(weight, cluster)
         )
 
+    def _of_levels(self, ends: Array, tp: Array, fp: Array) -> Self:
+        """The same rows with only some thresholds left, given by their last rows and counts."""
+        positive, scores, weight = level_entries(self._ranges.scores(ends), tp, fp)
+        made = self._of_rows(positive, Scores.of(scores), Sample(weight), self._labels, self._lower)
+        made._prevalence, made._no_interval = self._prevalence, "it holds only some thresholds"
+        return made
+
     def _entries(self) -> tuple[Array, Array, Array]:
         """Weighted rows that give this Sweep. Counts are merged within a score and class."""
         positive, weight = self._ranges.rows(slice(None))

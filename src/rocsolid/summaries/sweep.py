@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from rocsolid.inputs.classes import Rest
-from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample, check_addable
 from rocsolid.kernels import areas
 from rocsolid.kernels.ranges import Steps
@@ -33,7 +32,7 @@ from rocsolid.summaries.roc_shape import (
     leads,
     partial_area,
 )
-from rocsolid.summaries.sorted_rows import SortedRows, joined_scores, level_entries, negative_odds
+from rocsolid.summaries.sorted_rows import SortedRows, joined_scores, negative_odds
 
 
 class Sweep(SortedRows):
@@ -184,11 +183,7 @@ class Sweep(SortedRows):
         if last not in ends[-1:]:
             ends = np.append(ends, last)
             tp, fp = np.append(tp, steps.through.pos), np.append(fp, steps.through.neg)
-        positive, scores, weight = level_entries(self._ranges.scores(ends), tp, fp)
-        made = Sweep._of_rows(
-            positive, Scores.of(scores), Sample(weight), self._labels, self._lower
-        )
-        made._prevalence = self._prevalence
+        made = self._of_levels(ends, tp, fp)
         made._no_interval = (
             "a hull's corners were picked on these same rows, so it flatters the model. "
             "Ask the Sweep that it came from"

@@ -1,0 +1,24 @@
+"""Figures of summaries and reports.
+
+Each function takes `ax=` or makes a new figure, returns the Axes, and changes none of Matplotlib's
+settings. The curves take a Sweep, a dict of Sweeps by name, ClassSweeps or a Report.
+"""
+
+from rocsolid.plot.curves import det, gain, lift, pr, roc
+from rocsolid.plot.forest import intervals
+from rocsolid.plot.matrix import confusion
+from rocsolid.plot.scores import distributions, net_benefit, reliability, thresholds
+
+__all__ = [
+    "confusion",
+    "det",
+    "distributions",
+    "gain",
+    "intervals",
+    "lift",
+    "net_benefit",
+    "pr",
+    "reliability",
+    "roc",
+    "thresholds",
+]

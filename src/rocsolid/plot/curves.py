@@ -1,0 +1,293 @@
+"""The curves that set one rate against another."""
+
+from collections.abc import Callable
+from statistics import NormalDist
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rocsolid.analysis.curves import mean_curve
+from rocsolid.plot import style
+from rocsolid.plot.lettering import name
+from rocsolid.plot.series import Classes, Series, flattened, gather
+from rocsolid.results.text import percent
+from rocsolid.results.types import Array
+from rocsolid.summaries.sweep import Sweep
+
+_NAMED_CLASSES = 6
+_WEAKEST_NAMED = 4
+_GREY_CLASSES = 100
+_AREAS = {"roc": "roc_auc", "pr": "average_precision"}
+_POINTS = {"roc": ("fpr", "recall"), "pr": ("recall", "precision")}
+Entries = list[tuple[Any, str]]
+
+
+def roc(
+    source: Any,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: Any = None,
+    band: bool | None = None,
+) -> Axes:
+    """The ROC curve, with the diagonal of chance.
+
+    Args:
+        source: A Sweep, a dict of Sweeps, ClassSweeps or a Report. One model with many classes
+            shows each class with the macro and micro curves; several show their macro curves.
+        ax: Where to draw.
+        model: The one model to show.
+        threshold: A threshold or ThresholdChoice to mark, or a dict of them. A Report has its own.
+        band: Whether to shade the interval band. By default, for up to three models.
+    """
+    found = gather(source, model, threshold)
+    ax = style.axes(ax, figure_size(found))
+    style.guide(ax, [0, 1], [0, 1])
+    entries = _draw(ax, found, "roc", band)
+    style.frame(ax, "False positive rate (1 − specificity)", "Recall (sensitivity)", "xy")
+    style.legend(ax, entries, "lower right", f"ROC AUC [{percent(found[0].level)} interval]")
+    return ax
+
+
+def pr(
+    source: Any,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: Any = None,
+    band: bool | None = None,
+) -> Axes:
+    """The precision-recall curve in steps, with the precision of guessing and lines of equal F1.
+
+    The arguments are those of `roc`.
+    """
+    found = gather(source, model, threshold)
+    ax = style.axes(ax, figure_size(found))
+    for f1 in (0.2, 0.4, 0.6, 0.8):
+        recall = np.geomspace(f1 / (2 - f1), 1, 40)
+        ax.plot(
+            recall,
+            f1 * recall / (2 * recall - f1),
+            color=style.MUTED,
+            alpha=0.35,
+            linewidth=0.6,
+            zorder=1,
+        )
+        ax.annotate(
+            f"F1 {f1}",
+            (1.02, f1 / (2 - f1)),
+            fontsize=7.5,
+            color=style.MUTED,
+            va="center",
+            annotation_clip=False,
+        )
+    entries = _draw(ax, found, "pr", band)
+    for share in sorted(
+        {
+            round((one if isinstance(one, Series) else one.micro).sweep.prevalence, 12)
+            for one in found
+        }
+    ):
+        entries.append((style.guide(ax, [0, 1], [share] * 2), f"guessing  {share:.3g}"))
+    style.frame(ax, "Recall", "Precision", "xy")
+    best = max(np.nan_to_num(one.estimate("average_precision").value) for one in found)
+    where = "lower left" if best > 0.6 else "upper right" if best < 0.3 else None
+    style.legend(ax, entries, where, f"Average precision [{percent(found[0].level)} interval]")
+    return ax
+
+
+def figure_size(found: list[Series | Classes]) -> tuple[float, float]:
+    """Room for the axes, and for a legend under them."""
+    lines = (
+        min(len(found[0].sweeps), 7) + 2
+        if len(found) == 1 and isinstance(found[0], Classes)
+        else len(found)
+    )
+    return style.SIZE[0], style.SIZE[1] + 0.17 * lines * (lines > 3)
+
+
+def _line(ax: Axes, x: Array, y: Array, curve: str, **look: Any) -> Any:
+    if curve == "pr":  # Precision holds back to the recall before, as average precision sums it.
+        x, y, look["drawstyle"] = (
+            np.append(0, x[x > 0]),
+            np.append(y[x > 0][:1], y[x > 0]),
+            "steps-pre",
+        )
+    return ax.plot(x[: len(y)], y, **look)[0]
+
+
+def _points(sweep: Sweep, curve: str) -> tuple[Array, Array]:
+    table = sweep.roc_curve() if curve == "roc" else sweep.pr_curve()
+    return (table.fpr, table.tpr) if curve == "roc" else (table.recall, table.precision)
+
+
+def _entry(title: str, estimate: Callable[..., Any], curve: str) -> str:
+    return f"{name(title)}  {style.with_interval(estimate(_AREAS[curve]))}".strip()
+
+
+def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None) -> Entries:
+    if len(found) == 1 and isinstance(found[0], Classes):
+        return _draw_classes(ax, found[0], curve, bool(band))
+    entries = []
+    for number, one in enumerate(found):
+        look = style.stroke(number)
+        if isinstance(one, Classes):
+            line = _macro(ax, one, curve, **look)
+            entries.append((line, _entry(f"{name(one.name, 16)}, macro", one.estimate, curve)))
+            continue
+        entries.append(
+            (
+                _line(ax, *_points(one.thin, curve), curve, **look),
+                _entry(one.name, one.estimate, curve),
+            )
+        )
+        if band or (band is None and len(found) <= 3):
+            _shade(ax, one, curve, look["color"], 0.16 if len(found) == 1 else 0.1)
+        mark(ax, one, number, *_POINTS[curve])
+    return entries
+
+
+def _shade(ax: Axes, series: Series, curve: str, colour: str, alpha: float) -> None:
+    if (table := series.band(curve)) is not None:
+        ax.fill_between(
+            table[table.columns[0]], table.low, table.high, color=colour, alpha=alpha, linewidth=0
+        )
+
+
+def mark(ax: Axes, series: Series, number: int, x: str, y: str) -> None:
+    """A dot at the chosen threshold."""
+    if series.matrix is not None:
+        colour, point = (
+            style.stroke(number)["color"],
+            [series.matrix.metric(metric) for metric in (x, y)],
+        )
+        ax.plot(
+            *point,
+            "o",
+            color=colour,
+            markeredgecolor=style.ink(),
+            markersize=7,
+            zorder=5,
+            clip_on=False,
+            gid=f"{style.CHOSEN}-{number}",
+        )
+
+
+def _macro(ax: Axes, classes: Classes, curve: str, **look: Any) -> Any:
+    members = [member.thin for member in classes.members]
+    return _line(ax, *(mean_curve(members, curve) if members else np.empty((2, 0))), curve, **look)
+
+
+def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries:
+    members, entries = classes.members, Entries()
+    shown = members if len(members) <= _NAMED_CLASSES else members[:_WEAKEST_NAMED]
+    others = members[len(shown) :]
+    for number, member in enumerate(shown):
+        look = style.stroke(number) | {"linewidth": 1.3}
+        entries.append(
+            (
+                _line(ax, *_points(member.thin, curve), curve, **look),
+                _entry(member.name, member.estimate, curve),
+            )
+        )
+        if band:
+            whole = classes.sweeps[
+                next(label for label in classes.sweeps if str(label) == member.name)
+            ]
+            _shade(ax, Series("", whole, level=classes.level), curve, look["color"], 0.1)
+    for number, member in enumerate(others[:: -(-len(others) // _GREY_CLASSES) or 1]):
+        look = {
+            "color": style.MUTED,
+            "alpha": 0.5 if len(others) < 20 else 0.18,
+            "linewidth": 0.6,
+            "zorder": 1.6,
+        }
+        line = _line(ax, *_points(member.thin, curve), curve, **look)
+        entries += [(line, f"{len(others):,} stronger classes")] * (not number)
+    macro = _macro(ax, classes, curve, color=style.ink(), linewidth=2.0)
+    micro = _line(
+        ax,
+        *_points(classes.micro.sweep, curve),
+        curve,
+        color=style.ink(),
+        linewidth=1.4,
+        linestyle=":",
+    )
+    averages = [
+        (macro, _entry("macro", classes.estimate, curve)),
+        (micro, _entry("micro", classes.micro.estimate, curve)),
+    ]
+    return averages + entries
+
+
+def det(
+    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+) -> Axes:
+    """The two error rates on normal-deviate axes, which spread out the small ones.
+
+    The arguments are those of `roc`. Of many classes, the six weakest are shown.
+    """
+    found, ax, entries = flattened(gather(source, model, threshold)), style.axes(ax), []
+    normal, least = NormalDist(), 0.01
+    deviate = np.vectorize(
+        lambda p: normal.inv_cdf(min(max(p, 1e-12), 1 - 1e-12)) if p == p else p, [float]
+    )
+    for number, series in enumerate(found):
+        table = series.thin.det_curve()
+        (line,) = ax.plot(deviate(table.fpr), deviate(table.fnr), **style.stroke(number))
+        entries += [(line, name(series.name))] * bool(series.name)
+        least = min(least, table.fpr[(table.fpr > 0) & (table.fnr < 0.8)].min(initial=1))
+        if series.matrix is not None:
+            ax.plot(
+                *deviate([series.matrix.fpr(), series.matrix.fnr()]),
+                "o",
+                color=line.get_color(),
+                markeredgecolor=style.ink(),
+                markersize=7,
+            )
+    ticks = [t for t in (1e-5, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8) if t >= least / 3]
+    ends = deviate([max(min(least, ticks[0]), 1e-6) * 0.7, 0.9])
+    style.guide(ax, [-5, 5], [5, -5])
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks(deviate(ticks), [percent(tick) for tick in ticks])
+    ax.set(xlim=ends, ylim=ends)
+    style.frame(ax, "False positive rate", "False negative rate")
+    style.legend(ax, entries, "upper right")
+    return ax
+
+
+def _against_flagged(
+    source: Any, ax: Axes | None, model: str | None, threshold: Any, metric: str
+) -> tuple[Axes, Entries]:
+    found, ax, entries = flattened(gather(source, model, threshold)), style.axes(ax), Entries()
+    for number, series in enumerate(found):
+        table = series.thin.gain_curve()
+        (line,) = ax.plot(table.flagged, table[metric], **style.stroke(number))
+        entries += [(line, name(series.name))] * bool(series.name)
+        mark(ax, series, number, "flagged", metric)
+    return ax, [
+        *entries,
+        (style.guide(ax, [0, 1], [0, 1] if metric == "gain" else [1, 1]), "guessing"),
+    ]
+
+
+def gain(
+    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+) -> Axes:
+    """The share of positives found against the share of rows flagged. Arguments as for `det`."""
+    ax, entries = _against_flagged(source, ax, model, threshold, "gain")
+    style.frame(ax, "Share of rows flagged", "Share of positives found", "xy")
+    style.legend(ax, entries, "lower right")
+    return ax
+
+
+def lift(
+    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+) -> Axes:
+    """Precision over prevalence, against the share of rows flagged. Arguments as for `det`."""
+    ax, entries = _against_flagged(source, ax, model, threshold, "lift")
+    style.frame(ax, "Share of rows flagged", "Lift over guessing", "x")
+    ax.set_ylim(bottom=0)
+    style.legend(ax, entries, "upper right")
+    return ax

@@ -1,0 +1,115 @@
+"""One metric with its interval, for each model or slice."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from rocsolid.analysis.intervals import interval
+from rocsolid.plot import style
+from rocsolid.plot.lettering import label_ticks, name
+from rocsolid.plot.series import Evaluated, model_names
+from rocsolid.results.errors import InputError
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.expressions import parse_expression
+from rocsolid.results.report import ReportData
+from rocsolid.results.text import percent
+from rocsolid.summaries.registry import measure
+
+_MOST_ROWS = 40
+_MARKERS = "osD^vP"
+
+
+def forest_size(rows: int, series: int = 1) -> tuple[float, float]:
+    """A figure size that gives each interval room."""
+    return style.SIZE[0], 1.1 + 0.45 * (series > 1) + min(rows, _MOST_ROWS) * (
+        0.16 + 0.08 * min(series, 4)
+    )
+
+
+def intervals(
+    source: Any,
+    metric: str | None = None,
+    *,
+    by: str | None = None,
+    ax: Axes | None = None,
+    model: str | None = None,
+) -> Axes:
+    """A dot and a bar for each model, or with `by` for each slice.
+
+    Args:
+        source: A Report; or a dict by name of Estimates, or of summaries.
+        metric: The metric. By default a report's headline metric, and otherwise the ROC AUC.
+        by: One of the report's slicing columns, or "class". Of over 40, the lowest are shown.
+        ax, model: As for `roc`.
+    """
+    overall: dict[str, float] = {}
+    if isinstance(source, Evaluated) and isinstance(source, ReportData):
+        metric = metric or ("recall" if by == "class" else source.headline)
+        models, report = model_names(source, model), source
+        if by is None:
+            columns = {"": {one: report.get(metric, model=one) for one in models}}
+        else:
+            asker: Any = report
+            columns = {one: asker.get(metric, model=one, each=by) for one in models}
+            overall = (
+                {}
+                if by == "class"
+                else {one: report.get(metric, model=one).value for one in models}
+            )
+    elif isinstance(source, Mapping) and source and by is None:
+        if not all(isinstance(one, Estimate) for one in source.values()):
+            metric = metric or "roc_auc"
+        columns = {
+            "": {
+                key: one if isinstance(one, Estimate) else interval(one, metric or "")
+                for key, one in source.items()
+            }
+        }
+    else:
+        raise InputError(
+            "intervals takes a Report, or without by= a dict of Estimates or of summaries."
+        )
+    first = next(iter(columns.values()))
+    keys = list(first)
+    if len(keys) > _MOST_ROWS:
+        keys = sorted(keys, key=lambda key: first[key].high if first[key].method else math.inf)[
+            :_MOST_ROWS
+        ]
+    ax, entries = style.axes(ax, forest_size(len(keys), len(columns))), []
+    for number, (title, estimates) in enumerate(columns.items()):
+        colour, shift = style.stroke(number)["color"], 0.6 * ((number + 0.5) / len(columns) - 0.5)
+        rows, own = [at + shift for at in range(len(keys))], [estimates[key] for key in keys]
+        ax.hlines(rows, [e.low for e in own], [e.high for e in own], color=colour, linewidth=1.6)
+        (dots,) = ax.plot(
+            [e.value for e in own],
+            rows,
+            _MARKERS[number % 6],
+            color=colour,
+            markersize=5,
+            clip_on=False,
+        )
+        entries += [(dots, name(title))] * (len(columns) > 1)
+        if title in overall and math.isfinite(overall[title]):
+            ax.axvline(overall[title], color=colour, linewidth=0.9, linestyle=(0, (4, 3)))
+    level = next((f", with {percent(e.level)} interval" for e in first.values() if e.level), "")
+    lowest = f" ({len(keys)} lowest of {len(first):,})" * (len(keys) < len(first))
+    style.frame(ax, _title(metric) + level, name(by or "") + lowest)
+    label_ticks(
+        ax.yaxis,
+        [name(key) + " (undefined)" * math.isnan(first[key].value) for key in keys],
+        fontsize=9,
+    )
+    ax.set_ylim(len(keys) - 0.4, -0.6)
+    ax.locator_params(axis="x", nbins=5)
+    ax.grid(False, axis="y")
+    style.legend(ax, entries, None)
+    return ax
+
+
+def _title(metric: str | None) -> str:
+    if metric is None:
+        return "Value"
+    expression = parse_expression(metric)
+    return name(metric, 40) if expression.qualifiers else measure(expression.metric).title

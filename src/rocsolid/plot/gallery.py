@@ -1,0 +1,172 @@
+"""The figures that suit a report, each with a sentence on how to read it."""
+
+import contextlib
+import functools
+import os
+import re
+import warnings
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from rocsolid.plot import curves, forest, matrix, scores, style
+from rocsolid.plot.series import Classes, Series, gather
+from rocsolid.results.errors import InputError
+from rocsolid.results.files import replacing
+
+_READINGS = {
+    "roc": "Nearer the top left is better, and the dashed line is guessing.",
+    "pr": "Nearer the top right is better, and the dashed line is the precision of guessing.",
+    "distributions": "The less the two classes overlap, the fewer mistakes a threshold must make.",
+    "thresholds": (
+        "Read up from a threshold to see what it gains in one metric and gives up in another."
+    ),
+    "det": "Nearer the bottom left is better; the axes spread out the small error rates.",
+    "gain": "It shows how many of the positives you find by checking only the top-scoring rows.",
+    "lift": "It shows how many times richer in positives the top-scoring rows are than all rows.",
+    "reliability": "On the dashed line a probability means what it says; below it, it is too high.",
+    "net-benefit": "At your own risk threshold, the highest line is the best policy.",
+    "confusion": (
+        "Blue cells are right and orange cells are mistakes, shaded by their share of the "
+        "true class."
+    ),
+    "models": (
+        "Each bar is the range that the data leaves open; the paired test decides between models."
+    ),
+    "slices": "A bar far from the dashed overall value marks a slice that differs.",
+}
+_TITLES = {
+    "roc": "ROC curve",
+    "pr": "Precision and recall",
+    "distributions": "Scores of the two classes",
+    "thresholds": "Metrics by threshold",
+    "det": "Error trade-off (DET)",
+    "confusion": "Confusion matrix",
+}
+
+
+class Exhibit(NamedTuple):
+    """A figure that has yet to be drawn. `of` is its model or slicing column, where it needs
+    one."""
+
+    kind: str
+    of: str | None
+    size: tuple[float, float]
+    draw: Callable[..., Any]
+
+    @property
+    def title(self) -> str:
+        """Its heading."""
+        title = _TITLES.get(self.kind, self.kind.replace("-", " ").capitalize())
+        return f"{title}: {self.of}" if self.of else title
+
+    @property
+    def reading(self) -> str:
+        """How to read it."""
+        return _READINGS[self.kind]
+
+    def on(self, figure: Figure) -> Any:
+        """Draw it on a figure, and give the Axes."""
+        figure.set_size_inches(self.size)
+        figure.set_layout_engine("constrained")
+        return self.draw(ax=figure.add_subplot())
+
+
+def scored(report: Any) -> list[Series | Classes]:
+    """The report's models that have scores."""
+    return (
+        gather(report) if any(report._ranking(name) is not None for name in report.models) else []
+    )
+
+
+def exhibits(report: Any, found: list[Series | Classes], most_classes: int = 100) -> list[Exhibit]:
+    """Every figure that says something of this report. `found` is `scored(report)`."""
+    shown, several = list[Exhibit](), len(report.models) > 1
+
+    def add(
+        kind: str,
+        function: Callable[..., Any],
+        source: Any,
+        of: str | None = None,
+        size: Any = style.SIZE,
+        **options: Any,
+    ) -> None:
+        shown.append(
+            Exhibit(kind, of or None, size, functools.partial(function, source, **options))
+        )
+
+    singles = [one for one in found if isinstance(one, Series)]
+    has_curves = bool(found) and all(all(one.sweep._ranges.total) for one in singles)
+    groups = [(found, "")] * has_curves + [
+        ([one], one.name) for one in found if len(found) > 1 and not singles
+    ]
+    for group, name in groups:
+        add("roc", curves.roc, group, name, curves.figure_size(group))
+        add("pr", curves.pr, group, name, curves.figure_size(group))
+    for one in singles:
+        add("distributions", scores.distributions, [one], one.name)
+    for one in singles:
+        add("thresholds", scores.thresholds, [one], one.name)
+    calibrated = [
+        name for name, model in report.models.items() if "calibration_error" in model.metrics
+    ]
+    if calibrated:
+        add("reliability", scores.reliability, report)
+    if singles and has_curves:
+        for kind, function in (("gain", curves.gain), ("lift", curves.lift), ("det", curves.det)):
+            add(kind, function, singles)
+        if risks := [
+            one for one in singles if (one.name or next(iter(report.models))) in calibrated
+        ]:
+            add("net-benefit", scores.net_benefit, risks)
+    for name in report.models:
+        add(
+            "confusion",
+            matrix.confusion,
+            report,
+            name * several,
+            matrix.matrix_size(min(len(report.labels), most_classes)),
+            model=name,
+        )
+    if several:
+        add("models", forest.intervals, report, None, forest.forest_size(len(report.models)))
+    for by in dict.fromkeys(part.by for part in report.slices):
+        size = forest.forest_size(sum(part.by == by for part in report.slices), len(report.models))
+        add("slices", forest.intervals, report, by, size, by=by)
+    return shown
+
+
+@contextlib.contextmanager
+def own_settings(**settings: Any) -> Iterator[None]:
+    """Matplotlib's defaults for as long as our own files are drawn, whatever the user's style
+    is."""
+    fixed = {"svg.hashsalt": "rocsolid", "pdf.fonttype": 42} | settings
+    with matplotlib.style.context(["default", fixed]), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
+        yield
+
+
+def save_all(report: Any, folder: str, extension: str) -> list[str]:
+    """Write every figure into a folder, and give their paths."""
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot make the folder {folder}: {error.strerror}. Choose another."
+        ) from None
+    stems: list[str] = []
+    with own_settings():
+        for exhibit in exhibits(report, scored(report)):
+            stem = exhibit.kind + (
+                "-" + re.sub(r"\W+", "-", exhibit.of).strip("-")[:50] if exhibit.of else ""
+            )
+            stems.append(
+                f"{stem}-{len(stems)}" if stem.casefold() in map(str.casefold, stems) else stem
+            )
+            exhibit.on(figure := Figure())
+            with replacing(os.path.join(folder, f"{stems[-1]}.{extension}")) as file:
+                undated: Any = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(extension)
+                figure.savefig(file, format=extension, dpi=200, metadata=undated)
+    return [os.path.join(folder, f"{stem}.{extension}") for stem in stems]

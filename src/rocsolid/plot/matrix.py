@@ -1,0 +1,193 @@
+"""The confusion matrix, with recall and precision in its margins."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+
+from rocsolid.plot import style
+from rocsolid.plot.lettering import label_ticks, letter, name
+from rocsolid.plot.series import Evaluated, one_model
+from rocsolid.results.errors import InputError, check_choice
+from rocsolid.results.text import amount, decimal, width
+from rocsolid.results.types import Array
+from rocsolid.summaries.confusion import Confusion
+from rocsolid.summaries.multilabel import MultilabelConfusion
+
+_MOST_CLASSES = 100
+_LEAST_POINTS = 6.5  # The height of a row whose label can still be read.
+_DEEPEST = 0.6  # Text stays readable on this much colour, on a light page and on a dark one.
+
+
+def matrix_size(classes: int) -> tuple[float, float]:
+    """A figure size that gives each class room."""
+    side = float(
+        np.clip(2.6 + 0.42 * classes, 4.4, 8.5)
+        if classes <= 45
+        else 3 + 0.115 * min(classes, _MOST_CLASSES)
+    )
+    return side + 0.4, side
+
+
+def confusion(
+    source: Any, *, ax: Axes | None = None, model: str | None = None, normalize: str | None = None
+) -> Axes:
+    """A confusion matrix: rows are the truth. A cell's shade is its share of its true class.
+
+    Args:
+        source: A confusion matrix or a Report. Multilabel rows show each label's four counts.
+        ax: Where to draw. If the classes do not fit, those with the most errors are shown.
+        model: The model to show, if the report has several.
+        normalize: "row", "column" or "total", to print shares in place of counts.
+    """
+    summary = (
+        source._confusion(one_model(source, model)) if isinstance(source, Evaluated) else source
+    )
+    if not isinstance(summary, Confusion | MultilabelConfusion):
+        raise InputError(
+            f"Cannot draw a {type(source).__name__}. Give a Confusion, such as sweep.at(0.5), "
+            "or a Report."
+        )
+    if normalize is not None:
+        check_choice("normalize", normalize, ("row", "column", "total"))
+    ax = style.axes(ax, matrix_size(len(summary.labels)))
+    room = 72 / ax.figure.dpi * min(ax.bbox.width, ax.bbox.height)
+    table = summary.per_class("precision", "recall")
+    count = min(len(table), _MOST_CLASSES, max(int(room / _LEAST_POINTS) - 2, 2))
+    shown = np.sort(np.argsort(-(table.fp + table.fn), kind="stable")[:count])
+    names = [name(summary.labels[at], 22) for at in shown]
+    if isinstance(summary, Confusion):
+        weights = summary._submatrix(shown)
+        whole = {
+            "row": table.support[shown, None],
+            "column": (table.tp + table.fp)[shown],
+            "total": table.support.sum(),
+        }
+        columns, right = names, np.eye(count, dtype=bool)
+    else:
+        tn, fp, fn, tp = (table[key][shown] for key in ("tn", "fp", "fn", "tp"))
+        weights, right = np.c_[tp, fn, fp, tn], np.tile([True, False, False, True], (count, 1))
+        whole = {
+            "row": np.c_[tp + fn, tp + fn, fp + tn, fp + tn],
+            "column": np.c_[tp + fp, fn + tn, tp + fp, fn + tn],
+            "total": weights.sum(axis=1, keepdims=True),
+        }
+        columns = ["found", "missed", "false alarm", "rightly absent"]
+    with np.errstate(invalid="ignore"):
+        shares, values = (
+            weights / whole["row"],
+            weights / whole[normalize] if normalize else weights,
+        )
+    _paint(ax, np.nan_to_num(shares), right)
+    texts = [
+        [
+            "" if not value and count > 4 else decimal(value, 2) if normalize else amount(value)
+            for value in row
+        ]
+        for row in values.tolist()
+    ]
+    recall, precision = (
+        [decimal(value, 2) for value in table[key][shown].tolist()]
+        for key in ("recall", "precision")
+    )
+    if isinstance(summary, Confusion):
+        texts = [[*row, own] for row, own in zip(texts, recall, strict=True)] + [
+            [*precision, decimal(summary.accuracy(), 2)]
+        ]
+        _letter_cells(
+            ax, texts, [*names, "precision"], [*columns, "recall"], weights.shape, room, "accuracy"
+        )
+        ax.set(xlabel="Predicted class", ylabel="True class")
+    else:
+        texts = [[*row, r, p] for row, r, p in zip(texts, recall, precision, strict=True)]
+        _letter_cells(ax, texts, names, [*columns, "recall", "precision"], weights.shape, room, "")
+        ax.set(xlabel=f"Outcome (subset accuracy {decimal(summary.accuracy(), 2)})", ylabel="Label")
+    if count < len(table):
+        letter(
+            ax.set_title("", fontsize=10),
+            f"The {count} classes with the most errors, of {len(table):,}",
+        )
+    return ax
+
+
+def _paint(ax: Axes, shares: Array, right: Array) -> None:
+    """Right answers in one colour and mistakes in another. The root lets small mistakes show."""
+    colours = np.where(right[..., None], to_rgb(style.COLOURS[0]), to_rgb(style.COLOURS[1]))
+    deepest = _DEEPEST if len(shares) <= 25 else 1.0
+    image = np.dstack([colours, deepest * np.sqrt(shares.clip(0, 1))])
+    ax.imshow(image, aspect="auto", interpolation="none")
+
+
+def _letter_cells(
+    ax: Axes,
+    texts: list[list[str]],
+    rows: list[str],
+    columns: list[str],
+    inner: tuple[int, ...],
+    room: float,
+    corner: str,
+) -> None:
+    cell_width, cell_height = room / len(columns), room / len(rows)
+    fitting = min(
+        11.0,
+        0.75 * cell_height,
+        1.45 * cell_width / max(len(text) for row in texts for text in row),
+    )
+    margin_size = float(np.clip(0.75 * min(cell_width, cell_height), 5.5, 9))
+    for y, row in enumerate(texts):
+        for x, text in enumerate(row):
+            in_margin = y >= inner[0] or x >= inner[1]
+            if y >= inner[0] and x >= inner[1]:
+                roomy = fitting >= 9 and cell_width > 45
+                ax.text(
+                    x if roomy else x - 0.3,
+                    y if roomy else y - 0.3,
+                    f"{corner}\n{text}",
+                    ha="center" if roomy else "left",
+                    va="center" if roomy else "top",
+                    fontsize=min(max(fitting, 7), 9),
+                    fontweight="bold",
+                )
+            elif text and fitting >= 5.5:
+                ax.text(
+                    x,
+                    y,
+                    text,
+                    ha="center",
+                    va="center",
+                    fontsize=fitting,
+                    fontstyle="italic" if in_margin else "normal",
+                )
+            elif in_margin:
+                ax.text(
+                    x,
+                    y,
+                    text,
+                    ha="center",
+                    va="center",
+                    fontsize=margin_size,
+                    rotation=90 * (y >= inner[0]),
+                )
+    # Where cells are too small for numbers, the margins are widened to hold theirs.
+    extra = 0 if fitting >= 5.5 else 10 / cell_width
+    for artist in ax.texts if extra else ():
+        x, y = artist.get_position()
+        artist.set_position((x + extra * (x >= inner[1]), y + extra * (y >= inner[0])))
+    ax.set(xlim=(-0.5, len(columns) - 0.5 + 2 * extra), ylim=(len(rows) - 0.5 + 2 * extra, -0.5))
+    slanted = (
+        0.6 * margin_size * max(map(width, columns[: inner[1]])) > cell_width or cell_width < 22
+    )
+    turn = {
+        "rotation": 45 if cell_width > 14 else 90,
+        "ha": "right",
+        "va": "center" if cell_width <= 14 else "top",
+        "rotation_mode": "anchor",
+    }
+    label_ticks(ax.xaxis, columns, fontsize=margin_size, **(turn if slanted else {}))
+    label_ticks(ax.yaxis, rows, fontsize=margin_size)
+    ax.axvline(inner[1] - 0.5, color=style.MUTED, linewidth=0.8)
+    ax.axhline(inner[0] - 0.5, color=style.MUTED, linewidth=0.8)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    ax.grid(False)

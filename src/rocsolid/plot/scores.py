@@ -1,0 +1,187 @@
+"""The figures that have the score itself along the bottom."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from rocsolid.analysis.calibration import Calibration, calibration
+from rocsolid.analysis.curves import histogram, score_range
+from rocsolid.plot import style
+from rocsolid.plot.lettering import name
+from rocsolid.plot.series import Evaluated, Series, flattened, gather, model_names, single
+from rocsolid.results.errors import InputError
+from rocsolid.results.expressions import parse_expression
+from rocsolid.results.table import Table
+from rocsolid.results.text import decimal
+from rocsolid.summaries.class_sweeps import ClassSweeps
+from rocsolid.summaries.counted import count_measure
+from rocsolid.summaries.sweep import Sweep
+
+
+def _threshold_line(ax: Axes, series: Series) -> list[tuple[Any, str]]:
+    if series.threshold is None:
+        return []
+    place = float(np.clip(float(series.threshold), *ax.get_xlim()))
+    line = ax.axvline(place, color=style.ink(), linewidth=1.2, zorder=4, gid=f"{style.CHOSEN}-line")
+    return [(line, "threshold")]
+
+
+def _score_title(series: Series) -> str:
+    return f"Score of {name(series.name, 36)}" if series.name else "Score"
+
+
+def distributions(
+    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+) -> Axes:
+    """Each class's scores, as shares of that class, with the threshold.
+
+    `source` is a Sweep or a Report with one score per row; the rest is as for `roc`.
+    """
+    series, ax = single(source, model, threshold), style.axes(ax)
+    edges, positive, negative = histogram(series.sweep, series.thin)
+    entries = []
+    for number, (shares, label) in enumerate(
+        zip((negative, positive), series.sweep.labels, strict=True)
+    ):
+        look = style.stroke(number) | {"linewidth": 1.3}
+        area = ax.stairs(shares, edges, fill=True, color=look["color"], alpha=0.25, linewidth=0)
+        entries.append(((area, ax.stairs(shares, edges, **look)), f"truly {name(label, 20)}"))
+    margin = 0.015 * (edges[-1] - edges[0])
+    ax.set(
+        xlim=(edges[0] - margin, edges[-1] + margin),
+        ylim=(0, 1.08 * max(positive.max(), negative.max())),
+    )
+    style.frame(ax, _score_title(series), "Share of the class")
+    style.legend(ax, entries + _threshold_line(ax, series), None)
+    return ax
+
+
+def thresholds(
+    source: Any,
+    *,
+    metrics: Sequence[str] = ("precision", "recall", "specificity", "f1"),
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: Any = None,
+) -> Axes:
+    """Count metrics against the threshold. The other arguments are as for `distributions`."""
+    metrics = [metrics] if isinstance(metrics, str) else metrics
+    measures = [count_measure(parse_expression(metric)) for metric in metrics]
+    series, ax = single(source, model, threshold), style.axes(ax)
+    table, (low, high) = series.thin.table(*metrics), score_range(series.sweep)
+    scores = table.threshold.astype(np.float64).clip(2 * low - high, 2 * high - low)
+    entries = [
+        (
+            ax.plot(scores, table[metric], drawstyle="steps-post", **style.stroke(number))[0],
+            one.title,
+        )
+        for number, (metric, one) in enumerate(zip(metrics, measures, strict=True))
+    ]
+    ax.set_xlim(low - 0.015 * (high - low), high + 0.015 * (high - low))
+    unit = all((one.metric.low, one.metric.high) == (0, 1) for one in measures)
+    style.frame(
+        ax,
+        f"Threshold on {name(series.name, 36)}" if series.name else "Threshold",
+        "Value",
+        "y" * unit,
+    )
+    style.legend(ax, entries + _threshold_line(ax, series), None)
+    return ax
+
+
+def _reliability_curves(
+    source: Any, model: str | None
+) -> dict[str, tuple[Table, Table | None, str]]:
+    if isinstance(source, Evaluated):
+        tables = {
+            one: table
+            for one in model_names(source, model)
+            if (table := source._reliability(one)) is not None
+        }
+        if not tables:
+            raise InputError("A reliability curve needs probabilities, and the report has none.")
+        errors = {
+            one: style.with_interval(source.get("calibration_error", model=one)) for one in tables
+        }
+        return {
+            one * (len(source.models) > 1): (table, None, errors[one])
+            for one, table in tables.items()
+        }
+    found = {}
+    for key, one in (source if isinstance(source, Mapping) else {"": source}).items():
+        if isinstance(one, ClassSweeps):
+            one = calibration(
+                one._truth.T,
+                one._columns.values.T,
+                labels=range(len(one)),
+                sample_weight=one._sample.weight,
+            )
+        elif isinstance(one, Sweep):
+            one = calibration(one)
+        if not isinstance(one, Calibration):
+            raise InputError(
+                f"Cannot draw a {type(one).__name__}. Give a Calibration, a Sweep or a Report."
+            )
+        found[str(key)] = one.reliability, one.isotonic, decimal(one.calibration_error)
+    return found
+
+
+def reliability(source: Any, *, ax: Axes | None = None, model: str | None = None) -> Axes:
+    """How often things happen against the probability that they were given.
+
+    `source` is a Calibration, a Sweep, ClassSweeps, a dict of these, or a Report. A dot's area
+    follows its bin's weight. A single summary also shows its isotonic fit.
+    """
+    found, ax, entries = _reliability_curves(source, model), style.axes(ax), []
+    style.guide(ax, [0, 1], [0, 1])
+    for number, (title, (bins, isotonic, error)) in enumerate(found.items()):
+        look = style.stroke(number) | {"linewidth": 1.2}
+        entries.append(
+            (ax.plot(bins.predicted, bins.observed, **look)[0], f"{name(title)}  {error}".strip())
+        )
+        sizes = 8 + 130 * bins.weight / bins.weight.max()
+        ax.scatter(
+            bins.predicted,
+            bins.observed,
+            sizes,
+            color=look["color"],
+            alpha=0.75,
+            linewidth=0,
+            zorder=3,
+            clip_on=False,
+        )
+        if isotonic is not None and len(found) == 1:
+            x, y = np.c_[isotonic.low, isotonic.high].ravel(), isotonic.observed.repeat(2)
+            entries.append((ax.plot(x, y, color=style.COLOURS[1], linewidth=1)[0], "isotonic fit"))
+    style.frame(ax, "Predicted probability", "Observed share", "xy")
+    style.legend(ax, entries, "upper left" if len(found) == 1 else None, "Calibration error")
+    return ax
+
+
+def net_benefit(source: Any, *, ax: Axes | None = None, model: str | None = None) -> Axes:
+    """A decision curve: the net benefit of acting on the model, against treating all or none.
+
+    `source` is as for `roc`, with scores that are probabilities.
+    """
+    found = flattened(gather(source, model))
+    tables, ax, entries = [series.sweep.net_benefit() for series in found], style.axes(ax), []
+    for number, (series, table) in enumerate(zip(found, tables, strict=True)):
+        entries.append(
+            (
+                ax.plot(table.risk, table.net_benefit, **style.stroke(number))[0],
+                name(series.name) or "model",
+            )
+        )
+    everyone = {
+        round(s.sweep.prevalence, 12): table for s, table in zip(found, tables, strict=True)
+    }
+    guides = [style.guide(ax, table.risk, table.treat_all) for table in everyone.values()]
+    entries += [(line, "treat all") for line in guides[:1]]
+    entries.append((ax.axhline(0, color=style.MUTED, linewidth=1), "treat none"))
+    top = max(everyone, default=0) or 1
+    ax.set_ylim(-0.15 * top, 1.08 * top)
+    style.frame(ax, "Risk at which treatment is worth it", "Net benefit", "x")
+    style.legend(ax, entries, None)
+    return ax

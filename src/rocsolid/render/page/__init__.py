@@ -1,0 +1,1 @@
+"""The HTML report: one file, with its style and script inside it."""

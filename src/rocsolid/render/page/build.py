@@ -1,0 +1,152 @@
+"""Put the page together."""
+
+import base64
+import functools
+import hashlib
+import html
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from markupsafe import Markup
+
+from rocsolid.plot import gallery
+from rocsolid.plot.series import Series
+from rocsolid.render import blocks, judgements, outline
+from rocsolid.render.page.explorer import offered
+from rocsolid.render.page.svg import picture
+from rocsolid.results.errors import joined
+from rocsolid.results.report import ReportData
+from rocsolid.results.text import decimal, percent, plain
+from rocsolid.results.version import __version__
+
+_HERE = Path(__file__).parent
+_MOST_ROWS = 50
+_MATRIX_CLASSES = 16
+_HEADLINES = (
+    "roc_auc",
+    "roc_auc_macro",
+    "average_precision",
+    "average_precision_macro",
+    "precision",
+    "recall",
+)
+_OTHER_HEADLINES = (
+    "accuracy",
+    "f1",
+    "f1_macro",
+    "balanced_accuracy",
+    "mcc",
+    "f1_micro",
+    "subset_accuracy",
+    "hamming_loss",
+)
+
+
+@functools.cache
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_HERE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=lambda value: value if isinstance(value, Markup) else plain(value),
+    )
+    environment.filters |= {
+        "decimal": decimal,
+        "percent": percent,
+        "interval": blocks.interval_text,
+        "title_of": blocks.title_of,
+    }
+    environment.globals["kind"] = lambda block: type(block).__name__
+    return environment.get_template("page.html")
+
+
+def report_page(report: ReportData) -> str:
+    """The whole page."""
+    found = gallery.scored(report)
+    with gallery.own_settings(**{"svg.fonttype": "none"}):
+        pictures = [
+            picture(one, f"f{at}-")
+            for at, one in enumerate(gallery.exhibits(report, found, _MATRIX_CLASSES))
+        ]
+    cut = [one for one in found if isinstance(one, Series) and all(one.sweep._ranges.total)]
+    explored = [
+        offered(one, report.models[one.name or next(iter(report.models))].rule) for one in cut
+    ]
+    script = (_HERE / "page.js").read_text("utf-8")
+    details = [
+        s
+        for model in report.models.values()
+        for s in outline.model_sections(report, model, _MOST_ROWS)
+    ]
+    return _template().render(
+        report=report,
+        heading=outline.heading(report),
+        headlines=_headlines(report),
+        gates=judgements.gates(report),
+        findings=outline.findings(report),
+        metrics=outline.metrics(report),
+        comparison=judgements.comparisons(report, _MOST_ROWS),
+        slices=judgements.slices(report, _MOST_ROWS // 2),
+        details=[
+            section for section in details if not isinstance(section.blocks[0], blocks.Matrix)
+        ],
+        pictures=lambda *kinds: [
+            one for kind in kinds for one in pictures if one.exhibit.kind == kind
+        ],
+        explorer={"models": explored, "prevalence": report.restated_prevalence}
+        if explored
+        else None,
+        negative=next((label for label in report.labels if label != report.positive), ""),
+        method=list(_method(report)),
+        style=Markup((_HERE / "page.css").read_text("utf-8")),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def framed(page: str) -> str:
+    """The page inside a frame, so that its style and script keep out of a notebook's."""
+    size = "width:100%;height:820px;border:0"
+    return f'<iframe title="Evaluation" sandbox="allow-scripts" style="{size}" srcdoc="{html.escape(page)}"></iframe>'
+
+
+def _headlines(report: ReportData) -> list[str]:
+    models = report.models.values()
+    return [
+        name
+        for name in _HEADLINES + _OTHER_HEADLINES
+        if any(name in model.metrics for model in models)
+    ][:4]
+
+
+def _method(report: ReportData) -> Iterator[tuple[str, Any]]:
+    if source := report.source:
+        yield from [("Files", outline.some(source.files))] * bool(source.files)
+        yield "Columns", outline.how_read(source)
+    if report.positive is not None:
+        yield "Positive class", report.positive
+    rules = [f"{name}: {outline.rule_text(model.rule)}" for name, model in report.models.items()]
+    yield "Predictions", "; ".join(rules)
+    if report.weights:
+        yield (
+            "Weights",
+            "Sampling weights" if report.weights == "sampling" else "Each row stands for its count",
+        )
+    by_method: dict[str, dict[str, None]] = {}
+    for model in report.models.values():
+        for name, estimate in model.metrics.items():
+            by_method.setdefault(estimate.method or "", {})[
+                blocks.title_of(name).partition(",")[0]
+            ] = None
+    methods = [f"{method} for {joined([*names])}" for method, names in by_method.items() if method]
+    yield (
+        f"{percent(report.level)} intervals",
+        "; ".join([*methods, "bands by the bootstrap, point by point"]),
+    )
+    if tests := sorted({c.test for c in report.comparisons if c.test}):
+        yield "Paired tests", f"{joined(tests)}, with Holm's adjustment across pairs"
+    yield "Made with", f"rocsolid {__version__}"

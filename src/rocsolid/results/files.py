@@ -1,0 +1,36 @@
+"""Write a file whole or not at all."""
+
+import contextlib
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from typing import IO
+
+from rocsolid.results.errors import InputError
+
+
+@contextlib.contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[IO[bytes]]:
+    """A file that takes the place of `path` once it is complete, and vanishes if it is not."""
+    special = os.path.exists(path) and not os.path.isfile(path)  # A pipe or device is written to.
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".rocsolid-{secrets.token_hex(6)}.tmp")
+    try:
+        with open(path if special else draft, "wb" if special else "xb") as file:
+            yield file
+            if not special:
+                file.flush()
+                os.fsync(file.fileno())
+        if not special:
+            if os.path.exists(target):
+                shutil.copymode(target, draft)
+            os.replace(draft, target)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {os.fspath(path)}: {error.strerror or error}. "
+            "Choose a file in a folder that exists, is writable and has room."
+        ) from None
+    finally:
+        with contextlib.suppress(OSError):
+            os.remove(draft)
