@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 OURS, SKLEARN, SORT, FASTEST = "rocsolid", "scikit-learn", "np.sort", "fastest peer"
+DROP_IN = "rocsolid.metrics"
 YARDSTICKS = (SORT,)  # Timed beside the others, but not an answer to the question.
 
 
@@ -36,36 +37,43 @@ def _seconds(call: Callable[[], Any], repeat: int) -> tuple[float, Any]:
     return (time.perf_counter() - start) / repeat, answer
 
 
-def run(race: Race) -> bool:
-    """Print a race's row of the table, and say whether the answers agreed."""
-    times: dict[str, list[float]] = {name: [] for name in race.contenders}
+def measure(race: Race) -> tuple[dict[str, float], dict[str, Any]]:
+    """Each contender's median time, and its answer."""
+    times: dict[str, list[float]] = {}
     repeats, answers = {}, {}
     for name, call in race.contenders.items():
         first, answers[name] = _seconds(call, 1)
-        repeats[name] = max(1, int(0.02 / _seconds(call, 1)[0])) if first < 0.5 else 1
-        times[name] += [first] if first > 2 else []  # Warming up is lost in a call this long.
+        repeats[name] = max(1, int(0.01 / _seconds(call, 1)[0])) if first < 0.3 else 1
+        times[name] = [first] if first > 1 else []  # Warming up is lost in a call this long.
+    warm = [name for name, values in times.items() if not values]
     # Contenders take turns, so that a slow spell of the machine falls on them all.
     for turn in range(race.rounds):
         for name, call in race.contenders.items():
-            if len(times[name]) != turn + 1 or times[name][0] <= 2:
-                samples = (
-                    3 if name in (OURS, *YARDSTICKS) and min(times[name], default=0) < 1 else 1
-                )
+            if turn or name in warm:
+                samples = 3 if name in warm and name in (OURS, DROP_IN, *YARDSTICKS) else 1
                 times[name] += [_seconds(call, repeats[name])[0] for _ in range(samples)]
-    medians = {name: statistics.median(values) for name, values in times.items()}
-    ours = medians.pop(OURS)
+    return {name: statistics.median(values) for name, values in times.items()}, answers
+
+
+def run(race: Race) -> bool:
+    """Print a race's rows of the table, and say whether the answers agreed."""
+    medians, answers = measure(race)
+    own = {name: medians.pop(name) for name in (OURS, DROP_IN) if name in medians}
     peers = {name: seconds for name, seconds in medians.items() if name not in YARDSTICKS}
-    ratios = [f"{name} {seconds / ours:.3g}×" for name, seconds in medians.items()]
-    medians[FASTEST] = min(peers.values(), default=np.nan)
-    targets = [
-        f"{name} {least:.3g}×: {'met' if medians[name] / ours >= least else 'MISSED'}"
-        for name, least in race.targets.items()
-    ]
+    others = [name for name in answers if name not in (OURS, *YARDSTICKS)]
     wrong = [
-        name for name in peers if not _agree(answers[OURS], answers[name], race.tolerance, name)
+        name for name in others if not _agree(answers[OURS], answers[name], race.tolerance, name)
     ]
-    targets += [f"{name} DISAGREES" for name in wrong]
-    row(race.title, duration(ours), ", ".join(ratios), ", ".join(targets))
+    for way, ours in own.items():
+        ratios = [f"{name} {seconds / ours:.3g}×" for name, seconds in medians.items()]
+        against = medians | {FASTEST: min(peers.values(), default=np.nan)}
+        targets = [
+            f"{name} {least:.3g}×: {'met' if against[name] / ours >= least else 'MISSED'}"
+            for name, least in race.targets.items()
+        ]
+        targets += [f"{name} DISAGREES" for name in wrong]
+        title = race.title if way == OURS else "… through `rocsolid.metrics`"
+        row(title, duration(ours), ", ".join(ratios), ", ".join(targets))
     return not wrong
 
 

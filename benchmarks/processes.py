@@ -37,21 +37,20 @@ def python(code: str) -> str:
 
 def memory() -> Iterator[Race]:
     """Growth of the peak resident memory, which Linux reports."""
-    calls = (
-        ("rocsolid", "sweep", "sweep(y, s).roc_auc()"),
-        ("sklearn.metrics", "roc_auc_score", "roc_auc_score(y, s)"),
+    ours, drop_in, theirs = (
+        float(python(_MEMORY.format(module=module, name=name, call=name + call, rows=10_000_000)))
+        for module, name, call in (
+            ("rocsolid", "sweep", "(y, s).roc_auc()"),
+            ("rocsolid.metrics", "roc_auc_score", "(y, s)"),
+            ("sklearn.metrics", "roc_auc_score", "(y, s)"),
+        )
     )
-    ours, theirs = (
-        float(python(_MEMORY.format(module=module, name=name, call=call, rows=10_000_000)))
-        for module, name, call in calls
-    )
-    verdict = "met" if ours <= 12 else "MISSED"
-    row(
-        "Extra memory for ROC AUC, 10M",
-        f"{ours:.1f} bytes a row",
-        f"{SKLEARN} {theirs:.0f} bytes a row",
-        f"12 bytes a row: {verdict}",
-    )
+    for title, used in (
+        ("Extra memory for ROC AUC, 10M", ours),
+        ("… through `rocsolid.metrics`", drop_in),
+    ):
+        verdict = f"12 bytes a row: {'met' if used <= 12 else 'MISSED'}"
+        row(title, f"{used:.1f} bytes a row", f"{SKLEARN} {theirs:.0f} bytes a row", verdict)
     yield from ()
 
 

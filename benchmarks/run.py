@@ -7,6 +7,7 @@ import platform
 import sys
 from importlib.metadata import version
 
+import drop_in
 import harness
 import processes
 import workloads
@@ -15,7 +16,10 @@ from rocsolid.kernels.threads import thread_count
 
 
 def main(names: list[str]) -> int:
-    known = {work.__name__: work for work in (*workloads.WORKLOADS, *processes.WORKLOADS)}
+    known = {
+        work.__name__: work
+        for work in (*workloads.WORKLOADS, *drop_in.WORKLOADS, *processes.WORKLOADS)
+    }
     if unknown := set(names) - known.keys():
         sys.exit(f"Unknown workloads: {', '.join(unknown)}. They are: {', '.join(known)}.")
     packages = ("numpy", "scikit-learn", "torchmetrics", "rapidstats", "polars-ds", "scors")

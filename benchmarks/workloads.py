@@ -9,11 +9,12 @@ import polars_ds
 import rapidstats
 import scors
 import torch
-from harness import FASTEST, OURS, SKLEARN, SORT, Race
+from harness import DROP_IN, FASTEST, OURS, SKLEARN, SORT, Race
 from sklearn import metrics as sk
 from torchmetrics.functional import classification as tm
 
 import rocsolid as rs
+from rocsolid import metrics
 
 ROWS = 10_000_000
 
@@ -40,6 +41,7 @@ def _auc_contenders(y: Any, s: Any) -> dict[str, Callable[[], Any]]:
     flags, small, tensors = y.astype(bool), y.astype(np.uint8), (torch.tensor(s), torch.tensor(y))
     return {
         OURS: lambda: rs.sweep(y, s).roc_auc(),
+        DROP_IN: lambda: metrics.roc_auc_score(y, s),
         SKLEARN: lambda: sk.roc_auc_score(y, s),
         "torchmetrics": lambda: tm.binary_auroc(*tensors),
         "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, s),
@@ -72,6 +74,7 @@ def average_precision() -> Iterator[Race]:
     flags, small, tensors = y.astype(bool), y.astype(np.uint8), (torch.tensor(p), torch.tensor(y))
     contenders = {
         OURS: lambda: rs.sweep(y, p).average_precision(),
+        DROP_IN: lambda: metrics.average_precision_score(y, p),
         SKLEARN: lambda: sk.average_precision_score(y, p),
         "torchmetrics": lambda: tm.binary_average_precision(*tensors),
         "rapidstats": lambda: rapidstats.metrics.average_precision(flags, p),
@@ -86,6 +89,7 @@ def weighted() -> Iterator[Race]:
     w, flags, small = np.random.default_rng(1).random(ROWS), y.astype(bool), y.astype(np.uint8)
     contenders = {
         OURS: lambda: rs.sweep(y, p, sample_weight=w).roc_auc(),
+        DROP_IN: lambda: metrics.roc_auc_score(y, p, sample_weight=w),
         SKLEARN: lambda: sk.roc_auc_score(y, p, sample_weight=w),
         "rapidstats": lambda: rapidstats.metrics.roc_auc(flags, p, w),
         "scors": lambda: scors.roc_auc(small, p, weights=w),
@@ -99,6 +103,7 @@ def confusion() -> Iterator[Race]:
     tensors = torch.tensor(p), torch.tensor(y)
     contenders = {
         OURS: lambda: rs.confusion(y, p).matrix,
+        DROP_IN: lambda: metrics.confusion_matrix(y, p),
         SKLEARN: lambda: sk.confusion_matrix(y, p),
         "torchmetrics": lambda: tm.multiclass_confusion_matrix(*tensors, 10).numpy(),
     }
@@ -110,6 +115,7 @@ def one_vs_rest() -> Iterator[Race]:
     tensors = torch.tensor(p), torch.tensor(y)
     contenders = {
         OURS: lambda: rs.class_sweeps(y, p).roc_auc(),
+        DROP_IN: lambda: metrics.roc_auc_score(y, p, multi_class="ovr"),
         SKLEARN: lambda: sk.roc_auc_score(y, p, multi_class="ovr"),
         "torchmetrics": lambda: tm.multiclass_auroc(*tensors, 1000),
     }

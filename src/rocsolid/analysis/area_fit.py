@@ -78,8 +78,8 @@ class AreaFit(NamedTuple):
         weight would take is left to the variance, so like weights add nothing.
         """
         heavy, usual = quotient(self.odds, self.units.neg), quotient(2, self.units.pos)
-        unseen = quotient(-math.log((1 - level) / 2), self.value)
-        drop = _lost_under(heavy * unseen) - _lost_under(usual * unseen)
+        unseen = quotient(-math.log((1 - level) / 2) / 2, self.value)
+        drop = 1 - quotient(1 - _lost_under(heavy * unseen), 1 - _lost_under(usual * unseen))
         return np.where((self.name == "average_precision") & (drop > 0), drop, 0)
 
     def unshown(self) -> Array:

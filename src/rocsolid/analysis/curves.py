@@ -1,5 +1,6 @@
 """Curves cut down to what a picture can show. Every point that is kept is exact."""
 
+import bisect
 import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -64,16 +65,32 @@ def thinned(sweep: Sweep, detail: int = 600, keep: Sequence[int] = ()) -> Sweep:
 def score_range(sweep: Sweep) -> tuple[float, float]:
     """The scores to show: 0 to 1 for most probabilities, else all but far outliers and
     infinities."""
-    rows = np.linspace(0, len(sweep._ranges) - 1, min(len(sweep._ranges), 2001)).astype(np.intp)
-    scores = np.sort(sweep._ranges.scores(rows).astype(np.float64))
-    scores = scores[np.abs(scores) < 1e300]
+    ranges = sweep._ranges
+
+    def finite(rows: Any) -> Array:
+        scores = np.sort(
+            ranges.scores(np.clip(rows, 0, len(ranges) - 1).astype(np.intp)).astype(np.float64)
+        )
+        return np.asarray(scores[np.abs(scores) < 1e300])
+
+    def reaching(side: int, share: float) -> int:
+        target = share * ranges.total[side]
+        return bisect.bisect_left(
+            range(1, len(ranges)), target, key=lambda cut: ranges.split(cut)[0][side]
+        )
+
+    # Each class's bulk is shown, however rare the class is.
+    inner = finite(
+        [reaching(side, share) for side in (0, 1) for share in (0.02, 0.98) if ranges.total[side]]
+    )
+    scores = finite(np.linspace(0, len(ranges), min(len(ranges), 2000) + 1))
     if not len(scores):
         return 0.0, 1.0
-    inner = scores[[len(scores) // 50, -1 - len(scores) // 50]]
-    reach = (inner[1] - inner[0]) or math.inf
+    inner = inner if len(inner) else scores
+    reach = (inner[-1] - inner[0]) or math.inf
     low, high = (
-        float(max(scores[0], inner[0] - reach / 2)),
-        float(min(scores[-1], inner[1] + reach / 2)),
+        float(min(inner[0], max(scores[0], inner[0] - reach / 2))),
+        float(max(inner[-1], min(scores[-1], inner[-1] + reach / 2))),
     )
     if scores[0] >= 0 and scores[-1] <= 1 and high - low > 0.5:
         return 0.0, 1.0

@@ -131,7 +131,7 @@ def of_areas(first: AreaFit, second: AreaFit, sample: Sample, level: float) -> D
     spread = variance.variance(first.influence - second.influence, sample)
     for fit in (first, second):
         drop = fit.unseen_drop(level) * fit.value / bounds.critical(level)
-        spread = spread + fit.hidden + (fit.unshown() + drop**2) / 2
+        spread = spread + fit.hidden + fit.unshown() / 2 + drop**2
     freedom, fewest = variance.freedom(sample), np.minimum(*first.units)
     if (few := fewest < bounds.FEW - 0.5).any():
         freedom = np.minimum(

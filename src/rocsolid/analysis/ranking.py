@@ -116,14 +116,13 @@ def _gains(y_true: Any, pos_label: Any) -> Scores:
 
 
 def _result(sums: QuerySums, groups: Labels, k: int) -> Ranking:
-    pairs = 2.0 * sums.relevant * (sums.items - sums.relevant)
     with np.errstate(invalid="ignore"):
         columns = {
             "precision_at_k": sums.hits / k,
             "recall_at_k": sums.hits / sums.relevant,
-            "average_precision": sums.precision / sums.relevant,
+            "average_precision": sums.average_precision(),
             "ndcg": np.minimum(sums.gain / sums.best_gain, 1),
-            "roc_auc": (pairs - sums.doubled_losses) / pairs,
+            "roc_auc": sums.roc_auc(),
         }
     names = ("precision_at_k", "recall_at_k", "mean_average_precision", "ndcg", "mean_auc")
     undefined = Frozen(zip(names, (int(np.isnan(c).sum()) for c in columns.values()), strict=True))

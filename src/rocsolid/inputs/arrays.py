@@ -181,12 +181,13 @@ def warn_of_indexes(columns: Mapping[str, Any]) -> None:
             warnings.warn(
                 f"{indexed[0][0]} and {name} have different pandas indexes. Rows are paired by "
                 "position; align them first if the index is what should pair them.",
-                stacklevel=_outside_the_package(),
+                stacklevel=outside_the_package(),
             )
             return
 
 
-def _outside_the_package() -> int:
+def outside_the_package() -> int:
+    """The `stacklevel` at which a warning names the user's own line."""
     frame: Any = sys._getframe(1)
     level = 1
     while frame and frame.f_globals.get("__name__", "").startswith("rocsolid."):

@@ -64,7 +64,7 @@ def classes_of(columns: Mapping[str, Labels], labels: Any = None) -> tuple[Label
         return check_labels(labels)
     (first_name, first), *others = columns.items()
     for name, column in others:
-        _check_same_type(first_name, first.classes[0], name, column.classes[0])
+        check_same_type(first_name, first.classes[0], name, column.classes[0])
     fewest = min(len(column.classes) for column in columns.values())
     for name, column in columns.items():
         refuse_ids(name, column, fewest if others else None)
@@ -85,7 +85,8 @@ def refuse_ids(name: str, column: Labels, classes_elsewhere: int | None) -> None
         )
 
 
-def _check_same_type(name: str, value: Label, other_name: str, other: Label) -> None:
+def check_same_type(name: str, value: Label, other_name: str, other: Label) -> None:
+    """Refuse two columns of which one holds text and the other numbers."""
     if isinstance(value, str) != isinstance(other, str):
         kinds = ("strings", "numbers") if isinstance(value, str) else ("numbers", "strings")
         raise InputError(
@@ -100,7 +101,7 @@ def codes_in(column: Labels, classes: Sequence[Label], name: str) -> Array:
     place = {label: code for code, label in enumerate(classes)}
     mapping = np.array([place.get(label, -1) for label in column.classes])
     if mapping.min() < 0:
-        _check_same_type(name, column.classes[0], "labels", classes[0])
+        check_same_type(name, column.classes[0], "labels", classes[0])
         unknown = [label for label in column.classes if label not in place]
         fix = (
             f"The classes are {listed(classes)}. Add it to {option('labels')} or remove those rows."

@@ -7,6 +7,7 @@ import numpy as np
 
 from rocsolid.kernels import areas, threads
 from rocsolid.kernels.keys import codec_for
+from rocsolid.kernels.moments import quotient
 from rocsolid.kernels.ordering import order_rows
 from rocsolid.kernels.ranges import Steps, Weight, increments
 from rocsolid.results.types import Array
@@ -25,6 +26,15 @@ class QuerySums(NamedTuple):
     gain: Array  # The expected discounted gain of the top k.
     best_gain: Array
 
+    def roc_auc(self) -> Array:
+        """Each query's AUC."""
+        pairs = 2.0 * self.relevant * (self.items - self.relevant)
+        return np.asarray(quotient(pairs - self.doubled_losses, pairs))
+
+    def average_precision(self) -> Array:
+        """Each query's average precision."""
+        return np.asarray(quotient(self.precision, self.relevant))
+
 
 class Ties(NamedTuple):
     """The ties of some whole queries. A tie fills the places from `start` up to `stop`."""
@@ -39,6 +49,15 @@ class Ties(NamedTuple):
     def by_query(self, values: Array) -> Array:
         """The sum of a value of each tie."""
         return np.bincount(self.query, values, len(self.first_rows))
+
+    def steps(self) -> Steps:
+        """Each tie as a step within its query. An item of any gain above 0 is positive."""
+        running = np.append(0, (self.gains > 0).astype(np.int64).cumsum())
+        through, nothing = running.take(self.ends + 1), Weight(0, 0)
+        tp, pos = through - running.take(self.first_rows).take(self.query), increments(through, 0)
+        return Steps(
+            self.ends, tp, self.stop - tp, pos, self.stop - self.start - pos, nothing, nothing
+        )
 
     def discounted(self, reach: Array) -> Array:
         """Each query's gain, where `reach[n]` is the total discount of the first `n` places."""
@@ -94,14 +113,13 @@ def query_sums(
     reach = log_discounts(k)
 
     def sums(ties: Ties) -> Array:
-        running = np.append(0, (ties.gains > 0).astype(np.int64).cumsum())
-        through = running.take(ties.ends + 1)
-        tp, pos = through - running.take(ties.first_rows).take(ties.query), increments(through, 0)
-        size, nothing = ties.stop - ties.start, Weight(0, 0)
-        steps = Steps(ties.ends, tp, ties.stop - tp, pos, size - pos, nothing, nothing)
+        steps, size = ties.steps(), ties.stop - ties.start
+        assert steps.pos is not None
         shown = np.clip(k - ties.start, 0, size) / size
         terms = (1, shown, areas.precisions(steps), areas.doubled_losses(steps))
-        return np.array([*(ties.by_query(pos * term) for term in terms), ties.discounted(reach)])
+        return np.array(
+            [*(ties.by_query(steps.pos * term) for term in terms), ties.discounted(reach)]
+        )
 
     relevant, hits, precision, losses, gain = each_tie(sums, gains[0], scores, queries, lower_first)
     relevant = relevant.astype(np.int64)

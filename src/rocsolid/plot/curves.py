@@ -89,7 +89,7 @@ def pr(
             for one in found
         }
     ):
-        entries.append((style.guide(ax, [0, 1], [share] * 2), f"guessing  {share:.3g}"))
+        entries.append((style.guide(ax, [0, 1], [share] * 2), f"guessing: {share:.3g}"))
     style.frame(ax, "Recall", "Precision", "xy")
     best = max(np.nan_to_num(one.estimate("average_precision").value) for one in found)
     where = "lower left" if best > 0.6 else "upper right" if best < 0.3 else None
@@ -123,7 +123,7 @@ def _points(sweep: Sweep, curve: str) -> tuple[Array, Array]:
 
 
 def _entry(title: str, estimate: Callable[..., Any], curve: str) -> str:
-    return f"{name(title)}  {style.with_interval(estimate(_AREAS[curve]))}".strip()
+    return style.entry(title, style.with_interval(estimate(_AREAS[curve])))
 
 
 def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None) -> Entries:
@@ -176,7 +176,8 @@ def mark(ax: Axes, series: Series, number: int, x: str, y: str) -> None:
 
 def _macro(ax: Axes, classes: Classes, curve: str, **look: Any) -> Any:
     members = [member.thin for member in classes.members]
-    return _line(ax, *(mean_curve(members, curve) if members else np.empty((2, 0))), curve, **look)
+    x, y = mean_curve(members, curve) if members else np.empty((2, 0))
+    return _line(ax, x, y, curve, **look)
 
 
 def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries:
@@ -184,7 +185,7 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
     shown = members if len(members) <= _NAMED_CLASSES else members[:_WEAKEST_NAMED]
     others = members[len(shown) :]
     for number, member in enumerate(shown):
-        look = style.stroke(number) | {"linewidth": 1.3}
+        look = style.stroke(number, 1.3)
         entries.append(
             (
                 _line(ax, *_points(member.thin, curve), curve, **look),

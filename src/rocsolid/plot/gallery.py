@@ -37,6 +37,8 @@ _READINGS = {
     ),
     "slices": "A bar far from the dashed overall value marks a slice that differs.",
 }
+_MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
+_PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
 _TITLES = {
     "roc": "ROC curve",
     "pr": "Precision and recall",
@@ -81,9 +83,10 @@ def scored(report: Any) -> list[Series | Classes]:
     )
 
 
-def exhibits(report: Any, found: list[Series | Classes], most_classes: int = 100) -> list[Exhibit]:
+def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False) -> list[Exhibit]:
     """Every figure that says something of this report. `found` is `scored(report)`."""
     shown, several = list[Exhibit](), len(report.models) > 1
+    singles = [one for one in found if isinstance(one, Series)]
 
     def add(
         kind: str,
@@ -93,11 +96,11 @@ def exhibits(report: Any, found: list[Series | Classes], most_classes: int = 100
         size: Any = style.SIZE,
         **options: Any,
     ) -> None:
+        size = _PAGE_MINOR if for_page and kind in _MINOR and singles else size
         shown.append(
             Exhibit(kind, of or None, size, functools.partial(function, source, **options))
         )
 
-    singles = [one for one in found if isinstance(one, Series)]
     has_curves = bool(found) and all(all(one.sweep._ranges.total) for one in singles)
     groups = [(found, "")] * has_curves + [
         ([one], one.name) for one in found if len(found) > 1 and not singles
@@ -121,14 +124,18 @@ def exhibits(report: Any, found: list[Series | Classes], most_classes: int = 100
             one for one in singles if (one.name or next(iter(report.models))) in calibrated
         ]:
             add("net-benefit", scores.net_benefit, risks)
+    size = matrix.matrix_size(len(report.labels))
+    if for_page:  # A page shrinks a figure to its column, and the text with it.
+        size = _PAGE_MATRIX if len(report.labels) > 4 else (4.8, 3.6)
     for name in report.models:
         add(
             "confusion",
             matrix.confusion,
             report,
             name * several,
-            matrix.matrix_size(min(len(report.labels), most_classes)),
+            size,
             model=name,
+            max_classes=12 if for_page else 100,
         )
     if several:
         add("models", forest.intervals, report, None, forest.forest_size(len(report.models)))

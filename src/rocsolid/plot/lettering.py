@@ -10,6 +10,7 @@ from typing import Any
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.text import Text
+from matplotlib.ticker import FixedFormatter
 
 from rocsolid.results.text import plain, shorten
 
@@ -73,4 +74,4 @@ def label_ticks(axis: Any, texts: Sequence[str], **style: Any) -> None:
     labels = axis.get_ticklabels()
     for artist, text in zip(labels, texts, strict=True):
         letter(artist, text)
-    axis.set_ticklabels([artist.get_text() for artist in labels])
+    axis.set_major_formatter(FixedFormatter([artist.get_text() for artist in labels]))

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
+from matplotlib.ticker import FixedLocator
 
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, letter, name
 from rocsolid.plot.series import Evaluated, one_model
-from rocsolid.results.errors import InputError, check_choice
+from rocsolid.results.errors import InputError, check_choice, check_count
 from rocsolid.results.text import amount, decimal, width
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
@@ -31,7 +32,12 @@ def matrix_size(classes: int) -> tuple[float, float]:
 
 
 def confusion(
-    source: Any, *, ax: Axes | None = None, model: str | None = None, normalize: str | None = None
+    source: Any,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    normalize: str | None = None,
+    max_classes: int = _MOST_CLASSES,
 ) -> Axes:
     """A confusion matrix: rows are the truth. A cell's shade is its share of its true class.
 
@@ -40,6 +46,7 @@ def confusion(
         ax: Where to draw. If the classes do not fit, those with the most errors are shown.
         model: The model to show, if the report has several.
         normalize: "row", "column" or "total", to print shares in place of counts.
+        max_classes: The most classes to show.
     """
     summary = (
         source._confusion(one_model(source, model)) if isinstance(source, Evaluated) else source
@@ -53,10 +60,14 @@ def confusion(
         check_choice("normalize", normalize, ("row", "column", "total"))
     ax = style.axes(ax, matrix_size(len(summary.labels)))
     room = 72 / ax.figure.dpi * min(ax.bbox.width, ax.bbox.height)
+    longest = 22 if room > 400 else 14
+    room -= max(5 * min(max(width(str(label)) for label in summary.labels), longest) - 40, 0)
     table = summary.per_class("precision", "recall")
-    count = min(len(table), _MOST_CLASSES, max(int(room / _LEAST_POINTS) - 2, 2))
+    count = min(
+        len(table), check_count("max_classes", max_classes), max(int(room / _LEAST_POINTS) - 2, 2)
+    )
     shown = np.sort(np.argsort(-(table.fp + table.fn), kind="stable")[:count])
-    names = [name(summary.labels[at], 22) for at in shown]
+    names = [name(summary.labels[at], longest) for at in shown]
     if isinstance(summary, Confusion):
         weights = summary._submatrix(shown)
         whole = {
@@ -115,7 +126,9 @@ def _paint(ax: Axes, shares: Array, right: Array) -> None:
     """Right answers in one colour and mistakes in another. The root lets small mistakes show."""
     colours = np.where(right[..., None], to_rgb(style.COLOURS[0]), to_rgb(style.COLOURS[1]))
     deepest = _DEEPEST if len(shares) <= 25 else 1.0
-    image = np.dstack([colours, deepest * np.sqrt(shares.clip(0, 1))])
+    image = np.dstack(
+        [colours, deepest * (0.15 * (shares > 0) + 0.85 * np.sqrt(shares.clip(0, 1)))]
+    )
     ax.imshow(image, aspect="auto", interpolation="none")
 
 
@@ -172,8 +185,9 @@ def _letter_cells(
     # Where cells are too small for numbers, the margins are widened to hold theirs.
     extra = 0 if fitting >= 5.5 else 10 / cell_width
     for artist in ax.texts if extra else ():
-        x, y = artist.get_position()
-        artist.set_position((x + extra * (x >= inner[1]), y + extra * (y >= inner[0])))
+        left, top = artist.get_position()
+        past = left > inner[1] - 0.5, top > inner[0] - 0.5
+        artist.set_position((left + extra * past[0], top + extra * past[1]))
     ax.set(xlim=(-0.5, len(columns) - 0.5 + 2 * extra), ylim=(len(rows) - 0.5 + 2 * extra, -0.5))
     slanted = (
         0.6 * margin_size * max(map(width, columns[: inner[1]])) > cell_width or cell_width < 22
@@ -186,6 +200,9 @@ def _letter_cells(
     }
     label_ticks(ax.xaxis, columns, fontsize=margin_size, **(turn if slanted else {}))
     label_ticks(ax.yaxis, rows, fontsize=margin_size)
+    for axis, count in ((ax.xaxis, inner[1]), (ax.yaxis, inner[0])):
+        places = np.arange(len(axis.get_ticklocs()))
+        axis.set_major_locator(FixedLocator((places + extra * (places >= count)).tolist()))
     ax.axvline(inner[1] - 0.5, color=style.MUTED, linewidth=0.8)
     ax.axhline(inner[0] - 0.5, color=style.MUTED, linewidth=0.8)
     ax.spines[:].set_visible(False)

@@ -45,7 +45,7 @@ def distributions(
     for number, (shares, label) in enumerate(
         zip((negative, positive), series.sweep.labels, strict=True)
     ):
-        look = style.stroke(number) | {"linewidth": 1.3}
+        look = style.stroke(number, 1.3)
         area = ax.stairs(shares, edges, fill=True, color=look["color"], alpha=0.25, linewidth=0)
         entries.append(((area, ax.stairs(shares, edges, **look)), f"truly {name(label, 20)}"))
     margin = 0.015 * (edges[-1] - edges[0])
@@ -109,7 +109,7 @@ def _reliability_curves(
             one * (len(source.models) > 1): (table, None, errors[one])
             for one, table in tables.items()
         }
-    found = {}
+    found: dict[str, tuple[Table, Table | None, str]] = {}
     for key, one in (source if isinstance(source, Mapping) else {"": source}).items():
         if isinstance(one, ClassSweeps):
             one = calibration(
@@ -137,9 +137,9 @@ def reliability(source: Any, *, ax: Axes | None = None, model: str | None = None
     found, ax, entries = _reliability_curves(source, model), style.axes(ax), []
     style.guide(ax, [0, 1], [0, 1])
     for number, (title, (bins, isotonic, error)) in enumerate(found.items()):
-        look = style.stroke(number) | {"linewidth": 1.2}
+        look = style.stroke(number, 1.2)
         entries.append(
-            (ax.plot(bins.predicted, bins.observed, **look)[0], f"{name(title)}  {error}".strip())
+            (ax.plot(bins.predicted, bins.observed, **look)[0], style.entry(title, error))
         )
         sizes = 8 + 130 * bins.weight / bins.weight.max()
         ax.scatter(

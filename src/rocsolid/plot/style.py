@@ -6,9 +6,9 @@ from typing import Any
 from matplotlib import rcParams
 from matplotlib.axes import Axes
 
-from rocsolid.plot.lettering import letter
+from rocsolid.plot.lettering import letter, name
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.text import decimal
+from rocsolid.results.text import decimal, span
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -23,10 +23,10 @@ def ink() -> Any:
     return rcParams["text.color"]
 
 
-def stroke(number: int) -> dict[str, Any]:
+def stroke(number: int, width: float = 1.7) -> dict[str, Any]:
     """The colour and dashes of a series. Both vary, so that print in grey keeps them apart."""
     dashes = _DASHES[(number + number // 12) % len(_DASHES)]
-    return {"color": COLOURS[number % len(COLOURS)], "linestyle": dashes, "linewidth": 1.7}
+    return {"color": COLOURS[number % len(COLOURS)], "linestyle": dashes, "linewidth": width}
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
@@ -90,7 +90,12 @@ def legend(
         letter(artist, text)
 
 
+def entry(title: str, text: str) -> str:
+    """A legend's line: a name, if there is one, and its number."""
+    return f"{name(title)}: {text}" if title else text
+
+
 def with_interval(estimate: Estimate) -> str:
     """A value, and its interval if it has one."""
-    ends = f" [{decimal(estimate.low)}, {decimal(estimate.high)}]" if estimate.method else ""
+    ends = f" [{span(estimate.low, estimate.high, ', ')}]" if estimate.method else ""
     return decimal(estimate.value) + ends

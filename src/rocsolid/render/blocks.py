@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeAlias
 
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.text import amount, decimal
+from rocsolid.results.text import amount, decimal, span
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.registry import measure
 
@@ -63,7 +63,7 @@ def interval_text(estimate: Estimate) -> str:
     """The interval in brackets, or nothing if there is none."""
     if math.isnan(estimate.low):
         return ""
-    return f"[{decimal(estimate.low)}, {decimal(estimate.high)}]"
+    return f"[{span(estimate.low, estimate.high, ', ')}]"
 
 
 def cell_text(cell: Cell) -> str:

@@ -70,7 +70,10 @@ def opening(report: ReportData) -> Section:
 
 def how_read(source: Source) -> str:
     """Which columns were used for what, which were skipped, and what else was done."""
-    used = [f"{role} from {some(names)}" for role, names in source.columns.items()]
+    titles = {"score": "scores", "pred": "predictions", "by": "slices"}
+    used = [
+        f"{titles.get(role, role)} from {some(names)}" for role, names in source.columns.items()
+    ]
     skipped = [f"Skipped {some(source.skipped)}."] if source.skipped else []
     return " ".join([f"Read {'; '.join(used)}.", *skipped, *source.notes])
 

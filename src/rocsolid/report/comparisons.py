@@ -11,7 +11,7 @@ from rocsolid.report.contents import compared_measures
 from rocsolid.report.study import Study
 from rocsolid.results.errors import joined
 from rocsolid.results.report import Comparison, Crossing, Lead, ModelResult
-from rocsolid.results.text import decimal, p_text, percent
+from rocsolid.results.text import decimal, p_text, percent, span
 from rocsolid.summaries.registry import Measure, measure
 from rocsolid.summaries.roc_shape import has_both, leads
 
@@ -70,7 +70,7 @@ def verdict(
     if math.isnan(estimate.value):
         return f"The {title} is undefined: {estimate.reason}."
     if len(values) == 1:
-        ends = f"{decimal(estimate.low)} to {decimal(estimate.high)}"
+        ends = span(estimate.low, estimate.high, " to ")
         spread = f" ({percent(estimate.level)} interval {ends})" if estimate.level else ""
         return f"The {title} is {decimal(estimate.value)}{spread}."
     own = [c for c in comparisons if c.metric == main.name and best in (c.a, c.b)]

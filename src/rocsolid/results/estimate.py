@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rocsolid.results.text import decimal, percent
+from rocsolid.results.text import decimal, percent, span
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -38,5 +38,5 @@ class Estimate:
             return f"undefined ({self.reason})"
         if math.isnan(self.low) or self.level is None:
             return decimal(self.value) + (f" (no interval: {self.reason})" if self.reason else "")
-        ends = f"{decimal(self.low)} to {decimal(self.high)}"
+        ends = span(self.low, self.high, " to ")
         return f"{decimal(self.value)} ({percent(self.level)} CI {ends}, {self.method})"

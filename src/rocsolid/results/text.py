@@ -58,6 +58,16 @@ def decimal(value: float, places: int = 3) -> str:
     return f"{round(value, places) + 0.0:.{places}f}"
 
 
+def span(low: float, high: float, between: str) -> str:
+    """The ends of an interval, with enough places that they differ.
+
+    >>> span(0.98701, 0.98716, " to ")
+    '0.9870 to 0.9872'
+    """
+    places = next((n for n in range(3, 7) if decimal(low, n) != decimal(high, n)), 3)
+    return f"{decimal(low, places)}{between}{decimal(high, places)}"
+
+
 def amount(value: float) -> str:
     """A count or a sum of weights."""
     if value == int(value) and abs(value) < 1e15:

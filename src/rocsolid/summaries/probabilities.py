@@ -86,9 +86,9 @@ class Probabilities:
         others = np.einsum("ij,ij->j", values, values, dtype=np.float64) - own**2
         return np.asarray(np.maximum(others, 0) + (1 - own) ** 2)
 
-    def log_loss(self, at: slice) -> Array:
-        """Each row's surprise, in nats, with probabilities kept float64's epsilon from 0 and 1."""
-        return _per_row(-np.log(np.clip(self._own(at), EPSILON, 1 - EPSILON)))
+    def log_loss(self, at: slice, epsilon: float = EPSILON) -> Array:
+        """Each row's surprise, in nats, with probabilities kept `epsilon` from 0 and 1."""
+        return _per_row(-np.log(np.clip(self._own(at), epsilon, 1 - epsilon)))
 
     def bin_of(self, forecast: Array) -> Array:
         """The bin of each probability. A bin holds its upper edge, and the first also holds 0."""

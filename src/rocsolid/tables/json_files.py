@@ -34,7 +34,7 @@ def looks_like_json(start: str) -> bool:
 
 def open_json(text: Text) -> Source:
     """JSON Lines if the first line is a whole record and more follow; otherwise one document."""
-    first, _, rest = text.start.strip().partition("\n")
+    first, _, rest = text.start.strip().replace("\r", "\n").partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return JsonLines(text)
     with reading(text.name, "JSON"), unpacked(text.path, text.name) as (stream, _):

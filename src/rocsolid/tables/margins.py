@@ -50,13 +50,17 @@ class Body:
         filled = [(place, cell.strip()) for place, cell in enumerate(row) if cell.strip()]
         if len(filled) == 1 and _ROW_COUNT.fullmatch(filled[0][1]):
             return True
-        place, first = filled[0] if filled else (0, "")
+        words = [(place, cell) for place, cell in filled if not is_number(cell)]
+        place, first = words[0] if words else (0, "")
         if first.casefold().rstrip(":： ") not in TOTAL:
             return False
-        if place >= self.width or self.counts[place][first] > 1:
-            return place >= self.width
-        others = [(at, cell) for at, cell in filled[1:] if at in self.few]
-        return place not in self.few or not any(self.counts[at][cell] > 1 for at, cell in others)
+        if place >= self.width or place in self.numeric:
+            return True
+        others = [(at, cell) for at, cell in filled if at in self.few and at != place]
+        seen = self.counts[place][first] > (1 if place in self.few else MOST_TOTAL_ROWS)
+        return not seen and not (
+            place in self.few and any(self.counts[at][cell] > 1 for at, cell in others)
+        )
 
 
 def header_rank(row: Row, wanted: Collection[str]) -> tuple[int, int]:

@@ -14,7 +14,7 @@ from rocsolid.tables.vocabulary import MISSING
 
 _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
 _NUMBER = re.compile(
-    rf"[−+-]?[0-9][0-9.,' \xa0\u202f]*(?:[eE][−+-]?[0-9]+)?\s*[%％]?|{_PLAIN}%?|[−+-]?,[0-9]+"
+    rf"[+-]?[0-9][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?\s*%?|{_PLAIN}%?|[+-]?,[0-9]+"
 )
 _WRAPPED = re.compile(
     r"(?:tensor|array|np\.float\d+|np\.int\d+)\(([^,()]+)(?:,[^()]*)?\)|\[([^\[\],; ]+)\]|'(.+)"
@@ -28,7 +28,8 @@ _GROUPED = {
 _DECIMAL = {
     mark: re.compile(rf"[+-]?[0-9]*{re.escape(mark)}[0-9]+(?:[eE][+-]?[0-9]+)?") for mark in ",."
 }
-_VECTOR_NOISE = r"(?:device|dtype|grad_fn|requires_grad)=.*|[A-Za-z_.]+[0-9]*\(|[\[\](){}]"
+_VECTOR_NOISE = r"(?:device|dtype|grad_fn|requires_grad)=.*|[A-Za-z_.]+[0-9]*\(|[\[\](){}\x22']"
+_WIDE = str.maketrans("０１２３４５６７８９．％－−", "0123456789.%--")
 _BOOLEANS = {"true": "1", "false": "0"}
 
 
@@ -49,7 +50,7 @@ class Numbers(NamedTuple):
 def is_number(text: str) -> bool:
     """Whether a cell looks like a number in any of the styles that are read."""
     text = text.strip()
-    return bool(_NUMBER.fullmatch(_unwrapped(text))) and text.count(".") * text.count(",") < 9
+    return bool(_NUMBER.fullmatch(_unwrapped(text).translate(_WIDE)))
 
 
 def _unwrapped(text: str) -> str:
@@ -59,7 +60,7 @@ def _unwrapped(text: str) -> str:
 
 def _tidied(text: str) -> tuple[str, bool]:
     """A cell without spaces and wrapping, and whether it was a percentage."""
-    text = _unwrapped(text.strip()).replace("−", "-").replace("％", "%")
+    text = _unwrapped(text.strip()).translate(_WIDE)
     text = re.sub(r"(?<=[0-9])[' \xa0\u202f](?=[0-9]{3}\b)", "", _BOOLEANS.get(text.lower(), text))
     return text.removesuffix("%").rstrip(), text.endswith("%")
 

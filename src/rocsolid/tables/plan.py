@@ -72,6 +72,11 @@ class Plan:
 
 def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any) -> Plan:
     """Choose the columns."""
+    for one in filter(None, (table, truth_table)):
+        if len(one.parts) == 1 and one.names and not one.sample(one.names[0]):
+            Scanner(
+                one, [Want(one.names[0], "id", "cells")], False
+            ).everything()  # Says what is wrong.
     columns = Columns(table)
     answers = columns if truth_table is None else Columns(truth_table)
     keys = None if truth_table is None else find_keys(columns, answers, named.id)

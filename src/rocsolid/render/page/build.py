@@ -23,7 +23,6 @@ from rocsolid.results.version import __version__
 
 _HERE = Path(__file__).parent
 _MOST_ROWS = 50
-_MATRIX_CLASSES = 16
 _HEADLINES = (
     "roc_auc",
     "roc_auc_macro",
@@ -70,7 +69,7 @@ def report_page(report: ReportData) -> str:
     with gallery.own_settings(**{"svg.fonttype": "none"}):
         pictures = [
             picture(one, f"f{at}-")
-            for at, one in enumerate(gallery.exhibits(report, found, _MATRIX_CLASSES))
+            for at, one in enumerate(gallery.exhibits(report, found, for_page=True))
         ]
     cut = [one for one in found if isinstance(one, Series) and all(one.sweep._ranges.total)]
     explored = [
@@ -101,7 +100,7 @@ def report_page(report: ReportData) -> str:
         if explored
         else None,
         negative=next((label for label in report.labels if label != report.positive), ""),
-        method=list(_method(report)),
+        method=list(_method(report, bool(explored))),
         style=Markup((_HERE / "page.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -110,8 +109,8 @@ def report_page(report: ReportData) -> str:
 
 def framed(page: str) -> str:
     """The page inside a frame, so that its style and script keep out of a notebook's."""
-    size = "width:100%;height:820px;border:0"
-    return f'<iframe title="Evaluation" sandbox="allow-scripts" style="{size}" srcdoc="{html.escape(page)}"></iframe>'
+    look = 'title="Evaluation" style="width:100%;height:820px;border:0"'
+    return f'<iframe {look} sandbox="allow-scripts" srcdoc="{html.escape(page)}"></iframe>'
 
 
 def _headlines(report: ReportData) -> list[str]:
@@ -123,7 +122,7 @@ def _headlines(report: ReportData) -> list[str]:
     ][:4]
 
 
-def _method(report: ReportData) -> Iterator[tuple[str, Any]]:
+def _method(report: ReportData, banded: bool) -> Iterator[tuple[str, Any]]:
     if source := report.source:
         yield from [("Files", outline.some(source.files))] * bool(source.files)
         yield "Columns", outline.how_read(source)
@@ -134,7 +133,7 @@ def _method(report: ReportData) -> Iterator[tuple[str, Any]]:
     if report.weights:
         yield (
             "Weights",
-            "Sampling weights" if report.weights == "sampling" else "Each row stands for its count",
+            f"Read as {report.weights} weights",
         )
     by_method: dict[str, dict[str, None]] = {}
     for model in report.models.values():
@@ -145,7 +144,7 @@ def _method(report: ReportData) -> Iterator[tuple[str, Any]]:
     methods = [f"{method} for {joined([*names])}" for method, names in by_method.items() if method]
     yield (
         f"{percent(report.level)} intervals",
-        "; ".join([*methods, "bands by the bootstrap, point by point"]),
+        "; ".join(methods + ["bands by the bootstrap, point by point"] * banded),
     )
     if tests := sorted({c.test for c in report.comparisons if c.test}):
         yield "Paired tests", f"{joined(tests)}, with Holm's adjustment across pairs"

@@ -1,0 +1,296 @@
+"""ROC AUC and average precision, for two classes, many, or many labels."""
+
+import itertools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rocsolid.inputs.classes import codes_in, is_class
+from rocsolid.inputs.labels import Labels, plain_label
+from rocsolid.inputs.numbers import Scores
+from rocsolid.inputs.sample import Sample
+from rocsolid.inputs.truth import rows_in
+from rocsolid.kernels import threads
+from rocsolid.kernels.arrays import sums_by, transposed
+from rocsolid.kernels.queries import query_sums
+from rocsolid.metrics import _checks as checks
+from rocsolid.metrics._curves import Binary, auc, pr_points, roc_points, warn_of_no_positives
+from rocsolid.results.errors import InputError, listed
+from rocsolid.results.types import Array
+from rocsolid.summaries.class_sweeps import ClassSweeps
+
+_AVERAGES = ("micro", "macro", "samples", "weighted", None)
+
+
+def _warn_of_one_class() -> None:
+    checks.undefined("The rows are all of one class, so their ROC AUC is NaN.")
+
+
+def _roc_area(rows: Binary, max_fpr: float | None = None) -> float:
+    """NaN, with no warning yet, if a class is absent."""
+    if (sweep := rows.sweep()) is not None:
+        return (
+            sweep.roc_auc()
+            if max_fpr in (None, 1)
+            else sweep.roc_auc(fpr=max_fpr, standardize=True)
+        )
+    if (
+        rows.positive.all()
+        or not rows.positive.any()
+        or rows.weight is None
+        or not rows.weight.any()
+    ):
+        return math.nan
+    if max_fpr not in (None, 1):
+        raise InputError(
+            "max_fpr needs weights of zero or more, but sample_weight has negative ones."
+        )
+    fpr, tpr, _ = roc_points(rows, True)
+    return math.nan if np.isnan(fpr[0]) else auc(fpr, tpr)
+
+
+def _precision_area(rows: Binary) -> float:
+    """NaN, with no warning yet, if no row is positive."""
+    if (sweep := rows.sweep()) is not None:
+        return sweep.average_precision()
+    precision, recall, _ = pr_points(rows, False)
+    return max(float(-np.diff(recall) @ precision[:-1]), 0.0)
+
+
+def _averaged(
+    area: Callable[[Binary], float],
+    settled: Callable[[Array], Array],
+    truth: Array,
+    scores: Scores,
+    weight: Array | None,
+    average: str | None,
+) -> Any:
+    """An area of each column of `scores`, averaged. `truth` is class codes or indicators."""
+    rows, classes = scores.values.shape
+    if truth.ndim == 2 and truth.shape != scores.values.shape:
+        raise InputError(
+            f"y_true has shape {truth.shape} but y_score {scores.values.shape}. Give a score "
+            "for each label."
+        )
+    if average in ("micro", "samples"):
+        hot = truth if truth.ndim == 2 else truth[:, None] == np.arange(classes)
+        pooled = Binary(hot.ravel(), scores._replace(values=scores.values.ravel()), None)
+        if average == "micro":
+            return float(
+                settled(
+                    np.array(
+                        [
+                            area(
+                                pooled._replace(
+                                    weight=None if weight is None else weight.repeat(classes)
+                                )
+                            )
+                        ]
+                    )
+                )[0]
+            )
+        values, shares = _by_row(area, pooled, rows, classes), weight
+    else:
+        columns, sides = transposed(scores.values), truth if truth.ndim == 1 else transposed(truth)
+        shares = None
+        if average == "weighted":
+            shares = (
+                sums_by(truth, weight, classes)
+                if truth.ndim == 1
+                else (sides * (1 if weight is None else weight)).sum(axis=1)
+            )
+            if np.isclose(shares.sum(), 0):
+                return 0.0
+
+        def of_class(place: int) -> float:
+            positive = sides == place if sides.ndim == 1 else sides[place]
+            return area(Binary(positive, scores._replace(values=columns[place]), weight))
+
+        values = np.array(threads.run(of_class, range(classes), columns.size * (classes > 3)))
+    values = settled(values)
+    if average is None:
+        return values
+    return checks.mean(values if shares is None else np.where(shares == 0, 0, values), shares)
+
+
+def _by_row(area: Callable[[Binary], float], pooled: Binary, rows: int, classes: int) -> Array:
+    """The area of each row's own labels."""
+    if area not in (_roc_area, _precision_area):
+        positive, scores = (
+            column.reshape(rows, classes) for column in (pooled.positive, pooled.scores.values)
+        )
+        return np.array(
+            [
+                area(Binary(own, Scores.of(row), None))
+                for own, row in zip(positive, scores, strict=True)
+            ]
+        )
+    sums = query_sums(
+        (pooled.positive, 0, 1), pooled.scores, np.arange(rows).repeat(classes), 1, False
+    )
+    return sums.roc_auc() if area is _roc_area else sums.average_precision()
+
+
+def _nan_with_warning(values: Array) -> Array:
+    if np.isnan(values).any():
+        _warn_of_one_class()
+    return values
+
+
+def _zero_with_warning(values: Array) -> Array:
+    if np.isnan(values).any():
+        warn_of_no_positives()
+    return np.nan_to_num(values)
+
+
+def roc_auc_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    average: str | None = "macro",
+    sample_weight: Any = None,
+    max_fpr: float | None = None,
+    multi_class: str = "raise",
+    labels: Any = None,
+) -> Any:
+    """The area under the ROC curve. Of two classes, the greater label is positive.
+
+    Args:
+        average: For many classes or labels: "macro", "weighted", "micro", "samples", or None for
+            an array.
+        max_fpr: Give the standardised partial area up to this false positive rate.
+        multi_class: "ovr" or "ovo", which many classes need. Their rows must add up to 1.
+        labels: The sorted classes of the score columns, if the truth may lack some.
+    """
+    checks.one_of("average", average, *_AVERAGES)
+    checks.one_of("multi_class", multi_class, "raise", "ovr", "ovo")
+    if max_fpr is not None:
+        checks.within("max_fpr", max_fpr, 5e-324, 1)
+    truth = checks.target(y_true, "y_true")
+    scores, weight = (
+        checks.finite(y_score, "y_score", rows_in(truth)),
+        checks.weights(sample_weight, rows_in(truth)),
+    )
+    area = _roc_area if max_fpr in (None, 1) else lambda rows: _roc_area(rows, max_fpr)
+    if not isinstance(truth, Labels):
+        return _averaged(
+            area,
+            _nan_with_warning,
+            truth,
+            checks.finite(scores.values, "y_score", None, 2),
+            weight,
+            average,
+        )
+    if len(truth.classes) > 2 or (scores.values.ndim == 2 and scores.values.shape[1] > 2):
+        if max_fpr not in (None, 1) or multi_class == "raise":
+            raise InputError(
+                "With more than two classes, give multi_class='ovr' or 'ovo', and no max_fpr."
+            )
+        return _multiclass_auc(truth, scores, weight, labels, multi_class, average)
+    if scores.values.ndim != 1 and len(truth.classes) == 2:
+        raise InputError(
+            f"y_score has shape {scores.values.shape}. For two classes, give only the greater "
+            "label's column."
+        )
+    value = (
+        area(Binary(is_class(truth, truth.classes[-1]), scores, weight))
+        if len(truth.classes) == 2
+        else math.nan
+    )
+    if math.isnan(value):
+        _warn_of_one_class()
+    return value
+
+
+def sorted_classes(truth: Labels, labels: Any, columns: int) -> Array:
+    """Each row's column, where the columns are the sorted `labels`, or else the classes that
+    occur."""
+    classes = truth.classes if labels is None else checks.label_list(labels)
+    if any(
+        isinstance(a, str) != isinstance(b, str) or a >= b for a, b in itertools.pairwise(classes)
+    ):
+        raise InputError(f"labels holds {listed(classes)}. Give each class once, in sorted order.")
+    if len(classes) != columns:
+        raise InputError(
+            f"There are {len(classes)} classes but {columns} columns of scores. List the "
+            "columns' classes in labels=."
+        )
+    return codes_in(truth, classes, "y_true")
+
+
+def _multiclass_auc(
+    truth: Labels,
+    scores: Scores,
+    weight: Array | None,
+    labels: Any,
+    multi_class: str,
+    average: str | None,
+) -> Any:
+    if scores.values.ndim != 2 or not np.allclose(
+        1, np.einsum("ij->i", scores.values, dtype=np.float64)
+    ):
+        raise InputError(
+            "For many classes, each row of y_score must add up to 1. To rank other scores, "
+            "use rocsolid.class_sweeps."
+        )
+    checks.one_of(
+        "average", average, "macro", "weighted", None, *["micro"] * (multi_class == "ovr")
+    )
+    if multi_class == "ovo" and average is None:
+        raise NotImplementedError("One-vs-one has no value for each class. Give an average.")
+    classes = scores.values.shape[1]
+    codes = sorted_classes(truth, labels, classes)
+    if multi_class == "ovr":
+        return _averaged(_roc_area, _nan_with_warning, codes, scores, weight, average)
+    if weight is not None:
+        raise InputError(
+            "One-vs-one takes no sample_weight here. Use rocsolid.class_sweeps(...).roc_auc_ovo()."
+        )
+    sweeps = ClassSweeps(
+        codes,
+        scores._replace(values=transposed(scores.values)),
+        Sample(),
+        tuple(range(classes)),
+        False,
+    )
+    return sweeps.roc_auc_ovo(average="weighted" if average == "weighted" else "macro")
+
+
+def average_precision_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    average: str | None = "macro",
+    pos_label: Any = 1,
+    sample_weight: Any = None,
+) -> Any:
+    """The step sum of the precision-recall curve; 0 with a warning if no row is positive.
+
+    `average` is as for `roc_auc_score`. Many classes are each set against the rest.
+    """
+    checks.one_of("average", average, *_AVERAGES)
+    truth, positive = checks.target(y_true, "y_true"), plain_label(pos_label)
+    binary = isinstance(truth, Labels) and len(truth.classes) <= 2
+    scores = checks.finite(y_score, "y_score", rows_in(truth), 1 if binary else 2)
+    weight = checks.weights(sample_weight, rows_in(truth))
+    if isinstance(truth, Labels) and binary:
+        if len(truth.classes) == 2 and positive not in truth.classes:
+            raise InputError(
+                f"pos_label={pos_label!r} is not among the classes, {listed(truth.classes)}. "
+                "Name one of them."
+            )
+        return float(
+            _zero_with_warning(
+                np.array(_precision_area(Binary(is_class(truth, positive), scores, weight)))
+            )
+        )
+    if positive != 1:
+        raise InputError(
+            "pos_label is for two classes. With more, or with multilabel rows, leave it at 1."
+        )
+    true = (
+        sorted_classes(truth, None, scores.values.shape[1]) if isinstance(truth, Labels) else truth
+    )
+    return _averaged(_precision_area, _zero_with_warning, true, scores, weight, average)

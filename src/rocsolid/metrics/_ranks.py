@@ -1,0 +1,192 @@
+"""The functions of how each row ranks its own labels or items."""
+
+import numbers
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rocsolid.inputs.numbers import Scores
+from rocsolid.kernels import areas, threads
+from rocsolid.kernels.moments import quotient
+from rocsolid.kernels.queries import Ties, discounted_gain, each_tie, log_discounts
+from rocsolid.metrics import _checks as checks
+from rocsolid.metrics._areas import sorted_classes
+from rocsolid.metrics._pairs import row_sums
+from rocsolid.results.errors import InputError
+from rocsolid.results.types import Array
+
+
+def _matrices(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[Scores, Scores, Array | None]:
+    truth = checks.finite(y_true, "y_true", None, 2)
+    scores = checks.finite(y_score, "y_score", len(truth.values), 2)
+    if truth.values.shape != scores.values.shape:
+        raise InputError(
+            f"y_true has shape {truth.values.shape} but y_score {scores.values.shape}. Give a "
+            "score for each entry."
+        )
+    return truth, scores, checks.weights(sample_weight, len(truth.values))
+
+
+def _flat(scores: Scores) -> tuple[Scores, Array]:
+    """A matrix as one vector, and the row of each entry."""
+    rows, columns = scores.values.shape
+    return scores._replace(values=scores.values.ravel()), np.arange(rows).repeat(columns)
+
+
+def _over_labels(
+    work: Callable[[Ties], Array], y_true: Any, y_score: Any, sample_weight: Any, fewest: int = 2
+) -> tuple[Array, Array, Array, Array | None]:
+    """A sum for each multilabel row, its numbers of true and of other labels, and the weights."""
+    truth, scores, weight = _matrices(y_true, y_score, sample_weight)
+    true = truth.values != 0
+    if true.shape[1] < fewest or (true != truth.values).any():
+        raise InputError(
+            "y_true must be multilabel: a matrix of 0 and 1 with a column for each label."
+        )
+    relevant = row_sums(true)
+    return (
+        each_tie(work, true.ravel(), *_flat(scores), False),
+        relevant,
+        true.shape[1] - relevant,
+        weight,
+    )
+
+
+def coverage_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
+    """How far down a row's ranking one must go, on average, to reach all its true labels."""
+
+    def depth(ties: Ties) -> Array:
+        deepest, found = np.zeros(len(ties.first_rows)), ties.steps().pos
+        np.maximum.at(deepest, ties.query, ties.stop * (found != 0) * 1.0)
+        return deepest
+
+    depths, _, _, weight = _over_labels(depth, y_true, y_score, sample_weight)
+    return checks.mean(depths, weight)
+
+
+def label_ranking_average_precision_score(
+    y_true: Any, y_score: Any, *, sample_weight: Any = None
+) -> float:
+    """The mean of each row's average precision over its labels. A row with none earns 1."""
+
+    def summed(ties: Ties) -> Array:
+        steps = ties.steps()
+        return ties.by_query(steps.pos * areas.precisions(steps))
+
+    sums, relevant, _, weight = _over_labels(summed, y_true, y_score, sample_weight, 1)
+    return checks.mean(np.where(relevant > 0, quotient(sums, relevant), 1.0), weight)
+
+
+def label_ranking_loss(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
+    """The mean share of a row's (true, other) label pairs that are out of order or tied."""
+
+    def wrong(ties: Ties) -> Array:
+        steps = ties.steps()
+        return ties.by_query(steps.pos * steps.fp)
+
+    sums, relevant, others, weight = _over_labels(wrong, y_true, y_score, sample_weight)
+    return checks.mean(sums / np.maximum(relevant * others, 1), weight)
+
+
+def _gains(truth: Scores, scores: Scores, k: int | None, base: float, ignore_ties: bool) -> Array:
+    rows, columns = truth.values.shape
+    checks.flags(ignore_ties=ignore_ties)
+    if k is not None:
+        checks.within("k", k, 1, kind=numbers.Integral)
+    if columns < 2:
+        raise InputError(
+            "Each row of y_true has one item, so there is nothing to rank. Give a column per item."
+        )
+    reach = log_discounts(min(k or columns, columns), base)
+    if not ignore_ties:
+        return discounted_gain(truth.values.ravel(), *_flat(scores), reach)
+
+    def block(at: slice) -> Array:
+        order = scores.values[at].argsort(axis=1)[:, ::-1][:, : len(reach) - 1]
+        return np.asarray(
+            np.einsum(
+                "ij,j->i", np.take_along_axis(truth.values[at], order, axis=1), np.diff(reach)
+            )
+        )
+
+    return np.concatenate(threads.in_blocks(block, rows, columns))
+
+
+def dcg_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    k: int | None = None,
+    log_base: float = 2,
+    sample_weight: Any = None,
+    ignore_ties: bool = False,
+) -> float:
+    """The mean over rows of the top `k` items' gains, each divided by log(1 + its place).
+
+    Tied items share their places, unless `ignore_ties` lets the sort order them.
+    """
+    checks.within("log_base", log_base, 5e-324)
+    truth, scores, weight = _matrices(y_true, y_score, sample_weight)
+    return checks.mean(_gains(truth, scores, k, log_base, ignore_ties), weight)
+
+
+def ndcg_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    k: int | None = None,
+    sample_weight: Any = None,
+    ignore_ties: bool = False,
+) -> float:
+    """As `dcg_score`, with each row's divided by the best it could be. A row of no gain earns 0."""
+    truth, scores, weight = _matrices(y_true, y_score, sample_weight)
+    if truth.low < 0:
+        raise InputError(
+            "y_true has negative gains, for which NDCG has no meaning. Shift them to 0 or more."
+        )
+    gained, best = _gains(truth, scores, k, 2, ignore_ties), _gains(truth, truth, k, 2, True)
+    return checks.mean(np.where(best > 0, quotient(gained, best), 0.0), weight)
+
+
+def top_k_accuracy_score(
+    y_true: Any,
+    y_score: Any,
+    *,
+    k: int = 2,
+    normalize: bool = True,
+    sample_weight: Any = None,
+    labels: Any = None,
+) -> float:
+    """The share, or the number, of rows whose class is among the `k` best scores.
+
+    Of tied scores the later column wins. One score per row is cut above 0.5 if all lie from 0 to
+    1, and otherwise above 0. `labels` are the sorted classes of the columns.
+    """
+    checks.within("k", k, 1, kind=numbers.Integral)
+    checks.flags(normalize=normalize)
+    truth = checks.column(y_true, "y_true")
+    rows, binary = (
+        len(truth.codes),
+        len(truth.classes) <= 2 and (labels is None or len(labels) <= 2),
+    )
+    scores, weight = (
+        checks.finite(y_score, "y_score", rows, 1 if binary else 2),
+        checks.weights(sample_weight, rows),
+    )
+    classes = 2 if binary else scores.values.shape[1]
+    codes = sorted_classes(truth, labels, classes)
+    if k >= classes:
+        checks.undefined(f"k={k} takes in all {classes} classes, so every row is a hit.")
+        return checks.mean(np.ones(rows, bool), weight, normalize)
+    if binary:
+        return checks.mean(
+            (scores.values > 0.5 * scores.are_probabilities) == codes, weight, normalize
+        )
+
+    def hits(at: slice) -> Array:
+        block, own = scores.values[at], codes[at, None]
+        mine = np.take_along_axis(block, own, axis=1)
+        return row_sums((block > mine) | ((block == mine) & (np.arange(classes) > own))) < k
+
+    return checks.mean(np.concatenate(threads.in_blocks(hits, rows, classes)), weight, normalize)
