@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench simulate
 
 demo: $(VENV)/.has-rocsolid
 	@mkdir -p build
@@ -19,6 +19,9 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python benchmarks/run.py $(ONLY)
+
+simulate: $(VENV)/.has-rocsolid
+	$(BIN)/python benchmarks/simulate.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -46,6 +46,8 @@ def outcome(function, *args, **kwargs):
             result = function(*args, **kwargs)
         except (ValueError, TypeError, IndexError, NotImplementedError):
             return "refused", set()
+        except ZeroDivisionError:
+            return "crashed", set()
     kinds = (exceptions.UndefinedMetricWarning, FutureWarning, UserWarning)
     return result, {next((k for k in kinds if issubclass(w.category, k)), None) for w in caught} - {
         None
@@ -189,6 +191,8 @@ def test_random_calls_agree(name):
         (ours, warned), (theirs, expected) = (
             outcome(getattr(m, name), *args, **options) for m in (metrics, sk)
         )
+        if isinstance(theirs, str) and theirs == "crashed":
+            continue
         try:
             assert_same(ours, theirs)
             assert warned == expected
