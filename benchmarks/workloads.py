@@ -1,5 +1,6 @@
 """The workloads that run in one process, each through the public interface with its checks on."""
 
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -9,7 +10,8 @@ import polars_ds
 import rapidstats
 import scors
 import torch
-from harness import DROP_IN, FASTEST, OURS, SKLEARN, SORT, Race
+from harness import DROP_IN, FASTEST, OURS, SKLEARN, SORT, Race, duration, row
+from scipy import special
 from sklearn import metrics as sk
 from torchmetrics.functional import classification as tm
 
@@ -149,4 +151,39 @@ def ranking() -> Iterator[Race]:
     )
 
 
-WORKLOADS = [auc, average_precision, weighted, small, confusion, one_vs_rest, bootstrap, ranking]
+def accumulator() -> Iterator[Race]:
+    y, logits, p = binary()
+    kinds = {
+        "probabilities": p,
+        "logits": logits,
+        "near 0": special.expit(logits - 15),
+        "near 1": special.expit(logits + 15),
+    }
+    widths, start = {}, time.perf_counter()
+    for kind, scores in kinds.items():
+        acc = rs.Accumulator(max_bins=65_536)
+        for at in range(0, ROWS, 10_000):
+            acc.update(y[at : at + 10_000], scores[at : at + 10_000])
+        low, high = acc.report()["roc_auc"].bounds or (0, 0)
+        widths[kind] = high - low
+    row(
+        "Accumulator, 65,536 bins, 10M in batches of 10,000",
+        duration((time.perf_counter() - start) / len(kinds)),
+        "width of the AUC's bounds: "
+        + ", ".join(f"{kind} {width:.1e}" for kind, width in widths.items()),
+        f"1e-4: {'met' if max(widths.values()) <= 1e-4 else 'MISSED'}",
+    )
+    yield from ()
+
+
+WORKLOADS = [
+    auc,
+    average_precision,
+    weighted,
+    small,
+    confusion,
+    one_vs_rest,
+    bootstrap,
+    ranking,
+    accumulator,
+]

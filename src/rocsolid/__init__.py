@@ -14,6 +14,7 @@ from rocsolid.results.table import Table
 from rocsolid.results.version import __version__
 
 if TYPE_CHECKING:
+    from rocsolid.accumulate.accumulator import Accumulator
     from rocsolid.analysis.bands import band
     from rocsolid.analysis.calibration import Calibration, calibration
     from rocsolid.analysis.conversions import pr_to_roc, roc_to_pr
@@ -31,29 +32,31 @@ if TYPE_CHECKING:
 
 # Each name's module is imported on first use, which keeps `import rocsolid` quick.
 _HOMES = {
-    "band": "analysis.bands",
-    "interval": "analysis.intervals",
-    "pr_to_roc": "analysis.conversions",
-    "roc_to_pr": "analysis.conversions",
-    "choose_threshold": "analysis.thresholds",
-    "ThresholdChoice": "analysis.thresholds",
-    "ranking": "analysis.ranking",
-    "Ranking": "analysis.ranking",
-    "calibration": "analysis.calibration",
+    "Accumulator": "accumulate.accumulator",
     "Calibration": "analysis.calibration",
     "ClassSweeps": "summaries.class_sweeps",
     "Confusion": "summaries.confusion",
     "MultilabelConfusion": "summaries.multilabel",
+    "Ranking": "analysis.ranking",
     "Report": "report.report",
     "Sweep": "summaries.sweep",
+    "ThresholdChoice": "analysis.thresholds",
+    "band": "analysis.bands",
+    "calibration": "analysis.calibration",
+    "choose_threshold": "analysis.thresholds",
     "class_sweeps": "summaries.build",
     "confusion": "summaries.build",
     "evaluate": "report.evaluate",
     "evaluate_table": "engines.table",
+    "interval": "analysis.intervals",
+    "pr_to_roc": "analysis.conversions",
+    "ranking": "analysis.ranking",
+    "roc_to_pr": "analysis.conversions",
     "sweep": "summaries.build",
 }
 
 __all__ = [
+    "Accumulator",
     "Calibration",
     "ClassSweeps",
     "Confusion",

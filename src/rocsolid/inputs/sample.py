@@ -24,12 +24,14 @@ class Sample(NamedTuple):
             All are above zero.
         cluster: Each row's cluster, numbered from 0 with no gaps; None for independent rows.
         group: Each row's slice, numbered likewise, if results are wanted for each of `groups`.
+        squares: Where a row stands for several with sampling weights, the sum of their squares.
     """
 
     weight: Array | None = None
     cluster: Array | None = None
     group: Array | None = None
     groups: int = 1
+    squares: Array | None = None
 
     @property
     def sampling(self) -> bool:
@@ -39,6 +41,8 @@ class Sample(NamedTuple):
     @property
     def square(self) -> Array | None:
         """The squares of sampling weights; None for counts."""
+        if self.squares is not None:
+            return self.squares
         return self.weight**2 if self.weight is not None and self.sampling else None
 
     @property
@@ -69,6 +73,13 @@ class Sample(NamedTuple):
     def at_rows(self, by_group: Array) -> Any:
         """A number for each group, as one for each row."""
         return by_group[0] if self.group is None else by_group.take(self.group)
+
+    def block(self, at: slice) -> "Sample":
+        """The weights of some consecutive rows."""
+        weight, squares = (
+            None if column is None else column[at] for column in (self.weight, self.squares)
+        )
+        return Sample(weight, squares=squares)
 
     def take(self, rows: Array) -> "Sample":
         """The sample of some of the rows."""

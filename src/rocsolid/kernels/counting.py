@@ -29,7 +29,7 @@ def count_pairs(
     """Add up rows by their pair of codes. Without `square`, the weights are counts."""
     rows, size = len(first), shape[0] * shape[1]
     columns = [weight] if square is None else [weight, square]
-    if size == 4 and weight is None:
+    if shape == (2, 2) and weight is None:
         both, ones, others = map(np.count_nonzero, (first & second, first, second))
         sums = np.array([[rows - ones - others + both, others - both, ones - both, both]])
         cells = None

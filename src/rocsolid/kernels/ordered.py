@@ -24,6 +24,7 @@ class OrderedRanges(Ranges):
     """Labels and weights gathered into the order of the scores.
 
     It keeps `scores`, so that array must not change afterwards. Weights are above zero.
+    `squares` are as in a Sample.
 
     Attributes:
         order: The original number of each row.
@@ -38,6 +39,7 @@ class OrderedRanges(Ranges):
         codec: Codec,
         weight: Array | None,
         groups: Array | None = None,
+        squares: Array | None = None,
     ) -> None:
         self.order, self._last = order_rows(scores, codec, groups)
         self._scores = scores
@@ -46,6 +48,7 @@ class OrderedRanges(Ranges):
             lasts = np.bincount(groups).cumsum() - 1
             self._positive[lasts], self.closing = True, self.order[lasts]
         self._weight = None if weight is None else arrays.gathered(weight, self.order)
+        self._given_squares = None if squares is None else arrays.gathered(squares, self.order)
         self.edges = _edges(self._last)
         self._weights = self.each(lambda number: self._weigh(self.span(number)))
         self.offsets = running_offsets(self._weights)
@@ -118,6 +121,8 @@ class OrderedRanges(Ranges):
         return self.join(parts), cells
 
     def _squares(self, at: slice) -> Array | None:
+        if self._given_squares is not None:
+            return self._given_squares[at]
         weight = self._weight
         return weight[at] ** 2 if weight is not None and weight.dtype.kind == "f" else None
 

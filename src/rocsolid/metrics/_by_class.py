@@ -38,9 +38,7 @@ class Scorer:
             counts = Counts(*(cell * (pairs.weight != 0) for cell in counts))
         if average == "micro":
             counts = Counts(*(cell.sum(keepdims=True) for cell in counts))
-        self.support: Array = (
-            counts.positives if pairs.weight is None else counts.positives * 1.0
-        )
+        self.support: Array = counts.positives if pairs.weight is None else counts.positives * 1.0
         self._counts, self._average, self._zero_division = counts.floats(), average, zero_division
         self._weight = {"weighted": self.support, "samples": pairs.weight}.get(average or "")
 

@@ -56,6 +56,8 @@ class Dataset:
         slices: The columns to slice by.
         positions: Each row's position in the input, where rows of zero weight were left out.
         ids: Each input row's id.
+        counted, unweighted: Where these rows sum up others: how many, and whether those had no
+            weights.
         numbering: Each input row's position in its table, where rows that lacked a value were
             dropped.
     """
@@ -71,11 +73,13 @@ class Dataset:
     positions: Array | None = None
     ids: Any = None
     numbering: Array | None = None
+    counted: int | None = None
+    unweighted: bool = False
 
     @property
     def weighted(self) -> bool:
         """Whether the rows have weights of either kind."""
-        return self.sample.weight is not None
+        return self.sample.weight is not None and not self.unweighted
 
     @property
     def sampling(self) -> bool:
@@ -85,6 +89,8 @@ class Dataset:
     @property
     def rows(self) -> int:
         """The number of rows, each counted as often as its frequency weight says."""
+        if self.counted is not None:
+            return self.counted
         weight = self.sample.weight
         return len(self.truth) if weight is None or self.sampling else int(weight.sum())
 

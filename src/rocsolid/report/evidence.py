@@ -68,6 +68,9 @@ class Evidence:
         sweep = Sweep._of_rows(
             self.positive[rows], scores, sample, pair, lower, aligned=self.aligned
         )
+        return self._restated(sweep)
+
+    def _restated(self, sweep: Sweep) -> Sweep:
         if self.options.prevalence is None or not all(sweep._ranges.total):
             return sweep
         return sweep.at_prevalence(self.options.prevalence)

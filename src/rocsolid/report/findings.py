@@ -10,6 +10,7 @@ from rocsolid.report.study import Study
 from rocsolid.results.errors import counted, listed, option, quoted
 from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import decimal, percent
+from rocsolid.summaries.registry import measure
 
 _FEW = 20
 _READINGS = ((0.7, "low"), (0.85, "fair"), (0.95, "good"), (math.inf, "excellent"))
@@ -110,6 +111,16 @@ def _on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]
 
 def _on_the_ranking(result: ModelResult) -> Iterator[Finding]:
     auc = result.metrics.get("roc_auc") or result.metrics.get("roc_auc_macro")
+    for name in ("roc_auc", "average_precision", "roc_auc_macro", "average_precision_macro"):
+        if (area := result.metrics.get(name)) and area.bounds:
+            yield finding(
+                "binned-scores",
+                f"The scores were binned. The exact {measure(name).in_prose} of these rows is from "
+                f"{area.bounds[0]:.6f} to {area.bounds[1]:.6f}; more bins would narrow that.",
+                result.name,
+                metric=name,
+                bounds=list(area.bounds),
+            )
     if auc is None or math.isnan(auc.low):
         return
     stated = f"An AUC of {decimal(auc.value)}"

@@ -31,8 +31,11 @@ class Study:
         if by is not None and by not in self._samples:
             self._samples[by] = self.data.sample.sliced(self.data.slices[by])
         if (model, by) not in self._measured:
-            self._measured[model, by] = Measured(self.evidence[model], self._samples[by])
+            self._measured[model, by] = self._measure(self.evidence[model], self._samples[by])
         return self._measured[model, by]
+
+    def _measure(self, evidence: Evidence, sample: Sample) -> Measured:
+        return Measured(evidence, sample)
 
     def release(self) -> None:
         """Free the arrays that fits keep for each row. The estimates made so far stay."""

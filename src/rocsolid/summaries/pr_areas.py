@@ -7,6 +7,7 @@ import numpy as np
 from rocsolid.kernels.areas import precisions
 from rocsolid.kernels.arrays import total
 from rocsolid.kernels.ranges import Steps
+from rocsolid.results.types import Array
 
 METHODS = ("step", "integral", "voc", "voc11", "coco")
 _GRID_INTERVALS = {"voc11": 10, "coco": 100}
@@ -18,7 +19,7 @@ def interpolated_area(steps: Steps, method: str, odds: float, missed: float) -> 
     if not len(steps.tp):
         return 0.0 if positives else math.nan
     if method == "integral":
-        return min(_integral(steps, odds) / positives, 1.0)
+        return min(float(precision_integral(steps, odds).sum() / positives), 1.0)
     envelope = np.maximum.accumulate(precisions(steps, odds)[::-1])[::-1]
     if method == "voc":
         return min(float(total(steps.pos, envelope) / positives), 1.0)
@@ -31,13 +32,14 @@ def interpolated_area(steps: Steps, method: str, odds: float, missed: float) -> 
     return float(np.append(envelope, 0.0)[steps.tp.searchsorted(needed)].mean())
 
 
-def _integral(steps: Steps, odds: float) -> float:
-    """The integral of precision over true positives, when false positives grow in proportion
+def precision_integral(steps: Steps, odds: float) -> Array:
+    """Each step's integral of precision over true positives, when false positives grow in
+    proportion
     within a step (Davis and Goadrich; in closed form, Keilwagen, Grosse and Grau)."""
     _, tied, pos = steps.cells()
     added = pos + odds * tied
     share = np.divide(pos, added, out=np.ones(len(pos)), where=added > 0)
-    tp_before = np.append(0, steps.tp[:-1])
+    tp_before = np.append(0, steps.tp)[:-1]
     before = tp_before + odds * steps.fp_before
     growth = np.log1p(np.divide(added, before, out=np.zeros(len(pos)), where=before > 0))
-    return float(total(share, pos + (tp_before - share * before) * growth))
+    return np.asarray(share * (pos + (tp_before - share * before) * growth))

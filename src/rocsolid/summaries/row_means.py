@@ -45,7 +45,7 @@ class RowMean(NamedTuple):
         size = self.sample.groups * len(self.shares)
 
         def add_up(at: slice) -> Moments:
-            block = Sample(None if self.sample.weight is None else self.sample.weight[at])
+            block = self.sample.block(at)
             return Moments.of(self.values(at), block.weight, block.square, self.strata(at), size)
 
         sums = Moments.merged(threads.in_blocks(add_up, self.rows, self.width))

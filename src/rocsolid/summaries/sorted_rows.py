@@ -63,7 +63,7 @@ class SortedRows:
             ranges = OrderedRanges(counted[0], counted[1], codec, counted[2])
         elif not plain or codec.span >> 63:
             values = scores.values if owned else copied(scores.values)
-            ranges = OrderedRanges(positive, values, codec, sample.weight)
+            ranges = OrderedRanges(positive, values, codec, sample.weight, None, sample.squares)
         else:
             ranges = PackedRanges(positive, scores.values, codec)
         return cls(ranges, labels, lower_is_positive, sample)

@@ -1,0 +1,178 @@
+"""The Accumulator."""
+
+import io
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rocsolid.accumulate import storage
+from rocsolid.accumulate.batch import Form, Rows, check_batch, counts_for_nothing
+from rocsolid.accumulate.digest import Digest, added, digest
+from rocsolid.accumulate.study import DigestStudy
+from rocsolid.inputs.classes import check_labels
+from rocsolid.inputs.labels import plain_label
+from rocsolid.inputs.numbers import check_threshold
+from rocsolid.report.assemble import assemble
+from rocsolid.report.options import Options
+from rocsolid.report.report import Report
+from rocsolid.results.errors import InputError, check_choice, check_count, counted, joined
+from rocsolid.results.files import replacing
+from rocsolid.results.types import WeightKind
+
+_WAITING_VALUES = 1 << 18
+_BATCH_OVERHEAD = 64  # A waiting batch's own objects take about as much room as this many values.
+
+
+class Accumulator:
+    """Evaluate one model a batch at a time. Any batching and any order of merging give the result
+    of `evaluate` on all the rows, but for the few numbers that need the rows themselves.
+
+    Args:
+        max_bins: Hold each class's scores in at most this many bins. If that merges any, the AUC
+            and average precision come with guaranteed `bounds` on their exact values.
+        labels, pos_label, weight_kind, threshold, strict, lower_is_positive, softmax: As for
+            `evaluate`. Give `labels` or `pos_label` if the first batch alone cannot settle them.
+
+    >>> acc = Accumulator()
+    >>> acc.update([0, 0], [0.1, 0.4])
+    >>> acc.update([1, 1], [0.35, 0.8])
+    >>> acc.report()["roc_auc"].value
+    0.75
+    """
+
+    def __init__(
+        self,
+        max_bins: int | None = None,
+        *,
+        labels: Any = None,
+        pos_label: Any = None,
+        weight_kind: WeightKind = "sampling",
+        threshold: float | None = None,
+        strict: bool = False,
+        lower_is_positive: bool = False,
+        softmax: bool = False,
+    ) -> None:
+        check_choice("weight_kind", weight_kind, ("sampling", "frequency"))
+        settings: dict[str, Any] = {
+            "labels": None if labels is None else list(check_labels(labels)),
+            "pos_label": None if pos_label is None else plain_label(pos_label),
+            "weight_kind": weight_kind,
+            "threshold": None if threshold is None else check_threshold(threshold),
+            "strict": bool(strict),
+            "lower_is_positive": bool(lower_is_positive),
+            "softmax": bool(softmax),
+        }
+        self._max_bins = None if max_bins is None else check_count("max_bins", max_bins, 4)
+        self._options, self._settings = Options(**settings), settings | {"max_bins": self._max_bins}
+        self._weighted = False
+        self._form: Form | None = None
+        self._sums: Digest | None = None
+        # Batches wait until they are as large as the sums, so that all the merging costs no more
+        # than a few passes over the rows however small the batches are.
+        self._waiting: list[Rows] = []
+        self._room = _WAITING_VALUES
+
+    def update(
+        self, y_true: Any, y_score: Any = None, y_pred: Any = None, sample_weight: Any = None
+    ) -> None:
+        """Add a copy of some rows, given as for `evaluate`. A rejected batch changes nothing."""
+        if counts_for_nothing(y_true, sample_weight):
+            return
+        self._form, rows = check_batch(
+            y_true, y_score, y_pred, sample_weight, self._options, self._form
+        )
+        self._waiting.append(rows)
+        self._weighted |= sample_weight is not None
+        self._room -= (rows.truth if rows.scores is None else rows.scores).size + _BATCH_OVERHEAD
+        if self._room <= 0:
+            self._settle()
+
+    def _settle(self, *others: Digest) -> None:
+        """Add the waiting batches, and any other sums, to the sums."""
+        if self._form is None or not (self._waiting or others):
+            return
+        parts = [*([self._sums] if self._sums else []), *others]
+        parts += (
+            [digest(Rows.joined(self._waiting), self._form, self._options)] if self._waiting else []
+        )
+        sums = added(parts, self._form, self._options, self._max_bins)
+        held = sum(len(bins.low) for bins in sums.histograms) + sums.outcomes.keys.size
+        self._sums, self._waiting, self._room = sums, [], max(_WAITING_VALUES, held)
+
+    def merge(self, other: "Accumulator") -> None:
+        """Add the rows of another Accumulator that has the same options. It keeps its own."""
+        if not isinstance(other, Accumulator):
+            raise InputError(f"Cannot merge a {type(other).__name__}. Give another Accumulator.")
+        if differing := [
+            key for key, value in self._settings.items() if other._settings[key] != value
+        ]:
+            raise InputError(
+                f"The two Accumulators differ in {joined(differing)}. Make both with the same "
+                "options."
+            )
+        _, weighted, form, sums = other._state()
+        if form is None or sums is None:
+            return
+        self._form = both = form if self._form is None else self._form.joined(form, self._options)
+        place = {label: at for at, label in enumerate(both.classes)}
+        self._weighted |= weighted
+        self._settle(sums.recoded(np.array([place[label] for label in form.classes])))
+
+    def report(
+        self,
+        *,
+        prevalence: float | None = None,
+        require: str | Iterable[str] | None = None,
+        level: float = 0.95,
+        rng: Any = 0,
+    ) -> Report:
+        """The report on the rows so far. The options are those of `evaluate`."""
+        _, weighted, form, sums = self._state()
+        if form is None or sums is None:
+            raise InputError("The Accumulator has no rows yet. Add some with update.")
+        options = replace(
+            self._options, prevalence=prevalence, require=require, level=level, rng=rng
+        )
+        return assemble(DigestStudy(sums, form, options, weighted))
+
+    def _state(self) -> storage.State:
+        self._settle()
+        return storage.State(self._settings, self._weighted, self._form, self._sums)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the state to a file, whole or not at all. Every later release can load it."""
+        with replacing(path) as file:
+            storage.write(file, self._state())
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Accumulator":
+        """Read what `save` wrote. No code in the file is run."""
+        try:
+            with open(path, "rb") as file:
+                return cls._restored(storage.read(file, os.fspath(path)))
+        except OSError as error:
+            raise InputError(
+                f"Cannot read {os.fspath(path)}: {error.strerror}. Check the path."
+            ) from None
+
+    @classmethod
+    def _restored(cls, state: storage.State) -> "Accumulator":
+        made = cls(**state.settings)
+        _, made._weighted, made._form, made._sums = state
+        return made
+
+    def __getstate__(self) -> bytes:
+        # A pickle holds the saved form, so that it too outlives changes to this class.
+        storage.write(file := io.BytesIO(), self._state())
+        return file.getvalue()
+
+    def __setstate__(self, saved: bytes) -> None:
+        self.__dict__ = self._restored(storage.read(io.BytesIO(saved), "The pickle")).__dict__
+
+    def __repr__(self) -> str:
+        sums = self._state().sums
+        bins = "" if self._max_bins is None else f", in at most {self._max_bins:,} bins a class"
+        return f"Accumulator of {counted(sums.rows if sums else 0, 'row')}{bins}"

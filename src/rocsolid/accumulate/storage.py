@@ -1,0 +1,164 @@
+"""The file that an Accumulator is saved in. docs/accumulator.md describes the format."""
+
+import json
+import math
+import zipfile
+from dataclasses import asdict
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.accumulate.batch import Form
+from rocsolid.accumulate.digest import LOSSES, Digest, Tally
+from rocsolid.kernels.histogram import EXACT, Histogram
+from rocsolid.results.errors import InputError
+from rocsolid.results.types import Array
+
+KIND, VERSION = "rocsolid accumulator", 1
+
+
+class State(NamedTuple):
+    """All of an Accumulator. `form` and `sums` are None before the first row."""
+
+    settings: dict[str, Any]
+    weighted: bool
+    form: Form | None
+    sums: Digest | None
+
+
+def write(file: IO[bytes], state: State) -> None:
+    """Write a state as an npz archive with a JSON header."""
+    settings, weighted, form, sums = state
+    threshold = settings["threshold"]
+    settings = settings | {
+        "threshold": str(threshold) if threshold in (math.inf, -math.inf) else threshold
+    }
+    header = {
+        "kind": KIND,
+        "version": VERSION,
+        "settings": settings,
+        "weighted": weighted,
+        "form": form and asdict(form),
+    }
+    arrays: dict[str, Array] = {}
+    if sums is not None:
+        header |= {
+            "rows": sums.rows,
+            "probabilities": bool(sums.losses),
+            "grids": [bins.grid for bins in sums.histograms],
+        }
+        arrays = {"ends": sums.ends, **sums.losses}
+        for name, tally in (("outcomes", sums.outcomes), ("ranks", sums.ranks)):
+            arrays |= {
+                f"{name}_{field}": values
+                for field, values in (tally._asdict() if tally else {}).items()
+            }
+        for number, (low, high, weights, grid) in enumerate(sums.histograms):
+            arrays |= {f"low_{number}": low, f"sums_{number}": weights} | (
+                {} if grid == EXACT else {f"high_{number}": high}
+            )
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("header.json"), json.dumps(header, allow_nan=False))
+        for name, values in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, values, allow_pickle=False)
+
+
+def read(file: IO[bytes], name: str) -> State:
+    """Read a state, and refuse one that is damaged or of a later version."""
+    try:
+        with zipfile.ZipFile(file) as archive:
+            header = json.loads(archive.read("header.json"))
+            _require(
+                header["kind"] == KIND and header["version"] >= 1,
+                "its header is not an Accumulator's",
+            )
+            if header["version"] > VERSION:
+                raise InputError(
+                    f"{name} is in format version {header['version']}, and this rocsolid "
+                    f"reads up to {VERSION}. Upgrade rocsolid."
+                )
+            _require(archive.testzip() is None, "a checksum fails")
+            members = [member for member in archive.namelist() if member != "header.json"]
+            arrays = {
+                m.removesuffix(".npy"): np.lib.format.read_array(
+                    archive.open(m), allow_pickle=False
+                )
+                for m in members
+            }
+        return _state(header, arrays)
+    except InputError:
+        raise
+    except Exception as error:  # A damaged archive can make its readers raise nearly anything.
+        cause = (
+            f"{error} is missing"
+            if isinstance(error, KeyError)
+            else str(error) or type(error).__name__
+        )
+        raise InputError(
+            f"{name} is damaged or is not a saved Accumulator: {cause}. Use a whole copy."
+        ) from None
+
+
+def _require(condition: object, problem: str) -> None:
+    if not condition:
+        raise ValueError(problem)
+
+
+def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
+    settings = header["settings"]
+    settings["threshold"] = (
+        float(settings["threshold"])
+        if isinstance(settings["threshold"], str)
+        else settings["threshold"]
+    )
+    if header["form"] is None:
+        _require(not arrays, "it has sums but no form")
+        return State(settings, header["weighted"], None, None)
+    form = Form(
+        **header["form"] | {key: tuple(header["form"][key]) for key in ("columns", "classes")}
+    )
+    by_class = bool(form.scores) and form.positive is None
+    outcomes = _tally(arrays, "outcomes")
+    _require(
+        form.multilabel or (outcomes.keys >> [0, 1] < len(form.classes)).all(),
+        "a class is out of range",
+    )
+    histograms = [
+        Histogram(
+            arrays[f"low_{n}"],
+            arrays[f"{'low' if grid == EXACT else 'high'}_{n}"],
+            arrays[f"sums_{n}"],
+            grid,
+        )
+        for n, grid in enumerate(header["grids"])
+    ]
+    _require(
+        len(histograms) == (len(form.columns) if by_class else bool(form.scores)),
+        "a class has no scores",
+    )
+    for low, high, sums, _ in histograms:
+        _require(
+            sums.shape == (4 if form.sampling else 2, len(low)) and low.dtype == form.scores,
+            "its arrays disagree",
+        )
+        _require(
+            (low <= high).all() and (high[:-1] < low[1:]).all() and sums.min() >= 0,
+            "its scores are out of order",
+        )
+        _require(np.isclose(sums[:2].sum(), outcomes.weight.sum()), "its totals disagree")
+    losses = {key: arrays[key] for key in (*LOSSES, "bins")} if header["probabilities"] else {}
+    ranks = _tally(arrays, "ranks") if by_class and not form.multilabel else None
+    return State(
+        settings,
+        header["weighted"],
+        form,
+        Digest(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses),
+    )
+
+
+def _tally(arrays: dict[str, Array], name: str) -> Tally:
+    tally = Tally(*(arrays[f"{name}_{field}"] for field in Tally._fields))
+    _require(len(tally.keys) == len(tally.weight) == len(tally.square), "its arrays disagree")
+    _require(tally.weight.min() > 0 and tally.keys.min() >= 0, "it has negative counts")
+    return tally
