@@ -42,6 +42,28 @@ def _scratch(run):
         {"LabelTrue": Y, "probabilityPredicted": P, "age": LOGIT[::-1]},
         {"is_fraud": Y, "fraud_score": P, "amount": LOGIT[::-1], "weight": 1},
         {"churned": Y, "xgb": P},
+        {"is_gold": Y[::-1], "churn_label": Y, "score": P},
+        {"merchant_category": TREES[Y3], "is_fraud": Y, "score": P},
+        {"label": Y, "decision": 1 * (P > 0.5), "fraud_prob": P},
+        {"label": Y, "margin": LOGIT[::-1], "churn_prob": P},
+        {"outcome": Y, "_LEVEL_": 1, "phat": P},
+        {"label": Y, "pred_50": 1 * (P > 0.5), "pred_30": 1 * (P > 0.3), "prob": P},
+        {
+            "true_label": Y,
+            "label": [f"LABEL_{1 * (p >= 0.5)}" for p in P],
+            "score": np.maximum(P, 1 - P),
+        },
+        {
+            "true_label": PETS,
+            "label": SAID,
+            "score": np.maximum(P, 1 - P),
+            "_": {"pos_label": "dog"},
+        },
+        {"label": np.where(Y, "yes", "no"), "prob_no_show": P},
+        {"label": np.where(Y, "fraud", "legit"), "p_not_fraud": 1 - P},
+        {"label": Y, ".pred_0": 1 - P},
+        {"obs": Y, "X0": 1 - P, "X1": P},
+        {"label": Y, "P (Churn=0)": 1 - P, "P (Churn=1)": P},
         {"label": Y, "prediction": P},
         {"label": Y, "prediction": (P * 1e9).astype(int)},
         {"label": Y, "probability": P, "credit_score": LOGIT[::-1], "logit": -LOGIT},
@@ -155,6 +177,12 @@ def test_confidence_among_many_classes_is_only_for_calibration():
     [
         ({"label": Y, "target": Y[::-1], "score": P}, "--truth target"),
         ({"label": Y, "score": P, "probability": 1 - P}, "--score probability"),
+        ({"is_mobile": Y[::-1], "fraud": Y, "score": P}, "--truth fraud"),
+        ({"real_estate": Y[::-1], "default": Y, "score": P}, "--truth default"),
+        ({"label": Y, "credit_score": LOGIT, "pd": P}, "--score pd"),
+        ({"label": Y, "confidence": np.maximum(P, 1 - P)}, "--pred COLUMN"),
+        ({"default": Y, "Label": 1 * (P >= 0.5), "Score": np.maximum(P, 1 - P)}, "--pred default"),
+        ({"label": np.r_[[0] * 3000, Y], "prediction": np.r_[[0] * 3000, P]}, "--score prediction"),
         ({"outcome": Y, "a": P, "b": LOGIT}, "--score b"),
         ({"label": TREES[Y3], "scores": P3.tolist()}, "--labels 'In Situ,ash,oak'"),
         ({"label": TREES[Y3], **{f"p{n}": P3[:, n] for n in range(3)}}, "--labels"),
@@ -181,6 +209,7 @@ def test_class_columns_are_never_matched_by_position():
         (["Cat", "Dog", "Ant"], ["cat", "dog", "dog"], ("Ant", "Cat", "Dog")),
         (["us", "US", "uk"], ["us", "us", "uk"], ("US", "uk", "us")),
         (["True", "False", "True"], ["1", "0", "0"], (0, 1)),
+        (["-1", "1", "1"], ["0", "1", "0"], (-1, 1)),
         (["1:2", "1:3", "1:2"], ["1:2", "1:2", "1:3"], ("1:2", "1:3")),
     ],
 )
@@ -303,3 +332,62 @@ def test_a_long_read_shows_progress_on_a_terminal():
     assert b"\x1b" not in done.stdout
     os.close(mine)
     os.close(theirs)
+
+
+def test_models_numbered_like_the_classes_are_models():
+    assert list(read({"label": Y, "pred_0": P, "pred_1": P**2}).models) == ["pred_0", "pred_1"]
+
+
+def test_each_named_score_is_checked_against_its_own_prediction():
+    sure, said = np.maximum(P, 1 - P), 1 * (P >= 0.5)
+    columns = {"label": Y, "a_pred": said, "a_score": sure, "b_pred": said, "b_score": P}
+    report = read(columns, score=["a_score", "b_score"])
+    assert [model.metrics["roc_auc"].value for model in report.models.values()] == close([AUC] * 2)
+
+
+def test_predicted_digits_in_a_file_sorted_by_class():
+    y = np.arange(10).repeat(1100)
+    assert (
+        read(
+            {"label": y, "pred": np.where(np.arange(len(y)) % 10, y, np.arange(len(y)) // 10 % 10)}
+        ).task
+        == "multiclass"
+    )
+
+
+def test_rows_with_no_labels_are_rows():
+    report = read({"labels": ["a|b", "", "b", "", "a"], "predicted": ["a", "", "b", "", "a|b"]})
+    assert (report.rows, report["hamming_loss"].value) == (5, 0.2)
+
+
+@pytest.mark.parametrize("index", ["Unnamed: 0", "id", "序号"])
+def test_a_row_number_is_not_what_pairs_two_files(index):
+    patients = np.array([f"p{n}" for n in range(60)])
+    pd.DataFrame({index: range(60), "patient": patients, "Survived": Y, "Sex": Y[::-1]}).to_csv(
+        "t.csv", index=False
+    )
+    report = read(
+        {index: range(60), "patient": patients[::-1], "Survived": P[::-1]}, truth_file="t.csv"
+    )
+    assert report["roc_auc"].value == AUC
+
+
+def test_a_last_row_that_says_mean_may_be_data():
+    assert (
+        read(
+            {
+                "id": range(5),
+                "label": ["good", "poor"] * 2 + ["average"],
+                "pred": ["good"] * 4 + ["average"],
+            }
+        ).rows
+        == 5
+    )
+    assert read({"pooling": ["max"] * 59 + ["mean"], "label": Y, "score": P}).rows == 60
+
+
+def test_an_unused_count_is_pointed_out():
+    assert (
+        "count='count'"
+        in read({"actual": [0, 1], "predicted": [0, 1], "count": [90, 5]}).source.notes[0]
+    )

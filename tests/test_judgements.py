@@ -241,6 +241,7 @@ def test_gates():
         ("rocauc>1", "Did you mean 'roc_auc'"),
         ("f1(each=week)>0", "no slices by"),
         ("f1", "comparison"),
+        ("fpr<=5", "write 5%"),
     ]:
         with pytest.raises(rs.InputError, match=message):
             gates(bad)

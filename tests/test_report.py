@@ -102,6 +102,10 @@ def test_multiclass_report():
     assert report["top_k_accuracy(k=3)"].value == close(sk.top_k_accuracy_score(y, p, k=3))
     assert report["roc_auc(label=2)"].value == close(sk.roc_auc_score(y == 2, p[:, 2]))
     assert report.findings[codes(report).index("class-never-present")].numbers["labels"] == [4]
+    baselines = [
+        report.baseline(f"average_precision_{kind}") for kind in ("macro", "micro", "weighted")
+    ]
+    assert baselines == close([1 / 4, 1 / 5, ((np.bincount(y) / 200) ** 2).sum()])
     logits = np.log(p) + np.arange(200)[:, None] % 5
     assert "looks-like-logits" in codes(rs.evaluate(y, logits))
     softened = rs.evaluate(y, logits, softmax=True)

@@ -135,6 +135,7 @@ def test_threshold_command(run):
         "threshold", "a.csv", "--cost", "fp=1,fn=20", "--prevalence", "0.01", "--format", "json"
     )
     assert rare.json()["models"]["score"]["threshold"] == 4
+    assert "threshold,2.0," in run("threshold", "a.csv", "--format", "csv").out
     impossible = run("threshold", "a.csv", "--require", "recall>=1", "--require", "precision>=1")
     assert (impossible.status, impossible.out) == (1, "")
     assert run("threshold", "a.csv", "--cost", "fp=1").status == 2

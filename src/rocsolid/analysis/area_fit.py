@@ -153,18 +153,25 @@ def class_units(weighed: Weighed, positive: Array, sample: Sample) -> Weight:
 
 
 def from_rows(
-    name: str,
-    weighed: Weighed,
-    units: Weight,
-    sample: Sample,
-    prevalence: float | None,
-    clustered: bool = False,
+    name: str, weighed: Weighed, units: Weight, sample: Sample, prevalence: float | None
 ) -> AreaFit:
     """The fit of aligned rows, in any groups and clusters, with each row's influence."""
+    value, influence = linearised(name, weighed, units, sample.cluster is not None, prevalence)
+    spread = variance.variance(influence, sample)
+    return AreaFit(name, value, spread, units, _odds(weighed.whole, prevalence), influence)
+
+
+def linearised(
+    name: str, weighed: Weighed, units: Weight, clustered: bool, prevalence: float | None
+) -> tuple[Array, Array]:
+    """An area for each group, and each row's influence on it.
+
+    For independent rows the AUC's is scaled so that its squares add up to DeLong's variance.
+    """
     whole, odds = weighed.whole, _odds(weighed.whole, prevalence)
     if name == "roc_auc":
         value, shares = weighed.roc()
-        factors = (1.0, 1.0) if clustered or sample.cluster is not None else map(_bessel, units)
+        factors = (1.0, 1.0) if clustered else map(_bessel, units)
         scale = Weight(
             *(quotient(-np.sqrt(f), size) for f, size in zip(factors, whole, strict=True))
         )
@@ -178,4 +185,4 @@ def from_rows(
         if prevalence is not None:
             value = np.where(whole.neg > 0, value, np.nan)
         influence = weighed.to_rows(effects, centre, Weight(*[quotient(1, whole.pos)] * 2))
-    return AreaFit(name, value, variance.variance(influence, sample), units, odds, influence)
+    return value, influence

@@ -9,7 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rocsolid.analysis import variance
-from rocsolid.analysis.area_fit import AREAS, AreaFit, class_units, from_rows, precision_bias
+from rocsolid.analysis.area_fit import (
+    AREAS,
+    AreaFit,
+    class_units,
+    from_rows,
+    linearised,
+    precision_bias,
+)
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.moments import quotient
 from rocsolid.kernels.placement import Weighed
@@ -146,12 +153,12 @@ class ClassFit:
         units = Weight(*(np.minimum(side, rows) for side in class_units(weighed, positive, pooled)))
         fits = {}
         for name in AREAS:
-            fit = from_rows(name, weighed, units, pooled, None, self.sample.cluster is not None)
-            assert fit.influence is not None
-            influence = fit.influence.reshape(len(self._sweeps), -1).sum(axis=0)
-            fits[name] = fit._replace(
-                odds=quotient(units.neg, units.pos),
-                variance=variance.variance(influence, self.sample),
-                influence=influence,
+            value, influence = linearised(
+                name, weighed, units, self.sample.cluster is not None, None
+            )
+            influence = influence.reshape(len(self._sweeps), -1).sum(axis=0)
+            spread = variance.variance(influence, self.sample)
+            fits[name] = AreaFit(
+                name, value, spread, units, quotient(units.neg, units.pos), influence
             )
         return fits

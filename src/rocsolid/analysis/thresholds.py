@@ -15,7 +15,7 @@ from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.counted import count_measure
-from rocsolid.summaries.registry import Counts, Measure, measure
+from rocsolid.summaries.registry import Counts, Measure, check_limit, measure
 from rocsolid.summaries.sweep import Sweep
 
 _TIE = 1e-13  # Values within this share of the objective's range differ only by rounding.
@@ -102,6 +102,8 @@ def choose_threshold(
         raise InputError("A threshold is chosen on a Sweep. Make one with sweep(y_true, y_score).")
     objective, sign = _objective(maximize, minimize, costs)
     limits = [Limit(c, count_measure(c.expression)) for c in parse_conditions(require)]
+    for limit in limits:
+        check_limit(limit.measure.metric, limit.condition)
     found = best_cut(sweep, objective, sign, [limit.holds for limit in limits])
     if found is None:
         raise _impossible(sweep, objective, limits)

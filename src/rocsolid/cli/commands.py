@@ -112,7 +112,7 @@ def _show(
     elif form == Format.csv:
         if result.source:
             tell(outline.how_read(result.source))
-        emit(csv_text.csv_pieces(long_table.long_table(result)))
+        emit(csv_text.csv_pieces(long_table.long_table(result, thresholds=True)))
     elif form == Format.markdown:
         emit(markdown.sections_markdown(sections()))
     else:
@@ -200,6 +200,8 @@ def curve(
     from rocsolid.render.outline import how_read
     from rocsolid.report.decisions import curve_tables
 
+    if given.options["by"]:
+        raise InputError("curve has no slices. Leave --by out, or use report for them.")
     with _studied(given) as (study, source):
         tables = list(curve_tables(study, metric, hull))
     tell(how_read(source))

@@ -10,9 +10,10 @@ from rocsolid.results.errors import InputError, called
 from rocsolid.results.report import Source
 from rocsolid.tables.arguments import arguments, without_bad
 from rocsolid.tables.join import join
-from rocsolid.tables.meaning import Meaning, Survey
+from rocsolid.tables.meaning import Meaning
 from rocsolid.tables.plan import Plan
 from rocsolid.tables.scan import Progress, Rows, Scanner
+from rocsolid.tables.survey import Survey
 
 
 def in_memory(

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from rocsolid.results.errors import counted
+from rocsolid.results.errors import counted, option
 from rocsolid.results.report import Frozen, Source
+from rocsolid.tables import vocabulary
 from rocsolid.tables.meaning import Meaning
 
 
@@ -25,6 +26,13 @@ def provenance(meaning: Meaning, notes: Sequence[str], dropped: int) -> Source:
     source.decode([name.encode() for name in used if not name.isascii()], "names")
     skipped = tuple(name for table in plan.tables for name in table.names if name not in used)
     said = [*(note for table in plan.tables for note in table.notes), *notes, *meaning.notes]
+    for name in (
+        name for name in skipped if not plan.weight and vocabulary.meaning(name).has("weight")
+    ):
+        said.append(
+            f"Rows count alike; {option('weight', name)} or {option('count', name)} would "
+            "weigh them."
+        )
     said += [f"Dropped {counted(dropped, 'row')} that lacked a value."] * bool(dropped)
     columns = Frozen({role: names for role, names in roles.items() if names})
     return Source(plan.tables[0].files, columns, skipped, tuple(dict.fromkeys(said)), dropped)

@@ -12,9 +12,25 @@ _COLUMNS = ("model", "by", "slice", "label", "metric", "value", "low", "high", "
 _NUMERIC = ("value", "low", "high")
 
 
-def long_table(report: ReportData) -> Table:
+def long_table(report: ReportData, thresholds: bool = False) -> Table:
     """The table. `by`, `slice` and `label` are empty for a metric of all rows and classes."""
     rows = list(_rows(report.models, None, None))
+    for name, model in report.models.items() if thresholds else ():
+        if model.threshold is not None:
+            rows.append(
+                (
+                    name,
+                    None,
+                    None,
+                    None,
+                    "threshold",
+                    model.threshold,
+                    np.nan,
+                    np.nan,
+                    model.rule.source,
+                    None,
+                )
+            )
     rows += [row for part in report.slices for row in _rows(part.models, part.by, part.value)]
     return Table(
         {

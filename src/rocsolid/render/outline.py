@@ -22,7 +22,7 @@ _LEFT_OUT = {
 _LEFT_OUT |= {"precision_weighted", "recall_weighted"}
 _SINGLE_LABEL_REPEATS = {"f1_micro"}
 _CLASS_COLUMNS = {"precision": "precision", "recall": "recall", "f1": "F1"}
-_CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP"}
+_CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP", "prevalence": "guess"}
 
 
 def outline(report: ReportData, most_rows: int = 12) -> list[Section]:
@@ -104,7 +104,7 @@ def metrics(report: ReportData) -> Section:
         if name in ("accuracy", "subset_accuracy"):
             rows.append(["Predictions", *(rule_text(model.rule) for model in models)])
         rows.append([title_of(name), *(model.metrics.get(name, "") for model in models)])
-        if (baseline := _baseline(report, name)) is not None:
+        if (baseline := report.baseline(name)) is not None:
             rows.append(
                 ["  by guessing", *(decimal(baseline) * (name in m.metrics) for m in models)]
             )
@@ -118,19 +118,6 @@ def metrics(report: ReportData) -> Section:
         f"Metrics, with {percent(report.level)} intervals",
         [Grid(rows), *([" ".join(sorted(undefined))] if undefined else [])],
     )
-
-
-def _baseline(report: ReportData, name: str) -> float | None:
-    """The average precision of a score that knows nothing."""
-    if name == "average_precision":
-        return report.restated_prevalence or report.prevalence
-    if name != "average_precision_macro":
-        return None
-    model = next(iter(report.models.values()))
-    support = [row.support for row in model.classes if row.support]
-    multilabel = report.task == "multilabel" and model.confusion is not None
-    whole = model.confusion[0].sum() if multilabel and model.confusion is not None else sum(support)
-    return float(sum(support) / whole / len(support)) if support else None
 
 
 def findings(report: ReportData) -> Section:
@@ -166,27 +153,29 @@ def model_sections(report: ReportData, model: ModelResult, most_rows: int) -> li
 def classes(model: ModelResult, most_rows: int) -> list[Block]:
     """A row for each class; of many classes, for the weakest."""
     shown, blocks = list(model.classes), list[Block]()
+    if not shown:
+        return []
     if len(shown) > most_rows:
         shown.sort(key=lambda row: (not row.support, row.metrics["f1"].value, -row.support))
         blocks.append(
             f"The {most_rows} with the lowest F1, of {len(shown):,}. The JSON and CSV have all."
         )
     names = [name for name in _CLASS_COLUMNS if name in shown[0].metrics]
+    notes = ["The last column is the AP that guessing would earn."] * ("prevalence" in names)
 
     def cell(row: ClassResult, name: str) -> Cell:
-        # Intervals for the first two only, so that a row fits a terminal.
-        return (
-            row.metrics[name]
-            if name in names[:2] or most_rows > 12
-            else Estimate(row.metrics[name].value)
+        # A terminal has no room for every interval.
+        whole = name in (names if len(names) < 5 else ["recall"]) or (
+            most_rows > 12 and name != "prevalence"
         )
+        return row.metrics[name] if whole else Estimate(row.metrics[name].value)
 
     rows: list[list[Cell]] = [["", "support", *(_CLASS_COLUMNS[name] for name in names)]]
     rows += [
         [str(row.label), amount(row.support), *(cell(row, name) for name in names)]
         for row in shown[:most_rows]
     ]
-    return [*blocks, Grid(rows)]
+    return [*blocks, Grid(rows), *notes]
 
 
 def most_confused(model: ModelResult, most_rows: int) -> Grid:

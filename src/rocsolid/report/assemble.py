@@ -7,6 +7,7 @@ from rocsolid.report.gates import check_gates
 from rocsolid.report.report import Report
 from rocsolid.report.study import Study
 from rocsolid.results.report import Frozen, Source
+from rocsolid.results.text import decimal
 
 
 def assemble(study: Study, source: Source | None = None) -> Report:
@@ -20,6 +21,8 @@ def assemble(study: Study, source: Source | None = None) -> Report:
     main = comparisons.headline(study, expected)
     sliced = [slices.slice_results(study, by) for by in data.slices]
     weak = [f for by in data.slices for name in models for f in slices.weak_slices(study, by, name)]
+    shows_ap = main.name == "average_precision" and expected
+    guessing = f" Guessing would earn {decimal(expected or 0)}." if shows_ap else ""
     report = Report(
         task=data.task,
         rows=data.rows,
@@ -30,7 +33,7 @@ def assemble(study: Study, source: Source | None = None) -> Report:
         restated_prevalence=options.prevalence,
         weights=options.weight_kind if data.weighted else None,
         clusters=data.sample.clusters or None,
-        verdict=comparisons.verdict(main, models, compared),
+        verdict=comparisons.verdict(main, models, compared) + guessing,
         headline=main.name,
         models=models,
         comparisons=tuple(compared),

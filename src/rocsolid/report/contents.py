@@ -119,7 +119,9 @@ def _classes(study: Study, name: str, by: str | None) -> list[tuple[ClassResult,
     groups, classes = fit.counts.tp.shape
     if groups * classes > _MOST_CLASS_ROWS:
         return [()] * groups
-    names = _OF_A_CLASS + _AREAS * (data.models[name].scored and data.positive is None)
+    names = _OF_A_CLASS + (*_AREAS, "prevalence") * (
+        data.models[name].scored and data.positive is None
+    )
     columns = [study.by_class(name, measure(metric), by) for metric in names]
     counts = fit.summary._restated(fit.counts)
     sizes = (np.nan_to_num(size).ravel().tolist() for size in (counts.positives, counts.flagged))

@@ -9,7 +9,7 @@ from rocsolid.analysis.bootstrap import generator
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.results.errors import InputError, check_share, listed, option, quoted
 from rocsolid.results.expressions import Condition, parse_conditions
-from rocsolid.summaries.registry import find_metric
+from rocsolid.summaries.registry import check_limit, find_metric
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Options:
             object.__setattr__(self, "prevalence", check_share("prevalence", self.prevalence))
         generator(self.rng)
         for condition in self.conditions:
-            find_metric(condition.expression.metric)
+            check_limit(find_metric(condition.expression.metric), condition)
 
     @cached_property
     def conditions(self) -> list[Condition]:

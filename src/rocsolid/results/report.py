@@ -1,5 +1,6 @@
 """What a report holds. The layers above fill these in, and the renderers read them."""
 
+import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
@@ -228,3 +229,17 @@ class ReportData:
     def passed(self) -> bool:
         """Whether every gate is met. With no gates, True."""
         return all(gate.passed for gate in self.gates)
+
+    def baseline(self, metric: str) -> float | None:
+        """For an average precision, what guessing would earn; for any other metric, None."""
+        if metric == "average_precision":
+            return self.restated_prevalence or self.prevalence
+        classes = next((m.classes for m in self.models.values() if metric in m.metrics), ())
+        if not (classes and metric.startswith("average_precision_")):
+            return None
+        shares = [row.metrics["prevalence"].value for row in classes]
+        weights = [
+            {"macro": share > 0, "weighted": share}.get(metric.rpartition("_")[2], 1)
+            for share in shares
+        ]
+        return sum(map(operator.mul, shares, weights)) / sum(weights) if any(weights) else None

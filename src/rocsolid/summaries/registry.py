@@ -16,6 +16,7 @@ from rocsolid.results.errors import (
     quoted,
     suggestion,
 )
+from rocsolid.results.expressions import Condition
 from rocsolid.results.types import AVERAGES, Array
 
 
@@ -203,6 +204,19 @@ def _check_option(metric: Metric, key: str, value: Any) -> float:
     if not (math.isfinite(number) and allows(number)):
         raise InputError(f"{key}={value!r} does not suit {metric.name}. Give {rule}.")
     return number
+
+
+def check_limit(metric: Metric, condition: Condition) -> None:
+    """Refuse a ceiling that no value could break, which is most likely a percentage."""
+    if (
+        not condition.is_floor
+        and condition.limit > metric.high
+        and "minus" not in condition.expression.qualifiers
+    ):
+        raise InputError(
+            f"{condition.text} cannot fail, since {metric.name} is at most {metric.high:g}. "
+            f"For a percentage, write {condition.limit:g}%."
+        )
 
 
 def named(wanted: Any, known: Sequence[Any], kind: str) -> Any:

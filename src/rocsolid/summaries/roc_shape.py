@@ -25,7 +25,13 @@ class Corners(NamedTuple):
         fp, tp = np.zeros((2, 2 * len(steps.tp) + 2))
         fp[1:-1:2], fp[2::2], fp[-1] = steps.fp_before, steps.fp, steps.through.neg
         tp[2::2] = tp[3::2] = steps.tp
-        return cls(np.maximum.accumulate(fp) / steps.through.neg, tp / steps.through.pos)
+        if steps.tied is not None and steps.fp.dtype.kind == "f":
+            np.maximum.accumulate(
+                fp, out=fp
+            )  # Subtracting a tie's weight can round below the last.
+        fp /= steps.through.neg
+        tp /= steps.through.pos
+        return cls(fp, tp)
 
 
 def has_both(steps: Steps) -> bool:

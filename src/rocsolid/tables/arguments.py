@@ -12,11 +12,12 @@ from rocsolid.inputs.classes import binary_pair
 from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
-from rocsolid.tables.meaning import Meaning, ModelMeaning, matrix
+from rocsolid.tables.meaning import Meaning, ModelMeaning
 from rocsolid.tables.plan import Read
 from rocsolid.tables.profile import split_list
 from rocsolid.tables.scan import Rows
 from rocsolid.tables.source import one_array
+from rocsolid.tables.survey import matrix
 
 
 class Arguments(NamedTuple):

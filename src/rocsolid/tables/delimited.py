@@ -183,7 +183,8 @@ class Delimited(Source):
         try:
             for record in records(chunk, self._separator, line):
                 done += len(record.text)
-                if any(cell.strip() for cell in record.cells):
+                whole = self.keeps_empty_rows and len(record.cells) == len(self.names) > 1
+                if whole or any(cell.strip() for cell in record.cells):
                     found.append(record)
         except OpenQuoteError as error:
             if is_last or not error.may_close or len(chunk) - done > limits.RECORD_BYTES:

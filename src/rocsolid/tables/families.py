@@ -29,7 +29,9 @@ class Field(NamedTuple):
         """The name of the model that it belongs to."""
         if not self.classes:
             return self.title or "model"
-        name = re.sub(r"[\s_.\-]*[(\[]?\{\}[)\]]?[\s_.\-]*", "_", self.title).strip("_. ")
+        name = re.sub(r"[\s_.\-]*(\([^()]*\{\}\)|\[\{\}\]|\{\})[\s_.\-]*", "_", self.title).strip(
+            "_. "
+        )
         return name or "model"
 
 

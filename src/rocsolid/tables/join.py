@@ -19,23 +19,35 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
     """The id column of each table, or None if they must pair by position."""
     if given is not None:
         return predictions.named("id", given).title, truth.named("id", given).title
-    own, other = (
-        [n for n in c.free if meaning(n).has("id") and not meaning(n).is_role]
-        or [n for n in c.free[:1] if not meaning(n).is_role and c[n].unique and not c[n].scores]
-        for c in (predictions, truth)
-    )
-    shared = [(a, b) for a in own for b in truth.free if a.casefold() == b.casefold()]
-    shared = shared or [
-        (a, b) for b in other for a in predictions.free if a.casefold() == b.casefold()
+    twins = {name.casefold(): name for name in truth.free}
+    shared = [
+        (a, twins[a.casefold()])
+        for a in predictions.free[:500]
+        if a.casefold() in twins and not meaning(a).is_role
     ]
-    pairs = shared or [(a, b) for a in own for b in other]
+    distinct = [
+        (a, b)
+        for a, b in shared
+        if predictions[a].unique and truth[b].unique and not predictions[a].fractional
+    ]
+    # A column that only numbers each file's rows would pair them by position, whatever its name.
+    telling = [
+        (a, b) for a, b in distinct if not (predictions[a].counts_rows and truth[b].counts_rows)
+    ]
+    own, other = (
+        [n for n in c.having("id") if not meaning(n).is_role] for c in (predictions, truth)
+    )
+    named = [pair for pair in shared if pair[0] in own]
+    pairs = (
+        [pair for pair in named if pair in telling][:1]
+        or telling
+        or named
+        or [(a, b) for a in own for b in other]
+    )
     if len(pairs) > 1:
-        unique = [pair for pair in pairs if predictions[pair[0]].unique and truth[pair[1]].unique]
-        if not shared or not unique:
-            predictions.refuse(
-                "Several columns could be the id to join on.", "id", [a for a, _ in pairs]
-            )
-        pairs = unique
+        predictions.refuse(
+            "Several columns could be the id to join on.", "id", [a for a, _ in pairs]
+        )
     if not pairs:
         return None
     return predictions.named("id", pairs[0][0]).title, truth.named("id", pairs[0][1]).title

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import listed
 from rocsolid.results.types import Label
+from rocsolid.tables.families import named_class
 from rocsolid.tables.profile import without_weka_index
-from rocsolid.tables.vocabulary import loose
+from rocsolid.tables.vocabulary import loose, meaning
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*(?:[eE]\+?0+)?)?")
 _PADDED = re.compile(r"[+-]?0[0-9]+")
@@ -67,6 +68,10 @@ def resolve(
     bare = {
         cell: match[1] if (match := _WHOLE.fullmatch(text)) else text for cell, text in bare.items()
     }
+    if all(
+        bare[cell].isdecimal() for cell in columns[0]
+    ):  # Hugging Face's names for class numbers.
+        bare = {cell: re.sub(r"^LABEL_(?=[0-9]+$)", "", text) for cell, text in bare.items()}
     columns = [{bare[cell] for cell in column} for column in columns]
     texts, notes = list(dict.fromkeys(bare.values())), list[str]()
 
@@ -124,7 +129,10 @@ def _translation(
         if (
             truth
             and column
-            and column.isdisjoint(truth)
+            and (
+                column.isdisjoint(truth)
+                or (column != columns[0] and len(column) == len(columns[0]) == 2)
+            )
             and (own := plain_pair(sorted(column, key=str)))
         ):
             found |= {
@@ -132,3 +140,22 @@ def _translation(
             }
             notes.append(f"The predictions {listed(own)} are taken as {listed(truth)}.")
     return found
+
+
+def class_in_name(name: str, classes: Classes, only_score: bool) -> Label | None:
+    """The class that a score column is named after, as in "p_fraud" or "p_not_fraud"."""
+    present = sorted(set(classes.of.values()))
+    found = named_class(name, {loose(text) for text in (*classes.of, *map(str, present))})
+    if found is None:
+        return None
+    rest, label = meaning(found[0]), classes.find(found[1])
+    # A digit or a short common word may be there for another reason: "score_v1", "prob_no_show".
+    if (not isinstance(label, str) or plain_pair(present)) and (rest.extra or not only_score):
+        return None
+    if meaning(found[1]).is_role and (
+        not rest.has("score", "pred", "confidence") or name.casefold().startswith("y")
+    ):
+        return None  # The "y" of "y_prob" is not the class "Y".
+    if rest.has("not"):
+        return next(other for other in present if other != label) if len(present) == 2 else None
+    return label

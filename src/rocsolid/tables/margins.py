@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from rocsolid.results.errors import InputError, listed
 from rocsolid.tables.numbers import is_number
-from rocsolid.tables.vocabulary import MISSING, TOTAL, meaning
+from rocsolid.tables.vocabulary import MEAN, MISSING, TOTAL, meaning
 
 _MOST_TITLE_ROWS = 60
 MOST_TOTAL_ROWS = 4
@@ -52,15 +52,19 @@ class Body:
             return True
         words = [(place, cell) for place, cell in filled if not is_number(cell)]
         place, first = words[0] if words else (0, "")
-        if first.casefold().rstrip(":： ") not in TOTAL:
-            return False
-        if place >= self.width or place in self.numeric:
-            return True
-        others = [(at, cell) for at, cell in filled if at in self.few and at != place]
-        seen = self.counts[place][first] > (1 if place in self.few else MOST_TOTAL_ROWS)
-        return not seen and not (
-            place in self.few and any(self.counts[at][cell] > 1 for at, cell in others)
+        word = first.casefold().rstrip(":： ")
+        if word not in TOTAL | MEAN or place >= self.width or place in self.numeric:
+            return word in TOTAL | MEAN
+        # Where the word could be a value, the row is data if anything else in it is a usual value.
+        is_class = any(
+            count > 1 for cell, count in self.counts[place].items() if cell and cell != first
         )
+        usual = any(
+            self.counts[at][cell] > 1 for at, cell in filled if at != place and at < self.width
+        )
+        if word in MEAN:
+            return not is_class and not usual
+        return not is_class or (self.counts[place][first] <= 1 and not usual)
 
 
 def header_rank(row: Row, wanted: Collection[str]) -> tuple[int, int]:

@@ -10,63 +10,15 @@ from rocsolid.inputs.classes import binary_pair, plain_pair
 from rocsolid.results.errors import InputError, counted, listed, option, quoted, retry_with
 from rocsolid.results.types import Array, Label
 from rocsolid.tables import confidence
-from rocsolid.tables.families import named_class
-from rocsolid.tables.label_text import Classes, resolve
+from rocsolid.tables.label_text import Classes, class_in_name, resolve
+from rocsolid.tables.numbers import is_number
 from rocsolid.tables.plan import Plan, Read
 from rocsolid.tables.profile import split_list
-from rocsolid.tables.scan import Rows, Want
-from rocsolid.tables.vocabulary import loose, meaning
+from rocsolid.tables.scan import Want
+from rocsolid.tables.survey import Survey
+from rocsolid.tables.vocabulary import meaning
 
 Texts = Mapping[Want, Mapping[str, int]]
-
-
-class Survey:
-    """What all the rows show of how each model's scores go with its predicted labels."""
-
-    def __init__(self, plan: Plan) -> None:
-        self._pairs = [
-            (s, p)
-            for s, p in zip(plan.scores, plan.preds, strict=False)
-            if p.wants[0].kind == "text" and not p.mark
-        ]
-        self.ends: dict[Want, Array] = {}  # The least and greatest score, by predicted cell.
-        self.tops: dict[
-            Want, dict[tuple[int, int], int]
-        ] = {}  # Rows by predicted cell and top column.
-        self.one_hot = plan.truth.wants[0].kind != "text"
-        self._truth = plan.truth
-
-    def see(self, rows: Rows) -> None:
-        """Take in a batch that has no bad row."""
-        if self.one_hot:
-            self.one_hot = bool((matrix(rows, self._truth).sum(axis=1) == 1).all())
-        for scores, pred in self._pairs:
-            want, said, values = pred.wants[0], rows.values[pred.wants[0]], matrix(rows, scores)
-            if values.ndim == 1:
-                old = self.ends.get(want, np.empty((2, 0)))
-                ends = confidence.ranges_by_prediction(
-                    values, said, max(int(said.max()) + 1, old.shape[1])
-                )
-                at = slice(old.shape[1])
-                ends[0, at], ends[1, at] = (
-                    np.minimum(ends[0, at], old[0]),
-                    np.maximum(ends[1, at], old[1]),
-                )
-                self.ends[want] = ends
-            else:
-                counts = self.tops.setdefault(want, {})
-                pairs = said.astype(np.int64) * values.shape[1] + values.argmax(axis=1)
-                for pair, count in zip(
-                    *(a.tolist() for a in np.unique(pairs, return_counts=True)), strict=True
-                ):
-                    key = divmod(pair, values.shape[1])
-                    counts[key] = counts.get(key, 0) + count
-
-
-def matrix(rows: Rows, read: Read) -> Array:
-    """A field's values: a column, or its columns side by side."""
-    columns = [rows.values[want] for want in read.wants]
-    return np.asarray(columns[0]) if len(columns) == 1 else np.array(columns).T
 
 
 class ModelMeaning(NamedTuple):
@@ -148,6 +100,14 @@ class Meaning:
         true = {self.classes.of[cell] for cell in cells[0]}
         for read, own in zip(self.plan.preds, cells[1:], strict=True):
             said = {self.classes.of[cell] for cell in own}
+            if len(odd := [c for c in said - true if isinstance(c, str) and is_number(c)]) > max(
+                len(true), 5
+            ):
+                raise InputError(
+                    f"{quoted(read.field.title)} starts like predicted labels, but goes on to "
+                    f"values such as {listed(sorted(odd), 3)}."
+                    + retry_with([option("score", read.field.title)])
+                )
             if said and true.isdisjoint(said) and max(len(true), len(said)) > 1:
                 raise InputError(
                     f"The truth, {quoted(self.plan.truth.field.title)}, holds "
@@ -244,7 +204,7 @@ class Meaning:
     def _single_score(self, model: ModelMeaning, scores: Read, pred: Read | None) -> ModelMeaning:
         title, present = scores.field.title, self.labels or self.present
         named_so = meaning(title).has("confidence")
-        own = self._named_class(title)
+        own = class_in_name(title, self.classes, len(self.plan.scores) == 1)
         if own is not None and self.positive is None:
             self.positive = own
             self.notes.append(f"{quoted(own)} is positive, as the score's name says.")
@@ -263,6 +223,13 @@ class Meaning:
             related = ends is None or len(present) > 2 or confidence.is_cut(ends)
             return self._if_related(
                 model._replace(use="as is" if own == self.positive else "complement"), related
+            )
+        if pred is None and len(present) > 2 and self.positive is None:
+            raise InputError(
+                f"The truth, {quoted(self.plan.truth.field.title)}, has {len(present):,} "
+                f"classes ({listed(present)}), but {quoted(title)} is one "
+                "score per row. Name the right truth, or the class that the score is for."
+                + retry_with([option("truth", "COLUMN"), option("pos_label", "CLASS")])
             )
         if ends is None or pred is None:
             return model
@@ -322,21 +289,3 @@ class Meaning:
             for c in classes
         ]
         return np.array(found).T
-
-    def _named_class(self, title: str) -> Label | None:
-        """The class that a score is named after. A digit in "score_v1" names a model instead."""
-        spellings = {loose(text) for text in (*self.classes.of, *map(str, self.present))}
-        found = named_class(title, spellings)
-        if found is None:
-            return None
-        pattern, part = found
-        if not isinstance(label := self.classes.find(part), str):
-            is_probability = meaning(pattern).has("score") and "score" not in pattern.casefold()
-            return (
-                label
-                if is_probability and not meaning(pattern).extra and len(self.plan.scores) == 1
-                else None
-            )
-        if meaning(part).is_role and not meaning(pattern).has("score", "pred", "confidence"):
-            return None  # "y" in "y_hat" is not the class "Y".
-        return None if loose(part) == "y" and title.casefold().startswith("y") else label

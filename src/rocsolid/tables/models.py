@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocsolid.inputs.classes import plain_pair
-from rocsolid.results.errors import InputError, listed, option, retry_with
+from rocsolid.results.errors import InputError, listed, option, quoted, retry_with
 from rocsolid.tables.families import Field, families, matching, named_class, patterns
 from rocsolid.tables.profile import Profile, loose_classes, split_list
 from rocsolid.tables.roles import Columns
@@ -14,10 +14,14 @@ from rocsolid.tables.vocabulary import loose, meaning
 
 
 class Models(NamedTuple):
-    """The scores and the predicted labels. Equal numbers of each pair in order."""
+    """The scores and the predicted labels. Equal numbers of each pair in order.
+
+    `unsure` is "score" or "pred" if that is to be used only if it proves to be the same model's.
+    """
 
     scores: list[Field]
     preds: list[Field]
+    unsure: str | None
 
 
 def sampled_classes(columns: Columns, truth: Field, names: Iterable[str]) -> set[str]:
@@ -54,25 +58,23 @@ def find_models(
     scores = [
         columns.take(_members(columns, f, classes, all_classes) if f.classes else f) for f in scores
     ]
-    if not (score and pred) and len(scores + preds) < 2:
-        preds = preds or _find_preds(columns, classes, bool(score))
+    unsure = "pred" if score and not pred else "score" if pred and not score else None
+    if not pred:
+        preds = _find_preds(columns, classes, all_classes, bool(score))
+    if not score and len(pred) < 2:
         guessed = {c for field in preds if not field.classes for c in columns[field.title].classes}
-        scores = scores or _find_scores(
+        scores = _find_scores(
             columns, classes | guessed, all_classes, bool(preds), labelled, bool(pred)
         )
-        if len(scores) != len(preds) and scores and preds:
-            if score or pred:
-                scores, preds = (scores, []) if score else ([], preds)
-            elif len(preds) > 1:
-                columns.refuse(
-                    "The scores and the predicted labels do not pair up.",
-                    "pred",
-                    [f.title for f in preds],
-                )
-            else:
-                preds = []
-        elif not (score or pred):
+    if not preds and len(scores) < 2 and (left := _left_over(columns, classes, bool(scores))):
+        preds, unsure = [columns.take(Field.single(left))], "pred" if scores else None
+    if scores and preds and not (score and pred):
+        if pred:
+            scores = scores if len(scores) == 1 else []
+        else:
             preds = _paired(scores, preds)
+    if not score and not preds and len(scores) == 1 and not scores[0].classes:
+        _check_not_confidence(columns, scores[0].title, classes)
     if not scores and not preds:
         numeric = [
             name
@@ -89,19 +91,56 @@ def find_models(
         raise InputError(
             f"Two of the models {listed(titles)} have the same name. Name each column once."
         )
-    return Models(scores, preds)
+    return Models(scores, preds, unsure)
 
 
 def _paired(scores: list[Field], preds: list[Field]) -> list[Field]:
     """Predicted labels in the order of the scores whose names share their own words."""
-    if len(scores) < 2 or not preds:
+    if len(scores) == len(preds) == 1:
         return preds
     by_words = {meaning(field.title).extra: field for field in preds}
     ordered = [by_words.get(meaning(field.title).extra) for field in scores]
     return [field for field in ordered if field] if all(ordered) else []
 
 
-def _find_preds(columns: Columns, classes: set[str], optional: bool) -> list[Field]:
+def _left_over(columns: Columns, classes: set[str], has_scores: bool) -> str | None:
+    """A column of the truth's classes that no word calls a prediction: a second "label", as
+    Hugging Face writes, or the only other column."""
+    others = [
+        n
+        for n in columns.free
+        if not meaning(n).has("id", "other", "true") and not columns[n].scores
+    ]
+    alone = not has_scores and len(columns.free) - len(columns.having("id", "other")) <= 1
+    names = [
+        n
+        for n in others
+        if (alone or meaning(n).has("label"))
+        and columns[n].classes
+        and {c.removeprefix("label ") for c in columns[n].classes} <= classes
+    ]
+    return names[0] if len(names) == 1 else None
+
+
+def _check_not_confidence(columns: Columns, name: str, classes: set[str]) -> None:
+    """Refuse a score that looks like the confidence of a prediction which was not found."""
+    column = columns[name]
+    if len(column.cells) < 10 or not column.probabilities or np.nanmin(column.numbers) < 0.5:
+        return
+    alike = [other for other in columns.free[:200] if columns[other].classes == classes]
+    if column.meaning.has("confidence") or (alike and np.nanmin(column.numbers) < 0.6):
+        ways = [option("pred", other) for other in alike[:2] or ["COLUMN"]]
+        raise InputError(
+            f"{quoted(name)} is never below one half, so it may be the confidence of a "
+            "predicted class "
+            "and not a score for one class. Name the truth and the predicted labels, or name "
+            "it as the score." + retry_with([*ways, option("score", name)])
+        )
+
+
+def _find_preds(
+    columns: Columns, classes: set[str], all_classes: Callable[[], set[str]], optional: bool
+) -> list[Field]:
     names = [
         n for n in columns.having("pred", without=("score", "confidence")) if not columns[n].scores
     ]
@@ -112,31 +151,31 @@ def _find_preds(columns: Columns, classes: set[str], optional: bool) -> list[Fie
     ]
     if flags:
         return [columns.take(field) for field in flags]
-    if not names and not columns.having("score", "confidence", "pred"):
-        names = [
-            name
-            for name in columns.free
-            if not meaning(name).has("id", "other") and not columns[name].scores
-        ]
-        names = [
-            n
-            for n in names
-            if columns[n].classes
-            and columns[n].classes <= classes
-            and (len(names) == 1 or meaning(n).is_role)
-        ]
-    names = [name for name in names if not _is_graded(columns[name], classes)]
+    names = [name for name in names if not _is_graded(columns[name], classes, all_classes)]
     if len(names) > 1 and len({meaning(name).extra for name in names}) < len(names):
         pure = [name for name in names if not meaning(name).extra] or names
         names = [] if optional else [columns.one_of(pure, "pred", "the predicted label", classes)]
     return [columns.take(Field.single(name)) for name in names]
 
 
-def _is_graded(column: Profile, classes: set[str]) -> bool:
-    """Whether whole numbers go so far beyond the classes that they are a score, as percentages
+def _is_graded(column: Profile, classes: set[str], all_classes: Callable[[], set[str]]) -> bool:
+    """Whether whole numbers that take many values beside two classes are a score, as percentages
     are."""
-    others = {cell.lstrip("0") for cell in column.classes} - {cell.lstrip("0") for cell in classes}
-    return column.numeric and len(column.classes) > 2 and len(others) > max(len(classes) - 2, 1)
+    return (
+        column.numeric and len(column.classes) > 3 and len(classes) <= 2 and len(all_classes()) <= 2
+    )
+
+
+def _rise_together(columns: Columns, field: Field) -> bool:
+    """Whether two columns move as two models' scores do, and not as two classes' scores do."""
+    first, second = (
+        np.nan_to_num(columns[name].numbers, posinf=0, neginf=0).clip(-1e100, 1e100)
+        for name in field.columns[:2]
+    )
+    first, second = first - first.mean(), second - second.mean()
+    return len(first) > 5 and bool(
+        (first * second).sum() > 0.2 * np.sqrt((first**2).sum()) * np.sqrt((second**2).sum())
+    )
 
 
 def _members(
@@ -179,6 +218,13 @@ def _find_scores(
     found = []
     for field in families(numeric, classes):
         if (
+            len(classes) == 2
+            and field.classes[0].isdecimal()
+            and field.title != "{}"
+            and _rise_together(columns, field)
+        ):
+            continue
+        if (
             meaning(field.title).has("score", "pred", "confidence")
             or not meaning(field.title).extra
         ):
@@ -192,7 +238,7 @@ def _find_scores(
     names = columns.having("score", "confidence", "pred", without=("id", "true"))
     names = [name for name in names if columns[name].numeric or columns[name].width]
     if numbered := _numbered_family(columns, names or numeric, len(classes)):
-        if labelled:
+        if labelled or classes <= set(numbered.classes):
             return [columns.take(numbered)]
         raise InputError(
             f"{listed(numbered.columns, 3)} look like a score for each class, but are not "
@@ -200,6 +246,21 @@ def _find_scores(
             f"classes, {listed(sorted(classes))}. Say which class each is for, in order."
             + retry_with([option("labels", ",".join(sorted(classes)[:8]))])
         )
+    if (
+        len(names) == 1
+        and meaning(names[0]).extra
+        and not (columns[names[0]].probabilities or columns[names[0]].width or optional)
+    ):
+        # "credit_score" may be a feature, beside a probability whose name says nothing.
+        rivals = [
+            name
+            for name in numeric
+            if columns[name].probabilities and not meaning(name).has("other")
+        ]
+        if rivals:
+            columns.refuse(
+                f"{listed(rivals + names)} could each be the score.", "score", rivals + names
+            )
     if not names and not has_preds:
         names = [
             name
@@ -247,6 +308,14 @@ def _choose_scores(
         return meaning(found[0] if found and not found[1].isdecimal() else name).extra
 
     names = [field.title for field in _least_raw([Field.single(name) for name in names])]
+    # A plain name wins over a model's own, but not a band, a decision or a margin over a
+    # probability.
+    if any(columns[name].probabilities for name in names):
+        names = [
+            name
+            for name in names
+            if own_words(name) or columns[name].probabilities or columns[name].width
+        ]
     pure = [name for name in names if not own_words(name)]
     vectors, plain = (
         [n for n in pure if columns[n].width],

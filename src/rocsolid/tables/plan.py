@@ -53,7 +53,7 @@ class Plan:
 
     Attributes:
         tables: The predictions, then the truth if it is apart; `wants` has a list for each.
-        found: "score" or "pred", if that was found beside the other, which the user named.
+        found: "score" or "pred", if that is used only where it proves to be the same model's.
         keys: The id of each table, to join them on.
     """
 
@@ -145,7 +145,9 @@ def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any
             if is_labels or not columns[truth.title].numeric
             else ([truth.title], ())
         )
-    scores, preds = find_models(columns, classes, all_classes, score, pred, labels is not None)
+    scores, preds, unsure = find_models(
+        columns, classes, all_classes, score, pred, labels is not None
+    )
     row_id = row_id or find_id(columns)
     one_score = any(not f.classes and not columns[f.title].width for f in scores)
     missing = _missing_labels(
@@ -168,7 +170,7 @@ def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any
             for one in preds
         ],
         wants,
-        "pred" if score and not pred else "score" if pred and not score else None,
+        unsure,
         weight,
         by,
         cluster,
@@ -177,6 +179,8 @@ def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any
     wants[0] += [want for read in (*plan.scores, *plan.preds) for want in read.wants] + (
         [plan.id] if plan.id else []
     )
+    for part in table.parts if mark and not scores else ():
+        part.source.keeps_empty_rows = True  # A row may have no labels, true or predicted.
     wants[truth_table is not None] += plan.truth.wants
     if keys and plan.id:
         plan.keys = plan.id, Want(keys[1], "id", "the truth's ids")

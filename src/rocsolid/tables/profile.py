@@ -77,6 +77,20 @@ class Profile:
         )
 
     @property
+    def probabilities(self) -> bool:
+        """Whether it holds fractions, all from 0 to 1."""
+        return self.fractional and bool(
+            np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1
+        )
+
+    @property
+    def counts_rows(self) -> bool:
+        """Whether it only numbers the rows, as a saved index does."""
+        return (
+            self.numeric and self.numbers[0] in (0, 1) and bool((np.diff(self.numbers) == 1).all())
+        )
+
+    @property
     def unique(self) -> bool:
         """Whether no two cells are the same, as in an id."""
         return len(self.distinct) == len(self.cells) > 1

@@ -92,26 +92,54 @@ def find_truth(columns: Columns, predictions: Columns) -> Field:
         if not predictions[name].scores
         for c in predictions[name].classes
     }
-    for strong, pure in ((True, True), (False, True), (True, False), (False, False)):
-        found = [
-            n for n in names if meaning(n).has("true") == strong and (not meaning(n).extra) == pure
-        ]
-        if found:
-            break
-    if not found:
-        found = [name for name in columns.free if _could_be_truth(columns[name])]
-        alike = [name for name in found if len(columns[name].classes & guessed) > len(guessed) / 2]
-        flags = [name for name in found if name.lower().startswith(("is_", "is ", "has_", "是否"))]
-        known = [
-            n
-            for n in columns.free
-            if meaning(n).is_role or meaning(n).has("id", "other") or columns[n].scores
-        ]
-        only = len(found) == 1 and len(known) + 1 >= len(columns.free)
-        if not (alike or flags or only):
-            columns.refuse("No column is plainly the truth.", "truth", found)
-        found = alike or flags or found
+    names = [name for name in names if meaning(name).has("sure") or not _is_flag_name(name)]
+    pure = [name for name in names if not meaning(name).extra]
+    sure = [name for name in names if meaning(name).has("sure")]
+    found = next(
+        filter(
+            None,
+            (
+                [n for n in pure if meaning(n).has("true")],
+                pure,
+                [n for n in sure if meaning(n).has("true")],
+                sure,
+            ),
+        ),
+        None,
+    )
+    found = found or _truth_by_content(columns, predictions, guessed)
     return columns.take(Field.single(columns.one_of(found, "truth", "the truth", guessed)))
+
+
+def _truth_by_content(columns: Columns, predictions: Columns, guessed: set[str]) -> list[str]:
+    """Where no name says so, the one column that the rest of the table points to."""
+    found = [name for name in columns.free if _could_be_truth(columns[name])]
+    outputs = predictions.having("pred", "score", "confidence")
+    words = {word for name in outputs for word in meaning(name).extra}
+    two_valued = [name for name in found if len(columns[name].classes) == 2]
+    known = [
+        n
+        for n in columns.free
+        if meaning(n).has("pred", "score", "confidence", "id", "other") or columns[n].scores
+    ]
+    for chosen in (
+        [name for name in found if columns is not predictions and name in predictions.free],
+        [name for name in found if words.intersection(meaning(name).extra)],
+        [name for name in found if len(columns[name].classes & guessed) > len(guessed) / 2],
+        [name for name in two_valued if len(two_valued) == 1 and _is_flag_name(name)],
+        found if len(known) + 1 >= len(columns.free) else [],
+    ):
+        if len(chosen) == 1:
+            return chosen
+    return columns.refuse(
+        "No column is plainly the truth.",
+        "truth",
+        sorted(found, key=lambda name: name not in two_valued),
+    )
+
+
+def _is_flag_name(name: str) -> bool:
+    return name.lower().startswith(("is_", "is ", "是否"))
 
 
 def _could_be_truth(column: Profile) -> bool:

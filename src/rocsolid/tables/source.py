@@ -40,6 +40,7 @@ class Source(ABC):
     names: Sequence[str]
     notes: list[str]
     progress = 0.0
+    keeps_empty_rows = False  # Whether a row of nothing but separators is data.
     decimal_comma = False  # Whether its dialect says that a comma in a number is a decimal mark.
 
     @abstractmethod

@@ -11,6 +11,7 @@ from typing import NamedTuple
 _WORDS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 MISSING = frozenset(_WORDS["cells"]["missing"])
 TOTAL = frozenset(_WORDS["cells"]["total"])
+MEAN = frozenset(_WORDS["cells"]["mean"])
 
 _KINDS: dict[str, set[str]] = {}
 for _kind, _members in _WORDS["columns"].items():
