@@ -46,6 +46,7 @@ def _scratch(run):
         {"merchant_category": TREES[Y3], "is_fraud": Y, "score": P},
         {"label": Y, "decision": 1 * (P > 0.5), "fraud_prob": P},
         {"label": Y, "margin": LOGIT[::-1], "churn_prob": P},
+        {"label": Y, "margin": P[::-1], "churn_prob": P},
         {"outcome": Y, "_LEVEL_": 1, "phat": P},
         {"label": Y, "pred_50": 1 * (P > 0.5), "pred_30": 1 * (P > 0.3), "prob": P},
         {
@@ -178,6 +179,14 @@ def test_confidence_among_many_classes_is_only_for_calibration():
         ({"label": Y, "target": Y[::-1], "score": P}, "--truth target"),
         ({"label": Y, "score": P, "probability": 1 - P}, "--score probability"),
         ({"is_mobile": Y[::-1], "fraud": Y, "score": P}, "--truth fraud"),
+        (
+            {
+                "is_web": np.resize(Y, 3000 + len(Y)),
+                "fraud": np.r_[[0] * 3000, Y],
+                "score": np.resize(P, 3000 + len(Y)),
+            },
+            "--truth fraud",
+        ),
         ({"real_estate": Y[::-1], "default": Y, "score": P}, "--truth default"),
         ({"label": Y, "credit_score": LOGIT, "pd": P}, "--score pd"),
         ({"label": Y, "confidence": np.maximum(P, 1 - P)}, "--pred COLUMN"),

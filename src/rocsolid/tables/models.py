@@ -310,12 +310,8 @@ def _choose_scores(
     names = [field.title for field in _least_raw([Field.single(name) for name in names])]
     # A plain name wins over a model's own, but not a band, a decision or a margin over a
     # probability.
-    if any(columns[name].probabilities for name in names):
-        names = [
-            name
-            for name in names
-            if own_words(name) or columns[name].probabilities or columns[name].width
-        ]
+    if chances := [n for n in names if columns[n].probabilities and not meaning(n).has("raw")]:
+        names = [n for n in names if own_words(n) or n in chances or columns[n].width]
     pure = [name for name in names if not own_words(name)]
     vectors, plain = (
         [n for n in pure if columns[n].width],

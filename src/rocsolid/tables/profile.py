@@ -100,6 +100,13 @@ class Profile:
         """Its values as class names, in the form in which names are compared."""
         return loose_classes(self.distinct)
 
+    @property
+    def flags(self) -> bool:
+        """Whether it holds only 0 and 1, or only true and false."""
+        return bool(self.classes) and (
+            self.classes <= {"0", "1"} or self.classes <= {"true", "false"}
+        )
+
     def list_mark(self, names: Collection[str] = ()) -> str | None:
         """How a cell's labels are joined, if it holds lists: "[" for brackets, or a separator."""
         if self.distinct and all(

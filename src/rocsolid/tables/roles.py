@@ -116,7 +116,8 @@ def _truth_by_content(columns: Columns, predictions: Columns, guessed: set[str])
     found = [name for name in columns.free if _could_be_truth(columns[name])]
     outputs = predictions.having("pred", "score", "confidence")
     words = {word for name in outputs for word in meaning(name).extra}
-    two_valued = [name for name in found if len(columns[name].classes) == 2]
+    # In a file sorted by class, the sample shows only one of the two values.
+    two_valued = [name for name in found if len(columns[name].classes) == 2 or columns[name].flags]
     known = [
         n
         for n in columns.free
@@ -151,15 +152,9 @@ def _could_be_truth(column: Profile) -> bool:
 
 def _label_columns(columns: Columns, predictions: Columns, names: Sequence[str]) -> Field | None:
     """Columns of 0 and 1 with a score or prediction for each under the same label."""
-
-    def is_flag(name: str) -> bool:
-        return bool(columns[name].classes) and (
-            columns[name].classes <= {"0", "1"} or columns[name].classes <= {"true", "false"}
-        )
-
     found = [f for p, f in patterns(names).items() if meaning(p).is_role and not meaning(p).extra]
     if not any(not meaning(name).extra for name in names):
-        bare = [name for name in columns.free if not meaning(name).kinds and is_flag(name)]
+        bare = [name for name in columns.free if not meaning(name).kinds and columns[name].flags]
         found.append(Field("{}", tuple(bare), tuple(bare)))
     for field in sorted(found, key=lambda field: (-len(field.columns), len(field.title))):
         others = [
@@ -168,7 +163,7 @@ def _label_columns(columns: Columns, predictions: Columns, names: Sequence[str])
             if predictions is not columns or name not in field.columns
         ]
         partners = families(others, set(map(loose, field.classes)))
-        if partners and all(map(is_flag, field.columns)):
+        if partners and all(columns[name].flags for name in field.columns):
             shared = set(map(loose, partners[0].classes))
             kept = [
                 (n, c)
