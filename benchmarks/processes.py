@@ -1,5 +1,6 @@
 """The workloads that are measured as whole processes."""
 
+import compileall
 import json
 import subprocess
 import sys
@@ -9,6 +10,8 @@ from collections.abc import Iterator
 import polars as pl
 from harness import OURS, SKLEARN, Race, row
 from workloads import binary
+
+import rocsolid
 
 _MEMORY = """
 import numpy as np
@@ -55,6 +58,8 @@ def memory() -> Iterator[Race]:
 
 
 def imports() -> Iterator[Race]:
+    # pip compiled NumPy when it installed it, but an editable checkout may have no bytecode.
+    compileall.compile_dir(rocsolid.__path__[0], quiet=1)
     contenders = {
         OURS: lambda: python("import rocsolid; rocsolid.sweep"),
         "numpy": lambda: python("import numpy"),
