@@ -20,7 +20,9 @@ import rocsolid as rs
 from rocsolid.accumulate import accumulator
 
 DATA = Path(__file__).parent / "data"
-Y, P = brute.multiclass(np.random.default_rng(0), 120, 3, 1)
+# The rows in the saved files. Made anew, their last bits would depend on the processor's `exp`.
+ROWS = np.loadtxt(DATA / "accumulator-rows.csv", delimiter=",")
+Y, P = ROWS[:, 0].astype(int), ROWS[:, 1:]
 WORDS, HOT = np.array(["oak", "ash", "elm"]), np.eye(3)[Y] + (P > 0.6) > 0
 TASKS = {
     "binary": ((Y == 0, P[:, 0], None), {}),
