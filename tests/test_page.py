@@ -182,6 +182,13 @@ def test_the_page_works_inside_a_notebooks_frame(show):
     assert frame.inner_text('[data-metric="recall"]') == "1.000"
 
 
+def test_the_page_tells_averages_apart_where_their_methods_differ():
+    page = rs.evaluate([0, 1, 2, 2, 1, 0], y_pred=[0, 1, 2, 1, 1, 2]).to_html()
+    before, _, after = page.partition("; delta-wilson for ")
+    assert "F1 (micro)" in before.rpartition("wilson for ")[2]
+    assert "F1 (macro)" in after.partition("<")[0]
+
+
 def test_the_page_is_small_at_any_size():
     y, logit = brute.binormal(np.random.default_rng(0), 1_000_000, 1_000_000)
     assert (

@@ -122,6 +122,21 @@ def _headlines(report: ReportData) -> list[str]:
     ][:4]
 
 
+def _interval_methods(report: ReportData) -> list[str]:
+    """Each method with its metrics. An average is named only where averages differ in method."""
+    used = [
+        (estimate.method, *blocks.title_of(name).partition(", ")[::2])
+        for model in report.models.values()
+        for name, estimate in model.metrics.items()
+        if estimate.method
+    ]
+    by_method: dict[str, dict[str, None]] = {}
+    for method, metric, average in used:
+        mixed = average and any(name == metric and other != method for other, name, _ in used)
+        by_method.setdefault(method, {})[f"{metric} ({average})" if mixed else metric] = None
+    return [f"{method} for {joined([*names])}" for method, names in by_method.items()]
+
+
 def _method(report: ReportData, banded: bool) -> Iterator[tuple[str, Any]]:
     if source := report.source:
         yield from [("Files", outline.some(source.files))] * bool(source.files)
@@ -131,20 +146,10 @@ def _method(report: ReportData, banded: bool) -> Iterator[tuple[str, Any]]:
     rules = [f"{name}: {outline.rule_text(model.rule)}" for name, model in report.models.items()]
     yield "Predictions", "; ".join(rules)
     if report.weights:
-        yield (
-            "Weights",
-            f"Read as {report.weights} weights",
-        )
-    by_method: dict[str, dict[str, None]] = {}
-    for model in report.models.values():
-        for name, estimate in model.metrics.items():
-            by_method.setdefault(estimate.method or "", {})[
-                blocks.title_of(name).partition(",")[0]
-            ] = None
-    methods = [f"{method} for {joined([*names])}" for method, names in by_method.items() if method]
+        yield "Weights", f"Read as {report.weights} weights"
     yield (
         f"{percent(report.level)} intervals",
-        "; ".join(methods + ["bands by the bootstrap, point by point"] * banded),
+        "; ".join(_interval_methods(report) + ["bands by the bootstrap, point by point"] * banded),
     )
     if tests := sorted({c.test for c in report.comparisons if c.test}):
         yield "Paired tests", f"{joined(tests)}, with Holm's adjustment across pairs"
