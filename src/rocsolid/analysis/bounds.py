@@ -33,6 +33,17 @@ class Estimates(NamedTuple):
     trials: Array | None = None
     flat: Array | None = None
 
+    def with_exact_tails(self, z: Any, method: str) -> "Estimates":
+        """Clopper and Pearson's ends for the same trials, if those are known.
+
+        Where `z` is Student's, Korn and Graubard's adjustment takes the trials down to match.
+        """
+        if self.trials is None:
+            return self
+        trials = self.trials * (critical(self.level) / z) ** 2
+        low, high = clopper_pearson(self.value, trials, self.level)
+        return self._replace(low=low, high=high, method=method)
+
     def each(self) -> list[Estimate]:
         """An Estimate for each entry, in row-major order."""
         value = self.value.ravel()

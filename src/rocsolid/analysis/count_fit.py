@@ -56,11 +56,13 @@ class CountFit:
         """The number of rows in each group; under sampling weights, Kish's effective number."""
         return np.asarray(quotient(self._floats.total**2, self._squares.total)[:, 0])
 
+    def _class_sizes(self) -> Array:
+        """The rows of each (group, true class); under sampling weights, Kish's effective number."""
+        return np.asarray(quotient(self._floats.positives**2, self._squares.positives))
+
     def class_rows(self) -> list[float]:
-        """The number of rows of each true class in the first group; under sampling weights,
-        Kish's."""
-        sizes = quotient(self._floats.positives[0] ** 2, self._squares.positives[0])
-        return list(np.nan_to_num(sizes).tolist())
+        """The effective number of rows of each true class in the first group."""
+        return list(np.nan_to_num(self._class_sizes()[0]).tolist())
 
     def _grouped_cells(self, summary: Confusion) -> Cells:
         """The cells, with the true class numbered on from group to group."""
@@ -145,8 +147,7 @@ class CountFit:
         found = bounds.by_delta(
             measure.metric, value, centre, spread[:, None], rows, level, self._z(level)
         )
-        sizes = quotient(self._floats.positives**2, self._squares.positives)
-        small = (sizes < 2 * bounds.FEW).any(axis=1)
+        small = (self._class_sizes() < 2 * bounds.FEW).any(axis=1)
         if measure.average not in ("macro", "weighted") or not small.any():
             return found
         bias = (delta.jackknife_bias(statistic, self._floats, self._squares) * small)[:, None]
@@ -198,11 +199,9 @@ class CountFit:
                 found = found._replace(
                     low=np.minimum(found.low, low), high=np.maximum(found.high, high)
                 )
-        if method != "clopper-pearson" or found.trials is None:
+        if method != "clopper-pearson":
             return found
-        trials = found.trials * (bounds.critical(level) / z) ** 2  # Korn and Graubard's adjustment.
-        low, high = bounds.clopper_pearson(value, trials, level)
-        return found._replace(low=low, high=high, method=method if binomial else f"delta-{method}")
+        return found.with_exact_tails(z, method if binomial else f"delta-{method}")
 
     def _spread(self, slopes: Array) -> Array:
         if isinstance(self.summary, Confusion) and self.sample.cluster is None:

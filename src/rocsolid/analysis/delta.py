@@ -56,15 +56,12 @@ def smoothed(cells: TwoByTwo) -> tuple[Counts, Array]:
     The delta method sees no variance in an empty cell, and would call a perfect score certain.
     """
     counts, squares, covariance = cells
-    pos, neg = squares.positives, squares.negatives
-    if covariance is not None:
+    if covariance is not None:  # A unit is then a cluster's rows of one class.
         pos, neg = (
             covariance[..., at, at].sum(axis=(-2, -1)) for at in (slice(0, 4, 2), slice(1, 4, 2))
         )
-    pos, neg = (
-        np.nan_to_num(quotient(*pair))
-        for pair in ((pos, counts.positives), (neg, counts.negatives))
-    )
+        squares = Counts(pos, neg, 0 * pos, 0 * neg)
+    pos, neg = typical_weights(counts, squares)
     unit = np.array([pos, neg, pos, neg]) * (np.array(counts) == 0)
     return Counts(*(np.array(counts) + unit / 2)), unit**2 / 2
 

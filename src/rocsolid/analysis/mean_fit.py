@@ -54,11 +54,9 @@ class MeanFit:
             reach = np.maximum(worst - centre, 0) / (units + 0.5)
             centre, spread = centre + reach / 2, spread + reach**2 / 2
         found = bounds.by_delta(metric, self.value, centre, spread, units, level, z)
-        if method != "clopper-pearson" or found.trials is None:
+        if method != "clopper-pearson":
             return found
-        trials = found.trials * (bounds.critical(level) / z) ** 2
-        low, high = bounds.clopper_pearson(self.value, trials, level)
-        return found._replace(low=low, high=high, method=f"delta-{method}")
+        return found.with_exact_tails(z, f"delta-{method}")
 
 
 def gap_estimates(

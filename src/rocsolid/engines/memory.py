@@ -34,8 +34,7 @@ def in_memory(
         raise InputError(
             f"Every row of {plan.tables[0].name} lacks a value. Check the columns chosen."
         )
-    survey = Survey(plan)
-    survey.see(rows)
+    survey = Survey(plan, rows)
     texts = {want: cells for scanner in scanners for want, cells in scanner.texts.items()}
     meaning = Meaning(plan, texts, survey, options.labels, options.pos_label)
     options = replace(options, labels=meaning.labels, pos_label=meaning.positive)

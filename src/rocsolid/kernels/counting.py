@@ -82,3 +82,17 @@ def top_k_credit(above: Array, sharing: Array, k: int) -> Array:
     """The chance that the true class is among the top `k` if ties are broken at random."""
     credit: Array = np.clip((k - above.astype(np.float64)) / sharing, 0, 1)
     return credit
+
+
+def submatrix(cells: Cells, weight: Array, classes: int, chosen: Array) -> Array:
+    """The dense rows and columns of some classes, given a weight for each cell.
+
+    A class numbered -1 is one that no row has.
+    """
+    place = np.full(classes + 1, -1)
+    place[chosen] = np.arange(len(chosen))
+    rows, columns = place[cells.first], place[cells.second]
+    inside = (rows >= 0) & (columns >= 0)
+    matrix = np.zeros((len(chosen),) * 2, weight.dtype)
+    matrix[rows[inside], columns[inside]] = weight[inside]
+    return matrix

@@ -24,10 +24,6 @@ from rocsolid.summaries.class_sweeps import ClassSweeps
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 
 
-def _warn_of_one_class() -> None:
-    checks.undefined("The rows are all of one class, so their ROC AUC is NaN.")
-
-
 def _roc_area(rows: Binary, max_fpr: float | None = None) -> float:
     """NaN, with no warning yet, if a class is absent."""
     if (sweep := rows.sweep()) is not None:
@@ -78,19 +74,8 @@ def _averaged(
         hot = truth if truth.ndim == 2 else truth[:, None] == np.arange(classes)
         pooled = Binary(hot.ravel(), scores._replace(values=scores.values.ravel()), None)
         if average == "micro":
-            return float(
-                settled(
-                    np.array(
-                        [
-                            area(
-                                pooled._replace(
-                                    weight=None if weight is None else weight.repeat(classes)
-                                )
-                            )
-                        ]
-                    )
-                )[0]
-            )
+            pooled = pooled._replace(weight=None if weight is None else weight.repeat(classes))
+            return float(settled(np.array(area(pooled))))
         values, shares = _by_row(area, pooled, rows, classes), weight
     else:
         columns, sides = transposed(scores.values), truth if truth.ndim == 1 else transposed(truth)
@@ -135,7 +120,7 @@ def _by_row(area: Callable[[Binary], float], pooled: Binary, rows: int, classes:
 
 def _nan_with_warning(values: Array) -> Array:
     if np.isnan(values).any():
-        _warn_of_one_class()
+        checks.undefined("The rows are all of one class, so their ROC AUC is NaN.")
     return values
 
 
@@ -199,9 +184,7 @@ def roc_auc_score(
         if len(truth.classes) == 2
         else math.nan
     )
-    if math.isnan(value):
-        _warn_of_one_class()
-    return value
+    return float(_nan_with_warning(np.array(value)))
 
 
 def sorted_classes(truth: Labels, labels: Any, columns: int) -> Array:
@@ -276,16 +259,9 @@ def average_precision_score(
     scores = checks.finite(y_score, "y_score", rows_in(truth), 1 if binary else 2)
     weight = checks.weights(sample_weight, rows_in(truth))
     if isinstance(truth, Labels) and binary:
-        if len(truth.classes) == 2 and positive not in truth.classes:
-            raise InputError(
-                f"pos_label={pos_label!r} is not among the classes, {listed(truth.classes)}. "
-                "Name one of them."
-            )
-        return float(
-            _zero_with_warning(
-                np.array(_precision_area(Binary(is_class(truth, positive), scores, weight)))
-            )
-        )
+        checks.positive_among(pos_label, truth.classes)
+        value = _precision_area(Binary(is_class(truth, positive), scores, weight))
+        return float(_zero_with_warning(np.array(value)))
     if positive != 1:
         raise InputError(
             "pos_label is for two classes. With more, or with multilabel rows, leave it at 1."

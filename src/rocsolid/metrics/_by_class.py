@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.inputs.labels import plain_label
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._pairs import Pairs
-from rocsolid.results.errors import InputError, listed
+from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array
 from rocsolid.summaries.registry import Counts, Measure, measure
 
@@ -96,11 +95,7 @@ def _binary_label(pairs: Pairs, pos_label: Any) -> Any:
             f"The rows are {kind}, so average='binary' does not apply. Use 'micro', 'macro', "
             f"'weighted'{extra} or None."
         )
-    if len(pairs.classes) == 2 and plain_label(pos_label) not in pairs.classes:
-        raise InputError(
-            f"pos_label={pos_label!r} is not among the classes, {listed(pairs.classes)}. Name "
-            "one of them."
-        )
+    checks.positive_among(pos_label, pairs.classes)
     return pos_label
 
 

@@ -158,3 +158,12 @@ def positive_class(classes: Sequence[Any], pos_label: Any) -> Any:
     raise InputError(
         f"y_true holds {listed(classes)}, and none is plainly positive. Name it with pos_label=."
     )
+
+
+def positive_among(pos_label: Any, classes: Sequence[Any]) -> None:
+    """Refuse a positive label that is neither of two classes."""
+    if len(classes) == 2 and plain_label(pos_label) not in classes:
+        raise InputError(
+            f"pos_label={pos_label!r} is not among the classes, {listed(classes)}. "
+            "Name one of them."
+        )

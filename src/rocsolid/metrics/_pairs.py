@@ -9,7 +9,7 @@ from rocsolid.inputs.arrays import check_length
 from rocsolid.inputs.classes import check_same_type, codes_in
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.truth import rows_in
-from rocsolid.kernels.counting import Cells, count_pairs
+from rocsolid.kernels.counting import Cells, count_pairs, submatrix
 from rocsolid.metrics._checks import label_list, target, weights
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.types import Array
@@ -93,15 +93,7 @@ class Pairs:
                 f"None of the labels {listed(label_list(labels))} is in the truth. Name one "
                 "that is."
             )
-        at = np.full(len(self.classes) + 1, -1)
-        at[places] = np.arange(len(places))
-        rows, columns = at[cells.first], at[cells.second]
-        inside, matrix = (
-            (rows >= 0) & (columns >= 0),
-            np.zeros((len(places),) * 2, cells.weight.dtype),
-        )
-        matrix[rows[inside], columns[inside]] = cells.weight[inside]
-        return matrix
+        return submatrix(cells, cells.weight, len(self.classes), places)
 
     @cached_property
     def _counts(self) -> Array:

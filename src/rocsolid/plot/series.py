@@ -127,11 +127,15 @@ def model_names(report: Evaluated, model: str | None) -> list[str]:
 
 def one_model(report: Evaluated, model: str | None) -> str:
     """The model asked for, or the only one."""
-    if len(names := model_names(report, model)) > 1:
+    _refuse_several(names := model_names(report, model))
+    return names[0]
+
+
+def _refuse_several(names: list[str]) -> None:
+    if len(names) > 1:
         raise InputError(
             f"This figure shows one model, and there are {listed(names)}. Name one with model=."
         )
-    return names[0]
 
 
 def gather(source: Any, model: str | None = None, threshold: Any = None) -> list[Series | Classes]:
@@ -217,12 +221,9 @@ def flattened(found: list[Series | Classes], most: int = 6) -> list[Series]:
 
 def single(source: Any, model: str | None, threshold: Any) -> Series:
     """The one score in a source."""
-    first, *others = gather(source, model, threshold)
-    if others:
-        names = listed([one.name for one in (first, *others)])
-        raise InputError(
-            f"This figure shows one model, and there are {names}. Name one with model=."
-        )
+    found = gather(source, model, threshold)
+    _refuse_several([one.name for one in found])
+    first = found[0]
     if isinstance(first, Classes):
         raise InputError(
             "This figure shows one score. Give one class's Sweep, such as "

@@ -180,5 +180,4 @@ class Evidence:
         scores = self.model.confidence if self.model.scores is None else self.model.scores.values
         if scores is None:
             return ()
-        found = worst_rows(self.data, scores, self.predictions.predicted, self.rule)
-        return tuple(mistake for _, mistake in found)
+        return worst_rows(self.data, scores, self.predictions.predicted, self.rule)

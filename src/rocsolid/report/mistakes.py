@@ -12,15 +12,17 @@ from rocsolid.results.types import Array
 SHOWN = 5
 
 
-def worst_rows(
-    data: Dataset, scores: Array, predicted: Array, rule: Rule
-) -> list[tuple[float, Mistake]]:
-    """The most confident mistakes, each after its margin. Of equal margins, the earliest win.
+def worst_rows(data: Dataset, scores: Array, predicted: Array, rule: Rule) -> tuple[Mistake, ...]:
+    """The mistakes of the widest margin. Of equal margins, the earliest win.
 
     The margin is the score's distance beyond the threshold; with a score for each class, it is
     how far the predicted class's score is beyond the true class's.
     """
     truth, sign = data.truth, -1 if rule.lower_is_positive else 1
+    cut = rule.threshold
+    if cut is None or not np.isfinite(float(cut)):
+        sample = scores.ravel()[:: max(scores.size // 1000, 1)].astype(np.float64)
+        cut = 0.5 if 0 <= sample.min() <= sample.max() <= 1 else np.sort(sample)[len(sample) // 2]
 
     def in_block(at: slice) -> Array:
         wrong = np.nonzero(truth[at] != predicted[at])
@@ -35,11 +37,6 @@ def worst_rows(
                 said = wrong[-1] if truth.ndim == 2 else predicted[rows]
                 is_positive = truth[rows, said] if truth.ndim == 2 else truth[rows] == data.positive
                 own = (scores[said, rows] if truth.ndim == 2 else scores[rows]).astype(np.float64)
-                cut = (
-                    rule.threshold
-                    if rule.threshold is not None and np.isfinite(float(rule.threshold))
-                    else middle
-                )
                 margin = np.where(is_positive, -sign, sign) * (own - cut)
         margin = np.where(np.isnan(margin), 0, margin)
         kept = np.arange(len(rows))
@@ -48,14 +45,9 @@ def worst_rows(
         kept = kept[np.argsort(-margin[kept], kind="stable")[:SHOWN]]
         return np.array([margin[kept], rows[kept], said[kept]])
 
-    sample = scores.ravel()[:: max(scores.size // 1000, 1)].astype(np.float64)
-    middle = 0.5 if 0 <= sample.min() <= sample.max() <= 1 else np.sort(sample)[len(sample) // 2]
     found = np.hstack(threads.in_blocks(in_block, len(truth), truth.size / len(truth)))
     found = found[:, np.argsort(-found[0], kind="stable")[:SHOWN]]
-    return [
-        (margin, _mistake(data, scores, int(row), int(said)))
-        for margin, row, said in found.T.tolist()
-    ]
+    return tuple(_mistake(data, scores, int(row), int(said)) for _, row, said in found.T.tolist())
 
 
 def _mistake(data: Dataset, scores: Array, row: int, said: int) -> Mistake:

@@ -89,13 +89,12 @@ class ClassSweeps:
             aligned=aligned,
         )
 
-    def _placements(self) -> list[Placement]:
-        def place_rows(place: int) -> Placement:
-            return weighed_rows(
-                self._positive(place), self._scores(place), Sample(), self._lower
-            ).placement
+    def _placement(self, place: int) -> Placement:
+        rows = weighed_rows(self._positive(place), self._scores(place), Sample(), self._lower)
+        return rows.placement
 
-        return self._each(place_rows, range(len(self)))
+    def _placements(self) -> list[Placement]:
+        return self._each(self._placement, range(len(self)))
 
     def _pooled_rows(self, sample: Sample) -> tuple[Array, Scores, Sample]:
         """Every (row, class) pair as a row of its own, class by class."""
@@ -177,8 +176,7 @@ class ClassSweeps:
         pairs = OneVsOne(self._single_label("roc_auc_ovo"), len(self), self._sample, average)
 
         def of_class(place: int) -> Array:
-            rows = weighed_rows(self._positive(place), self._scores(place), Sample(), self._lower)
-            return pairs.of_class(place, rows.placement)[0]
+            return pairs.of_class(place, self._placement(place))[0]
 
         return float(pairs.mean(np.stack(self._each(of_class, range(len(self))), axis=1))[0])
 

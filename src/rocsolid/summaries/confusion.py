@@ -12,7 +12,7 @@ from rocsolid.inputs.classes import Rest, binary_pair, check_labels, place_of, p
 from rocsolid.inputs.numbers import check_scores
 from rocsolid.inputs.sample import Sample, check_addable
 from rocsolid.kernels.arrays import sums_by
-from rocsolid.kernels.counting import Cells, count_pairs
+from rocsolid.kernels.counting import Cells, count_pairs, submatrix
 from rocsolid.results.errors import InputError, check_count, check_share, option, quoted
 from rocsolid.results.grid import matrix_lines
 from rocsolid.results.table import Table, object_column, read_only
@@ -104,13 +104,7 @@ class Confusion(Counted):
 
     def _submatrix(self, classes: Array) -> Array:
         """The rows and columns of some classes."""
-        place, weight = np.full(len(self._labels), -1), self._weights()
-        place[classes] = np.arange(len(classes))
-        rows, columns = place[self._cells.first], place[self._cells.second]
-        inside = (rows >= 0) & (columns >= 0)
-        matrix = np.zeros((len(classes),) * 2, weight.dtype)
-        matrix[rows[inside], columns[inside]] = weight[inside]
-        return matrix
+        return submatrix(self._cells, self._weights(), len(self._labels), classes)
 
     def _weights(self) -> Array:
         """The weight of each cell, at the restated prevalence if there is one."""

@@ -48,16 +48,22 @@ def matching(pattern: str, names: Iterable[str]) -> Field:
     )
 
 
+def _by_pattern(names: Iterable[str], classes: Collection[str] | None) -> dict[str, dict[str, str]]:
+    """For each pattern, the class that each column has under it: one of `classes`, or any."""
+    members: dict[str, dict[str, str]] = {}
+    for name in names:
+        for pattern, part in splits(name):
+            if classes is None or loose(part) in classes:
+                members.setdefault(pattern, {})[name] = part
+    return members
+
+
 def families(names: Iterable[str], classes: Collection[str]) -> list[Field]:
     """The patterns under which two or more columns are named after classes, largest first.
 
     A column belongs to one family at most.
     """
-    members: dict[str, dict[str, str]] = {}
-    for name in names:
-        for pattern, part in splits(name):
-            if loose(part) in classes:
-                members.setdefault(pattern, {})[name] = part
+    members = _by_pattern(names, classes)
     found: list[Field] = []
     taken: set[str] = set()
     for pattern, parts in sorted(members.items(), key=lambda item: (-len(item[1]), len(item[0]))):
@@ -69,10 +75,7 @@ def families(names: Iterable[str], classes: Collection[str]) -> list[Field]:
 
 def patterns(names: Iterable[str]) -> Mapping[str, Field]:
     """Every pattern that two or more columns fit, whatever their classes."""
-    members: dict[str, dict[str, str]] = {}
-    for name in names:
-        for pattern, part in splits(name):
-            members.setdefault(pattern, {})[name] = part
+    members = _by_pattern(names, None)
     return {
         p: Field(p, tuple(m), tuple(m.values()))
         for p, m in members.items()

@@ -25,8 +25,8 @@ class OpenQuoteError(Exception):
         may_close: Whether the text ran out first, so that more of it might close the quote.
     """
 
-    def __init__(self, line: int, column: int, offset: int, may_close: bool) -> None:
-        self.line, self.column, self.offset, self.may_close = line, column, offset, may_close
+    def __init__(self, line: int, column: int, may_close: bool) -> None:
+        self.line, self.column, self.may_close = line, column, may_close
 
 
 @functools.cache
@@ -85,7 +85,7 @@ def _quoted_cells(text: bytes, start: int, separator: bytes, line: int) -> tuple
             cells.append(match["cell"])
         else:
             opened = line + text.count(b"\n", start, at)
-            raise OpenQuoteError(opened, len(cells), start, bool(unfinished.match(text, at)))
+            raise OpenQuoteError(opened, len(cells), bool(unfinished.match(text, at)))
         at = match.end()
         if match["last"]:
             return cells, at

@@ -11,44 +11,30 @@ from rocsolid.tables.scan import Rows, Want
 class Survey:
     """What all the rows show of how each model's scores go with its predicted labels."""
 
-    def __init__(self, plan: Plan) -> None:
-        self._pairs = [
-            (s, p)
-            for s, p in zip(plan.scores, plan.preds, strict=False)
-            if p.wants[0].kind == "text" and not p.mark
-        ]
-        self.ends: dict[Want, Array] = {}  # The least and greatest score, by predicted cell.
-        self.tops: dict[
-            Want, dict[tuple[int, int], int]
-        ] = {}  # Rows by predicted cell and top column.
-        self.one_hot = plan.truth.wants[0].kind != "text"
-        self._truth = plan.truth
+    def __init__(self, plan: Plan, rows: Rows) -> None:
+        self.one_hot = plan.truth.wants[0].kind != "text" and bool(
+            (matrix(rows, plan.truth).sum(axis=1) == 1).all()
+        )
+        # By predicted cell: the least and greatest score; and the rows with each top column.
+        self.ends: dict[Want, Array] = {}
+        self.tops: dict[Want, dict[tuple[int, int], int]] = {}
+        for scores, pred in zip(plan.scores, plan.preds, strict=False):
+            if (want := pred.wants[0]).kind == "text" and not pred.mark:
+                self._see(want, rows.values[want], matrix(rows, scores))
 
-    def see(self, rows: Rows) -> None:
-        """Take in a batch that has no bad row."""
-        if self.one_hot:
-            self.one_hot = bool((matrix(rows, self._truth).sum(axis=1) == 1).all())
-        for scores, pred in self._pairs:
-            want, said, values = pred.wants[0], rows.values[pred.wants[0]], matrix(rows, scores)
-            if values.ndim == 1:
-                old = self.ends.get(want, np.empty((2, 0)))
-                ends = confidence.ranges_by_prediction(
-                    values, said, max(int(said.max()) + 1, old.shape[1])
-                )
-                at = slice(old.shape[1])
-                ends[0, at], ends[1, at] = (
-                    np.minimum(ends[0, at], old[0]),
-                    np.maximum(ends[1, at], old[1]),
-                )
-                self.ends[want] = ends
-            else:
-                counts = self.tops.setdefault(want, {})
-                pairs = said.astype(np.int64) * values.shape[1] + values.argmax(axis=1)
-                for pair, count in zip(
-                    *(a.tolist() for a in np.unique(pairs, return_counts=True)), strict=True
-                ):
-                    key = divmod(pair, values.shape[1])
-                    counts[key] = counts.get(key, 0) + count
+    def _see(self, want: Want, said: Array, values: Array) -> None:
+        """Take in one model. Several may share a column of predicted labels."""
+        if values.ndim == 1:
+            ends = confidence.ranges_by_prediction(values, said, int(said.max()) + 1)
+            old = self.ends.get(want, ends)
+            self.ends[want] = np.array([np.minimum(ends[0], old[0]), np.maximum(ends[1], old[1])])
+            return
+        counts, width = self.tops.setdefault(want, {}), values.shape[1]
+        pairs = said.astype(np.int64) * width + values.argmax(axis=1)
+        distinct, sizes = np.unique(pairs, return_counts=True)
+        for pair, size in zip(distinct.tolist(), sizes.tolist(), strict=True):
+            key = divmod(pair, width)
+            counts[key] = counts.get(key, 0) + size
 
 
 def matrix(rows: Rows, read: Read) -> Array:
