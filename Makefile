@@ -9,7 +9,7 @@ demo: $(VENV)/.has-rocsolid
 	$(BIN)/rocsolid report examples/breast_cancer.csv --html build/demo.html
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from importlib.metadata import version
 import drop_in
 import harness
 import processes
+import scale
 import workloads
 
 from rocsolid.kernels.threads import thread_count
@@ -18,7 +19,12 @@ from rocsolid.kernels.threads import thread_count
 def main(names: list[str]) -> int:
     known = {
         work.__name__: work
-        for work in (*workloads.WORKLOADS, *drop_in.WORKLOADS, *processes.WORKLOADS)
+        for work in (
+            *workloads.WORKLOADS,
+            *drop_in.WORKLOADS,
+            *processes.WORKLOADS,
+            *scale.WORKLOADS,
+        )
     }
     if unknown := set(names) - known.keys():
         sys.exit(f"Unknown workloads: {', '.join(unknown)}. They are: {', '.join(known)}.")

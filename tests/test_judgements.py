@@ -334,3 +334,14 @@ def test_slices_of_few_clusters_are_not_called_weak():
         assert "weak-slice" not in codes(
             rs.evaluate(y, p, cluster=cluster, by=cluster // per_slice)
         )
+
+
+def test_a_slice_that_lacks_a_class_has_the_intervals_of_its_own_rows():
+    rng = np.random.default_rng(0)
+    fold = np.arange(200) % 2
+    y = rng.integers(3 + fold)
+    scores = rng.dirichlet(np.ones(4), 200) + 0.3 * np.eye(4)[y]
+    sliced = rs.evaluate(y, scores, by=fold).slices[0].models["model"].metrics
+    alone = rs.evaluate(y[::2], scores[::2], labels=range(4)).models["model"].metrics
+    for name in ("roc_auc_macro", "roc_auc_weighted", "average_precision_macro", "roc_auc_ovo"):
+        assert sliced[name].low == pytest.approx(alone[name].low), name

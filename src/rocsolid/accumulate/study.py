@@ -12,9 +12,10 @@ import numpy as np
 
 from rocsolid.accumulate.batch import Form
 from rocsolid.accumulate.digest import Digest
-from rocsolid.analysis import area_fit, bounds, intervals
-from rocsolid.analysis.calibration import reliability
-from rocsolid.analysis.mean_fit import MeanFit, gap_estimates
+from rocsolid.analysis import area_fit, intervals
+from rocsolid.analysis.bootstrap import RESAMPLES
+from rocsolid.analysis.design import Design
+from rocsolid.analysis.mean_fit import MeanFit
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.numbers import Scores
@@ -29,13 +30,12 @@ from rocsolid.report.options import Options
 from rocsolid.report.study import Study
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Mistake
-from rocsolid.results.table import Table
 from rocsolid.results.types import Array
 from rocsolid.summaries.binned import BinnedClassSweeps, area_bounds, sweep_of
 from rocsolid.summaries.class_sweeps import class_shares, weighted_mean
 from rocsolid.summaries.confusion import Predictions
-from rocsolid.summaries.probabilities import EVEN_EDGES, Bins
-from rocsolid.summaries.registry import Measure
+from rocsolid.summaries.probabilities import Bins
+from rocsolid.summaries.registry import Measure, from_area
 from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sweep import Sweep
 
@@ -67,9 +67,7 @@ def _dataset(sums: Digest, form: Form, options: Options) -> tuple[Dataset, Array
         softmax=False,
     )
     shell = check_dataset(each, None, each, chosen)
-    top_class = (
-        bool(form.columns) and not form.predicted and not (sums.losses and len(classes) == 2)
-    )
+    top_class = bool(form.columns) and not form.predicted
     predicted = shell.truth[keys[:, 1] >> 1] if form.predicted or top_class else None
     model = Model(scores, predicted, top_class, bool(sums.losses))
     data = replace(
@@ -93,8 +91,7 @@ class DigestEvidence(Evidence):
         data, lower = self.data, self.options.lower(MODEL)
         if data.positive is None:
             return BinnedClassSweeps(self.sums.histograms, data.truth.T, sample, data.labels, lower)
-        pair = data.labels[1 - data.positive], data.labels[data.positive]
-        return self._restated(sweep_of(self.sums.histograms[0], pair, lower))
+        return self._restated(sweep_of(self.sums.histograms[0], data.pair, lower))
 
     @cached_property
     def predictions(self) -> Predictions:
@@ -135,13 +132,9 @@ class DigestMeasured(Measured):
 
     def estimates(self, measure: Measure) -> list[Estimate]:
         self.evidence.check(measure)
-        metric, level, ranking = measure.metric, self._options.level, self.evidence.ranking
-        if metric.needs in ("counts", "label sets"):
+        metric, ranking = measure.metric, self.evidence.ranking
+        if metric.needs in ("counts", "label sets") or self._is_mean(measure):
             return super().estimates(measure)
-        if metric.needs == "probabilities":
-            return self._loss(measure).each()
-        if metric.name == "top_k_accuracy":
-            return MeanFit(self._top_k(int(measure.options["k"]))).estimates(metric, level).each()
         if metric.name == "roc_auc_ovo":
             return [Estimate(math.nan, reason=NO_ROWS)]
         if isinstance(ranking, Sweep):
@@ -159,26 +152,18 @@ class DigestMeasured(Measured):
             self.estimates(measure._replace(label=label))[0] for label in self.evidence.data.labels
         ]
 
-    def reliability(self) -> Table:
-        return reliability(
-            EVEN_EDGES, Bins(*self.evidence.sums.losses["bins"]), self._options.prevalence
-        )
+    @cached_property
+    def _bins(self) -> Bins:
+        return Bins(*self.evidence.sums.losses["bins"])
 
-    def _loss(self, measure: Measure) -> bounds.Estimates:
-        metric, losses, prevalence = (
-            measure.metric,
-            self.evidence.sums.losses,
-            self._options.prevalence,
-        )
-        mean = RowMean(lambda at: np.empty(0), 0, Sample(), prevalence=prevalence)
-        if metric.name == "calibration_error":
-            gaps, noise = Bins(*losses["bins"]).gaps(prevalence)
-            return gap_estimates(
-                metric, gaps, noise, self.counts.units(), mean, self._options.level
-            )
-        sums = losses[metric.name]
+    def _mean(self, measure: Measure) -> MeanFit:
+        if measure.metric.name == "top_k_accuracy":
+            return MeanFit.of(self._top_k(int(measure.options["k"])))
+        if measure.metric.needs != "probabilities":
+            return super()._mean(measure)
+        sums, prevalence = self.evidence.sums.losses[measure.metric.name], self._options.prevalence
         moments = Moments(*(sums.sum(axis=2, keepdims=True) if prevalence is None else sums))
-        return MeanFit(mean, moments).estimates(metric, self._options.level)
+        return MeanFit(moments, self.design, prevalence)
 
     def _top_k(self, k: int) -> RowMean:
         assert self.evidence.sums.ranks is not None
@@ -189,7 +174,7 @@ class DigestMeasured(Measured):
             if self._options.lower(MODEL)
             else above
         )
-        sample = Sample(weight, squares=square if self.sample.sampling else None)
+        sample = Sample(weight, squares=square if self.design.sampling else None)
         return RowMean(lambda at: top_k_credit(above[at], sharing[at], k), len(keys), sample)
 
     def _of_sweep(self, sweep: Sweep, bins: Histogram, measure: Measure) -> Estimate:
@@ -199,15 +184,13 @@ class DigestMeasured(Measured):
                 return Estimate(math.nan, reason=BINNED)
             if sweep._no_interval:
                 return Estimate(sweep._value(measure), reason=sweep._no_interval)
-            return intervals.resampled(sweep, measure, level, 2000, self._options.rng)
+            return intervals.resampled(sweep, measure, level, RESAMPLES, self._options.rng)
         fit, z = intervals.sweep_fit(sweep, intervals.area_of(measure), level)
         (found,) = fit.estimates(metric, level, z).each()
         if bins.grid == EXACT or math.isnan(found.value):
             return found
         low, high = area_bounds(bins, fit.name, sweep.lower_is_positive, sweep._prevalence)
-        return replace(
-            found, bounds=(2 * low - 1, 2 * high - 1) if metric.name == "gini" else (low, high)
-        )
+        return replace(found, bounds=(from_area(metric, low), from_area(metric, high)))
 
     def _average(self, ranking: BinnedClassSweeps, measure: Measure) -> Estimate:
         name, lower, ends = measure.metric.name, self._options.lower(MODEL), None
@@ -230,5 +213,9 @@ class DigestStudy(Study):
         super().__init__(replace(data, unweighted=not weighted), options)
         self.evidence = {MODEL: DigestEvidence(self.data, options, sums, passing)}
 
-    def _measure(self, evidence: Evidence, sample: Sample) -> Measured:
-        return DigestMeasured(evidence, evidence.predictions.sample)
+    def _design(self, by: str | None) -> Design:
+        rows = self.evidence[MODEL].predictions
+        return Design.of(rows.sample, len(rows.truth))
+
+    def _measure(self, evidence: Evidence, design: Design) -> Measured:
+        return DigestMeasured(evidence, design)

@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.analysis import bounds, variance
+from rocsolid.analysis import bounds
 from rocsolid.analysis.bounds import Estimates
-from rocsolid.inputs.sample import Sample
+from rocsolid.analysis.design import Design
 from rocsolid.kernels import areas
 from rocsolid.kernels.influence import AreaSums
 from rocsolid.kernels.moments import quotient
-from rocsolid.kernels.placement import Weighed
+from rocsolid.kernels.placement import Scored
 from rocsolid.kernels.ranges import Weight
 from rocsolid.results.types import Array
-from rocsolid.summaries.registry import Metric
+from rocsolid.summaries.registry import Metric, from_area
 
 AREAS = ("roc_auc", "average_precision")
 METHODS = {
@@ -40,7 +40,7 @@ class AreaFit(NamedTuple):
     variance: Array
     units: Weight
     odds: Array
-    influence: Array | None = None
+    influence: Any = None
     hidden: Any = 0.0
     bias: Any = 0.0
 
@@ -66,8 +66,7 @@ class AreaFit(NamedTuple):
         # The variance of a few rows can be small by luck; this many trials is what they warrant.
         warranted = quotient(2 * self.units.pos * self.units.neg, self.units.pos + self.units.neg)
         trials = np.fmin(quotient(value * (1 - value), self.variance), warranted)
-        if metric.name == "gini":
-            value, low, high = 2 * value - 1, 2 * low - 1, 2 * high - 1
+        value, low, high = (from_area(metric, end) for end in (value, low, high))
         return Estimates(metric, value, low, high, level, method, trials, flat)
 
     def unseen_drop(self, level: float) -> Array:
@@ -134,36 +133,25 @@ def from_sums(name: str, sums: AreaSums, whole: Weight, prevalence: float | None
     return AreaFit(name, np.array([value]), np.array([spread]), units, _odds(whole, prevalence))
 
 
-def precision_bias(weighed: Weighed, units: Weight) -> Array:
-    """How much each positive's counting of itself adds to the average precision."""
-    steps, own = (
-        weighed.steps,
-        weighed.at_steps(np.nan_to_num(quotient(weighed.whole.pos, units.pos))),
-    )
-    flagged = steps.tp + steps.fp
-    added = steps.fp / flagged * own / np.maximum(flagged - own, np.maximum(own, flagged / 2))
-    return np.asarray(np.nan_to_num(quotient(weighed.sums(steps.pos, added), weighed.whole.pos)))
-
-
-def class_units(weighed: Weighed, positive: Array, sample: Sample) -> Weight:
+def class_units(weighed: Scored, positive: Any, design: Design) -> Weight:
     """The effective number of independent positives and negatives in each group."""
-    if sample.weight is None and sample.cluster is None:
+    if not (design.weighted or design.clustered):
         return Weight(*(size.astype(np.float64) for size in weighed.whole))
-    return Weight(*(variance.effective_units(side, sample) for side in (positive, ~positive)))
+    return Weight(design.effective_units(positive), design.effective_units(~positive))
 
 
 def from_rows(
-    name: str, weighed: Weighed, units: Weight, sample: Sample, prevalence: float | None
+    name: str, weighed: Scored, units: Weight, design: Design, prevalence: float | None
 ) -> AreaFit:
     """The fit of aligned rows, in any groups and clusters, with each row's influence."""
-    value, influence = linearised(name, weighed, units, sample.cluster is not None, prevalence)
-    spread = variance.variance(influence, sample)
+    value, influence = linearised(name, weighed, units, design.clustered, prevalence)
+    spread = design.variance(influence)
     return AreaFit(name, value, spread, units, _odds(weighed.whole, prevalence), influence)
 
 
 def linearised(
-    name: str, weighed: Weighed, units: Weight, clustered: bool, prevalence: float | None
-) -> tuple[Array, Array]:
+    name: str, weighed: Scored, units: Weight, clustered: bool, prevalence: float | None
+) -> tuple[Array, Any]:
     """An area for each group, and each row's influence on it.
 
     For independent rows the AUC's is scaled so that its squares add up to DeLong's variance.

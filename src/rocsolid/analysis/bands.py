@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rocsolid.analysis import bounds, resamplings
+from rocsolid.analysis.bootstrap import RESAMPLES
 from rocsolid.kernels.ranges import Steps
 from rocsolid.results.errors import InputError, check_choice, check_count, check_share
 from rocsolid.results.table import Table
@@ -24,7 +25,7 @@ def band(
     *,
     level: float = 0.95,
     points: int = 101,
-    n_resamples: int = 2000,
+    n_resamples: int = RESAMPLES,
     rng: Any = 0,
 ) -> Table:
     """A bootstrap band round a curve, which holds at each point by itself, not at all at once.

@@ -17,6 +17,7 @@ from rocsolid.summaries.registry import Measure
 
 Draw = Callable[[np.random.Generator], Array]
 
+RESAMPLES = 2000
 _BATCH = 25  # Replicates to a random stream. Threads take whole streams, so they change nothing.
 
 

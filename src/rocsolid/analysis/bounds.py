@@ -34,13 +34,10 @@ class Estimates(NamedTuple):
     flat: Array | None = None
 
     def with_exact_tails(self, z: Any, method: str) -> "Estimates":
-        """Clopper and Pearson's ends for the same trials, if those are known.
-
-        Where `z` is Student's, Korn and Graubard's adjustment takes the trials down to match.
-        """
+        """Clopper and Pearson's ends for the same trials, if those are known."""
         if self.trials is None:
             return self
-        trials = self.trials * (critical(self.level) / z) ** 2
+        trials = fewer_trials(self.trials, self.level, z)
         low, high = clopper_pearson(self.value, trials, self.level)
         return self._replace(low=low, high=high, method=method)
 
@@ -74,6 +71,11 @@ def critical(level: float, freedom: Array | None = None) -> Any:
     from scipy.special import stdtrit
 
     return stdtrit(np.where(freedom > 0, freedom, np.nan), (1 + level) / 2)
+
+
+def fewer_trials(trials: Array, level: float, z: Any) -> Array:
+    """Korn and Graubard's adjustment: where `z` is Student's, the trials are cut down to match."""
+    return np.asarray(trials * (critical(level) / z) ** 2)
 
 
 def wilson(share: Array, trials: Array, z: Any) -> tuple[Array, Array]:

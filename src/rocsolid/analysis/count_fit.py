@@ -4,16 +4,18 @@ A share of plain counts gets a binomial interval. Everything else gets the delta
 """
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
-from rocsolid.analysis import bounds, delta, variance
+from rocsolid.analysis import bounds, delta, outcomes
 from rocsolid.analysis.bounds import Estimates
 from rocsolid.analysis.delta import TwoByTwo, gradient, pair_influence, smoothed
+from rocsolid.analysis.design import Design
+from rocsolid.analysis.held import Held, Here
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import sums_by
-from rocsolid.kernels.counting import Cells, count_pairs
 from rocsolid.kernels.moments import quotient
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion, Predictions, class_counts
@@ -33,24 +35,47 @@ class CountFit:
     `rows` must be given where they have groups or clusters, or are multilabel.
     """
 
-    def __init__(self, summary: Confusion | MultilabelConfusion, rows: Predictions | None) -> None:
-        self.summary, self.rows, self.classes = summary, rows, len(summary.labels)
-        self.sample = sample = Sample() if rows is None else rows.sample
+    def __init__(
+        self,
+        summary: Confusion | MultilabelConfusion,
+        rows: Held[Predictions] | None,
+        design: Design,
+    ) -> None:
+        self.summary, self._rows, self.design = summary, rows, design
+        self.classes = classes = len(summary.labels)
         self._covariances: dict[int, Array] = {}
         if isinstance(summary, Confusion):
-            self.cells = cells = self._grouped_cells(summary)
-            self.weighted = summary._sampling
-            counts = class_counts(cells, cells.weight, self.classes, sample.groups)
-            squares = (
-                class_counts(cells, cells.square, self.classes, sample.groups)
-                if self.weighted
-                else counts
-            )
+            self.weighted, self.cells = summary._sampling, summary._cells
+            if design.groups > 1:
+                self.cells = self.rows.reduce(
+                    partial(outcomes.cells_of, classes=classes), outcomes.merged_cells
+                )
+            counts = squares = class_counts(self.cells, self.cells.weight, classes, design.groups)
+            if self.weighted:
+                squares = class_counts(self.cells, self.cells.square, classes, design.groups)
         else:
-            self.weighted = sample.sampling
-            counts = self._label_counts(sample.weight)
-            squares = self._label_counts(sample.square) if self.weighted else counts
+            self.weighted = design.sampling
+            counts = squares = Counts(*self.rows.sum(partial(outcomes.label_counts, squared=False)))
+            if self.weighted:
+                squares = Counts(*self.rows.sum(partial(outcomes.label_counts, squared=True)))
         self.counts, self._floats, self._squares = counts, counts.floats(), squares.floats()
+
+    @classmethod
+    def of(cls, summary: Confusion | MultilabelConfusion) -> "CountFit":
+        """The fit of a summary by itself."""
+        if isinstance(summary, MultilabelConfusion):
+            rows = summary._rows
+        elif summary._clustered and summary._rows:
+            rows = summary._rows()
+        else:
+            return cls(summary, None, Design.of(Sample(), 0))
+        return cls(summary, Here(rows), Design.of(rows.sample, len(rows.truth)))
+
+    @property
+    def rows(self) -> Held[Predictions]:
+        """The rows."""
+        assert self._rows is not None
+        return self._rows
 
     def units(self) -> Array:
         """The number of rows in each group; under sampling weights, Kish's effective number."""
@@ -64,41 +89,12 @@ class CountFit:
         """The effective number of rows of each true class in the first group."""
         return list(np.nan_to_num(self._class_sizes()[0]).tolist())
 
-    def _grouped_cells(self, summary: Confusion) -> Cells:
-        """The cells, with the true class numbered on from group to group."""
-        if self.rows is None or self.sample.group is None:
-            return summary._cells
-        first = self.sample.group * self.classes + self.rows.truth
-        shape = self.sample.groups * self.classes, self.classes
-        return count_pairs(
-            first, self.rows.predicted, shape, self.sample.weight, self.sample.square
-        )
-
-    def _kinds(self, place: int) -> Array:
-        """Whether each row is a class's tp, fp, fn or tn, as 0 to 3. Place -1 is being right."""
-        assert self.rows is not None
-        truth, predicted, _ = self.rows
-        if place < 0:
-            return np.asarray(2 * (truth != predicted))
-        true, said = (c == place if c.ndim == 1 else c[:, place] for c in (truth, predicted))
-        return np.asarray(2 * ~said + ~true)
-
-    def _label_counts(self, weight: Array | None) -> Counts:
-        start = 0 if self.sample.group is None else 4 * self.sample.group
-        size = 4 * self.sample.groups
-        by_label = [sums_by(start + self._kinds(at), weight, size) for at in range(self.classes)]
-        return Counts(*np.reshape(by_label, (self.classes, -1, 4)).T)
-
     def _covariance(self, places: range) -> Array | None:
-        sample = self.sample
-        if sample.cluster is None:
+        if not self.design.clustered:
             return None
-        groups = variance.cluster_groups(sample)
         for place in set(places) - self._covariances.keys():
-            units = sums_by(4 * sample.cluster + self._kinds(place), sample.weight, 4 * len(groups))
-            columns = units.reshape(-1, 4).T.astype(np.float64)
-            products = [[sums_by(groups, a * b, sample.groups) for a in columns] for b in columns]
-            self._covariances[place] = np.array(products).T
+            kinds = self.rows.rows(partial(outcomes.kinds, place=place))
+            self._covariances[place] = self.design.cluster_products(kinds, 4)
         return np.stack([self._covariances[place] for place in places], axis=1)
 
     def _two_by_two(self, places: range) -> TwoByTwo:
@@ -154,7 +150,7 @@ class CountFit:
         return found._replace(low=found.low - bias.clip(min=0), high=found.high - bias.clip(max=0))
 
     def _z(self, level: float) -> Array:
-        return np.reshape(variance.critical_value(self.sample, level), (-1, 1))
+        return np.reshape(self.design.critical(level), (-1, 1))
 
     def _of_matrices(
         self,
@@ -184,7 +180,7 @@ class CountFit:
                 spread = (np.array(matrices.squares) * slopes**2).sum(axis=0)
             else:
                 spread = np.einsum("agk,gkab,bgk->gk", slopes, matrices.covariance, slopes).clip(0)
-                spread *= np.reshape(variance.few_clusters_factor(self.sample), (-1, 1))
+                spread *= np.reshape(self.design.few_clusters_factor, (-1, 1))
             spread += (added * slopes**2).sum(axis=0)
             rows = quotient(matrices.counts.total**2, matrices.squares.total)
             found = bounds.by_delta(metric, value, formula(counts), spread, rows, level, z)
@@ -204,19 +200,14 @@ class CountFit:
         return found.with_exact_tails(z, method if binomial else f"delta-{method}")
 
     def _spread(self, slopes: Array) -> Array:
-        if isinstance(self.summary, Confusion) and self.sample.cluster is None:
+        if isinstance(self.summary, Confusion) and not self.design.clustered:
             first, second, _, square = self.cells
             squares = square * pair_influence(slopes, first, second) ** 2
-            return sums_by(first // self.classes, squares, self.sample.groups)
-        return variance.variance(self._row_influence(slopes), self.sample)
+            return sums_by(first // self.classes, squares, self.design.groups)
+        return self.design.variance(self._row_influence(slopes))
 
-    def _row_influence(self, slopes: Array) -> Array:
-        assert self.rows is not None
-        group = 0 if self.sample.group is None else self.sample.group
-        if self.rows.truth.ndim == 1:
-            first = group * self.classes + self.rows.truth.astype(np.intp)
-            return np.asarray(pair_influence(slopes, first, self.rows.predicted))
-        return np.asarray(sum(slopes[self._kinds(at), group, at] for at in range(self.classes)))
+    def _row_influence(self, slopes: Array) -> Any:
+        return self.rows.rows(partial(outcomes.influence, slopes=slopes))
 
     def slopes(self, measure: Measure) -> tuple[Array, Array]:
         """The metric for each group, and its gradient at the observed counts."""
@@ -232,7 +223,7 @@ class CountFit:
             return np.asarray((np.abs(tp - fn + np.roll(tn - fp, 1, axis=1)) * pos).max(axis=1))
         return np.asarray(np.maximum(np.abs(tp - fn) * pos, np.abs(tn - fp) * neg).max(axis=1))
 
-    def linear(self, measure: Measure) -> tuple[Array, Array]:
+    def linear(self, measure: Measure) -> tuple[Array, Any]:
         """The metric for each group, and each row's influence on it."""
         value, slopes = self.slopes(measure)
         return value, self._row_influence(slopes)

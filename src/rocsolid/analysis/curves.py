@@ -19,27 +19,31 @@ def thinned(sweep: Sweep, detail: int = 600, keep: Sequence[int] = ()) -> Sweep:
     where precision and the DET curve's axes magnify, by 15/`detail` of the distance to that end;
     and each time the score has crossed 2/`detail` of its range.
     """
-    ranges = sweep._ranges
-    low, high = score_range(sweep)
-    marks = np.linspace(low, high, detail // 2 + 1)
-    grids = []
+    marks = np.linspace(*score_range(sweep), detail // 2 + 1)
+    return sweep._of_levels(*chosen_levels(sweep, len(sweep._ranges), detail, marks, keep))
+
+
+def chosen_levels(
+    sweep: Sweep, rows: int, detail: int, marks: Array, keep: Sequence[int]
+) -> tuple[Array, ...]:
+    """The last row, tp and fp of each threshold that `thinned` keeps of a Sweep, or of one part
+    of a Sweep of `rows` rows. `marks` are the scores to keep a threshold at."""
+    ranges, cuts, grids = sweep._ranges, np.asarray(keep, np.int64), []
     for size in ranges.total:
-        near = np.exp(
-            -np.arange(math.log(detail / 15), math.log(100 * len(ranges) + 1e6), 15 / detail)
-        )
+        near = np.exp(-np.arange(math.log(detail / 15), math.log(100 * rows + 1e6), 15 / detail))
         near = near[near * size >= 0.5] if isinstance(size, int) else near[: 12 * detail // 15]
         grids.append(np.sort(np.r_[np.linspace(0, 1, detail + 1), near, 1 - near]) * size)
 
     def choose(number: int) -> tuple[Array, Array, Array]:
         (ends, tp, fp), above = ranges.levels(number), ranges.offsets[number]
         ends = ends + ranges.edges[number]
-        if len(ranges) <= detail:
+        if rows <= detail:
             return ends, tp, fp
-        chosen = (
-            np.isin(ends, np.asarray(keep, np.int64) - 1)
-            | (ends == len(ranges) - 1)
-            | (ends == ends[0]) & (number == 0)
-        )
+        chosen = np.zeros(len(ends), bool)
+        chosen[ends.searchsorted(cuts[(cuts > ends[0]) & (cuts <= ends[-1] + 1)] - 1)] = True
+        chosen[0] |= number == 0
+        # The last threshold is kept at the very end, and where a long tie may follow.
+        chosen[-1] |= ends[-1] == len(ranges) - 1 or len(ends) <= ends[-1] - ranges.edges[number]
         for running, start, grid in zip((tp, fp), above, grids, strict=True):
             at = running.searchsorted(grid[(grid > start) & (grid <= running[-1])])
             # A tie that passes several marks at once is a long stroke: keep where it begins, too.
@@ -54,12 +58,9 @@ def thinned(sweep: Sweep, detail: int = 600, keep: Sequence[int] = ()) -> Sweep:
                 else len(own) - 1 - own[::-1].searchsorted(inside)
             )
             chosen[at.clip(0, len(own) - 1)] = True
-        chosen[-1] |= (
-            len(ends) < ranges.edges[number + 1] - ranges.edges[number]
-        )  # A long tie may follow.
         return ends[chosen], tp[chosen], fp[chosen]
 
-    return sweep._of_levels(*map(np.concatenate, zip(*ranges.each(choose), strict=True)))
+    return tuple(map(np.concatenate, zip(*ranges.each(choose), strict=True)))
 
 
 def score_range(sweep: Sweep) -> tuple[float, float]:

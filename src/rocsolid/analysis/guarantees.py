@@ -1,6 +1,8 @@
 """Which thresholds keep a constraint in the population, with a stated probability."""
 
+import bisect
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -25,47 +27,62 @@ _RESTART = 3  # A new chain of tests starts each time the flagged rows have grow
 
 
 class Certified(NamedTuple):
-    """The thresholds that pass, as the numbers of rows they flag, and why none might."""
+    """Which thresholds pass, whether any does, and why none might."""
 
-    cuts: Array
+    passes: Callable[[Counts], Array]  # Given their counts as observed.
+    possible: bool
     shortage: str
 
-    def holds(self, counts: Counts, cuts: Array) -> Array:
+    def holds(self, counts: Counts, observed: Counts) -> Array:
         """Whether each candidate passes."""
-        if not len(self.cuts):
-            return np.zeros(len(cuts), bool)
-        return np.asarray(self.cuts.take(self.cuts.searchsorted(cuts), mode="clip") == cuts)
+        return self.passes(observed)
 
 
 def certify(sweep: Sweep, condition: Condition, measure: Measure, risk: float) -> Certified:
     """The thresholds of which, but with probability `risk`, every one meets the constraint."""
     name = measure.metric.name
     _check(sweep, condition, name)
-    cuts, tp, fp = map(np.concatenate, zip(*sweep._ranges.each(sweep._candidates), strict=True))
-    pos, neg = sweep._ranges.total
-    hits, trials = measure.metric.parts(Counts(tp, fp, pos - tp, neg - fp))
     target = condition.limit if condition.is_floor else 1 - condition.limit
-    hits = hits if condition.is_floor else trials - hits
     if not 0 < target < 1:
-        return Certified(
-            cuts[: len(cuts) * (target <= 0)], f"No number of rows can promise {condition.text}."
-        )
+        shortage = f"No number of rows can promise {condition.text}."
+        return Certified(lambda c: np.full(len(c.tp), target <= 0), target <= 0, shortage)
     needed = math.ceil(math.log(risk) / math.log(target))
     if name == "precision":
-        passed = _by_fixed_sequences(hits, trials, target, risk, needed)
-        return Certified(
-            cuts[passed],
-            f"{condition.text} needs over {needed:,} flagged rows, or more if some are wrong.",
+        _, tp, fp = _tested(sweep._narrowed(lambda part: _tested(part)[0]))
+        sizes = (tp + fp)[_by_fixed_sequences(tp, tp + fp, target, risk, needed)]
+        shortage = (
+            f"{condition.text} needs over {needed:,} flagged rows, or more if some are wrong."
         )
+        return Certified(lambda c: np.isin(c.flagged, sizes), len(sizes) > 0, shortage)
+
+    def hits(counts: Counts) -> Array:
+        top, trials = measure.metric.parts(counts)
+        return np.asarray(top if condition.is_floor else trials - top)
+
     # The threshold is then at or beyond an order statistic, whose rank has an exact binomial law.
-    size = int(trials[0])
-    counts = np.unique(hits)
-    first = np.searchsorted(_tail(counts, size, target) <= risk, True)
+    size = int(measure.metric.parts(Counts(*np.array([0, 0, *sweep._ranges.total])))[1])
+    least = bisect.bisect_left(
+        range(size + 1), True, key=lambda count: bool(_tail(np.array(count), size, target) <= risk)
+    )
     shortage = (
         f"{condition.text} needs at least {needed:,} {_MONOTONE[name]}, and there are {size:,}."
     )
-    passed = hits >= counts[first] if first < len(counts) else np.zeros(len(cuts), bool)
-    return Certified(cuts[passed], shortage if size < needed else "")
+    return Certified(lambda c: hits(c) >= least, least <= size, shortage * (size < needed))
+
+
+def _tested(sweep: Sweep) -> tuple[Array, ...]:
+    """The cut, tp and fp of the thresholds at which precision is tested: the first to flag each
+    of some numbers of rows."""
+    ranges, rows = sweep._ranges, sum(sweep._ranges.total)
+    sizes = np.arange(1, rows + 1) if rows <= _GRID else np.geomspace(1, rows, _GRID)
+
+    def among(number: int) -> tuple[Array, ...]:
+        cuts, tp, fp = sweep._candidates(number)
+        inside = (sizes > sum(ranges.offsets[number])) & (sizes <= tp[-1] + fp[-1])
+        chosen = np.unique((tp + fp).searchsorted(sizes[inside]))
+        return cuts[chosen], tp[chosen], fp[chosen]
+
+    return tuple(map(np.concatenate, zip(*ranges.each(among), strict=True)))
 
 
 def _tail(hits: Array, trials: Array | int, share: float) -> Array:
@@ -89,13 +106,10 @@ def _by_fixed_sequences(
     chains = max(math.ceil(math.log(max(rows / (2 * needed), 1), _RESTART)), 1)
     risk /= chains
     smallest = math.log(risk) / math.log(target) + 1
-    grid = np.arange(len(flagged))
-    if len(grid) > _GRID:
-        grid = np.unique(flagged.searchsorted(np.geomspace(1, rows, _GRID)).clip(max=len(grid) - 1))
-    failed = np.append(_tail(hits[grid] - 1, flagged[grid] - 1, target) > risk, True)
+    failed = np.append(_tail(hits - 1, flagged - 1, target) > risk, True)
     passed = np.zeros(len(flagged), bool)
-    for start in flagged[grid].searchsorted(smallest * float(_RESTART) ** np.arange(chains)):
-        passed[grid[start : start + failed[start:].argmax()]] = True
+    for start in flagged.searchsorted(smallest * float(_RESTART) ** np.arange(chains)):
+        passed[start : start + failed[start:].argmax()] = True
     return passed
 
 

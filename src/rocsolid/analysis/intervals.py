@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from rocsolid.analysis import area_fit, bounds, resamplings, variance
+from rocsolid.analysis import area_fit, bounds, resamplings
 from rocsolid.analysis.area_fit import AreaFit
-from rocsolid.analysis.class_fit import ClassFit
+from rocsolid.analysis.bootstrap import RESAMPLES
+from rocsolid.analysis.class_fit import ClassFit, ClassFitInMemory
 from rocsolid.analysis.count_fit import CountFit
+from rocsolid.analysis.design import Design
 from rocsolid.analysis.mean_fit import MeanFit
 from rocsolid.inputs.classes import place_of
-from rocsolid.kernels.influence import area_sums
 from rocsolid.results.errors import InputError, check_share, joined
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
@@ -28,7 +29,7 @@ def interval(
     *,
     method: str | None = None,
     level: float = 0.95,
-    n_resamples: int = 2000,
+    n_resamples: int = RESAMPLES,
     rng: Any = 0,
     label: Any = None,
     average: Average | None = None,
@@ -102,17 +103,14 @@ def _closed_form(summary: Summary, wanted: Measure, level: float, method: str) -
     if isinstance(summary, ClassSweeps):
         sample = summary._sample
         if metric.name == "top_k_accuracy":
-            return MeanFit(summary._top_k(int(wanted.options["k"]), sample)).estimates(
-                metric, level
-            )
-        fit = class_area(ClassFit(summary, sample), summary, wanted)
-        return fit.estimates(metric, level, variance.critical_value(sample, level), method)
-    if isinstance(summary, Confusion):
-        rows = summary._rows() if summary._clustered and summary._rows else None
-        return CountFit(summary, rows).estimates(wanted, level, method)
-    if (mean := summary._row_mean(wanted)) is not None:
-        return MeanFit(mean).estimates(metric, level, method)
-    return CountFit(summary, summary._rows).estimates(wanted, level, method)
+            mean = summary._top_k(int(wanted.options["k"]), sample)
+            return MeanFit.of(mean).estimates(metric, level)
+        design = Design.of(sample, summary._truth.shape[-1])
+        fit = class_area(ClassFitInMemory(summary, design), summary, wanted)
+        return fit.estimates(metric, level, design.critical(level), method)
+    if isinstance(summary, MultilabelConfusion) and (by_row := summary._row_mean(wanted)):
+        return MeanFit.of(by_row).estimates(metric, level, method)
+    return CountFit.of(summary).estimates(wanted, level, method)
 
 
 def area_of(wanted: Measure) -> str:
@@ -130,13 +128,14 @@ def class_area(fit: ClassFit, sweeps: ClassSweeps, wanted: Measure) -> AreaFit:
 def sweep_fit(sweep: Sweep, name: str, level: float) -> tuple[AreaFit, Any]:
     """An area of a Sweep with its variance, and the critical value that goes with it."""
     if sweep._cluster is None:
-        whole = sweep._ranges.total
-        sums = area_sums(sweep._ranges, whole, sweep._odds)
-        return area_fit.from_sums(name, sums, whole, sweep._prevalence), bounds.critical(level)
+        fit = area_fit.from_sums(name, sweep._area_sums(), sweep._ranges.total, sweep._prevalence)
+        return fit, bounds.critical(level)
     weighed, positive, sample = sweep._aligned()
-    units = area_fit.class_units(weighed, positive, sample)
-    fit = area_fit.from_rows(name, weighed, units, sample, sweep._prevalence)
-    return fit, variance.critical_value(sample, level)
+    design = Design.of(sample, len(positive))
+    units = area_fit.class_units(weighed, positive, design)
+    return area_fit.from_rows(name, weighed, units, design, sweep._prevalence), design.critical(
+        level
+    )
 
 
 def resampled(summary: Summary, wanted: Measure, level: float, count: int, rng: Any) -> Estimate:

@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocsolid.analysis import bounds, variance
+from rocsolid.analysis import bounds
 from rocsolid.analysis.area_fit import AreaFit
 from rocsolid.analysis.count_fit import CountFit
 from rocsolid.analysis.delta import pair_influence
-from rocsolid.inputs.sample import Sample
-from rocsolid.kernels.arrays import code_type, sums_by
-from rocsolid.kernels.counting import Cells, count_pairs
+from rocsolid.analysis.design import Design
+from rocsolid.kernels.arrays import sums_by
+from rocsolid.kernels.counting import Cells
 from rocsolid.kernels.moments import quotient
 from rocsolid.results.types import Array
-from rocsolid.summaries.confusion import Predictions
 from rocsolid.summaries.registry import Measure
 
 
@@ -27,6 +26,12 @@ class Differences(NamedTuple):
     high: Array
     p_value: Array
     test: str
+
+    def times(self, factor: float) -> "Differences":
+        """The same test of a rescaled metric."""
+        return Differences(
+            factor * self.value, factor * self.low, factor * self.high, self.p_value, self.test
+        )
 
 
 def normal_test(
@@ -77,22 +82,12 @@ def holm(p_values: Sequence[float]) -> list[float]:
     return adjusted
 
 
-def joint_cells(first: Predictions, second: Predictions, classes: int) -> Cells:
-    """The weight of each (group and true class, pair of predictions) of independent rows."""
-    sample = first.sample
-    true = first.truth if sample.group is None else sample.group * classes + first.truth
-    pair = first.predicted.astype(code_type(classes**2 + 1)) * classes + second.predicted
-    return count_pairs(
-        true, pair, (sample.groups * classes, classes**2), sample.weight, sample.square
-    )
-
-
 def of_counts(
     joint: Cells, first: CountFit, second: CountFit, measure: Measure, level: float
 ) -> Differences:
     """The difference in a count metric: McNemar's test for plain accuracy, else the delta
     method."""
-    classes, groups = first.classes, first.sample.groups
+    classes, groups = first.classes, first.design.groups
     (group, true), said = np.divmod(joint.first, classes), np.divmod(joint.second, classes)
     plain = not first.weighted and first.summary._prevalence is None
     if plain and (measure.metric.name, measure.average, measure.label) == ("accuracy", None, None):
@@ -122,17 +117,16 @@ def unseen_disagreement(first: CountFit, second: CountFit, measure: Measure) -> 
     return np.asarray(first.heaviest_row(measure) ** 2 + second.heaviest_row(measure) ** 2)
 
 
-def of_areas(first: AreaFit, second: AreaFit, sample: Sample, level: float) -> Differences:
+def of_areas(first: AreaFit, second: AreaFit, design: Design, level: float) -> Differences:
     """The difference in an area: DeLong's test for the AUC, and its like for average precision.
 
     Where a class has few rows, the variance is floored and Student's distribution is used.
     """
-    assert first.influence is not None and second.influence is not None
-    spread = variance.variance(first.influence - second.influence, sample)
+    spread = design.variance(first.influence - second.influence)
     for fit in (first, second):
         drop = fit.unseen_drop(level) * fit.value / bounds.critical(level)
         spread = spread + fit.hidden + fit.unshown() / 2 + drop**2
-    freedom, fewest = variance.freedom(sample), np.minimum(*first.units)
+    freedom, fewest = design.freedom, np.minimum(*first.units)
     if (few := fewest < bounds.FEW - 0.5).any():
         freedom = np.minimum(
             np.where(few, fewest - 1, np.inf), np.inf if freedom is None else freedom

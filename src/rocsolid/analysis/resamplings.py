@@ -10,8 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.analysis import bootstrap, variance
+from rocsolid.analysis import bootstrap
 from rocsolid.analysis.bootstrap import Resampling
+from rocsolid.analysis.design import Design
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import sums_by, total
@@ -22,7 +23,7 @@ from rocsolid.summaries.aligned import weighed_rows
 from rocsolid.summaries.class_sweeps import ClassSweeps, class_shares, weighted_mean
 from rocsolid.summaries.confusion import Confusion, class_counts
 from rocsolid.summaries.multilabel import MultilabelConfusion, label_counts
-from rocsolid.summaries.one_vs_one import OneVsOne
+from rocsolid.summaries.one_vs_one import one_vs_one
 from rocsolid.summaries.registry import Measure
 from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sweep import Sweep, of_steps
@@ -34,7 +35,8 @@ def _holds_sizes(measure: Measure, prevalence: float | None = None) -> bool:
 
 
 def _units(sample: Sample, *members: Array) -> tuple[float, ...]:
-    return tuple(float(variance.effective_units(member, sample)[0]) for member in members)
+    design = Design.of(sample, len(members[0]))
+    return tuple(float(design.effective_units(member)[0]) for member in members)
 
 
 def of_steps_in(
@@ -165,9 +167,9 @@ def of_class_sweeps(sweeps: ClassSweeps, measure: Measure) -> Resampling:
 
         def statistic(weight: Array) -> Any:
             if measure.metric.name == "roc_auc_ovo":
-                pairs = OneVsOne(truth, classes, Sample(weight), measure.average)
-                each = [pairs.of_class(*numbered)[0] for numbered in enumerate(placements)]
-                return pairs.mean(np.stack(each, axis=1))[0]
+                return one_vs_one(
+                    truth, placements.__getitem__, classes, Sample(weight), measure.average
+                )
             values = np.array([replicate(placement, measure, weight) for placement in placements])
             support = np.array([total(weight, sweeps._positive(place)) for place in range(classes)])
             return weighted_mean(values, class_shares(values, support, measure.average))

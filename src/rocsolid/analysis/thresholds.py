@@ -59,13 +59,25 @@ class Limit(NamedTuple):
     condition: Condition
     measure: Measure
 
-    def holds(self, counts: Counts, cuts: Array) -> Array:
+    def holds(self, counts: Counts, observed: Counts) -> Array:
         """Whether each candidate meets it."""
         return np.asarray(self.condition.holds(self.measure.of(counts)))
 
 
-# Given the candidates' counts and how many rows each flags, says which may be chosen.
-Filter = Callable[[Counts, Array], Array]
+# Given the candidates' counts at the Sweep's prevalence and as observed, says which may be chosen.
+Filter = Callable[[Counts, Counts], Array]
+
+
+class Cut(NamedTuple):
+    """A threshold as the number of a Sweep's rows that it flags, and an objective's value there."""
+
+    sweep: Sweep
+    rows: int
+    value: float
+
+    def threshold(self, strict: bool) -> tuple[Any, bool]:
+        """The threshold as a score, and whether it must be strict."""
+        return self.sweep._threshold(self.rows, strict)
 
 
 def choose_threshold(
@@ -109,16 +121,13 @@ def choose_threshold(
         raise _impossible(sweep, objective, limits)
     if confidence is not None:
         found = _assured(sweep, objective, sign, limits, check_share("confidence", confidence))
-    threshold, strict = sweep._threshold(found[0], bool(strict))
-    confusion = sweep._confusion(found[0])
     return ThresholdChoice(
-        threshold,
-        strict,
+        *found.threshold(bool(strict)),
         sweep.lower_is_positive,
-        confusion,
+        found.sweep._confusion(found.rows),
         "maximize" if sign > 0 else "minimize",
         objective.name,
-        found[1],
+        found.value,
         tuple(limit.condition.text for limit in limits),
         confidence,
     )
@@ -126,7 +135,7 @@ def choose_threshold(
 
 def _assured(
     sweep: Sweep, objective: Measure, sign: int, limits: Sequence[Limit], confidence: float
-) -> tuple[int, float]:
+) -> Cut:
     if not limits:
         raise InputError(
             f"{option('confidence')} is about constraints. Give one with {option('require')}."
@@ -134,7 +143,7 @@ def _assured(
     passes = [certify(sweep, *limit, (1 - confidence) / len(limits)) for limit in limits]
     found = best_cut(sweep, objective, sign, [certified.holds for certified in passes])
     if found is None:
-        causes = [certified.shortage for certified in passes if not len(certified.cuts)]
+        causes = [certified.shortage for certified in passes if not certified.possible]
         raise UnattainableError(
             "There are too few rows to promise "
             f"{joined([limit.condition.text for limit in limits])} "
@@ -157,15 +166,27 @@ def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[
 
 def best_cut(
     sweep: Sweep, objective: Measure, sign: int, filters: Sequence[Filter] = ()
-) -> tuple[int, float] | None:
-    """How many rows the best allowed threshold flags, and the objective there."""
+) -> Cut | None:
+    """The best allowed threshold."""
+
+    def best_in(part: Sweep) -> list[int]:
+        found = _best_in_memory(part, objective, sign, filters)
+        return [found.rows] if found else []
+
+    return _best_in_memory(sweep._narrowed(best_in), objective, sign, filters)
+
+
+def _best_in_memory(
+    sweep: Sweep, objective: Measure, sign: int, filters: Sequence[Filter]
+) -> Cut | None:
+    pos, neg = sweep._ranges.total
 
     def judged(number: int) -> tuple[Array, Counts, Array]:
         cuts, tp, fp = sweep._candidates(number)
         counts = sweep._counts(tp, fp).floats()
         values = sign * objective.of(counts)
         for allowed in filters:
-            values[~allowed(counts, cuts)] = np.nan
+            values[~allowed(counts, Counts(tp, fp, pos - tp, neg - fp))] = np.nan
         return cuts, counts, values
 
     def extent(number: int) -> tuple[float, float]:
@@ -186,7 +207,7 @@ def best_cut(
             break
         at = tied[counts.fp[tied] == counts.fp[tied[0]]][-1]
         chosen = counts.fp[at], int(cuts[at]), float(sign * values[at]) + 0.0
-    return chosen[1:]
+    return Cut(sweep, *chosen[1:])
 
 
 def _impossible(sweep: Sweep, objective: Measure, limits: Sequence[Limit]) -> InputError:
@@ -205,7 +226,9 @@ def _impossible(sweep: Sweep, objective: Measure, limits: Sequence[Limit]) -> In
         else:
             given, found = "On its own, ", best_cut(sweep, limit.measure, sign)
         reach = (
-            f"is at {'most' if sign > 0 else 'least'} {found[1]:.6g}" if found else "is undefined"
+            f"is at {'most' if sign > 0 else 'least'} {found.value:.6g}"
+            if found
+            else "is undefined"
         )
         facts.append(f"{given}{limit.measure.name} {reach}.")
     wanted = joined([limit.condition.text for limit in limits])

@@ -203,10 +203,10 @@ def curve(
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
     with _studied(given) as (study, source):
-        tables = list(curve_tables(study, metric, hull))
-    tell(how_read(source))
-    for number, table in enumerate(tables):
-        emit(csv_pieces(table, header=not number))
+        for number, table in enumerate(curve_tables(study, metric, hull)):
+            if not number:
+                tell(how_read(source))
+            emit(csv_pieces(table, header=not number))
 
 
 @contextlib.contextmanager

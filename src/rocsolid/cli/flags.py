@@ -24,7 +24,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level"),
-        *("id", "truth_file", "drop_missing", "encoding", "sheet"),
+        *("id", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )
 }
 
@@ -119,6 +119,18 @@ def _input(
     ] = None,
     sheet: Annotated[
         str | None, flag(READING, "NAME", "The sheet of a workbook.", "--sheet")
+    ] = None,
+    memory: Annotated[
+        str | None,
+        flag(
+            READING,
+            "SIZE",
+            "Spill to disk beyond this, as in 512MB; by default, half of what is free.",
+            "--memory",
+        ),
+    ] = None,
+    scheduler: Annotated[
+        str | None, flag(READING, "ADDRESS", "Have a Dask cluster do the work.", "--scheduler")
     ] = None,
     level: Annotated[
         float, flag(OUTPUT, "P", "The confidence level; 0.95 by default.", "--level")

@@ -1,10 +1,13 @@
 """The command's entry point, and the one place where a failure becomes an exit status."""
 
+import contextlib
 import os
 import shlex
+import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from threading import current_thread, main_thread
 from typing import Annotated, NoReturn
 
 import typer
@@ -15,7 +18,7 @@ from rocsolid.cli.output import emit, tell
 from rocsolid.results.errors import InputError, UnattainableError, spelling
 from rocsolid.results.version import __version__
 
-NOT_MET, BAD_INPUT, OUR_FAULT, INTERRUPTED = 1, 2, 3, 130
+NOT_MET, BAD_INPUT, OUR_FAULT = 1, 2, 3
 
 app = typer.Typer(
     add_completion=False,
@@ -47,6 +50,25 @@ def _rocsolid(
     """
 
 
+class _Stopped(BaseException):
+    """A signal asked the command to stop. Typer would swallow a KeyboardInterrupt in silence."""
+
+
+@contextlib.contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    """Unwind on Ctrl-C and SIGTERM, so that temporary files are removed."""
+
+    def stop(number: int, _: object) -> NoReturn:
+        raise _Stopped(number)
+
+    with contextlib.ExitStack() as restore:
+        for number in (signal.SIGINT, signal.SIGTERM):
+            # One that the caller ignores stays ignored, and only the main thread has any.
+            if signal.getsignal(number) != signal.SIG_IGN and current_thread() is main_thread():
+                restore.callback(signal.signal, number, signal.signal(number, stop))
+        yield
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command and exit."""
     for stream in (sys.stdout, sys.stderr):
@@ -54,7 +76,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             stream.reconfigure(errors="backslashreplace")
     status, typed = 0, shlex.join(["rocsolid", *(sys.argv[1:] if arguments is None else arguments)])
     try:
-        with spelling(FLAGS | {"": typed}), warnings.catch_warnings():
+        with _stopping_on_signals(), spelling(FLAGS | {"": typed}), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(str(message))
             app(arguments, prog_name="rocsolid")
     except InputError as error:
@@ -64,11 +86,14 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         tell(f"{error.filename or 'Cannot go on'}: {error.strerror or error}.")
         status = BAD_INPUT
     except MemoryError:
-        tell("There is not enough memory for this input.")
+        tell(
+            "There is not enough memory. Give a smaller --memory, such as 512MB, to spill to disk."
+        )
         status = BAD_INPUT
-    except KeyboardInterrupt:
-        tell("Interrupted.")
-        status = INTERRUPTED
+    except _Stopped as stopped:
+        cause = "Interrupted" if stopped.args[0] == signal.SIGINT else "Terminated"
+        tell(f"{cause}. No temporary file is left.")
+        status = 128 + stopped.args[0]
     except Exception as error:
         if os.environ.get("ROCSOLID_DEBUG"):
             raise

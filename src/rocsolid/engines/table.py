@@ -2,19 +2,21 @@
 
 import contextlib
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from rocsolid.engines.memory import in_memory
+from rocsolid.engines.budget import budget
+from rocsolid.engines.choice import cluster_for, engine_of
+from rocsolid.engines.local import on_this_machine
 from rocsolid.report.assemble import assemble
 from rocsolid.report.options import Options
 from rocsolid.report.report import Report
 from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
-from rocsolid.tables.opening import Reading, open_table
+from rocsolid.tables.opening import Part, Parts, Reading, open_table
 from rocsolid.tables.plan import Named, make_plan
-from rocsolid.tables.scan import Progress
+from rocsolid.tables.scan import Progress, distinct_texts
 
 
 def evaluate_table(
@@ -32,13 +34,15 @@ def evaluate_table(
     drop_missing: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
+    memory: int | str | None = None,
+    scheduler: Any = None,
     **options: Any,
 ) -> Report:
     """Evaluate the predictions in a table. Commonly named columns are found by themselves.
 
     Args:
         source: A path, a list of paths, a folder of parts, or "-" for standard input; or a
-            pandas, Polars or Arrow table, or a dict of columns.
+            pandas, Polars, Arrow, Dask or Spark table, or a dict of columns.
         truth: The column of true labels. "y_{}" names a column of 0 and 1 for each label.
         score, pred: A column for each model. "p_{}" names a column for each class.
         weight, count: A column of sampling weights, or of how many rows each row stands for.
@@ -47,21 +51,20 @@ def evaluate_table(
         truth_file: Another source that holds the truth, joined by id.
         drop_missing: Leave out, and count, the rows that lack a usable value.
         encoding, sheet: The text encoding and the workbook's sheet, where they cannot be told.
+        memory: How much to use, as bytes or like "512MB". Rows that need more are spilled to
+            disk. By default, half of what is available.
+        scheduler: The address of a Dask scheduler, or a Client, whose workers are to do the work.
         options: Those of `evaluate` that are not columns, such as `threshold` and `require`.
 
     >>> evaluate_table({"label": [0, 0, 1, 1], "score": [0.1, 0.4, 0.35, 0.8]})["roc_auc"].value
     0.75
     """
-    columns = {"truth": truth, "score": score, "pred": pred, "weight": weight, "count": count}
-    columns |= {"by": by, "cluster": cluster, "id": id}
-    reading = {
-        "truth_file": truth_file,
-        "drop_missing": drop_missing,
-        "encoding": encoding,
-        "sheet": sheet,
-    }
+    given = {name: value for name, value in locals().items() if name not in ("source", "options")}
     with contextlib.ExitStack() as cleanup:
-        return assemble(*study_table(source, cleanup, **columns, **reading, **options))
+        study, provenance = study_table(source, cleanup, **given, **options)
+        report = assemble(study, provenance)
+        study.detach()
+    return report
 
 
 def study_table(
@@ -69,37 +72,69 @@ def study_table(
     cleanup: contextlib.ExitStack,
     progress: Progress | None = None,
     /,
+    *,
+    truth_file: Any = None,
+    drop_missing: bool = False,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    memory: Any = None,
+    scheduler: Any = None,
     **given: Any,
 ) -> tuple[Study, Source]:
     """The Study of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends."""
-    weight, count = (given.pop(name, None) for name in ("weight", "count"))
-    if "sample_weight" in given:
-        weight = given.pop("sample_weight")
+    named, options = _named_and_options(given)
+    size, how = budget(memory), Reading(encoding, sheet, named.all(), cleanup)
+    sources = [source] if truth_file is None else [source, truth_file]
+    cluster = cluster_for(sources, scheduler, cleanup)
+    if cluster is None:
+        plan = make_plan(
+            [open_table(one, how) for one in sources], named, options.labels, distinct_texts
+        )
+        return on_this_machine(plan, options, drop_missing, size, cleanup, progress)
+    if memory is not None:
+        raise InputError(
+            f"{option('memory')} is for one machine, and workers have their own limits. "
+            "Leave it out."
+        )
+
+    from rocsolid.engines import cluster as remote
+
+    tables = [
+        Parts([Part(remote.Distributed(cluster, one), {})], ())
+        if engine_of(one)
+        else open_table(one, how)
+        for one in sources
+    ]
+    plan = make_plan(tables, named, options.labels, partial(remote.distinct_texts, cluster))
+    return remote.on_a_cluster(cluster, plan, options, drop_missing)
+
+
+def _named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
+    def several(role: str) -> list[str]:
+        return _names(role, given.pop(role, None))
+
+    def one(role: str) -> str | None:
+        names = several(role)
+        if len(names) > 1:
+            raise InputError(f"{option(role)} takes one column, not {len(names)}. Name just one.")
+        return names[0] if names else None
+
+    weight, count = one("sample_weight") or one("weight"), one("count")
     if weight is not None and count is not None:
         raise InputError(f"Give {option('weight')} or {option('count')}, not both.")
-    score, pred, by = (_names(name, given.pop(name, None)) for name in ("score", "pred", "by"))
-    truth, cluster, row_id = (
-        next(iter(_names(n, given.pop(n, None))), None) for n in ("truth", "cluster", "id")
-    )
+    given.pop("weight", None)
     named = Named(
-        truth,
-        score,
-        pred,
-        next(iter(_names("weight", count if weight is None else weight)), None),
-        by,
-        cluster,
-        row_id,
+        one("truth"),
+        several("score"),
+        several("pred"),
+        weight or count,
+        several("by"),
+        one("cluster"),
+        one("id"),
     )
-    truth_file, drop_missing = given.pop("truth_file", None), given.pop("drop_missing", False)
-    how = Reading(given.pop("encoding", None), given.pop("sheet", None), named.all(), cleanup)
     given |= {} if count is None else {"weight_kind": "frequency"}
-    options = Options(**given)
-    options = options if options.labels is None else replace(options, labels=list(options.labels))
-    table = open_table(source, how)
-    plan = make_plan(
-        table, None if truth_file is None else open_table(truth_file, how), named, options.labels
-    )
-    return in_memory(plan, options, drop_missing, progress)
+    given |= {} if given.get("labels") is None else {"labels": list(given["labels"])}
+    return named, Options(**given)
 
 
 def _names(role: str, value: Any) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from rocsolid.results.errors import InputError, counted
+from rocsolid.results.errors import InputError, RowsError, counted
 from rocsolid.results.types import Array
 
 
@@ -155,7 +155,9 @@ def refuse(name: str, bad: Array, noun: str, fix: str, aside: str = "") -> NoRet
     count, first = int(np.count_nonzero(bad)), np.unravel_index(bad.argmax(), bad.shape)
     place = f"position {first[0]}" + (f", column {first[1]}" if len(first) > 1 else "")
     which = "the first " if count > 1 else ""
-    raise InputError(f"{name} has {counted(count, noun)}{aside}, {which}at {place}. {fix}")
+    error = RowsError(f"{name} has {counted(count, noun)}{aside}, {which}at {place}. {fix}")
+    error.found = count, int(first[0])
+    raise error
 
 
 def check_length(name: str, length: int, rows: int, against: str = "y_true") -> None:

@@ -1,6 +1,6 @@
 """How the rows were sampled: their weights, and the clusters that they come in."""
 
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 import numpy as np
 
@@ -141,7 +141,7 @@ def _check_weights(values: Any, rows: int, counts: bool) -> tuple[Array, Array |
     if high == np.inf:
         refuse(name, np.isinf(weight), "infinite weight", "Give finite weights.")
     if high == 0:
-        raise InputError(f"Every weight in {name} is zero. Give some row a weight above zero.")
+        refuse_all_zero(name)
     if counts:
         if weight.dtype.kind == "f" and (fractional := weight % 1 != 0).any():
             fix = (
@@ -157,6 +157,11 @@ def _check_weights(values: Any, rows: int, counts: bool) -> tuple[Array, Array |
         )
     weight = weight.astype(np.int64 if counts else np.float64, copy=False)
     return weight, weight.nonzero()[0] if low == 0 else None
+
+
+def refuse_all_zero(name: str) -> NoReturn:
+    """Raise for weights that leave no row."""
+    raise InputError(f"Every weight in {name} is zero. Give some row a weight above zero.")
 
 
 def keep(column: Column, rows: Array | None) -> Column:

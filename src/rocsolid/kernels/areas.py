@@ -34,8 +34,18 @@ def roc_share(steps: Steps) -> Any:
 
 def roc_area(shares: Sequence[Any], weight: Weight) -> float:
     """The AUC from every range's share. For counts, the only rounding is the final division."""
+    return max(float(_won(sum(shares), weight)), 0.0) if weight.pos and weight.neg else math.nan
+
+
+def roc_areas(losses: Array, weight: Weight) -> Array:
+    """The AUC of each of some groups, from arrays of their doubled losses and their weights."""
+    with np.errstate(all="ignore"):
+        return np.asarray(_won(losses, Weight(weight.pos * 1.0, weight.neg)).clip(0, 1))
+
+
+def _won(losses: Any, weight: Weight) -> Any:
     pairs = 2 * weight.pos * weight.neg
-    return max(float((pairs - sum(shares)) / pairs), 0.0) if pairs else math.nan
+    return (pairs - losses) / pairs
 
 
 def precision_share(steps: Steps, odds: float = 1.0) -> tuple[float, float]:

@@ -44,6 +44,14 @@ def transposed(matrix: Array) -> Array:
     return out
 
 
+def rows_by_code(codes: Array) -> dict[int, Array]:
+    """The rows, in order, that have each code which occurs."""
+    sizes = np.bincount(codes)
+    order = codes.astype(code_type(len(sizes))).argsort(kind="stable")
+    used = sizes.nonzero()[0]
+    return dict(zip(used.tolist(), np.split(order, sizes[used].cumsum()[:-1]), strict=False))
+
+
 def code_type(count: int) -> np.dtype[Any]:
     """The narrowest type that can number `count` things."""
     return np.dtype(np.uint8 if count <= 1 << 8 else np.uint16 if count <= 1 << 16 else np.int64)

@@ -34,11 +34,12 @@ def suffix_sums(values: Array) -> Array:
 
 def precision_effects(
     steps: Steps, odds: Any, suffix: Callable[[Array], Array] = suffix_sums
-) -> tuple[ByCell, Array]:
+) -> tuple[ByCell, Weight]:
     """The derivative of the positives' summed precision by the weight of a row in each cell.
 
     A row moves the precision at its own step and at every step below: a positive up, a negative
-    down. A positive also adds its own precision. The second result leaves that part out.
+    down. A positive also adds its own precision. The second result is these steps' part in the
+    effect of a positive, and of a negative, above them all.
     """
     precision = areas.precisions(steps, odds)
     reach = (precision if steps.pos is None else steps.pos * precision) / np.maximum(
@@ -47,7 +48,8 @@ def precision_effects(
     raised = suffix(reach * (1 - precision))
     reach *= precision
     lowered = suffix(reach * -odds)
-    return ByCell(np.append(lowered, 0.0), lowered, raised + precision), raised
+    above = Weight(float(raised[:1].sum()), float(lowered[:1].sum()))
+    return ByCell(np.append(lowered, 0.0), lowered, raised + precision), above
 
 
 _TINY = np.finfo(np.float64).tiny
@@ -76,8 +78,9 @@ class AreaSums(NamedTuple):
         return cls(losses, (summed, weight), (roc[0], roc[1]), (pr[0], pr[1]), (up, down))
 
 
-def area_sums(ranges: Ranges, whole: Weight, odds: float) -> AreaSums:
-    """The sums of some ranges, which are part of rows with the `whole` weight."""
+def area_sums(ranges: Ranges, odds: float) -> AreaSums:
+    """The sums of some ranges."""
+    whole = ranges.total
     sizes = Weight(whole.pos or 1, whole.neg or 1)
 
     def of_range(number: int) -> AreaSums:
@@ -92,8 +95,7 @@ def area_sums(ranges: Ranges, whole: Weight, odds: float) -> AreaSums:
             return Moments.of(values.pos, steps.pos, squares[2]), Moments.merged(negatives)
 
         shares = loss_shares(steps, sizes, (whole.pos - steps.through.pos) / sizes.pos)
-        effects, raised = precision_effects(steps, odds)
-        above = float(raised[:1].sum()), float(effects.gap[0])
+        effects, above = precision_effects(steps, odds)
         precision = areas.precision_share(steps, odds)
         return AreaSums(areas.roc_share(steps), precision, moments(shares), moments(effects), above)
 

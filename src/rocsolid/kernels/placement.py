@@ -5,6 +5,9 @@ cell can be handed back to the rows, with no sort. Rows may come in groups, each
 own, so that thousands of slices cost no more than one.
 """
 
+import copy
+from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -45,8 +48,60 @@ class Placement(NamedTuple):
         return ByCell.split(arrays.sums_by(self.cells, weight, 3 * self.size + 1))
 
 
-class Weighed:
-    """A Placement with weights. Each result has one entry for each group."""
+class Scored(ABC):
+    """Weighted rows in order of score within groups. Each result has an entry for each group.
+
+    A value for each cell is a ByCell where the rows are in memory, and is only to be handed back.
+
+    Attributes:
+        whole: The weight of each group.
+    """
+
+    whole: Weight
+
+    @abstractmethod
+    def added(self, work: Callable[..., Any], *by_group: Array) -> Array:
+        """The sums that `work` takes from a Weighed and from its groups' entries of some arrays."""
+
+    @abstractmethod
+    def loss_shares(self) -> Any:
+        """Each cell's `loss_shares`."""
+
+    @abstractmethod
+    def precision_effects(self, odds: Array) -> Any:
+        """Each cell's `precision_effects`."""
+
+    @abstractmethod
+    def class_sums(self, values: Any) -> Array:
+        """The weighted sum of a value for each cell: a row for positives and one for negatives."""
+
+    @abstractmethod
+    def to_rows(self, values: Any, centre: Weight, scale: Weight) -> Any:
+        """`(value - centre) * scale` for each row, by its cell, group and class; 0 where the centre
+        or the scale is undefined."""
+
+    def roc(self) -> tuple[Array, Any]:
+        """The AUC, and each cell's `loss_shares`."""
+        return areas.roc_areas(self.added(Weighed.losses), self.whole), self.loss_shares()
+
+    def precision(self, odds: Array) -> tuple[Array, Any]:
+        """The average precision, and each cell's `precision_effects`."""
+        return quotient(*self.added(Weighed.precision_sums, odds)), self.precision_effects(odds)
+
+    def precision_bias(self, positives: Array) -> Array:
+        """How much each positive's counting of itself adds to the average precision."""
+        own = np.nan_to_num(quotient(self.whole.pos, positives))
+        return np.asarray(
+            np.nan_to_num(quotient(self.added(Weighed.own_parts, own), self.whole.pos))
+        )
+
+    def class_means(self, values: Any) -> Weight:
+        """The mean of a value for each cell, over the positives and over the negatives."""
+        return Weight(*quotient(self.class_sums(values), self.whole))
+
+
+class Weighed(Scored):
+    """A Placement with weights."""
 
     def __init__(self, placement: Placement, weight: Array | None, known: Steps | None = None):
         self.placement, group = placement, placement.group
@@ -74,17 +129,30 @@ class Weighed:
         assert self.placement.group is not None
         return np.asarray(np.bincount(self.placement.group).cumsum() - 1)
 
-    def rescaled(self, factor: Array) -> "Weighed":
-        """The same, with each group's weights multiplied by a factor, in place."""
-        at, steps = self.at_steps(factor), self.steps
-        self.cells = ByCell(
-            self.cells.gap * self.at_steps(factor, True), self.cells.tied * at, self.cells.pos * at
+    @classmethod
+    def balanced(cls, placement: Placement, weight: Array | None, group: Array) -> "Weighed":
+        """Weigh rows in groups. The groups share one running total, in which a light group would
+        drown among heavy ones, so each is summed at a weight of 1 and then scaled back."""
+        if weight is None or weight.dtype.kind != "f":
+            return cls(placement, weight)
+        totals = np.bincount(group, weight)
+        made = cls(placement, weight / totals.take(group))
+        at, (gap, tied, pos) = made.at_steps(totals), made.cells
+        made.cells = ByCell(gap * made.at_steps(totals, True), tied * at, pos * at)
+        made.whole = Weight(made.whole.pos * totals, made.whole.neg * totals)
+        made.steps = made.steps._replace(
+            tp=made.steps.tp * at, fp=made.steps.fp * at, pos=made.cells.pos, tied=made.cells.tied
         )
-        self.whole = Weight(self.whole.pos * factor, self.whole.neg * factor)
-        self.steps = steps._replace(
-            tp=steps.tp * at, fp=steps.fp * at, pos=self.cells.pos, tied=self.cells.tied
+        return made
+
+    def within(self, above: Weight, whole: Weight) -> "Weighed":
+        """These rows as one range of larger groups, with this weight above it in each."""
+        made, steps = copy.copy(self), self.steps
+        made.cells, made.whole = self.cells, whole
+        made.steps = steps._replace(
+            tp=steps.tp + self.at_steps(above.pos), fp=steps.fp + self.at_steps(above.neg)
         )
-        return self
+        return made
 
     def at_steps(self, by_group: Array, gaps: bool = False) -> Any:
         """A number for each group, as one for each step, or for each gap."""
@@ -100,21 +168,39 @@ class Weighed:
             return np.array([arrays.total(weight, values)], np.float64)
         return np.bincount(group, (values if weight is None else weight * values)[: len(group)])
 
-    def class_means(self, values: ByCell) -> Weight:
-        """The mean of a value for each cell, over the positives and over the negatives."""
+    def added(self, work: Callable[..., Any], *by_group: Array) -> Array:
+        return np.asarray(work(self, *by_group))
+
+    def class_sums(self, values: ByCell) -> Array:
         negative = self.sums(self.cells.gap, values.gap) + self.sums(self.cells.tied, values.tied)
-        positive = self.sums(self.steps.pos, values.pos)
-        return Weight(quotient(positive, self.whole.pos), quotient(negative, self.whole.neg))
+        return np.array([self.sums(self.steps.pos, values.pos), negative])
 
-    def roc(self) -> tuple[Array, ByCell]:
-        """The AUC, and each cell's `loss_shares`."""
-        pairs = 2.0 * self.whole.pos * self.whole.neg
-        losses = self.sums(self.steps.pos, areas.doubled_losses(self.steps).astype(np.float64))
+    def losses(self) -> Array:
+        """The doubled weight of the pairs that are ranked the wrong way."""
+        return self.sums(self.steps.pos, areas.doubled_losses(self.steps).astype(np.float64))
+
+    def loss_shares(self) -> ByCell:
         sizes = Weight(*(self.at_steps(np.where(size > 0, size, 1)) for size in self.whole))
-        return quotient(pairs - losses, pairs).clip(0, 1), loss_shares(self.steps, sizes)
+        return loss_shares(self.steps, sizes)
 
-    def precision(self, odds: Array) -> tuple[Array, ByCell]:
-        """The average precision, and each cell's `precision_effects`."""
+    def precision_sums(self, odds: Array) -> tuple[Array, Array]:
+        """The sum of precision over the positives, and their weight summed the same way."""
+        steps = self.steps
+        summed = self.sums(steps.pos, areas.precisions(steps, self.at_steps(odds)))
+        return summed, self.whole.pos if steps.pos is None else self.sums(None, steps.pos)
+
+    def own_parts(self, own: Array) -> Array:
+        """What the summed precision gains because a positive of weight `own` counts itself."""
+        steps, own = self.steps, self.at_steps(own)
+        flagged = steps.tp + steps.fp
+        added = steps.fp / flagged * own / np.maximum(flagged - own, np.maximum(own, flagged / 2))
+        return self.sums(steps.pos, added)
+
+    def precision_effects(self, odds: Array) -> ByCell:
+        return self.effects_and_above(odds)[0]
+
+    def effects_and_above(self, odds: Array) -> tuple[ByCell, Weight]:
+        """The `precision_effects`, and the first group's part in those of any row above it."""
 
         def suffix(values: Array) -> Array:
             sums = suffix_sums(values)
@@ -122,16 +208,11 @@ class Weighed:
                 return sums
             return np.asarray(sums - self.at_steps(np.append(sums, 0).take(self._lasts + 1)))
 
-        steps, factor = self.steps, self.at_steps(odds)
-        summed = self.sums(steps.pos, areas.precisions(steps, factor))
-        weight = self.whole.pos if steps.pos is None else self.sums(None, steps.pos)
-        return quotient(summed, weight), precision_effects(steps, factor, suffix)[0]
+        return precision_effects(self.steps, self.at_steps(odds), suffix)
 
     def to_rows(self, values: ByCell, centre: Weight, scale: Weight) -> Array:
-        """`(value - centre) * scale` for each row, by its cell, group and class. NaN becomes 0."""
-        centre, scale = (
-            Weight(*(np.where(np.isfinite(x), x, 0) for x in w)) for w in (centre, scale)
-        )
+        defined = np.isfinite(np.add(centre, scale))
+        centre, scale = (Weight(*np.where(defined, sides, 0)) for sides in (centre, scale))
         at = self.at_steps
         scaled = ByCell(
             (values.gap - at(centre.neg, True)) * at(scale.neg, True),

@@ -28,8 +28,9 @@ class QuerySums(NamedTuple):
 
     def roc_auc(self) -> Array:
         """Each query's AUC."""
-        pairs = 2.0 * self.relevant * (self.items - self.relevant)
-        return np.asarray(quotient(pairs - self.doubled_losses, pairs))
+        return areas.roc_areas(
+            self.doubled_losses, Weight(self.relevant, self.items - self.relevant)
+        )
 
     def average_precision(self) -> Array:
         """Each query's average precision."""

@@ -4,9 +4,10 @@ A range holds whole ties. Given the weight above it, it can state the confusion 
 its scores, and so its exact share of every area.
 """
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -105,11 +106,19 @@ class Ranges(ABC):
 
     edges: Sequence[int]
     offsets: Sequence[Weight]
+    _whole: Weight | None = None
 
     @property
     def total(self) -> Weight:
-        """The weight of all the rows."""
-        return self.offsets[-1]
+        """The weight of all the rows, those of any other parts included."""
+        return self._whole or self.offsets[-1]
+
+    def within(self, above: Weight, whole: Weight) -> Self:
+        """These rows as one part of more, with this weight above them."""
+        part = copy.copy(self)
+        part.offsets = [Weight(above.pos + pos, above.neg + neg) for pos, neg in self.offsets]
+        part._whole = whole
+        return part
 
     def __len__(self) -> int:
         return self.edges[-1]
@@ -148,7 +157,7 @@ class Ranges(ABC):
             pos,
             tied,
             self.offsets[0],
-            self.total,
+            self.offsets[-1],
         )
 
     def cell_squares(self, number: int, steps: Steps) -> ByCell | None:

@@ -43,9 +43,11 @@ def _container_quota() -> int:
     return 1 << 16
 
 
-def run(work: Callable[[Item], Result], items: Sequence[Item], rows: int) -> list[Result]:
-    """`work(item)` for each item, in order; threaded if they amount to many `rows`."""
-    count = min(thread_count(), len(items)) if rows >= PARALLEL_ROWS else 1
+def run(
+    work: Callable[[Item], Result], items: Sequence[Item], rows: int, most: int | None = None
+) -> list[Result]:
+    """`work(item)` for each item, in order; in up to `most` threads if they are many `rows`."""
+    count = min(thread_count(), len(items), most or len(items)) if rows >= PARALLEL_ROWS else 1
     if count <= 1:
         return [work(item) for item in items]
     results: list[Any] = [None] * len(items)

@@ -13,7 +13,6 @@ from rocsolid.results.errors import joined
 from rocsolid.results.report import Comparison, Crossing, Lead, ModelResult
 from rocsolid.results.text import decimal, p_text, percent, span
 from rocsolid.summaries.registry import Measure, measure
-from rocsolid.summaries.roc_shape import has_both, leads
 
 _LEADS_KEPT = 6
 RARE = 0.05  # Below this share of positives, the PR curve says more than the ROC curve.
@@ -23,9 +22,9 @@ def crossings(study: Study) -> Iterator[Crossing]:
     """For each pair of ROC curves, where each is the higher."""
     scored = [name for name, model in study.data.models.items() if model.scored]
     for a, b in itertools.combinations(scored if study.data.positive is not None else (), 2):
-        first, second = study.evidence[a].steps(), study.evidence[b].steps()
-        if first is not None and second is not None and has_both(first):
-            low, high, area = leads(first, second)
+        first, second = study.evidence[a].curve(), study.evidence[b].curve()
+        if first is not None and second is not None:
+            low, high, area = first._leads(second)
             kept = np.sort(np.argsort(-np.abs(area), kind="stable")[:_LEADS_KEPT])
             stretches = zip(
                 low[kept].tolist(), high[kept].tolist(), area[kept].tolist(), strict=True

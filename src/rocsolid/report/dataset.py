@@ -72,9 +72,25 @@ class Dataset:
     slices: Mapping[str, Labels] = field(default_factory=dict)
     positions: Array | None = None
     ids: Any = None
-    numbering: Array | None = None
+    numbering: Array | range | None = None
     counted: int | None = None
     unweighted: bool = False
+
+    @property
+    def pair(self) -> tuple[Label, Label]:
+        """The negative class, then the positive."""
+        assert self.positive is not None
+        return self.labels[1 - self.positive], self.labels[self.positive]
+
+    @property
+    def two_classes(self) -> bool:
+        """Whether there is a positive class and just one other."""
+        return self.positive is not None and not self.merged
+
+    @property
+    def clusters(self) -> int:
+        """The number of clusters, or 0 for independent rows."""
+        return self.sample.clusters
 
     @property
     def weighted(self) -> bool:
@@ -95,9 +111,13 @@ class Dataset:
         return len(self.truth) if weight is None or self.sampling else int(weight.sum())
 
     @property
-    def one_hot(self) -> bool:
+    def one_label_each(self) -> bool:
         """Whether rows that are given as multilabel all have just one label."""
-        return self.truth.ndim == 2 and self.rows > 20 and bool((self.truth.sum(axis=1) == 1).all())
+        return self.truth.ndim == 2 and bool((self.truth.sum(axis=1) == 1).all())
+
+    def sample_by(self, by: str | None) -> Sample:
+        """The sample, with the slices of one column as its groups."""
+        return self.sample if by is None else self.sample.sliced(self.slices[by])
 
     def slice_values(self, by: str) -> Sequence[Any]:
         """The values of a slicing column, in order."""
@@ -260,8 +280,6 @@ def _binary(dataset: Dataset, positive: int, options: Options) -> Dataset:
         probabilities = bool(scores and scores.are_probabilities and not options.lower(name))
         if scores and scores.values.ndim == 2:
             scores, probabilities = Scores.of(scores.values[positive].copy()), add_up
-        if top_class and add_up and not merged:
-            predicted, top_class = None, False  # The top of two probabilities is a cut at 0.5.
         predicted = None if predicted is None else recode(predicted, mapping, 2)
         models[name] = Model(scores, predicted, top_class, probabilities)
     return replace(

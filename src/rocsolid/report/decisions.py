@@ -1,7 +1,8 @@
 """Choose a threshold for each model of a Dataset, and report at those thresholds."""
 
+import itertools
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, counted, option, quoted
 from rocsolid.results.report import Rule
 from rocsolid.results.table import Table, object_column
-from rocsolid.results.types import Array
+from rocsolid.summaries.counted import count_columns
 from rocsolid.summaries.sweep import Sweep
 
 
@@ -55,21 +56,47 @@ def curve_tables(study: Study, metrics: Sequence[str] | None, hull: bool) -> Ite
     found = sweeps(study.evidence)
     names = metrics or ("recall", "fpr", "precision", "specificity", "npv", "f1", "flagged")
     for name, sweep in found.items():
-        table = sweep.cost_ranges(*names) if hull else sweep.table(*names)
-        columns = {key: table[key] for key in table}
-        if study.options.strict:
-            # A strict threshold flags the same rows from the next score on.
-            cuts = (sweep._cut(t, False) if t == t else 0 for t in table.threshold.tolist())
-            columns["threshold"] = _strict_thresholds(sweep, cuts if hull else None)
-        model = {"model": np.full(len(table), name, object)} if len(found) > 1 else {}
-        yield Table(model | columns)
+        for columns in _tables(sweep, names, hull, study.options.strict):
+            rows = len(columns["threshold"])
+            yield Table(
+                {"model": np.full(rows, name, object)} | columns if len(found) > 1 else columns
+            )
 
 
-def _strict_thresholds(sweep: Sweep, cuts: Iterable[int] | None) -> Array:
-    """The thresholds under `>` for some cuts, or for every level; NaN where there is none."""
+def _tables(
+    sweep: Sweep, names: Sequence[str], hull: bool, strict: bool
+) -> Iterator[dict[str, Any]]:
+    """A model's table in pieces, so that none is large."""
+    if hull:
+        columns = dict(sweep.cost_ranges(*names))
+        if strict:
+            columns["threshold"] = object_column(_strict(sweep, columns["threshold"].tolist()))
+        yield columns
+        return
+    pieces = (
+        (part, *part._range_levels(number))
+        for part in sweep._parts()
+        for number in range(len(part._ranges.edges) - 1)
+    )
+    for (part, scores, tp, fp), after in itertools.pairwise(itertools.chain(pieces, [None])):  # type: ignore[misc]
+        if strict:  # A strict threshold flags the same rows from the next score on.
+            following = _strict_end(sweep) if after is None else after[1][0]
+            scores = np.append(
+                scores[1:].astype(None if scores.dtype.kind == "f" else object), following
+            )
+        yield {"threshold": scores} | count_columns(part._counts(tp, fp), tuple(names))
+
+
+def _strict(sweep: Sweep, thresholds: list[Any]) -> Iterator[Any]:
+    """The thresholds under `>` that flag the same rows as some under `>=`. NaN flags none."""
+    defined = [threshold for threshold in thresholds if threshold == threshold]
+    sweep = sweep._narrowed(lambda part: [part._cut(threshold, False) for threshold in defined])
+    for threshold in thresholds:
+        cut = sweep._cut(threshold, False) if threshold == threshold else 0
+        yield sweep._score(cut) if cut < len(sweep._ranges) else _strict_end(sweep)
+
+
+def _strict_end(sweep: Sweep) -> float:
+    """The threshold under `>` that flags everything; NaN if there is none."""
     end, possible = sweep._threshold(len(sweep._ranges), True)
-    end = end if possible else math.nan
-    if cuts is not None:
-        return object_column(sweep._score(cut) if cut < len(sweep._ranges) else end for cut in cuts)
-    scores = sweep._levels()[0][1:]
-    return np.append(scores if scores.dtype.kind == "f" else scores.astype(object), end)
+    return float(end) if possible else math.nan

@@ -4,22 +4,33 @@ from functools import cached_property
 
 import numpy as np
 
+from rocsolid.analysis import intervals
+from rocsolid.analysis.bootstrap import RESAMPLES
+from rocsolid.analysis.class_fit import ClassFit, ClassFitInMemory
+from rocsolid.analysis.design import Design
+from rocsolid.analysis.held import Held, Here
+from rocsolid.analysis.paired import Differences
 from rocsolid.analysis.thresholds import best_cut
 from rocsolid.inputs.numbers import flagged
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import transposed
-from rocsolid.kernels.ranges import Steps
+from rocsolid.kernels.ordered import OrderedRanges
+from rocsolid.kernels.placement import Scored
+from rocsolid.report import resampled
 from rocsolid.report.dataset import Dataset
-from rocsolid.report.mistakes import worst_rows
+from rocsolid.report.mistakes import merged_worst, pivot, worst_rows
 from rocsolid.report.options import Options
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Mistake, Rule
 from rocsolid.results.types import Array
+from rocsolid.summaries.aligned import weighed_ranges, weighed_rows
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.confusion import Confusion, Predictions
 from rocsolid.summaries.multilabel import MultilabelConfusion
-from rocsolid.summaries.probabilities import Probabilities
+from rocsolid.summaries.probabilities import Bins, Probabilities
 from rocsolid.summaries.registry import Measure, measure
+from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sweep import Sweep
 
 
@@ -35,9 +46,14 @@ class Evidence:
             )
 
     @property
+    def blocks(self) -> "Held[Evidence]":
+        """The rows, as the Evidence of each block of them."""
+        return Here(self)
+
+    @property
     def aligned(self) -> bool:
         """Whether the rows are sorted with their identity, which pairs and clusters need."""
-        return len(self.data.models) > 1 or self.data.sample.cluster is not None
+        return len(self.data.models) > 1 or self.data.clusters > 0
 
     @cached_property
     def positive(self) -> Array:
@@ -52,7 +68,7 @@ class Evidence:
             None if self.model.scores is None else self._summarised(slice(None), self.data.sample)
         )
 
-    def ranking_of(self, rows: Array | None) -> Sweep | ClassSweeps:
+    def _ranking_of(self, rows: Array | None) -> Sweep | ClassSweeps:
         """The summary of some rows' scores; of all rows', for None."""
         assert self.ranking is not None
         return self.ranking if rows is None else self._summarised(rows, self.data.sample.take(rows))
@@ -64,9 +80,8 @@ class Evidence:
         if data.positive is None:
             truth = data.truth[rows] if data.truth.ndim == 1 else transposed(data.truth[rows])
             return ClassSweeps(truth, scores, sample, data.labels, lower)
-        pair = data.labels[1 - data.positive], data.labels[data.positive]
         sweep = Sweep._of_rows(
-            self.positive[rows], scores, sample, pair, lower, aligned=self.aligned
+            self.positive[rows], scores, sample, data.pair, lower, aligned=self.aligned
         )
         return self._restated(sweep)
 
@@ -89,7 +104,9 @@ class Evidence:
                     + (f", or name a class with {option('pos_label')}." if scores else ".")
                 )
             return Rule("given", threshold, strict, lower)
-        if scores is None or self.model.predicted is not None:
+        # The top of two probabilities is a cut at 0.5.
+        halved = self.model.top_class and self.model.probabilities and self.data.two_classes
+        if scores is None or (self.model.predicted is not None and not halved):
             return Rule("top class" if self.model.top_class else "predictions", None, False, lower)
         if scores.are_probabilities:
             return Rule("default", 0.5, strict, lower)
@@ -98,7 +115,7 @@ class Evidence:
         sweep = ranking if isinstance(ranking, Sweep) else ranking.micro()
         best = best_cut(sweep, measure("youden"), 1) or best_cut(sweep, measure("accuracy"), 1)
         assert best is not None
-        return Rule("tuned", *sweep._threshold(best[0], strict), lower)
+        return Rule("tuned", *best.threshold(strict), lower)
 
     @cached_property
     def predictions(self) -> Predictions:
@@ -118,7 +135,11 @@ class Evidence:
         """The summary of the predicted classes."""
         if self.data.task == "multilabel":
             return MultilabelConfusion(self.predictions, self.data.labels)
-        matrix = Confusion._of_rows(self.predictions, self.data.labels, self.data.positive)
+        return self._at_prevalence(
+            Confusion._of_rows(self.predictions, self.data.labels, self.data.positive)
+        )
+
+    def _at_prevalence(self, matrix: Confusion) -> Confusion:
         prevalence = self.options.prevalence
         return matrix if prevalence is None else matrix.at_prevalence(prevalence)
 
@@ -132,6 +153,45 @@ class Evidence:
         assert scores is not None
         truth = data.truth.T if data.positive is None else self.positive
         return Probabilities(data.task, truth, scores.values, sample)
+
+    def row_mean(self, sample: Sample, measure: Measure, bins: Bins | None) -> RowMean:
+        """A metric that is a mean over rows. Calibration error needs the `bins` of all rows."""
+        name = measure.metric.name
+        if measure.metric.needs == "probabilities":
+            return self.probabilities(sample).row_mean(name, self.options.prevalence, bins)
+        if name == "top_k_accuracy":
+            assert isinstance(self.ranking, ClassSweeps)
+            return self.ranking._top_k(int(measure.options["k"]), sample)
+        mean = MultilabelConfusion(self.predictions, self.data.labels)._row_mean(measure)
+        assert mean is not None
+        return mean._replace(sample=sample)
+
+    def weighed(self, design: Design) -> Scored:
+        """The rows in order of their one score, within the groups of a design."""
+        assert isinstance(self.ranking, Sweep) and self.model.scores is not None
+        ranges = self.ranking._ranges
+        if design.groups == 1 and self.aligned and isinstance(ranges, OrderedRanges):
+            return weighed_ranges(ranges)
+        return weighed_rows(self.positive, self.model.scores, design.sample, self.ranking._lower)
+
+    def class_fit(self, design: Design) -> ClassFit:
+        """The areas of the class scores, for the groups of a design."""
+        assert isinstance(self.ranking, ClassSweeps)
+        return ClassFitInMemory(self.ranking, design)
+
+    def resampled(self, measure: Measure, design: Design) -> list[Estimate]:
+        """A metric with its bootstrap interval, for each group."""
+        return [
+            intervals.resampled(ranking, measure, self.options.level, RESAMPLES, self.options.rng)
+            for ranking in resampled.by_group(self._ranking_of, design.sample)
+        ]
+
+    def resampled_difference(
+        self, other: "Evidence", measure: Measure, design: Design
+    ) -> Differences:
+        """This model's metric less another's, by the bootstrap, for each group."""
+        mine, theirs = (resampled.by_group(e._ranking_of, design.sample) for e in (self, other))
+        return resampled.differences(mine, theirs, measure, self.options)
 
     def check(self, measure: Measure) -> None:
         """Refuse a metric that this model cannot give."""
@@ -154,30 +214,37 @@ class Evidence:
         elif self.ranking is not None:
             self.ranking._check(measure)
 
-    def steps(self) -> Steps | None:
-        """The whole ROC curve of a single score."""
-        return self.ranking._steps if isinstance(self.ranking, Sweep) else None
+    def curve(self) -> Sweep | None:
+        """The Sweep of a single score, if the rows have both classes."""
+        sweep = self.ranking
+        return sweep if isinstance(sweep, Sweep) and all(sweep._ranges.total) else None
 
     def saturation(self) -> tuple[float, float]:
-        """The share of rows at the two extreme scores, and of positive-negative pairs tied
-        there."""
-        sweep = self.ranking
-        if (
-            not isinstance(sweep, Sweep)
-            or not all(whole := sweep._ranges.total)
-            or self.data.rows < 10
-        ):
+        """The share of rows at the two extreme scores, and of the pairs of a positive and a
+        negative that are tied there."""
+        if (sweep := self.curve()) is None or self.data.rows < 10:
             return 0.0, 0.0
+        ranges, whole = sweep._ranges, sweep._ranges.total
         first = sweep._cut(sweep._score(0), False)
-        last = max(sweep._cut(sweep._score(len(sweep._ranges) - 1), True), first)
-        ends = sweep._ranges.split(first)[0], sweep._ranges.split(last)[1]
-        return sum(map(sum, ends)) / sum(whole), sum(
-            pos * neg for pos, neg in ends
-        ) / whole.pos / whole.neg
+        last = max(sweep._cut(sweep._score(len(ranges) - 1), True), first)
+        ends = ranges.split(first)[0], ranges.split(last)[1]
+        tied_pairs = sum(pos * neg for pos, neg in ends)
+        return sum(map(sum, ends)) / sum(whole), tied_pairs / whole.pos / whole.neg
 
     def mistakes(self) -> tuple[Mistake, ...]:
         """The rows that the model got most wrong."""
-        scores = self.model.confidence if self.model.scores is None else self.model.scores.values
-        if scores is None:
+        if self.model.scores is None and self.model.confidence is None:
             return ()
-        return worst_rows(self.data, scores, self.predictions.predicted, self.rule)
+        cut, lower = pivot(self.rule, self.model.scores), self.rule.lower_is_positive
+
+        def worst(block: Evidence) -> list[tuple[float, Mistake]]:
+            model = block.model
+            scores = model.confidence if model.scores is None else model.scores.values
+            assert scores is not None
+            return worst_rows(block.data, scores, block.predictions.predicted, cut, lower)
+
+        return tuple(mistake for _, mistake in self._named_blocks().reduce(worst, merged_worst))
+
+    def _named_blocks(self) -> "Held[Evidence]":
+        """The `blocks`, with their rows' ids."""
+        return self.blocks

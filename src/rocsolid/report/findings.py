@@ -53,7 +53,7 @@ def _on_the_classes(study: Study) -> Iterator[Finding]:
             "classes. If they mean the same, spell them the same.",
             labels=alike,
         )
-    if data.one_hot:
+    if data.rows > 20 and data.one_label_each:
         yield finding(
             "one-hot-truth",
             "Every row has exactly one label, but the truth is a matrix and so was read as "

@@ -1,9 +1,13 @@
 """The rows that a model got most wrong, which are often rows with a wrong label."""
 
+import itertools
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from rocsolid.inputs.numbers import Scores
 from rocsolid.kernels import threads
 from rocsolid.report.dataset import Dataset
 from rocsolid.results.report import Mistake, Rule
@@ -12,17 +16,30 @@ from rocsolid.results.types import Array
 SHOWN = 5
 
 
-def worst_rows(data: Dataset, scores: Array, predicted: Array, rule: Rule) -> tuple[Mistake, ...]:
-    """The mistakes of the widest margin. Of equal margins, the earliest win.
+def pivot(rule: Rule, scores: Scores | None) -> float:
+    """The score that margins are measured from: the threshold, or else a middling score."""
+    if rule.threshold is not None and math.isfinite(rule.threshold):
+        return rule.threshold
+    if scores is None or scores.are_probabilities:
+        return 0.5
+    ends = [float(end) for end in (scores.low, scores.high) if math.isfinite(end)]
+    return 0.0 if scores.low < 0 < scores.high else sum(end / len(ends) for end in ends)
 
-    The margin is the score's distance beyond the threshold; with a score for each class, it is
-    how far the predicted class's score is beyond the true class's.
+
+def merged_worst(parts: Sequence[list[tuple[float, Mistake]]]) -> list[tuple[float, Mistake]]:
+    """The worst of the mistakes found in several blocks of rows."""
+    return sorted(itertools.chain(*parts), key=lambda pair: (-pair[0], pair[1].position))[:SHOWN]
+
+
+def worst_rows(
+    data: Dataset, scores: Array, predicted: Array, cut: float, lower_is_positive: bool
+) -> list[tuple[float, Mistake]]:
+    """The mistakes of the widest margin, each after its margin. Of equals, the earliest win.
+
+    The margin is the score's distance beyond `cut`; with a score for each class, it is how far
+    the predicted class's score is beyond the true class's.
     """
-    truth, sign = data.truth, -1 if rule.lower_is_positive else 1
-    cut = rule.threshold
-    if cut is None or not np.isfinite(float(cut)):
-        sample = scores.ravel()[:: max(scores.size // 1000, 1)].astype(np.float64)
-        cut = 0.5 if 0 <= sample.min() <= sample.max() <= 1 else np.sort(sample)[len(sample) // 2]
+    truth, sign = data.truth, -1 if lower_is_positive else 1
 
     def in_block(at: slice) -> Array:
         wrong = np.nonzero(truth[at] != predicted[at])
@@ -47,7 +64,10 @@ def worst_rows(data: Dataset, scores: Array, predicted: Array, rule: Rule) -> tu
 
     found = np.hstack(threads.in_blocks(in_block, len(truth), truth.size / len(truth)))
     found = found[:, np.argsort(-found[0], kind="stable")[:SHOWN]]
-    return tuple(_mistake(data, scores, int(row), int(said)) for _, row, said in found.T.tolist())
+    return [
+        (margin, _mistake(data, scores, int(row), int(said)))
+        for margin, row, said in found.T.tolist()
+    ]
 
 
 def _mistake(data: Dataset, scores: Array, row: int, said: int) -> Mistake:

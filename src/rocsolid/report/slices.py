@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rocsolid.analysis import variance
-from rocsolid.analysis.bounds import Estimates, critical
+from rocsolid.analysis.bounds import Estimates, critical, fewer_trials
 from rocsolid.report.contents import compared_measures, model_results
 from rocsolid.report.findings import finding
 from rocsolid.report.study import Study
@@ -57,7 +56,7 @@ def weak_slices(study: Study, by: str, name: str) -> Iterator[Finding]:
         if estimates is None:
             continue
         risk = (1 - study.options.level) / 2 / len(watched)
-        typical, weak = _below_the_rest(estimates, variance.freedom(measured.sample), risk)
+        typical, weak = _below_the_rest(estimates, measured.design.freedom, risk)
         if len(weak):
             values = [data.slice_values(by)[place] for place in weak.tolist()]
             yield _finding(by, name, one, typical, values, estimates.value.ravel()[weak].tolist())
@@ -72,7 +71,7 @@ def _below_the_rest(
     assert estimates.trials is not None
     value, trials = estimates.value.ravel(), estimates.trials.ravel()
     level = 1 - 2 * risk / len(value)
-    trials = trials * (critical(level) / critical(level, freedom)) ** 2  # Few clusters say less.
+    trials = fewer_trials(trials, level, critical(level, freedom))
     usable = np.flatnonzero(
         np.isfinite(value + estimates.low.ravel()) & (trials > 0) & np.isfinite(trials)
     )

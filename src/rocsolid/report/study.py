@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from rocsolid.analysis import bounds
-from rocsolid.inputs.sample import Sample
+from rocsolid.analysis.design import Design
 from rocsolid.report.dataset import Dataset
 from rocsolid.report.evidence import Evidence
 from rocsolid.report.measured import Measured
@@ -23,23 +24,30 @@ class Study:
             name: Evidence(data, name, options) for name in data.models
         }
         self._known: dict[tuple[Any, ...], list[Estimate]] = {}
-        self._samples: dict[str | None, Sample] = {None: data.sample}
+        self._differences: dict[tuple[Any, ...], list[tuple[Estimate, float]]] = {}
+        self._designs: dict[str | None, Design] = {}
         self._measured: dict[tuple[str, str | None], Measured] = {}
 
     def measured(self, model: str, by: str | None = None) -> Measured:
         """One model's fits."""
-        if by is not None and by not in self._samples:
-            self._samples[by] = self.data.sample.sliced(self.data.slices[by])
+        if by not in self._designs:
+            self._designs[by] = self._design(by)
         if (model, by) not in self._measured:
-            self._measured[model, by] = self._measure(self.evidence[model], self._samples[by])
+            self._measured[model, by] = self._measure(self.evidence[model], self._designs[by])
         return self._measured[model, by]
 
-    def _measure(self, evidence: Evidence, sample: Sample) -> Measured:
-        return Measured(evidence, sample)
+    def _design(self, by: str | None) -> Design:
+        return Design.of(self.data.sample_by(by), len(self.data.truth))
+
+    def _measure(self, evidence: Evidence, design: Design) -> Measured:
+        return Measured(evidence, design)
 
     def release(self) -> None:
         """Free the arrays that fits keep for each row. The estimates made so far stay."""
-        self._measured, self._samples = {}, {None: self.data.sample}
+        self._measured, self._designs = {}, {}
+
+    def detach(self) -> None:
+        """Take what the figures need from rows that are about to go. Rows in memory stay."""
 
     def estimates(self, model: str, measure: Measure, by: str | None = None) -> list[Estimate]:
         """A metric for each slice."""
@@ -63,30 +71,33 @@ class Study:
         self, a: str, b: str, measure: Measure, by: str | None = None
     ) -> list[tuple[Estimate, float]]:
         """Model a's metric less b's, with its p-value, for each slice."""
-        *columns, test = self.measured(a, by).minus(self.measured(b, by), measure)
-        each = self.estimates(a, measure, by), self.estimates(b, measure, by)
-        rows = zip(*(column.tolist() for column in columns), *each, strict=True)
-        return [self._difference(*row, test) for row in rows]  # type: ignore[call-arg]
+        key = by, measure.name, (measure.label,)
+        if (b, a, key) in self._differences:
+            return [
+                (replace(gap, value=0 - gap.value, low=-gap.high, high=-gap.low), p_value)
+                for gap, p_value in self._differences[b, a, key]
+            ]
+        if (a, b, key) not in self._differences:
+            *columns, test = self.measured(a, by).minus(self.measured(b, by), measure)
+            numbers = zip(*(column.tolist() for column in columns), strict=True)
+            each = zip(
+                numbers, self.estimates(a, measure, by), self.estimates(b, measure, by), strict=True
+            )
+            self._differences[a, b, key] = [self._difference(*one, test) for one in each]
+        return self._differences[a, b, key]
 
     def _difference(
-        self,
-        value: float,
-        low: float,
-        high: float,
-        p_value: float,
-        a: Estimate,
-        b: Estimate,
-        test: str,
+        self, numbers: tuple[float, ...], a: Estimate, b: Estimate, test: str
     ) -> tuple[Estimate, float]:
-        level = self.options.level
+        (value, low, high, p_value), level = numbers, self.options.level
         if not math.isfinite(value):
             return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
         if math.isnan(a.low + b.low + low) and test != "mcnemar":
-            return Estimate(value, reason=bounds.TOO_FEW), 1.0 if value == 0 else math.nan
+            reason = a.reason or b.reason or bounds.TOO_FEW
+            return Estimate(value, reason=reason), 1.0 if value == 0 else math.nan
         if high - low < 1e-13:
             # No row varies the difference, as with a perfect and a constant score. That is no
-            # proof:
-            # the two models' own intervals then say how far it could be off.
+            # proof: the two models' own intervals then say how far it could be off.
             low = value - math.hypot(a.value - a.low, b.high - b.value)
             high = value + math.hypot(a.high - a.value, b.value - b.low)
             error = (value - low if value > 0 else high - value) / bounds.critical(level)

@@ -15,6 +15,20 @@ class UnattainableError(InputError):
     """The input is sound, but no threshold meets the constraints."""
 
 
+class RowsError(InputError):
+    """Some rows are bad. `found` is their number and the position of the first, as it says them."""
+
+    found: tuple[int, int]
+
+    def among(self, positions: Sequence[int], more: bool) -> InputError:
+        """The error for rows that stand at these positions of a table, and may have `more`."""
+        (count, first), message = self.found, str(self)
+        message = message.replace(f"at position {first}", f"at position {positions[first]}", 1)
+        return InputError(
+            message.replace(f" has {count:,} ", f" has {'at least ' * more}{count:,} ", 1)
+        )
+
+
 def option(name: str, value: object = None) -> str:
     """Spell an option as the caller would type it: as a keyword, or as the command's flag."""
     flag = (_SPELLING.get() or {}).get(name)
@@ -27,8 +41,13 @@ def option(name: str, value: object = None) -> str:
     return f"{flag} {shlex.quote(str(value))}"
 
 
+def current_spelling() -> Mapping[str, str] | None:
+    """What to give `spelling` in another thread or process."""
+    return _SPELLING.get()
+
+
 @contextlib.contextmanager
-def spelling(flags: Mapping[str, str]) -> Iterator[None]:
+def spelling(flags: Mapping[str, str] | None) -> Iterator[None]:
     """Make `option` use these flags, by keyword, while a command runs. The key "" holds the
     command."""
     token = _SPELLING.set(flags)

@@ -1,7 +1,5 @@
 """Sort rows so that each can be traced to its cell."""
 
-import numpy as np
-
 from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.keys import codec_for
@@ -24,8 +22,4 @@ def weighed_rows(
     if sample.group is None:
         return weighed_ranges(OrderedRanges(positive, scores.values, codec, sample.weight))
     placement = Placement.in_groups(positive, scores.values, codec, sample.group)
-    if sample.weight is None or not sample.sampling:
-        return Weighed(placement, sample.weight)
-    # The groups share one running total, in which a light group would drown among heavy ones.
-    totals = sample.sums(np.ones(len(positive)))
-    return Weighed(placement, sample.weight / sample.at_rows(totals)).rescaled(totals)
+    return Weighed.balanced(placement, sample.weight, sample.group)

@@ -19,7 +19,7 @@ from rocsolid.results.table import Table, object_column
 from rocsolid.results.types import AVERAGES, Array, Average, Label
 from rocsolid.summaries.aligned import weighed_rows
 from rocsolid.summaries.multilabel import check_same_labels
-from rocsolid.summaries.one_vs_one import OneVsOne
+from rocsolid.summaries.one_vs_one import one_vs_one
 from rocsolid.summaries.registry import Measure
 from rocsolid.summaries.row_means import RowMean
 from rocsolid.summaries.sorted_rows import joined_scores
@@ -148,17 +148,22 @@ class ClassSweeps:
         """The one-vs-rest average precision, averaged, or that of one `label`."""
         return self._area("average_precision", average, label)
 
+    @property
+    def _weight(self) -> float:
+        """The weight of all the rows."""
+        weight = self._sample.weight
+        return float(self._truth.shape[-1] if weight is None else weight.sum())
+
     def per_class(self) -> Table:
         """A row for each class: support, ROC AUC, average precision, and AP's baseline."""
         auc, precision, support = self._areas
-        weight = self._sample.weight
         return Table(
             {
                 "label": object_column(self._labels),
                 "support": support if self._sample.sampling else support.astype(np.int64),
                 "roc_auc": auc,
                 "average_precision": precision,
-                "prevalence": support / (self._truth.shape[-1] if weight is None else weight.sum()),
+                "prevalence": support / self._weight,
             }
         )
 
@@ -173,12 +178,8 @@ class ClassSweeps:
         """Hand and Till's AUC: the mean, over pairs of classes, of how well each of the two
         classes' scores separates the pair. "weighted" counts a pair by its share of the rows."""
         check_choice("average", average, ("macro", "weighted"))
-        pairs = OneVsOne(self._single_label("roc_auc_ovo"), len(self), self._sample, average)
-
-        def of_class(place: int) -> Array:
-            return pairs.of_class(place, self._placement(place))[0]
-
-        return float(pairs.mean(np.stack(self._each(of_class, range(len(self))), axis=1))[0])
+        truth = self._single_label("roc_auc_ovo")
+        return one_vs_one(truth, self._placement, len(self), self._sample, average, self._each)
 
     def _check(self, wanted: Measure) -> None:
         """Refuse a metric that class scores cannot give."""

@@ -43,11 +43,9 @@ class MultilabelConfusion(Counted):
 
     def _row_mean(self, measure: Measure) -> RowMean | None:
         """Each row's own value, for a measure that is a mean over rows; otherwise None."""
+        if not is_row_mean(measure):
+            return None
         name, (truth, predicted, sample) = measure.metric.name, self._rows
-        if measure.average or measure.label is not None:
-            return None
-        if name not in ("subset_accuracy", "accuracy", "error_rate", "hamming_loss"):
-            return None
 
         def values(at: slice) -> Array:
             wrong = np.count_nonzero(truth[at] != predicted[at], axis=1)
@@ -75,6 +73,12 @@ class MultilabelConfusion(Counted):
 
     def __repr__(self) -> str:
         return repr(self.per_class("precision", "recall", "f1"))
+
+
+def is_row_mean(measure: Measure) -> bool:
+    """Whether a metric of multilabel predictions is a mean of a value for each row."""
+    of_sets = measure.metric.name in ("subset_accuracy", "accuracy", "error_rate", "hamming_loss")
+    return of_sets and not measure.average and measure.label is None
 
 
 def label_counts(truth: Array, predicted: Array, weight: Array | None) -> Counts:

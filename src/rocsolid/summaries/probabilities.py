@@ -127,11 +127,15 @@ class Probabilities:
         )
         return Bins(*np.add.reduce(parts).reshape(3, -1, 2, count))
 
-    def row_mean(self, name: str, prevalence: float | None = None) -> RowMean:
-        """The named metric, as a mean over rows."""
+    def row_mean(
+        self, name: str, prevalence: float | None = None, bins: Bins | None = None
+    ) -> RowMean:
+        """The named metric, as a mean over rows. `bins` are those of all the rows, if these are
+        only some."""
         values: Callable[[slice], Array] = self.brier if name == "brier" else self.log_loss
         if name == "calibration_error":
-            values = functools.partial(self._signed_gaps, np.sign(self.bins.gaps(prevalence)[0]))
+            gaps, _ = (bins or self.bins).gaps(prevalence)
+            values = functools.partial(self._signed_gaps, np.sign(gaps))
         return RowMean(
             values, self.values.shape[-1], self.sample, self.width, self.truth, prevalence
         )

@@ -237,3 +237,8 @@ def _as_number(value: Any) -> Any:
         return float({"true": 1, "false": 0}.get(text, text))
     except ValueError:
         return value
+
+
+def from_area(metric: Metric, area: Any) -> Any:
+    """An area, which is from 0 to 1, on a metric's own range. That makes the Gini of an AUC."""
+    return metric.low + (metric.high - metric.low) * area

@@ -1,12 +1,13 @@
 """What follows from the shape of a ROC curve: partial areas, distances, the hull, crossings."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocsolid.kernels import threads
-from rocsolid.kernels.ranges import Steps, increments
+from rocsolid.kernels.ranges import Steps, Weight, increments
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.types import Array
 
@@ -20,18 +21,58 @@ class Corners(NamedTuple):
     tpr: Array
 
     @classmethod
-    def of(cls, steps: Steps) -> "Corners":
-        """The curve of a whole sweep that has both classes."""
-        fp, tp = np.zeros((2, 2 * len(steps.tp) + 2))
+    def of(cls, steps: Steps, whole: Weight | None = None) -> "Corners":
+        """The curve of a sweep that has both classes; given the `whole` weight, of a part of it."""
+        fp, tp = np.empty((2, 2 * len(steps.tp) + 2))
+        tp[:2], fp[0] = steps.above
         fp[1:-1:2], fp[2::2], fp[-1] = steps.fp_before, steps.fp, steps.through.neg
         tp[2::2] = tp[3::2] = steps.tp
         if steps.tied is not None and steps.fp.dtype.kind == "f":
-            np.maximum.accumulate(
-                fp, out=fp
-            )  # Subtracting a tie's weight can round below the last.
-        fp /= steps.through.neg
-        tp /= steps.through.pos
+            # Subtracting a tie's weight can round below the corner before.
+            np.maximum.accumulate(fp, out=fp)
+        pos, neg = whole or steps.through
+        fp /= neg
+        tp /= pos
         return cls(fp, tp)
+
+    def area(self, axis: str, low: float, high: float) -> float:
+        """The area under the curve over a range of "fpr", or to its right over one of "tpr"."""
+        x, y = (self.fpr, self.tpr) if axis == "fpr" else (self.tpr, 1 - self.fpr)
+        low, high = max(low, x[0]), min(high, x[-1])
+        if low >= high:
+            return 0.0
+        first, last = int(x.searchsorted(low, "right")), int(x.searchsorted(high, "left"))
+        start = np.interp(low, x[first - 1 : first + 1], y[first - 1 : first + 1])
+        end = np.interp(high, x[last - 1 : last + 1], y[last - 1 : last + 1])
+        heights = np.r_[start, y[first:last], end]
+        return float(np.trapezoid(heights, np.r_[low, x[first:last], high]))
+
+    def sloping(self) -> "Slopes":
+        """The pieces of the curve that are not upright."""
+        run = np.diff(self.fpr)
+        at = (run > 0).nonzero()[0]
+        rise = self.tpr.take(at + 1) - self.tpr.take(at)
+        return Slopes(self.fpr.take(at), self.tpr.take(at), rise / run.take(at))
+
+
+class Slopes(NamedTuple):
+    """Straight pieces of a ROC curve: where each starts, its height there, and its slope."""
+
+    start: Array
+    height: Array
+    slope: Array
+
+    def between(self, low: float, high: float) -> "Slopes":
+        """The pieces that cover a range of FPR."""
+        first = max(int(self.start.searchsorted(low, "right")) - 1, 0)
+        return Slopes(*(column[first : int(self.start.searchsorted(high))] for column in self))
+
+    def heights(self, low: Array, high: Array) -> tuple[Array, Array]:
+        """The height at both ends of some stretches, in order, that each lie on one piece."""
+        nearby = self.between(low[0], high[-1]) if len(low) else self
+        piece = nearby.start.searchsorted(low, "right") - 1
+        start, height, slope = (column.take(piece) for column in nearby)
+        return height + slope * (low - start), height + slope * (high - start)
 
 
 def has_both(steps: Steps) -> bool:
@@ -54,23 +95,15 @@ def check_range(name: str, value: Any) -> tuple[float, float]:
 
 
 def partial_area(steps: Steps, axis: str, low: float, high: float, standardize: bool) -> float:
-    """The area under the curve over a range of "fpr", or to its right over a range of "tpr".
-
-    McClish's standardisation maps the diagonal's area to 0.5 and a perfect curve's to 1.
-    """
+    """The area over a range of one rate, as in `Corners.area`."""
     if not has_both(steps):
         return math.nan
-    fpr, tpr = Corners.of(steps)
-    x, y = (fpr, tpr) if axis == "fpr" else (tpr, 1 - fpr)
-    first, last = int(x.searchsorted(low, "right")), int(x.searchsorted(high, "left"))
-    ends = [
-        np.interp(at, x[i - 1 : i + 1], y[i - 1 : i + 1]) for at, i in ((low, first), (high, last))
-    ]
-    area = float(
-        np.trapezoid(np.r_[ends[0], y[first:last], ends[1]], np.r_[low, x[first:last], high])
-    )
-    if not standardize:
-        return area
+    area = Corners.of(steps).area(axis, low, high)
+    return standardized(area, axis, low, high) if standardize else area
+
+
+def standardized(area: float, axis: str, low: float, high: float) -> float:
+    """McClish's rescaling of a partial area: 0.5 for the diagonal and 1 for a perfect curve."""
     most, chance = high - low, (high**2 - low**2) / 2
     chance = chance if axis == "fpr" else most - chance
     return (1 + (area - chance) / (most - chance)) / 2
@@ -131,8 +164,12 @@ class Leads(NamedTuple):
 
 def leads(first: Steps, second: Steps) -> Leads:
     """Where each of two ROC curves is the higher."""
-    curves = [_sloping(Corners.of(steps)) for steps in (first, second)]
-    cuts = np.concatenate([curves[0][0], curves[1][0], [1.0]])
+    return Leads(*leads_between(Corners.of(first).sloping(), Corners.of(second).sloping(), 0, 1))
+
+
+def leads_between(first: Slopes, second: Slopes, begin: float, end: float) -> Array:
+    """The rows of Leads over a range of FPR, from the pieces of two curves that cover it."""
+    cuts = np.concatenate([first.start, second.start, [end]]).clip(begin)
     cuts.sort(kind="stable")  # Two runs in order already, so this is one merge.
 
     def compare(at: slice) -> Array:
@@ -140,7 +177,7 @@ def leads(first: Steps, second: Steps) -> Leads:
         low, high = cuts[at], cuts[at.start + 1 : at.stop + 1]
         wide = (high - low > _ROUNDING).nonzero()[0]
         low, high = low.take(wide), high.take(wide)
-        (a0, a1), (b0, b1) = (_heights(curve, low, high) for curve in curves)
+        (a0, a1), (b0, b1) = first.heights(low, high), second.heights(low, high)
         start, stop = (np.where(np.abs(gap) > _ROUNDING, gap, 0) for gap in (a0 - b0, a1 - b1))
         pieces = np.array([low, high, (start + stop) * (high - low) / 2])
         if len(cross := (start * stop < 0).nonzero()[0]):
@@ -150,23 +187,12 @@ def leads(first: Steps, second: Steps) -> Leads:
             pieces = np.insert(pieces, cross + 1, [meet, high, stop * (high - meet) / 2], axis=1)
         return _merged(pieces)
 
-    return Leads(*_merged(np.hstack(threads.in_blocks(compare, len(cuts) - 1))))
+    return joined_leads(threads.in_blocks(compare, len(cuts) - 1))
 
 
-def _sloping(corners: Corners) -> tuple[Array, Array, Array]:
-    """The start, the height there and the slope of each piece of a curve that is not upright."""
-    run = np.diff(corners.fpr)
-    at = (run > 0).nonzero()[0]
-    rise = corners.tpr.take(at + 1) - corners.tpr.take(at)
-    return corners.fpr.take(at), corners.tpr.take(at), rise / run.take(at)
-
-
-def _heights(curve: tuple[Array, Array, Array], low: Array, high: Array) -> tuple[Array, Array]:
-    first = max(int(curve[0].searchsorted(low[:1]).sum()) - 1, 0)
-    nearby = curve[0][first : int(curve[0].searchsorted(high[-1:]).sum()) + 1]
-    piece = nearby.searchsorted(low, "right") + (first - 1)
-    start, height, slope = (column.take(piece) for column in curve)
-    return height + slope * (low - start), height + slope * (high - start)
+def joined_leads(parts: Sequence[Array]) -> Array:
+    """The leads over neighbouring ranges of FPR, as one."""
+    return _merged(np.hstack(parts))
 
 
 def _merged(pieces: Array) -> Array:

@@ -7,8 +7,13 @@ import numpy as np
 
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels import threads
-from rocsolid.kernels.moments import Moments
+from rocsolid.kernels.moments import Moments, quotient
 from rocsolid.results.types import Array
+
+
+def stratum_shares(prevalence: float | None) -> Array:
+    """The part of a mean that each stratum makes: all rows, or negatives and positives."""
+    return np.array([1.0] if prevalence is None else [1 - prevalence, prevalence])
 
 
 class RowMean(NamedTuple):
@@ -26,13 +31,6 @@ class RowMean(NamedTuple):
     positive: Array | None = None
     prevalence: float | None = None
 
-    @property
-    def shares(self) -> Array:
-        """The part of the mean that each stratum makes: all rows, or negatives and positives."""
-        return np.array(
-            [1.0] if self.prevalence is None else [1 - self.prevalence, self.prevalence]
-        )
-
     def strata(self, at: slice) -> Array | None:
         """The stratum of each of some rows, numbered through the groups; None if there is one."""
         group = None if self.sample.group is None else self.sample.group[at]
@@ -42,7 +40,7 @@ class RowMean(NamedTuple):
 
     def moments(self) -> Moments:
         """The sums, with shape (groups, strata)."""
-        size = self.sample.groups * len(self.shares)
+        size = self.sample.groups * len(stratum_shares(self.prevalence))
 
         def add_up(at: slice) -> Moments:
             block = self.sample.block(at)
@@ -53,8 +51,15 @@ class RowMean(NamedTuple):
 
     def mean(self) -> float:
         """The metric of rows that are not in groups."""
-        return float((self.moments().mean @ self.shares).item())
+        return float((self.moments().mean @ stratum_shares(self.prevalence)).item())
 
     def all_values(self) -> Array:
         """Every row's value."""
         return np.concatenate(threads.in_blocks(self.values, self.rows, self.width))
+
+    def influence(self, moments: Moments) -> Array:
+        """Each row's influence on a mean that has these sums."""
+        strata = self.strata(slice(None))
+        at = 0 if strata is None else strata
+        scale = quotient(stratum_shares(self.prevalence), moments.weight).ravel()
+        return np.asarray((self.all_values() - moments.mean.ravel()[at]) * scale[at])

@@ -11,6 +11,7 @@ from rocsolid.inputs.numbers import Scores, check_threshold, comparable
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import copied
 from rocsolid.kernels.counting import Cells
+from rocsolid.kernels.influence import AreaSums, area_sums
 from rocsolid.kernels.keys import codec_for
 from rocsolid.kernels.ordered import OrderedRanges
 from rocsolid.kernels.packed import PackedRanges
@@ -101,14 +102,13 @@ class SortedRows:
 
     def _levels(self) -> tuple[Array, Array, Array]:
         """Each distinct score, most positive first, with the observed tp and fp at it."""
-        ranges = self._ranges
-
-        def expand(number: int) -> tuple[Array, Array, Array]:
-            ends, tp, fp = ranges.levels(number)
-            return ranges.scores(ends + ranges.edges[number]), tp, fp
-
-        scores, tp, fp = map(np.concatenate, zip(*ranges.each(expand), strict=True))
+        parts = self._ranges.each(self._range_levels)
+        scores, tp, fp = map(np.concatenate, zip(*parts, strict=True))
         return scores, tp, fp
+
+    def _range_levels(self, number: int) -> tuple[Array, Array, Array]:
+        ends, tp, fp = self._ranges.levels(number)
+        return self._ranges.scores(ends + self._ranges.edges[number]), tp, fp
 
     def _candidates(self, number: int) -> tuple[Array, Array, Array]:
         """For each threshold in a range: the rows that it flags, and their observed tp and fp.
@@ -124,6 +124,10 @@ class SortedRows:
     @functools.cached_property
     def _steps(self) -> Steps:
         return self._ranges.all_steps()
+
+    def _area_sums(self) -> AreaSums:
+        """What both areas and their variances follow from, for independent rows."""
+        return area_sums(self._ranges, self._odds)
 
     def _aligned(self) -> tuple[Weighed, Array, Sample]:
         """For rows that were sorted with their identity: their cells, labels and sample."""
@@ -194,13 +198,6 @@ class SortedRows:
         return Predictions(
             positive.view(np.uint8), predicted.view(np.uint8), Sample(weight, cluster)
         )
-
-    def _of_levels(self, ends: Array, tp: Array, fp: Array) -> Self:
-        """The same rows with only some thresholds left, given by their last rows and counts."""
-        positive, scores, weight = level_entries(self._ranges.scores(ends), tp, fp)
-        made = self._of_rows(positive, Scores.of(scores), Sample(weight), self._labels, self._lower)
-        made._prevalence, made._no_interval = self._prevalence, "it holds only some thresholds"
-        return made
 
     def _entries(self) -> tuple[Array, Array, Array]:
         """Weighted rows that give this Sweep. Counts are merged within a score and class."""

@@ -2,17 +2,20 @@
 
 import math
 import numbers
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
 from rocsolid.inputs.classes import Rest
+from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample, check_addable
 from rocsolid.kernels import areas
 from rocsolid.kernels.ranges import Steps
 from rocsolid.results.errors import InputError, check_choice, option, quoted
 from rocsolid.results.table import Table
 from rocsolid.results.text import amount, decimal
+from rocsolid.results.types import Array, Label
 from rocsolid.summaries.confusion import (
     Confusion,
     check_as_observed,
@@ -22,8 +25,9 @@ from rocsolid.summaries.confusion import (
 )
 from rocsolid.summaries.counted import count_columns
 from rocsolid.summaries.pr_areas import METHODS, interpolated_area
-from rocsolid.summaries.registry import Measure, measure
+from rocsolid.summaries.registry import Measure, from_area, measure
 from rocsolid.summaries.roc_shape import (
+    Leads,
     check_range,
     equal_error_rate,
     has_both,
@@ -32,7 +36,7 @@ from rocsolid.summaries.roc_shape import (
     leads,
     partial_area,
 )
-from rocsolid.summaries.sorted_rows import SortedRows, joined_scores, negative_odds
+from rocsolid.summaries.sorted_rows import SortedRows, joined_scores, level_entries, negative_odds
 
 
 class Sweep(SortedRows):
@@ -190,6 +194,11 @@ class Sweep(SortedRows):
         )
         return made
 
+    def _of_levels(self, ends: Array, tp: Array, fp: Array) -> "Sweep":
+        """The same rows with only some thresholds left, given by their last rows and counts."""
+        levels = self._ranges.scores(ends), tp, fp
+        return sweep_of_levels(levels, self._labels, self._lower, self._prevalence)
+
     def cost_ranges(self, *metrics: str) -> Table:
         """The hull's thresholds as in `table`, flagging nothing included. Each is the cheapest
         while a false negative costs from `ratio_low` to `ratio_high` times a false positive."""
@@ -204,7 +213,20 @@ class Sweep(SortedRows):
         """Whether this ROC curve lies nowhere below the other's. A curve dominates itself."""
         if not (isinstance(other, Sweep) and has_both(self._steps) and has_both(other._steps)):
             raise InputError("Dominance compares two Sweeps that each have both classes.")
-        return bool((leads(self._steps, other._steps).area > 0).all())
+        return bool((self._leads(other).area > 0).all())
+
+    # Where the rows are not in memory, a subclass answers the next three from where they are.
+
+    def _parts(self) -> Iterator["Sweep"]:
+        """The rows in order, in parts that each fit in memory."""
+        yield self
+
+    def _narrowed(self, choose: Callable[["Sweep"], Iterable[int]]) -> "Sweep":
+        """A Sweep in memory that has at least the cuts which `choose` finds in each part."""
+        return self
+
+    def _leads(self, other: Any) -> Leads:
+        return leads(self._steps, other._steps)
 
     def __add__(self, other: "Sweep") -> "Sweep":
         if not isinstance(other, Sweep):
@@ -240,6 +262,19 @@ class Sweep(SortedRows):
         )
 
 
+def sweep_of_levels(
+    levels: Sequence[Array],
+    labels: tuple[Label, Label],
+    lower_is_positive: bool,
+    prevalence: float | None,
+) -> Sweep:
+    """The Sweep that has only some thresholds, given as their scores, tp and fp."""
+    positive, scores, weight = level_entries(*levels)
+    made = Sweep._of_rows(positive, Scores.of(scores), Sample(weight), labels, lower_is_positive)
+    made._prevalence, made._no_interval = prevalence, "it holds only some thresholds"
+    return made
+
+
 def of_steps(wanted: Measure, steps: Steps, prevalence: float | None) -> float:
     """A metric of scores, from the steps of a whole sweep or of a bootstrap replicate."""
     name = wanted.metric.name
@@ -250,5 +285,4 @@ def of_steps(wanted: Measure, steps: Steps, prevalence: float | None) -> float:
         return partial_area(steps, "fpr", 0.0, wanted.options["max_fpr"], True)
     if name in ("ks", "equal_error_rate"):
         return ks_distance(steps) if name == "ks" else equal_error_rate(steps)
-    area = areas.roc_area([areas.roc_share(steps)], steps.through)
-    return 2 * area - 1 if name == "gini" else area
+    return float(from_area(wanted.metric, areas.roc_area([areas.roc_share(steps)], steps.through)))

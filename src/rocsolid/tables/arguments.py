@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
-from rocsolid.inputs.arrays import from_arrow
+from rocsolid.inputs.arrays import from_arrow, refuse
 from rocsolid.inputs.classes import binary_pair
 from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
 from rocsolid.results.errors import InputError, listed, quoted
@@ -34,11 +33,7 @@ def without_bad(rows: Rows) -> tuple[Rows, Array | None]:
     if rows.bad is None:
         return rows, None
     kept = np.flatnonzero(~rows.bad)
-    values = {
-        want: column[kept] if isinstance(column, np.ndarray) else column.take(pa.array(kept))
-        for want, column in rows.values.items()
-    }
-    return Rows(values, None, len(kept)), kept
+    return rows.take(kept)._replace(bad=None), kept
 
 
 def arguments(meaning: Meaning, rows: Rows) -> Arguments:
@@ -144,8 +139,5 @@ def _clusters(ids: Any, name: str) -> Array:
     import pyarrow.compute as pc
 
     if (empty := from_arrow(pc.binary_length(ids), "") == 0).any():
-        raise InputError(
-            f"Column {quoted(name)} is empty at position {empty.argmax()}. Give every row a "
-            "cluster."
-        )
+        refuse(f"column {quoted(name)}", empty, "empty cell", "Give every row a cluster.")
     return from_arrow(one_array(ids).dictionary_encode().indices, "")

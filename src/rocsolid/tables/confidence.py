@@ -18,6 +18,15 @@ def ranges_by_prediction(scores: Array, predicted: Array, classes: int) -> Array
     return ends
 
 
+def merged_ranges(first: Array, second: Array) -> Array:
+    """The `ranges_by_prediction` of two sets of rows, of which one may have seen more classes."""
+    fewer, more = sorted((first, second), key=np.size)
+    ends, shared = more.copy(), slice(fewer.shape[1])
+    np.minimum(ends[0, shared], fewer[0], out=ends[0, shared])
+    np.maximum(ends[1, shared], fewer[1], out=ends[1, shared])
+    return ends
+
+
 def is_cut(ends: Array) -> bool:
     """Whether some threshold on the scores gives just these predictions."""
     low, high = ends[:, np.isfinite(ends).any(axis=0) | (ends[0] <= ends[1])]

@@ -17,8 +17,8 @@ from rocsolid.results.errors import InputError, counted, joined, option, quoted
 from rocsolid.tables import limits, margins
 from rocsolid.tables.encodings import TITLES, guess_legacy
 from rocsolid.tables.records import SPACES, OpenQuoteError, Record, is_plain, records
-from rocsolid.tables.source import Batch, Source, binary_array, one_array, sample_rows
-from rocsolid.tables.streams import Text
+from rocsolid.tables.source import Batch, binary_array, one_array, sample_rows
+from rocsolid.tables.streams import Text, TextSource
 
 _SEPARATORS = (b"\t", b";", b"|", b",", SPACES)  # Of two that fit, the earlier is rarer by chance.
 _SNIFFED_ROWS = 150
@@ -28,8 +28,10 @@ def _texts(cells: Sequence[bytes]) -> list[str]:
     return [cell.decode(errors="replace").strip() for cell in cells]
 
 
-class Delimited(Source):
+class Delimited(TextSource):
     """A delimited text file. `wanted` are the column names that the user gave."""
+
+    _quotes_cells = True
 
     def __init__(self, text: Text, wanted: Collection[str]) -> None:
         self.name, self._text, self.notes = text.name, text, []
@@ -191,7 +193,7 @@ class Delimited(Source):
                 raise self._open_quote(error.line, error.column) from None
         if not is_last:
             return found, (chunk[done:], line + chunk.count(b"\n", 0, done))
-        for _ in range(margins.MOST_TOTAL_ROWS):
+        for _ in range(margins.MOST_TOTAL_ROWS * self._text.reaches_end):
             if found and self._body.is_total(_texts(found[-1].cells)):
                 note = f"Line {found.pop().line:,} sums up the rows, and is left out."
                 self.notes += [note] * (note not in self.notes)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from rocsolid.inputs.arrays import from_arrow
@@ -59,52 +58,59 @@ def join(
     keys: tuple[Want, Want] | None,
     names: tuple[str, str],
     drop_missing: bool,
-) -> tuple[Rows, str]:
-    """The predictions with the truth beside them, and a note on how they were paired."""
-    order: Array | slice = slice(None)
-    bad = np.zeros(predictions.size, bool)
+    whole: bool = True,
+) -> tuple[Rows, int]:
+    """The predictions with the truth beside them, and how many rows of the truth have none.
+
+    Unless the tables are `whole`, they are the rows of some of the ids.
+    """
+    bad, lost = np.zeros(predictions.size, bool), 0
     if keys is None:
-        if predictions.size != truth.size:
-            raise InputError(
-                f"{names[0]} has {counted(predictions.size, 'row')} and {names[1]} has "
-                f"{truth.size:,}, and "
-                f"they share no id column to pair them by. Name one with {option('id')}."
-            )
-        note = f"The files share no id, so rows are paired with {names[1]} by position."
+        check_sizes(predictions.size, truth.size, names)
     else:
-        ids = _comparable(one_array(predictions.values[keys[0]]), one_array(truth.values[keys[1]]))
+        ids = comparable(predictions.values[keys[0]]), comparable(truth.values[keys[1]])
         for column, name, key in zip(ids, names, keys, strict=True):
-            _check_unique(column, name, key.column)
-        order = from_arrow(pc.index_in(ids[0], value_set=ids[1]).fill_null(-1), "")
+            check_unique(column, name, key.column, whole)
+        order = from_arrow(pc.index_in(ids[0], value_set=ids[1]).fill_null(-1), "").astype(np.intp)
         bad = order < 0
         unmatched = np.bincount(order[~bad], minlength=truth.size) == 0
-        if not drop_missing or bad.all():
-            _check_matched(ids[1], unmatched, names[1], names[0], ids[0], bad)
-            _check_matched(ids[0], bad, names[0], names[1], ids[1], unmatched)
-        note = f"Rows are joined with {names[1]} on {keys[0].column}."
-        if lost := int(unmatched.sum()):
-            note += f" Dropped {counted(lost, 'row')} of it with no prediction."
-    for lacking in (predictions.bad, None if truth.bad is None else truth.bad[order]):
+        if not drop_missing or (whole and bad.all()):
+            _check_matched((ids[1], unmatched), (ids[0], bad), names[::-1], whole)
+            _check_matched((ids[0], bad), (ids[1], unmatched), names, whole)
+        lost = int(unmatched.sum())
+        if not truth.size:
+            return predictions._replace(bad=bad), lost
+        answers = {want: column for want, column in truth.values.items() if want != keys[1]}
+        truth = truth._replace(values=answers).take(order.clip(0))
+    for lacking in (predictions.bad, truth.bad):
         bad = bad if lacking is None else bad | lacking
-    moved = {
-        want: _taken(values, order)
-        for want, values in truth.values.items()
-        if keys is None or want != keys[1]
-    }
-    return Rows({**predictions.values, **moved}, bad if bad.any() else None, predictions.size), note
+    values = {**predictions.values, **truth.values}
+    return Rows(values, bad if bad.any() else None, predictions.size), lost
 
 
-def _taken(values: Any, order: Array | slice) -> Any:
-    if isinstance(order, slice) or isinstance(values, np.ndarray):
-        return values[order]
-    return values.take(pa.array(order.clip(0)))
+def join_note(keys: tuple[Want, Want] | None, truth: str, lost: int) -> str:
+    """How the tables were paired."""
+    if keys is None:
+        return f"The files share no id, so rows are paired with {truth} by position."
+    dropped = f" Dropped {counted(lost, 'row')} of it with no prediction." if lost else ""
+    return f"Rows are joined with {truth} on {keys[0].column}.{dropped}"
 
 
-def _comparable(*columns: Any) -> list[Any]:
-    """Ids without the ".0" that a pass through floats adds."""
-    if not any(pc.any(pc.ends_with(column, ".0")).as_py() for column in columns):
-        return list(columns)
-    return [pc.replace_substring_regex(column, r"^(-?[0-9]+)\.0$", r"\1") for column in columns]
+def check_sizes(predictions: int, truth: int, names: tuple[str, str]) -> None:
+    """Refuse tables that must pair by position, and differ in length."""
+    if predictions != truth:
+        raise InputError(
+            f"{names[0]} has {counted(predictions, 'row')} and {names[1]} has {truth:,}, and "
+            f"they share no id column to pair them by. Name one with {option('id')}."
+        )
+
+
+def comparable(ids: Any) -> Any:
+    """Ids as one array, without the ".0" that a pass through floats adds."""
+    ids = one_array(ids)
+    if not pc.any(pc.ends_with(ids, ".0")).as_py():
+        return ids
+    return pc.replace_substring_regex(ids, r"^(-?[0-9]+)\.0$", r"\1")
 
 
 def _examples(ids: Any, marked: Array) -> str:
@@ -114,24 +120,30 @@ def _examples(ids: Any, marked: Array) -> str:
     ) + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
 
 
-def _check_unique(ids: Any, name: str, column: str) -> None:
+def _some(marked: Array, noun: str, whole: bool) -> str:
+    return "at least " * (not whole) + counted(int(marked.sum()), noun)
+
+
+def check_unique(ids: Any, name: str, column: str, whole: bool) -> None:
+    """Refuse an id that stands in two rows."""
     encoded = ids.dictionary_encode()
     if len(encoded.dictionary) < len(ids):
         repeated = np.bincount(from_arrow(encoded.indices, "")) > 1
         raise InputError(
-            f"{name} has {counted(int(repeated.sum()), 'duplicate id')} in column {column!r}: "
+            f"{name} has {_some(repeated, 'duplicate id', whole)} in column {column!r}: "
             f"{_examples(encoded.dictionary, repeated)}. Keep one row for each id, or name "
             f"another column with {option('id')}."
         )
 
 
 def _check_matched(
-    ids: Any, lost: Array, name: str, other: str, other_ids: Any, spare: Array
+    lost: tuple[Any, Array], spare: tuple[Any, Array], names: tuple[str, str], whole: bool
 ) -> None:
-    if lost.any():
-        instead = f" It has instead {_examples(other_ids, spare)}." if spare.any() else ""
+    """Refuse ids of the first table that the second lacks. Each pair is ids and those marked."""
+    if lost[1].any():
+        instead = f" It has instead {_examples(*spare)}." if spare[1].any() else ""
         raise InputError(
-            f"{other} is missing {counted(int(lost.sum()), 'id')} of {name}: "
-            f"{_examples(ids, lost)}.{instead} "
+            f"{names[1]} is missing {_some(lost[1], 'id', whole)} of {names[0]}: "
+            f"{_examples(*lost)}.{instead} "
             f"Add those rows, or leave them out with {option('drop_missing', True)}."
         )

@@ -20,7 +20,7 @@ from rocsolid.tables.source import (
     reading,
     text_array,
 )
-from rocsolid.tables.streams import Text, unpacked
+from rocsolid.tables.streams import Text, TextSource, unpacked
 from rocsolid.tables.vocabulary import meaning
 
 _BATCH_ROWS = 50_000
@@ -141,7 +141,7 @@ class Records(Source):
             yield functools.partial(batch, start)
 
 
-class JsonLines(Records):
+class JsonLines(Records, TextSource):
     """A record on each line. pyarrow reads a chunk whose values have the types of the sample."""
 
     def __init__(self, text: Text) -> None:

@@ -61,6 +61,9 @@ def find_models(
     unsure = "pred" if score and not pred else "score" if pred and not score else None
     if not pred:
         preds = _find_preds(columns, classes, all_classes, bool(score))
+        preds = [
+            f for f in preds if not score or f.classes or _may_match(columns[f.title], classes)
+        ]
     if not score and len(pred) < 2:
         guessed = {c for field in preds if not field.classes for c in columns[field.title].classes}
         scores = _find_scores(
@@ -92,6 +95,12 @@ def find_models(
             f"Two of the models {listed(titles)} have the same name. Name each column once."
         )
     return Models(scores, preds, unsure)
+
+
+def _may_match(column: Profile, classes: set[str]) -> bool:
+    """Whether a column's labels could be predictions of these classes, in some spelling."""
+    own = {name.removeprefix("label ") for name in column.classes}
+    return not own.isdisjoint(classes) or plain_pair(sorted(own)) is not None
 
 
 def _paired(scores: list[Field], preds: list[Field]) -> list[Field]:

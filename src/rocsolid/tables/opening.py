@@ -52,19 +52,25 @@ class Part(NamedTuple):
 class Parts:
     """One table, in any number of files that have the same columns in any order."""
 
-    def __init__(self, parts: Sequence[Part], files: Sequence[str]) -> None:
+    def __init__(
+        self,
+        parts: Sequence[Part],
+        files: Sequence[str],
+        samples: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
         self.parts, self.files, self.names = parts, tuple(files), parts[0].names
         self.name = (
             parts[0].source.name
             if len(parts) == 1
             else files[0] + " and the other parts" * (len(files) > 1)
         )
-        self._samples: dict[str, list[str]] = {}
+        self._samples = dict(samples or {})
 
     def sample(self, name: str) -> Sequence[str]:
         """Some cells of a column, from parts spread over the whole."""
         if name not in self._samples:
-            cells = self._samples[name] = []
+            cells: list[str] = []
+            self._samples[name] = cells
             for source, constants in self.parts[:: -(-len(self.parts) // _SAMPLED_PARTS)]:
                 if name in source.names:
                     cells += source.sample(source.names.index(name))
@@ -107,7 +113,8 @@ def open_table(source: Any, how: Reading) -> Parts:
     parts = []
     for path, name, folders in found:
         if len(found) == 1 or os.path.getsize(path):  # Spark writes empty parts.
-            opened = _open_file(path, name, how)
+            opened = _open_file(os.path.abspath(path), name, how)
+            opened.path = os.path.abspath(path)
             parts.append(Part(opened, {k: v for k, v in folders.items() if k not in opened.names}))
     if not parts:
         raise InputError(f"There are no files with data in {listed(given)}.")

@@ -1,6 +1,6 @@
 """The whole choice of columns for an evaluation, and how each is to be read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -69,10 +69,35 @@ class Plan:
     id: Want | None = None
     keys: tuple[Want, Want] | None = None
 
+    def __post_init__(self) -> None:
+        self.name = self.tables[0].name
 
-def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any) -> Plan:
-    """Choose the columns."""
-    for one in filter(None, (table, truth_table)):
+    def __getstate__(self) -> dict[str, Any]:
+        # A worker is sent how to read the cells, but not the tables, which may hold rows.
+        return self.__dict__ | {"tables": []}
+
+    @property
+    def width(self) -> int:
+        """How many scores, or how many labels of a multilabel truth, a row has; at least 1."""
+        sizes = [
+            sum(want.most if want.kind == "vector" else 1 for read in reads for want in read.wants)
+            for reads in ([self.truth], self.scores, self.preds)
+        ]
+        return max(sizes)
+
+
+def make_plan(
+    tables: list[Parts],
+    named: Named,
+    labels: Any,
+    distinct: Callable[[Parts, Want], Collection[str]],
+) -> Plan:
+    """Choose the columns of the predictions, and of the truth if it has a table of its own.
+
+    `distinct` reads a whole column, where its sample may not do.
+    """
+    table, truth_table = tables[0], tables[1] if len(tables) > 1 else None
+    for one in tables:
         if len(one.parts) == 1 and one.names and not one.sample(one.names[0]):
             Scanner(
                 one, [Want(one.names[0], "id", "cells")], False
@@ -114,14 +139,9 @@ def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any
 
     def all_classes() -> set[str]:
         if not whole and not truth.classes and not answers[truth.title].indicators:
-            scanner = Scanner(
-                answers.table,
-                [want := Want(truth.title, "text", "labels", most=limits.LABEL_SETS)],
-                True,
+            cells = distinct(
+                answers.table, Want(truth.title, "text", "labels", most=limits.LABEL_SETS)
             )
-            for _ in scanner.batches():
-                pass
-            cells = scanner.texts[want]
             whole.append(
                 classes
                 | loose_classes([p for c in cells for p in split_list(c, mark)] if mark else cells)
@@ -156,7 +176,7 @@ def make_plan(table: Parts, truth_table: Parts | None, named: Named, labels: Any
         one_score,
     )
     plan = Plan(
-        [table] if truth_table is None else [table, truth_table],
+        tables,
         _labels(answers, truth, "labels", missing, mark),
         [_scores(columns, one) for one in scores],
         [

@@ -1,8 +1,8 @@
 """Read the chosen columns of a table, a batch at a time, into NumPy."""
 
 import itertools
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, NoReturn
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
 from rocsolid.tables.numbers import CellError, NumberReader, Numbers, as_text, read_vectors
 from rocsolid.tables.opening import Part, Parts
-from rocsolid.tables.source import Batch, binary_array, cell_text, text_array
+from rocsolid.tables.source import Batch, arrow_integers, binary_array, cell_text, text_array
 from rocsolid.tables.vocabulary import MISSING
 
 Progress = Callable[[str, float], None]  # Told the name of a table, and the share of it read.
@@ -45,6 +45,17 @@ class Rows(NamedTuple):
     bad: Array | None
     size: int
 
+    def take(self, rows: Array | slice) -> "Rows":
+        """Some of the rows."""
+        size = len(range(self.size)[rows] if isinstance(rows, slice) else rows)
+        # A slice of an Arrow array would hold, and pickle, the whole.
+        places = np.arange(self.size)[rows] if any(w.kind == "id" for w in self.values) else None
+        values = {
+            want: column.take(arrow_integers(places)) if want.kind == "id" else column[rows]
+            for want, column in self.values.items()
+        }
+        return Rows(values, None if self.bad is None else self.bad[rows], size)
+
 
 class Scanner:
     """Reads a table. `texts` holds the distinct cells of each text column, in order of their
@@ -67,10 +78,10 @@ class Scanner:
             if w.kind == "number"
         }
 
-    def batches(self) -> Iterator[Rows]:
+    def batches(self) -> Generator[Rows, None, None]:
         """The rows in order. A few batches at a time are parsed in threads."""
         for number, part in enumerate(self.table.parts):
-            names = self._check_columns(part)
+            names = check_columns(part, self.wants)
             pieces = part.source.pieces([part.source.names.index(name) for name in names])
 
             def convert(
@@ -96,29 +107,6 @@ class Scanner:
                 self._progress(
                     self.table.name, (number + part.source.progress) / len(self.table.parts)
                 )
-
-    def _check_columns(self, part: Part) -> list[str]:
-        source = part.source
-        names = [
-            name
-            for name in dict.fromkeys(want.column for want in self.wants)
-            if name not in part.constants
-        ]
-        places: dict[str, list[int]] = {}
-        for place, name in enumerate(source.names, 1):
-            places.setdefault(name, []).append(place)
-        for name in names:
-            if name not in places:
-                raise InputError(
-                    f"{source.name} has no column {quoted(name)}, as the other parts have. "
-                    f"Its columns are {listed(source.names, 20)}. Give parts of one table."
-                )
-            if len(places[name]) > 1:
-                raise InputError(
-                    f"{source.name}: the header has {quoted(name)} more than once, as columns "
-                    f"{listed(places[name])}. Rename or remove all but one."
-                )
-        return names or list(source.names[:1])
 
     def _convert(self, part: Part, want: Want, batch: Batch, columns: Mapping[str, Any]) -> Any:
         if want.column in part.constants:
@@ -163,12 +151,7 @@ class Scanner:
     ) -> Numbers:
         known = self.texts[want]
         if len(distinct) > want.most or len(known) > want.most:
-            raise InputError(
-                f"{part.source.name}, column {quoted(want.column)} has over {want.most:,} "
-                "distinct values, such as "
-                f"{quoted(cell_text(distinct[0]))}, so it looks like ids or scores, not "
-                f"{want.what}. Name another column."
-            )
+            refuse_distinct(part.source.name, want, distinct[0])
         raw = [
             value if isinstance(value, bytes) else cell_text(value).encode(errors="replace")
             for value in distinct
@@ -196,18 +179,58 @@ class Scanner:
 
     def everything(self) -> Rows:
         """All the rows as one."""
-        batches = list(self.batches())
-        if not batches:
+        return joined_rows(list(self.batches()) or refuse_empty(self.table))
+
+
+def refuse_empty(table: Parts) -> NoReturn:
+    """Raise for a table with no rows."""
+    raise InputError(f"{table.name} has a header but no rows. It needs a row for each example.")
+
+
+def refuse_distinct(name: str, want: Want, example: Any) -> NoReturn:
+    """Raise for a column of text with more distinct cells than it may have."""
+    raise InputError(
+        f"{name}, column {quoted(want.column)} has over {want.most:,} distinct values, such as "
+        f"{quoted(cell_text(example))}, so it looks like ids or scores, not {want.what}. "
+        "Name another column."
+    )
+
+
+def distinct_texts(table: Parts, want: Want) -> Collection[str]:
+    """The distinct cells of a whole column."""
+    scanner = Scanner(table, [want], True)
+    for _ in scanner.batches():
+        pass
+    return scanner.texts[want]
+
+
+def check_columns(part: Part, wants: Sequence[Want]) -> list[str]:
+    """The columns to read from a part, each of which it must have once."""
+    source = part.source
+    names = [
+        name for name in dict.fromkeys(want.column for want in wants) if name not in part.constants
+    ]
+    places: dict[str, list[int]] = {}
+    for place, name in enumerate(source.names, 1):
+        places.setdefault(name, []).append(place)
+    for name in names:
+        if name not in places:
             raise InputError(
-                f"{self.table.name} has a header but no rows. It needs a row for each example."
+                f"{source.name} has no column {quoted(name)}, as the other parts have. "
+                f"Its columns are {listed(source.names, 20)}. Give parts of one table."
             )
-        return joined_rows(batches)
+        if len(places[name]) > 1:
+            raise InputError(
+                f"{source.name}: the header has {quoted(name)} more than once, as columns "
+                f"{listed(places[name])}. Rename or remove all but one."
+            )
+    return names or list(source.names[:1])
 
 
 def joined_rows(batches: Sequence[Rows]) -> Rows:
     """Batches as one."""
     values = {
-        want: (pa.chunked_array if want.kind == "id" else np.concatenate)(
+        want: (_joined_ids if want.kind == "id" else np.concatenate)(
             [rows.values[want] for rows in batches]
         )
         for want in batches[0].values
@@ -218,6 +241,12 @@ def joined_rows(batches: Sequence[Rows]) -> Rows:
             [np.zeros(rows.size, bool) if rows.bad is None else rows.bad for rows in batches]
         )
     return Rows(values, bad, sum(rows.size for rows in batches))
+
+
+def _joined_ids(columns: Sequence[Any]) -> Any:
+    return pa.chunked_array(
+        [chunk for c in columns for chunk in getattr(c, "chunks", [c])], pa.large_binary()
+    )
 
 
 def distinct_cells(column: Any) -> tuple[list[Any], Array]:

@@ -39,6 +39,7 @@ class Source(ABC):
     name: str
     names: Sequence[str]
     notes: list[str]
+    path: str | None = None  # Its file, if it has one.
     progress = 0.0
     keeps_empty_rows = False  # Whether a row of nothing but separators is data.
     decimal_comma = False  # Whether its dialect says that a comma in a number is a decimal mark.
@@ -50,6 +51,10 @@ class Source(ABC):
     @abstractmethod
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         """The table in order, as calls that each give a batch and may run in any thread."""
+
+    def split(self, rows: int) -> Sequence["Source"]:
+        """The table in parts that can be read apart, of about this many rows where it can tell."""
+        return [self]
 
     def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
         """Some cells of a column, whose spelling matters, as text."""
@@ -91,6 +96,12 @@ def binary_array(cells: Sequence[bytes]) -> Any:
     np.cumsum(np.fromiter(map(len, cells), np.int64, len(cells)), out=offsets[1:])
     buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(cells))]
     return pa.Array.from_buffers(pa.large_binary(), len(cells), buffers)
+
+
+def arrow_integers(values: Any) -> Any:
+    """An Arrow array of some whole numbers, made as `binary_array` is."""
+    numbers = np.ascontiguousarray(values, np.int64)
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
 
 
 def text_array(values: Sequence[Any]) -> Any:

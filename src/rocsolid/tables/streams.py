@@ -3,11 +3,13 @@
 import bz2
 import codecs
 import contextlib
+import copy
 import gzip
 import lzma
 import os
+import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
 import numpy as np
@@ -16,10 +18,25 @@ import pyarrow as pa
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.tables import limits
 from rocsolid.tables.encodings import Guess, check_encoding, guess_encoding
-from rocsolid.tables.source import reading
+from rocsolid.tables.source import Source, reading
 
 CHUNK_BYTES = 2 << 20
+SPAN_BYTES = 32 << 20
 _START_BYTES = 1 << 18
+
+
+class TextSource(Source):
+    """A table that is read from a Text, a chunk at a time."""
+
+    _text: "Text"
+    _quotes_cells = False
+
+    def split(self, rows: int) -> Sequence[Source]:
+        parts = []
+        for span in self._text.spans(self._quotes_cells):
+            parts.append(part := copy.copy(self))
+            part._text = span
+        return parts
 
 
 def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
@@ -66,6 +83,7 @@ class Text:
 
     def __init__(self, path: str, name: str, encoding: str | None) -> None:
         self.path, self.name, self.progress = path, name, 0.0
+        self._first_byte, self._first_line, self._bytes = 0, 1, sys.maxsize
         with reading(name, "text"), unpacked(path, name) as (stream, _):
             start = stream.read(_START_BYTES)
         self.guess = Guess(check_encoding(encoding)) if encoding else guess_encoding(start)
@@ -79,14 +97,40 @@ class Text:
                 f"if it is text, name its encoding with {option('encoding')}."
             )
 
+    @property
+    def reaches_end(self) -> bool:
+        """Whether this is the whole file, or its last span."""
+        return self._bytes == sys.maxsize
+
+    def spans(self, quoted: bool) -> list["Text"]:
+        """The file in spans of whole lines, which can be read apart. If cells may be `quoted`, a
+        span ends only after an even number of quotes. Compressed text, and UTF-16, stay whole."""
+        spans, quotes, line = [copy.copy(self)], 0, 1
+        with reading(self.name, "text"), unpacked(self.path, self.name) as (stream, file):
+            if stream is not file or self.guess.encoding.startswith(("utf-16", "utf-32")):
+                return spans
+            size = os.fstat(file.fileno()).st_size
+            while piece := file.read(CHUNK_BYTES) + file.readline(limits.RECORD_BYTES):
+                quotes, line = quotes + quoted * piece.count(b'"'), line + piece.count(b"\n")
+                last, at = spans[-1], file.tell()
+                full = min(at - last._first_byte, 8 * (size - at)) >= SPAN_BYTES
+                if full and not quotes % 2 and piece.endswith(b"\n"):
+                    spans.append(following := copy.copy(self))
+                    following._first_byte, following._first_line = at, line
+                    last._bytes = at - last._first_byte
+        return spans
+
     def chunks(self) -> Iterator[tuple[bytes, int]]:
         """Whole lines in UTF-8, each ended by a line feed, with the number of the first."""
-        encoding, rest, line = self.guess.encoding, b"", 1
+        encoding, rest, line, left = self.guess.encoding, b"", self._first_line, self._bytes
         decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
         with reading(self.name, "text"), unpacked(self.path, self.name) as (stream, file):
             size, first = os.fstat(file.fileno()).st_size, True
+            if self._first_byte:
+                stream.seek(self._first_byte)
             while True:
-                raw = stream.read(CHUNK_BYTES)
+                raw = stream.read(min(CHUNK_BYTES, left))
+                left -= len(raw)
                 self.progress = 1.0 if file.closed else file.tell() / max(size, 1)
                 data = rest + (decoder.decode(raw, not raw).encode() if decoder else raw)
                 data, first = data.removeprefix(codecs.BOM_UTF8) if first else data, False

@@ -1,5 +1,6 @@
 """Formats that store types: Parquet, Arrow, npz, and data frames in memory."""
 
+import copy
 import functools
 import zipfile
 from abc import abstractmethod
@@ -30,6 +31,7 @@ class Typed(Source):
 
     _rows: int
     _kind: str
+    _first = 0  # The number of rows before these, where they are part of a table.
 
     @abstractmethod
     def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
@@ -58,7 +60,7 @@ class Typed(Source):
         start = 0
         with reading(self.name, self._kind):
             for arrays in self._tables(columns, max(_BATCH_CELLS // len(columns), 1000)):
-                place = functools.partial(self._place, start)
+                place = functools.partial(self._place, self._first + start)
                 yield functools.partial(Batch, [one_array(array) for array in arrays], place)
                 start += len(arrays[0])
                 self.progress = start / max(self._rows, 1)
@@ -76,6 +78,7 @@ class Parquet(Typed):
     """A Parquet file. It is open only while it is read, so a folder can hold any number."""
 
     _kind = "Parquet"
+    _row_groups: list[int] | None = None
 
     def __init__(self, path: str, name: str) -> None:
         self._path = path
@@ -94,8 +97,19 @@ class Parquet(Typed):
     def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
         fields = [self._fields[column] for column in columns]
         with self._open() as file:
-            for batch in file.iter_batches(size, columns=fields):
+            for batch in file.iter_batches(size, self._row_groups, fields):
                 yield [batch.column(field) for field in fields]
+
+    def split(self, rows: int) -> Sequence[Source]:
+        parts: dict[int, Parquet] = {}
+        first = 0
+        for group in range(self._metadata.num_row_groups):
+            if first // rows not in parts:
+                part = parts[first // rows] = copy.copy(self)
+                part._first, part._row_groups, part._metadata = first, [], None
+            part._row_groups = [*(part._row_groups or ()), group]
+            first += self._metadata.row_group(group).num_rows
+        return list(parts.values()) or [self]
 
 
 class ArrowFile(Typed):
@@ -133,7 +147,8 @@ class Frame(Typed):
 
     _kind = "a table"
 
-    def __init__(self, frame: Any, name: str = "the table") -> None:
+    def __init__(self, frame: Any, name: str = "the table", first: int = 0) -> None:
+        self._first = first
         if hasattr(frame, "collect") and library(frame) == "polars":
             frame = frame.collect()
         if column_names(frame) is None and not isinstance(frame, Mapping):

@@ -1,0 +1,173 @@
+"""From a table in blocks, wherever they lie, to a Study of it.
+
+Whatever depends on all the rows is settled first: what the cells mean, the types of the numbers,
+the classes and the slices. Then every block becomes a Dataset on those same terms.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rocsolid.engines.checking import as_columns, dataset, refuse_all_bad
+from rocsolid.engines.matching import Block, Table, joined, numbered
+from rocsolid.engines.provenance import provenance
+from rocsolid.inputs.classes import classes_of, codes_in, refuse_ids
+from rocsolid.inputs.labels import Labels
+from rocsolid.inputs.sample import refuse_all_zero
+from rocsolid.inputs.slices import check_slice_count
+from rocsolid.report.dataset import Dataset
+from rocsolid.report.options import Options
+from rocsolid.report.study import Study
+from rocsolid.results.report import Source
+from rocsolid.scatter.outline import Outline
+from rocsolid.scatter.pool import Pool
+from rocsolid.scatter.shards import Shards
+from rocsolid.scatter.study import ScatteredStudy
+from rocsolid.tables.arguments import arguments
+from rocsolid.tables.meaning import Meaning, Texts
+from rocsolid.tables.plan import Plan
+from rocsolid.tables.scan import Rows, Want, joined_rows, refuse_empty
+from rocsolid.tables.survey import Survey
+
+# The values that occur in each column of labels, then in each slicing column, by name.
+Present = tuple[dict[str, set[Any]], dict[str, set[Any]]]
+
+
+def block_rows(pool: Pool, plan: Plan) -> int:
+    """How many rows a block may have. An id takes about as much room as a score."""
+    ids = sum(want.kind == "id" for wants in plan.wants for want in wants)
+    return max(pool.block // (plan.width + ids), 1)
+
+
+def stored(pool: Pool, plan: Plan, batches: Iterable[Rows]) -> Table:
+    """Put a table's batches in a Pool."""
+    most, size = block_rows(pool, plan), 0
+
+    def blocks() -> Iterator[Block]:
+        nonlocal size
+        for group in _regrouped(batches, most):
+            rows = joined_rows(group)
+            group.clear()
+            yield Block(rows, range(size, size := size + rows.size))
+
+    return Table(Shards.store(pool, blocks()), size)
+
+
+def _regrouped(batches: Iterable[Rows], most: int) -> Iterator[list[Rows]]:
+    group: list[Rows] = []
+    room = most
+    for rows in batches:
+        start = 0
+        while start < rows.size:
+            piece = (
+                rows if rows.size <= room and not start else rows.take(slice(start, start + room))
+            )
+            group.append(piece)
+            start, room = start + piece.size, room - piece.size
+            if not room:
+                yield group
+                group, room = [], most
+    if group:
+        yield group
+
+
+def in_blocks(
+    plan: Plan, tables: Sequence[Table], texts: Texts, options: Options, drop_missing: bool
+) -> tuple[Study, Source]:
+    """The Study of the predictions, and of the truth if it is apart."""
+    for table, parts in zip(tables, plan.tables, strict=True):
+        if not table.size:
+            refuse_empty(parts)
+    table, notes = tables[0], []
+    if len(tables) > 1:
+        table, note = joined(plan, tables, block_rows(table.blocks.pool, plan), drop_missing)
+        notes.append(note)
+    usable = table.blocks.map(_usable)
+    survey = usable.reduce_if_any(lambda block: Survey.of(plan, block.rows), Survey.merged)
+    if survey is None:
+        refuse_all_bad(plan)
+    meaning = Meaning(plan, texts, survey, options.labels, options.pos_label)
+    options = replace(options, labels=meaning.labels, pos_label=meaning.positive)
+    blocks = usable.map(partial(_counting, weight=plan.weight, types=survey.types))
+    study = _study(meaning, blocks, options, survey.rows)
+    return study, provenance(meaning, notes, table.size - survey.rows)
+
+
+def _study(meaning: Meaning, blocks: Shards[Block], options: Options, rows: int) -> Study:
+    present = blocks.reduce_if_any(partial(_present, meaning), _united)
+    with as_columns(meaning):
+        if present is None:
+            refuse_all_zero("sample_weight")
+        options = replace(options, labels=options.labels or _classes(meaning, present[0], rows))
+        slices = {name: sorted(values) for name, values in present[1].items()}
+        for name, values in slices.items():
+            check_slice_count(name, len(values), max(len(options.labels), 2))
+    datasets = blocks.map(partial(_dataset, meaning, options, slices)).kept()
+    outline = datasets.reduce(Outline.of, Outline.joined)
+    named = {name: Labels(values, np.empty(0)) for name, values in slices.items()}
+    row_id, cluster = meaning.plan.id, meaning.plan.cluster
+    ids = row_id and blocks.map(lambda block: block.rows.values[row_id]).kept()
+    owners = cluster and numbered(blocks.map(lambda block: block.rows.values[cluster]))
+    return ScatteredStudy(replace(outline, slices=named), options, datasets, ids, owners)
+
+
+def _only(block: Block, kept: Any) -> Block | None:
+    if kept.all():
+        return block
+    return block.take(kept.nonzero()[0]) if kept.any() else None
+
+
+def _usable(block: Block) -> Block | None:
+    """The rows that lack nothing."""
+    if not block.rows.size:
+        return None
+    return block if block.rows.bad is None else _only(block, ~block.rows.bad)
+
+
+def _counting(block: Block, weight: Want | None, types: Mapping[Want, Any]) -> Block | None:
+    """The rows that have any weight, with their numbers in the types of the whole table."""
+    values = dict(block.rows.values)
+    values |= {want: values[want].astype(dtype, copy=False) for want, dtype in types.items()}
+    block = block._replace(rows=block.rows._replace(values=values))
+    return block if weight is None else _only(block, values[weight] != 0)
+
+
+def _present(meaning: Meaning, block: Block) -> Present:
+    with as_columns(meaning, block.positions, whole=False):
+        y_true, _, y_pred, columns = arguments(meaning, block.rows)
+    labels = {"y_true": y_true} | {f"y_pred[{name!r}]": own for name, own in (y_pred or {}).items()}
+    return (
+        {name: set(own.classes) for name, own in labels.items() if isinstance(own, Labels)},
+        {name: set(own.classes) for name, own in columns["by"].items()},
+    )
+
+
+def _united(parts: Sequence[Present]) -> Present:
+    labels, slices = (
+        {name: set().union(*(part[name] for part in kind)) for name in kind[0]}
+        for kind in zip(*parts, strict=True)
+    )
+    return labels, slices
+
+
+def _classes(meaning: Meaning, present: Mapping[str, set[Any]], rows: int) -> Sequence[Any]:
+    """The classes, checked as those of whole columns are."""
+    codes = np.broadcast_to(0, rows)
+    columns = {name: Labels(sorted(classes), codes) for name, classes in present.items()}
+    if any(model.scores and model.use != "confidence" for model in meaning.models):
+        refuse_ids("y_true", columns["y_true"], 2)
+    return classes_of(columns)
+
+
+def _dataset(
+    meaning: Meaning, options: Options, slices: Mapping[str, list[Any]], block: Block
+) -> Dataset:
+    data = dataset(meaning, block.rows, block.positions, options, whole=False)
+    numbered_alike = {
+        name: Labels(range(len(values)), codes_in(data.slices[name], values, name))
+        for name, values in slices.items()
+    }
+    return replace(data, slices=numbered_alike, ids=None)

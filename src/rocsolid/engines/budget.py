@@ -1,0 +1,62 @@
+"""How much memory an evaluation may take, and how much it would."""
+
+import contextlib
+import numbers
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from rocsolid.kernels import threads
+from rocsolid.results.errors import InputError, option
+from rocsolid.tables.plan import Plan
+from rocsolid.tables.scan import Rows
+
+LEAST_BLOCK = 1 << 16  # Python and its libraries take far more than a smaller block would save.
+_UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "t": 1000**4}
+_UNITS |= {f"{prefix}i": 1024**power for power, prefix in enumerate("kmgt", 1)}
+_SHARE = 0.5  # Of the memory that is available, where no size is given.
+_IF_UNKNOWN = 4 << 30
+_PER_THREAD = 128 << 20
+# The most bytes in use for each score, as measured: alone, and where rows must be traced.
+_ALONE, _TRACED = 72, 200
+
+
+def budget(memory: Any) -> int:
+    """The bytes that may be used: a number, text such as "512MB", or None for a share."""
+    if memory is None:
+        return int(_SHARE * min(_available(), default=_IF_UNKNOWN))
+    size = 0.0
+    if isinstance(memory, numbers.Real):
+        size = float(memory)
+    elif match := re.fullmatch(
+        r"([0-9]*\.?[0-9]+) *(?:([kmgt]i?)b?|b)", str(memory).strip().lower()
+    ):
+        size = float(match[1]) * _UNITS[match[2] or ""]
+    if not 1 <= size < 2**63:
+        raise InputError(f"{option('memory', memory)} is not a size. Give one like 512MB or 4GiB.")
+    return int(size)
+
+
+def _available() -> Iterator[int]:
+    """Each limit that can be found: what the system has free, and a container's own."""
+    with contextlib.suppress(AttributeError, OSError, ValueError):
+        yield os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with contextlib.suppress(OSError), open("/proc/meminfo") as file:
+        yield from (int(line.split()[1]) << 10 for line in file if line.startswith("MemAvailable"))
+    for path in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        with contextlib.suppress(OSError, ValueError), open(path) as file:
+            yield int(file.read())
+
+
+def needed(plan: Plan, rows: Rows) -> int:
+    """The bytes that a batch adds to a report in memory."""
+    traced = plan.width > 1 or plan.weight or plan.by or plan.cluster or len(plan.tables) > 1
+    cells = sum(column.nbytes for column in rows.values.values())
+    return int(2 * cells + rows.size * plan.width * (_TRACED if traced else _ALONE))
+
+
+def share_out(size: int) -> tuple[int, int]:
+    """How many blocks to work on at a time within `size` bytes, and the scores in each."""
+    workers = min(max(size // _PER_THREAD, 1), threads.thread_count())
+    return workers, min(max(size // workers // _TRACED, LEAST_BLOCK), 1 << 22)

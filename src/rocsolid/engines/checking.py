@@ -1,0 +1,45 @@
+"""From rows of cells to a Dataset, with errors that speak of columns and of the table's rows."""
+
+import contextlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NoReturn
+
+from rocsolid.report.dataset import Dataset, check_dataset
+from rocsolid.report.options import Options
+from rocsolid.results.errors import InputError, RowsError, called
+from rocsolid.tables.arguments import arguments
+from rocsolid.tables.meaning import Meaning
+from rocsolid.tables.plan import Plan
+from rocsolid.tables.scan import Rows
+
+
+@contextlib.contextmanager
+def as_columns(meaning: Meaning, positions: Any = None, whole: bool = True) -> Iterator[None]:
+    """Reword errors about the arguments made of some rows, which stand at `positions`."""
+    plan = meaning.plan
+    names = {"y_true": plan.truth.field.title}
+    names |= {"sample_weight": plan.weight.column} if plan.weight else {}
+    for model in meaning.models:
+        for argument, read in (("y_score", model.scores), ("y_pred", model.pred)):
+            names |= {f"{argument}[{model.name!r}]": read.field.title} if read else {}
+    with called({argument: f"column {name!r}" for argument, name in names.items()}, plan.name):
+        try:
+            yield
+        except RowsError as error:
+            raise (error if positions is None else error.among(positions, not whole)) from None
+
+
+def dataset(
+    meaning: Meaning, rows: Rows, positions: Any, options: Options, whole: bool = True
+) -> Dataset:
+    """The Dataset of rows that lack nothing. `positions` is None if they are all the table's."""
+    with as_columns(meaning, positions, whole):
+        y_true, y_score, y_pred, columns = arguments(meaning, rows)
+        data = check_dataset(y_true, y_score, y_pred, options, **columns)
+    return replace(data, numbering=positions)
+
+
+def refuse_all_bad(plan: Plan) -> NoReturn:
+    """Raise for a table of which no row can be used."""
+    raise InputError(f"Every row of {plan.name} lacks a value. Check the columns chosen.")

@@ -1,0 +1,214 @@
+"""Tables that a cluster's workers read. This process sees only the first rows of each.
+
+An engine may work out a lost block again, and input that is sampled or shuffled on the fly can
+then come out otherwise. So each block's checksum is taken once, and is checked at every later use.
+"""
+
+import os
+import zlib
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.engines.blocks import block_rows, in_blocks
+from rocsolid.engines.matching import Block, Table, evened, id_hashes
+from rocsolid.inputs.labels import recode
+from rocsolid.report.options import Options
+from rocsolid.report.study import Study
+from rocsolid.results.errors import InputError, current_spelling, spelling
+from rocsolid.results.report import Source
+from rocsolid.results.version import __version__
+from rocsolid.scatter.pool import Pool
+from rocsolid.scatter.shards import Shards
+from rocsolid.tables.opening import Part, Parts
+from rocsolid.tables.plan import Plan
+from rocsolid.tables.scan import Rows, Scanner, Want, check_columns, joined_rows, refuse_distinct
+from rocsolid.tables.typed import Frame
+
+# Given a data frame in memory, the number of its partition, and the rows before it in that.
+Reader = Callable[[Any, int, int], Any]
+
+
+class Cluster(Pool):
+    """A Pool on other processes, which also have data frames of their own."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Refuse a cluster that cannot do the work."""
+
+    @abstractmethod
+    def head(self, frame: Any) -> Any:
+        """The first rows of a data frame, in memory."""
+
+    @abstractmethod
+    def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
+        """A collection of lists, and their number. Between them the lists have what `read` makes
+        of some columns of each piece of a data frame, in order. A list should hold about `rows`."""
+
+
+def version_probe() -> Callable[..., str]:
+    """A function that gives a process's version of rocsolid, or why it has none. Being nested, it
+    is sent by value, and so needs no rocsolid to arrive."""
+
+    def probe(*_: object) -> str:
+        try:
+            return str(__import__("rocsolid").__version__)
+        except Exception as error:
+            return f"none ({error})"
+
+    return probe
+
+
+def check_versions(found: Mapping[str, str], fix: str) -> None:
+    """Refuse to work with processes that lack this version of rocsolid."""
+    for where, version in found.items():
+        if version != __version__:
+            raise InputError(
+                f"Every process of the cluster needs rocsolid {__version__}, but {where} has "
+                f"{version}. {fix}"
+            )
+
+
+class Distributed(Frame):
+    """The first rows of a cluster's data frame, which stand for it while columns are chosen."""
+
+    def __init__(self, cluster: Cluster, frame: Any) -> None:
+        super().__init__(cluster.head(frame))
+        self.whole = frame
+
+
+class Facts(NamedTuple):
+    """What this process learns of a piece that a worker has read."""
+
+    size: int
+    checksum: int
+    texts: Mapping[Want, list[str]]
+    notes: Sequence[str]
+
+
+Piece = tuple[Rows, Facts] | InputError | None
+
+
+class _Reading:
+    """Reads parts of a table on a worker, in the style of the whole table's sample."""
+
+    def __init__(self, table: Parts, wants: Sequence[Want], drop_missing: bool) -> None:
+        self._samples = {want.column: table.sample(want.column) for want in wants}
+        self._wants, self._drop, self._flags = wants, drop_missing, current_spelling()
+
+    def frame(self, frame: Any, partition: int, first: int) -> Piece:
+        """Read some rows of a data frame."""
+        return self.part(Part(Frame(frame, f"partition {partition} of the table", first), {}))
+
+    def part(self, part: Part) -> Piece:
+        """Read a file, or some of it."""
+        if part.source.path and not os.path.exists(part.source.path):
+            return InputError(
+                f"A worker cannot see {part.source.path}. Put the file where every worker can "
+                "read it by that same path."
+            )
+        scanner = Scanner(Parts([part], (), self._samples), self._wants, self._drop)
+        try:
+            with spelling(self._flags):
+                batches = list(scanner.batches())
+        except InputError as error:
+            return InputError(str(error))
+        if not batches:
+            return None
+        rows, texts = joined_rows(batches), {w: list(cells) for w, cells in scanner.texts.items()}
+        return rows, Facts(rows.size, _checksum(rows, texts), texts, part.source.notes)
+
+
+def _checksum(rows: Rows, texts: Mapping[Want, list[str]]) -> int:
+    checksum = zlib.crc32(repr(list(texts.values())).encode())
+    columns = [id_hashes(own) if want.kind == "id" else own for want, own in rows.values.items()]
+    for column in columns + ([] if rows.bad is None else [rows.bad]):
+        checksum = zlib.crc32(np.ascontiguousarray(column).data, checksum)
+    return checksum
+
+
+def _read(pieces: Sequence[Piece]) -> list[tuple[Rows, Facts]]:
+    for piece in pieces:
+        if isinstance(piece, InputError):
+            raise piece
+    return [piece for piece in pieces if isinstance(piece, tuple)]
+
+
+def _scanned(
+    cluster: Cluster, table: Parts, wants: Sequence[Want], drop_missing: bool, rows: int
+) -> Shards[list[tuple[Rows, Facts]]]:
+    reading, first = _Reading(table, wants, drop_missing), table.parts[0]
+    if isinstance(first.source, Distributed):
+        columns = [first.source.names.index(name) for name in check_columns(first, wants)]
+        found = cluster.scan(first.source.whole, columns, rows, reading.frame)
+        return Shards.of(cluster, *found).map(_read)
+    parts = [part._replace(source=own) for part in table.parts for own in part.source.split(rows)]
+    return Shards.store(cluster, parts).map(lambda part: _read([reading.part(part)])).kept()
+
+
+def _table(
+    cluster: Cluster, table: Parts, wants: Sequence[Want], drop_missing: bool, rows: int
+) -> tuple[Table, dict[Want, dict[str, int]]]:
+    """A table in blocks, and the distinct cells of its columns of text in order of their codes."""
+    scanned = _scanned(cluster, table, wants, drop_missing, rows)
+    found = scanned.collect(lambda pieces: [facts for _, facts in pieces])
+    texts: dict[Want, dict[str, int]] = {want: {} for want in wants if want.kind == "text"}
+    for facts in (facts for block in found for facts in block):
+        table.parts[0].source.notes += [note for note in facts.notes if note not in table.notes]
+        for want, known in texts.items():
+            for cell in facts.texts[want]:
+                known.setdefault(cell, len(known))
+            if len(known) > want.most:
+                refuse_distinct(table.name, want, next(iter(known)))
+    sizes = [sum(facts.size for facts in block) for block in found]
+    checksums = [[facts.checksum for facts in block] for block in found]
+    starts = np.cumsum([0, *sizes]).tolist()
+    blocks = scanned.map(partial(_block, texts, checksums, starts), scanned.numbers)
+    made = Table(blocks, sum(sizes))
+    return evened(made, rows) if max(sizes, default=0) > 2 * rows else made, texts
+
+
+def _block(
+    texts: Mapping[Want, Mapping[str, int]],
+    checksums: Sequence[list[int]],
+    starts: Sequence[int],
+    pieces: list[tuple[Rows, Facts]],
+    number: int,
+) -> Block | None:
+    if [facts.checksum for _, facts in pieces] != checksums[number]:
+        raise InputError(
+            "Part of the table was lost, and had other rows when it was worked out again. Save "
+            "the table first, as to Parquet, so that it is the same each time it is read."
+        )
+    batches = []
+    for rows, facts in pieces:
+        values = dict(rows.values)
+        for want, known in texts.items():
+            mapping = [known[cell] for cell in facts.texts[want]] or [0]
+            values[want] = recode(values[want], mapping, len(known) + 1)
+        batches.append(rows._replace(values=values))
+    positions = range(starts[number], starts[number + 1])
+    return Block(joined_rows(batches), positions) if batches else None
+
+
+def distinct_texts(cluster: Cluster, table: Parts, want: Want) -> Collection[str]:
+    """The distinct cells of a whole column."""
+    scanned = _scanned(cluster, table, [want], True, cluster.block)
+    found = scanned.collect(lambda pieces: {c for _, facts in pieces for c in facts.texts[want]})
+    return set[str]().union(*found)
+
+
+def on_a_cluster(
+    cluster: Cluster, plan: Plan, options: Options, drop_missing: bool
+) -> tuple[Study, Source]:
+    """Have the workers read the tables."""
+    tables: list[Table] = []
+    texts: dict[Want, dict[str, int]] = {}
+    for parts, wants in zip(plan.tables, plan.wants, strict=False):
+        table, own = _table(cluster, parts, wants, drop_missing, block_rows(cluster, plan))
+        tables.append(table)
+        texts |= own
+    return in_blocks(plan, tables, texts, options, drop_missing)

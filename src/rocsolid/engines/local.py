@@ -1,0 +1,80 @@
+"""A table that this process reads: held in memory if it fits, and otherwise spilled to disk."""
+
+import contextlib
+import itertools
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+from rocsolid.engines import budget
+from rocsolid.engines.checking import dataset, refuse_all_bad
+from rocsolid.engines.provenance import provenance
+from rocsolid.report.options import Options
+from rocsolid.report.study import Study
+from rocsolid.results.report import Source
+from rocsolid.tables.arguments import without_bad
+from rocsolid.tables.join import join, join_note
+from rocsolid.tables.meaning import Meaning, Texts
+from rocsolid.tables.plan import Plan
+from rocsolid.tables.scan import Progress, Rows, Scanner, joined_rows, refuse_empty
+from rocsolid.tables.survey import Survey
+
+
+def on_this_machine(
+    plan: Plan,
+    options: Options,
+    drop_missing: bool,
+    size: int,
+    cleanup: contextlib.ExitStack,
+    progress: Progress | None,
+) -> tuple[Study, Source]:
+    """Read the tables, within `size` bytes of memory."""
+    scanners = [
+        Scanner(table, wants, drop_missing, progress)
+        for table, wants in zip(plan.tables, plan.wants, strict=False)
+    ]
+    texts = {want: cells for scanner in scanners for want, cells in scanner.texts.items()}
+    streams = [cleanup.enter_context(contextlib.closing(s.batches())) for s in scanners]
+    held, room = [deque[Rows]() for _ in streams], size
+    for batches, stream in zip(held, streams, strict=True):
+        while room >= 0 and (rows := next(stream, None)):
+            batches.append(rows)
+            room -= budget.needed(plan, rows)
+    if room >= 0:
+        tables = [
+            joined_rows(list(_drained(batches)) or refuse_empty(table))
+            for batches, table in zip(held, plan.tables, strict=True)
+        ]
+        return _in_memory(plan, tables, texts, options, drop_missing)
+
+    from rocsolid.engines.blocks import in_blocks, stored
+    from rocsolid.engines.spill import Spill
+
+    pool = cleanup.enter_context(contextlib.closing(Spill(size, progress)))
+    spilled = [
+        stored(pool, plan, itertools.chain(_drained(batches), stream))
+        for batches, stream in zip(held, streams, strict=True)
+    ]
+    return in_blocks(plan, spilled, texts, options, drop_missing)
+
+
+def _drained(batches: deque[Rows]) -> Iterator[Rows]:
+    while batches:
+        yield batches.popleft()
+
+
+def _in_memory(
+    plan: Plan, tables: list[Rows], texts: Texts, options: Options, drop_missing: bool
+) -> tuple[Study, Source]:
+    rows, notes = tables.pop(0), []
+    if tables:
+        names = plan.tables[0].name, plan.tables[1].name
+        rows, lost = join(rows, tables.pop(), plan.keys, names, drop_missing)
+        notes.append(join_note(plan.keys, names[1], lost))
+    read, (rows, positions) = rows.size, without_bad(rows)
+    if not rows.size:
+        refuse_all_bad(plan)
+    meaning = Meaning(plan, texts, Survey.of(plan, rows), options.labels, options.pos_label)
+    options = replace(options, labels=meaning.labels, pos_label=meaning.positive)
+    study = Study(dataset(meaning, rows, positions, options), options)
+    return study, provenance(meaning, notes, read - rows.size)

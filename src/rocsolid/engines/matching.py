@@ -1,0 +1,145 @@
+"""Bring together the rows of blocks that belong together: by position, or by id."""
+
+import itertools
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from rocsolid.inputs.arrays import from_arrow
+from rocsolid.kernels.arrays import rows_by_code
+from rocsolid.results.types import Array
+from rocsolid.scatter.shards import Inbox, Shards, pieces_of, sent_back
+from rocsolid.tables.join import check_sizes, check_unique, comparable, join, join_note
+from rocsolid.tables.plan import Plan
+from rocsolid.tables.scan import Rows, Want, joined_rows
+from rocsolid.tables.source import arrow_integers, one_array
+
+_HASHED_BYTES = 1 << 20  # At a time, since each takes 8 bytes in each of several arrays.
+
+
+class Block(NamedTuple):
+    """Some rows of a table, and their positions in it, rising."""
+
+    rows: Rows
+    positions: Array | range
+
+    def take(self, rows: Array) -> "Block":
+        """Some of the rows."""
+        if isinstance(self.positions, range):
+            return Block(self.rows.take(rows), rows + self.positions.start)
+        return Block(self.rows.take(rows), self.positions[rows])
+
+
+class Table(NamedTuple):
+    """A table in blocks, and its number of rows."""
+
+    blocks: Shards[Block]
+    size: int
+
+
+def evened(table: Table, rows: int) -> Table:
+    """The table in blocks of this many consecutive rows."""
+    size = table.size
+
+    def split(block: Block) -> dict[int, Rows]:
+        start, stop = block.positions[0], block.positions[-1] + 1
+        return {
+            to: block.rows.take(slice(max(to * rows - start, 0), (to + 1) * rows - start))
+            for to in range(start // rows, (stop - 1) // rows + 1)
+        }
+
+    def merge(inbox: Inbox, number: int) -> Block:
+        return Block(
+            joined_rows(pieces_of(inbox)), range(size)[number * rows : (number + 1) * rows]
+        )
+
+    inboxes = table.blocks.exchange(split, -(-size // rows))
+    return Table(inboxes.map(merge, inboxes.numbers), size)
+
+
+def joined(plan: Plan, tables: Sequence[Table], rows: int, drop_missing: bool) -> tuple[Table, str]:
+    """The predictions with the truth beside them, and a note on how they were paired."""
+    names, keys = (plan.tables[0].name, plan.tables[1].name), plan.keys
+    if keys is None:
+        check_sizes(tables[0].size, tables[1].size, names)
+        sides = [evened(table, rows).blocks for table in tables]
+    else:
+        targets = -(-(tables[0].size + tables[1].size) // rows)
+        sides = [
+            _by_id(table.blocks, key, name, targets)
+            for table, key, name in zip(tables, keys, names, strict=True)
+        ]
+
+    def pair(predictions: Block, truth: Block) -> tuple[Block, int]:
+        both, lost = join(predictions.rows, truth.rows, keys, names, drop_missing, whole=False)
+        return predictions._replace(rows=both), lost
+
+    paired = sides[0].map(pair, sides[1]).kept()
+    note = join_note(keys, names[1], sum(paired.collect(lambda found: found[1])))
+    return Table(paired.map(lambda found: found[0]), tables[0].size), note
+
+
+def _by_id(blocks: Shards[Block], key: Want, name: str, targets: int) -> Shards[Block]:
+    def split(block: Block) -> dict[int, Block]:
+        ids = comparable(block.rows.values[key])
+        check_unique(ids, name, key.column, whole=False)  # Or one id could flood its target.
+        rows = rows_by_code(_targets(ids, targets))
+        return {to: block.take(rows.get(to, np.empty(0, np.intp))) for to in range(targets)}
+
+    def merge(inbox: Inbox) -> Block:
+        rows, positions = zip(*pieces_of(inbox), strict=True)
+        return Block(joined_rows(rows), np.concatenate(positions))
+
+    return blocks.exchange(split, targets).map(merge)
+
+
+def numbered(ids: Shards[Any]) -> Shards[Array]:
+    """A number for each row's id, which is the same in every block and differs for every id."""
+    targets = ids.count
+
+    def sorted_out(column: Any) -> tuple[dict[int, Any], Array]:
+        """A block's distinct ids by target, and each row's place among them in that order."""
+        encoded = one_array(column).dictionary_encode()
+        rows = rows_by_code(_targets(encoded.dictionary, targets))
+        place = np.concatenate([*rows.values()]).argsort()
+        pieces = {to: encoded.dictionary.take(arrow_integers(at)) for to, at in rows.items()}
+        return pieces, place.take(from_arrow(encoded.indices, ""))
+
+    def number(inbox: Inbox, target: int) -> Array | None:
+        if not inbox:
+            return None
+        codes = pa.concat_arrays(pieces_of(inbox)).dictionary_encode().indices
+        return from_arrow(codes, "").astype(np.int64) * targets + target
+
+    local = ids.map(sorted_out)
+    inboxes = local.exchange(lambda found: found[0], targets)
+    senders = inboxes.map(lambda inbox: [(source, len(piece)) for source, piece in inbox])
+    answers = sent_back(inboxes.map(number, inboxes.numbers), senders, targets)
+    return answers.map(lambda codes, found: codes.take(found[1]), local).kept()
+
+
+def _targets(ids: Any, count: int) -> Array:
+    return (id_hashes(ids) % np.uint64(count)).astype(np.intp)
+
+
+def id_hashes(ids: Any) -> Array:
+    """A hash of each cell of a column of large binary, which is the same in every process."""
+    ids = one_array(ids)
+    edges = np.frombuffer(ids.buffers()[1], np.int64, len(ids) + 1, 8 * ids.offset)
+    data = np.frombuffer(ids.buffers()[2] or b"", np.uint8)
+    cuts = np.unique([0, *edges.searchsorted(range(edges[0], edges[-1], _HASHED_BYTES)), len(ids)])
+    hashes = np.empty(len(ids), np.uint64)
+    for first, stop in itertools.pairwise(cuts.tolist()):
+        own = edges[first : stop + 1] - edges[first]
+        place = np.arange(own[-1]) - np.repeat(own[:-1], np.diff(own))
+        terms = _mixed((place << 8 | data[edges[first] : edges[stop]]).view(np.uint64))
+        hashes[first:stop] = np.diff(np.append(np.uint64(0), terms.cumsum()).take(own))
+    return _mixed(hashes)
+
+
+def _mixed(values: Array) -> Array:
+    values *= np.uint64(0x9E3779B97F4A7C15)
+    values ^= values >> np.uint64(29)
+    return values

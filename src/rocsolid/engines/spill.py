@@ -1,0 +1,130 @@
+"""A Pool in temporary files.
+
+The files have no names, so the system takes them back however this process ends. Nothing else can
+open them, which is why they may hold pickles.
+"""
+
+import contextlib
+import pickle
+import tempfile
+import threading
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from rocsolid.engines.budget import share_out
+from rocsolid.kernels import threads
+from rocsolid.kernels.arrays import rows_by_code
+from rocsolid.results.errors import InputError, option
+from rocsolid.scatter.pool import Pool, Task
+from rocsolid.tables.scan import Progress
+
+
+@contextlib.contextmanager
+def _on_disk() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"The rows exceed memory, and cannot be spilled to {tempfile.tempdir or 'disk'}: "
+            f"{error.strerror or error}. Nothing is left there. Set TMPDIR to a folder with more "
+            f"room, or allow more with {option('memory')}."
+        ) from None
+
+
+class _File:
+    """Pickles, one after another."""
+
+    def __init__(self) -> None:
+        with _on_disk():
+            self._file = tempfile.TemporaryFile(prefix="rocsolid-", buffering=0)  # noqa: SIM115
+        self.close = weakref.finalize(self, self._file.close)
+        self._lock, self._end = threading.Lock(), 0
+
+    def write(self, value: Any) -> tuple[int, int]:
+        """Add a value, and give its start and size."""
+        data = memoryview(pickle.dumps(value, 5))
+        with self._lock, _on_disk():
+            start, size = self._file.seek(self._end), len(data)
+            while data:
+                data = data[self._file.write(data) :]
+            self._end += size
+        return start, size
+
+    def read(self, start: int, size: int) -> Any:
+        """The value that was written here."""
+        left = data = memoryview(np.empty(size, np.uint8).data)
+        with self._lock, _on_disk():
+            self._file.seek(start)
+            while left:
+                left = left[self._file.readinto(left) or size :]
+        return pickle.loads(data)
+
+
+class Spill(Pool):
+    """Works on a few blocks at a time, within about `size` bytes of memory.
+
+    A collection is a function from a number to its value.
+    """
+
+    fan_in = 16
+
+    def __init__(self, size: int, progress: Progress | None) -> None:
+        super().__init__()
+        self._workers, self.block = share_out(size)
+        self._files: weakref.WeakSet[_File] = weakref.WeakSet()
+        self._progress, self._passes = progress, 0
+
+    def _file(self) -> _File:
+        self._files.add(file := _File())
+        return file
+
+    def _run(
+        self, task: Task, inputs: Sequence[Any], numbers: Sequence[int], then: Callable[[Any], Any]
+    ) -> list[Any]:
+        self._passes += 1
+        lock, done = threading.Lock(), iter(range(1, len(numbers) + 1))
+
+        def work(number: int) -> Any:
+            result = then(task(number, [read(number) for read in inputs]))
+            with lock:
+                if self._progress and len(numbers) > self.fan_in:
+                    self._progress(f"Pass {self._passes} on disk", next(done) / len(numbers))
+            return result
+
+        return threads.run(work, numbers, threads.PARALLEL_ROWS, self._workers)
+
+    def store(self, values: Iterable[Any]) -> tuple[Any, int]:
+        file = self._file()
+        places = [file.write(value) for value in values]
+        return lambda number: file.read(*places[number]), len(places)
+
+    def collect(self, task: Task, inputs: Sequence[Any], numbers: Sequence[int]) -> list[Any]:
+        return self._run(task, inputs, numbers, lambda result: result)
+
+    def keep(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
+        file = self._file()
+        places = self._run(task, inputs, range(count), file.write)
+        return lambda number: file.read(*places[number])
+
+    def exchange(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
+        file = self._file()
+
+        def write(pieces: dict[int, Any]) -> Any:
+            written = [(target, *file.write(piece)) for target, piece in pieces.items()]
+            return np.array(written, np.int64).reshape(-1, 3)
+
+        by_source = self._run(task, inputs, range(count), write)
+        sources = np.repeat(np.arange(count), list(map(len, by_source)))
+        places = np.concatenate(by_source)
+        rows = rows_by_code(places[:, 0])
+        return lambda target: [
+            (int(sources[at]), file.read(*places[at, 1:].tolist())) for at in rows.get(target, ())
+        ]
+
+    def close(self) -> None:
+        for file in list(self._files):
+            file.close()
+        super().close()
