@@ -46,27 +46,29 @@ class Usage(NamedTuple):
     auc: float
 
 
-def _spilled_bytes(pid: int) -> int:
-    size = 0
-    with contextlib.suppress(OSError):
+def _in_use(pid: int) -> tuple[int, int]:
+    """A process's peak resident memory so far, and the size of its nameless files."""
+    memory = disk = 0
+    with contextlib.suppress(OSError, IndexError):
+        memory = 1024 * int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0])
         for link in Path(f"/proc/{pid}/fd").iterdir():
-            size += link.stat().st_size * os.readlink(link).endswith("(deleted)")
-    return size
+            disk += link.stat().st_size * os.readlink(link).endswith("(deleted)")
+    return memory, disk
 
 
 def usage(path: str, memory: str, *words: str) -> Usage:
     """The time, the peak resident memory and the peak spill of `rocsolid report`."""
     command = [sys.executable, "-m", "rocsolid", "report", path, "--memory", memory, *words]
-    start, disk = time.perf_counter(), 0
+    start, peaks = time.perf_counter(), (0, 0)
     with open(f"{path}.json", "w+") as out:
         process = subprocess.Popen([*command, "--format", "json"], stdout=out)
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            disk = max(disk, _spilled_bytes(process.pid))
+        while process.poll() is None:
+            peaks = tuple(map(max, peaks, _in_use(process.pid)))
             time.sleep(0.02)
         seconds = time.perf_counter() - start
         out.seek(0)
         auc = json.load(out)["models"]["score"]["metrics"]["roc_auc"]["value"]
-    return Usage(seconds, 1024 * ended[2].ru_maxrss, disk, auc)
+    return Usage(seconds, *peaks, auc)
 
 
 def spill() -> Iterator[Race]:

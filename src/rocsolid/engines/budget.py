@@ -18,8 +18,9 @@ _UNITS |= {f"{prefix}i": 1024**power for power, prefix in enumerate("kmgt", 1)}
 _SHARE = 0.5  # Of the memory that is available, where no size is given.
 _IF_UNKNOWN = 4 << 30
 _PER_THREAD = 128 << 20
-# The most bytes in use for each score, as measured: alone, and where rows must be traced.
-_ALONE, _TRACED = 72, 200
+# About the most bytes in use for each score: in memory, where a score stands alone and where it
+# must be traced to its row; and in a block that is being worked on.
+_ALONE, _TRACED, _IN_BLOCK = 72, 200, 360
 
 
 def budget(memory: Any) -> int:
@@ -59,4 +60,4 @@ def needed(plan: Plan, rows: Rows) -> int:
 def share_out(size: int) -> tuple[int, int]:
     """How many blocks to work on at a time within `size` bytes, and the scores in each."""
     workers = min(max(size // _PER_THREAD, 1), threads.thread_count())
-    return workers, min(max(size // workers // _TRACED, LEAST_BLOCK), 1 << 22)
+    return workers, min(max(size // workers // _IN_BLOCK, LEAST_BLOCK), 1 << 22)
