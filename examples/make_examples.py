@@ -1,4 +1,4 @@
-"""Write the example files: out-of-fold predictions of two models on two public data sets.
+"""Write the example files: from two public data sets, and a simulation of card fraud.
 
 Run `python examples/make_examples.py`. README.md in this folder credits the data.
 """
@@ -44,6 +44,22 @@ def write(name: str, columns: dict[str, Any]) -> None:
         writer.writerows(zip(*columns.values(), strict=True))
 
 
+def fraud(rows: int = 12_000) -> dict[str, Any]:
+    """Four months of payments. The champion's signal fades from month to month."""
+    rng = np.random.default_rng(0)
+    day = np.sort(rng.integers(120, size=rows))
+    is_fraud = rng.random(rows) < 0.02
+    shared, own, other = rng.normal(size=(3, rows))
+    champion = 0.8 * shared + 0.6 * own + (2.9 - day / 200) * is_fraud
+    challenger = 0.8 * shared + 0.6 * other + 3.1 * is_fraud
+    return {
+        "date": np.datetime64("2026-01-01") + day,
+        "is_fraud": is_fraud.astype(int),
+        "champion_score": (400 + 100 * champion).round().astype(int),
+        "challenger_score": (400 + 100 * challenger).round().astype(int),
+    }
+
+
 def main() -> None:
     cancer = load_breast_cancer()
     columns, probabilities = out_of_fold(cancer)
@@ -51,6 +67,17 @@ def main() -> None:
     for model, p in probabilities.items():
         columns[f"{model}_p_malignant"] = [f"{value:.9g}" for value in p[:, 0]]
     write("breast_cancer.csv", columns)
+
+    order = np.random.default_rng(0).permutation(len(cancer.target))
+    write("submission.csv", {"id": order, "malignant": probabilities["logreg"][order, 0].round(5)})
+    write("truth.csv", {"id": columns["id"], "malignant": 1 - cancer.target})
+    markers = {"radius": "mean radius", "concavity": "mean concavity", "texture": "mean texture"}
+    places = {name: list(cancer.feature_names).index(title) for name, title in markers.items()}
+    write(
+        "markers.csv",
+        {"diagnosis": columns["diagnosis"]} | {n: cancer.data[:, at] for n, at in places.items()},
+    )
+    write("fraud.csv", fraud())
 
     digits = load_digits()
     columns, probabilities = out_of_fold(digits)

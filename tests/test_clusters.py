@@ -1,11 +1,13 @@
 """Reports from a real Dask cluster and a real Spark, both on loopback, match those in memory."""
 
 import os
+import re
 import shutil
 import signal
 import socket
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -137,6 +139,14 @@ class TestDask:
         found = run(*words, "--scheduler", client.scheduler.address).json()
         assert_same(found, run(*words).json())
         assert found["rows"] == 600
+
+    def test_the_command_in_the_docs(self, run, client, monkeypatch):
+        monkeypatch.setattr(Pool, "block", 1 << 21)
+        monkeypatch.chdir(root := Path(__file__).parents[1])
+        page = (root / "docs" / "scale.md").read_text("utf-8")
+        *words, flag, _ = re.search(r"```sh\nrocsolid (.*)", page)[1].split()
+        outcome = run(*words, flag, client.scheduler.address)
+        assert (outcome.status, outcome.out) == (0, run(*words).out)
 
     def test_a_bad_cell_is_named_as_on_one_machine(self, run, client, monkeypatch):
         monkeypatch.setattr(streams, "CHUNK_BYTES", 500)

@@ -59,7 +59,10 @@ def test_the_report_says_where_each_curve_leads(blocks):
     y = [1, 0, 0, 0, 0, 1]
     report = rs.evaluate(y, {"sure": [6, 5, 4, 3, 2, 1], "flat": [1] * 6, "best": y})
     crossing = report.crossings[0]
-    assert [lead[:3] for lead in crossing.leads] == [("sure", 0, 0.5), ("flat", 0.5, 1)]
+    assert [(x.model, x.fpr_low, x.fpr_high) for x in crossing.leads] == [
+        ("sure", 0, 0.5),
+        ("flat", 0.5, 1),
+    ]
     text = " ".join(str(report).split())
     assert "sure leads at FPR 0 to 0.5; flat leads at FPR 0.5 to 1" in text
     assert "best is nowhere below that of sure" in text

@@ -8,10 +8,12 @@ from pathlib import Path
 
 import pytest
 
+import rocsolid as rs
+from rocsolid.summaries import formulas, registry
 from rocsolid.summaries.registry import METRICS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def fenced(page, language):
@@ -40,6 +42,35 @@ def test_examples_run_and_print_what_is_shown(page, run):
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", page.read_text("utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_every_other_example_is_run_by_a_test():
+    others = [
+        (page.name, language)
+        for page in PAGES
+        for language in re.findall(r"^```(\w+)", page.read_text("utf-8"), re.MULTILINE)
+        if language not in ("pycon", "console")
+    ]
+    assert others == [
+        ("README.md", "sh"),  # Below, and .ci/installs.
+        ("CONTRIBUTING.md", "python"),  # Below.
+        ("accumulator.md", "python"),  # test_accumulator.py
+        ("scale.md", "sh"),  # test_clusters.py
+    ]
+
+
+def test_the_first_command_of_the_readme(run):
+    shutil.copy(ROOT / "examples" / "breast_cancer.csv", "predictions.csv")
+    (command,) = re.findall(r"^rocsolid (.*)", fenced(PAGES[0], "sh")[0], re.MULTILINE)
+    assert "ROC AUC" in run(*shlex.split(command, comments=True)).out
+
+
+def test_the_recipe_for_a_new_metric(monkeypatch):
+    for name in ("METRICS", "_BY_NAME"):
+        monkeypatch.setattr(registry, name, dict(getattr(registry, name)))
+    exec(fenced(PAGES[1], "python")[0], dict(vars(formulas)))
+    report = rs.evaluate([0, 1, 1, 1], y_pred=[1, 1, 1, 1], require="fdr<=0.3")
+    assert (report["fdr"].value, report["fdr"].method, report.passed) == (0.25, "wilson", True)
 
 
 def test_every_metric_is_defined():

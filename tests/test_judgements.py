@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from brute import close
 from scipy import special, stats
+from sklearn import metrics as sk
 
 import rocsolid as rs
 from rocsolid.results.text import width
@@ -212,9 +213,9 @@ def test_the_most_confident_mistakes(blocks):
     ]
     y, p = brute.multiclass(np.random.default_rng(0), 50, 4)
     worst = np.argsort(p[np.arange(50), y] - p.max(axis=1))[:5]
-    assert [m[:4] for m in rs.evaluate(y, p).models["model"].mistakes] == [
-        (n, None, y[n], p[n].argmax()) for n in worst
-    ]
+    assert [
+        (m.position, m.id, m.true, m.predicted) for m in rs.evaluate(y, p).models["model"].mistakes
+    ] == [(n, None, y[n], p[n].argmax()) for n in worst]
 
 
 def test_gates():
@@ -345,3 +346,22 @@ def test_a_slice_that_lacks_a_class_has_the_intervals_of_its_own_rows():
     alone = rs.evaluate(y[::2], scores[::2], labels=range(4)).models["model"].metrics
     for name in ("roc_auc_macro", "roc_auc_weighted", "average_precision_macro", "roc_auc_ovo"):
         assert sliced[name].low == pytest.approx(alone[name].low), name
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_a_micro_average_over_many_classes_needs_no_sort_of_them_all(monkeypatch, weighted):
+    rng = np.random.default_rng(0)
+    y, scores = rng.integers(40, size=120), rng.random((120, 40)).round(2)
+    weight = rng.random(120) if weighted else None
+    sorted_whole = rs.evaluate(y, scores, sample_weight=weight)
+    monkeypatch.setattr("rocsolid.kernels.threads.PARALLEL_ROWS", 100)
+    monkeypatch.setattr("rocsolid.kernels.threads.BLOCK", 128)
+    in_blocks = rs.evaluate(y, scores, sample_weight=weight)
+    pooled = (y[:, None] == np.arange(40)).ravel(), scores.ravel()
+    repeated = None if weight is None else weight.repeat(40)
+    for name in ("roc_auc", "average_precision"):
+        found = in_blocks[f"{name}_micro"]
+        assert found.value == pytest.approx(
+            getattr(sk, f"{name}_score")(*pooled, sample_weight=repeated)
+        )
+        assert found.low == pytest.approx(sorted_whole[f"{name}_micro"].low)

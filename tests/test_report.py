@@ -12,6 +12,7 @@ from brute import close
 from sklearn import metrics as sk
 
 import rocsolid as rs
+from rocsolid.render.outline import baseline
 from rocsolid.results.text import width
 
 
@@ -103,7 +104,7 @@ def test_multiclass_report():
     assert report["roc_auc(label=2)"].value == close(sk.roc_auc_score(y == 2, p[:, 2]))
     assert report.findings[codes(report).index("class-never-present")].numbers["labels"] == [4]
     baselines = [
-        report.baseline(f"average_precision_{kind}") for kind in ("macro", "micro", "weighted")
+        baseline(report, f"average_precision_{kind}") for kind in ("macro", "micro", "weighted")
     ]
     assert baselines == close([1 / 4, 1 / 5, ((np.bincount(y) / 200) ** 2).sum()])
     logits = np.log(p) + np.arange(200)[:, None] % 5

@@ -85,8 +85,8 @@ def test_what_only_late_rows_show_is_still_seen(tmp_path):
         check(frame, truth="label", score="score", by="fold").models["score"].rule.source == "tuned"
     )
     assert "brier" not in check(frame, **MANY).models["p"].metrics
-    frame.loc[599, "guess"] = "eel"
-    assert "eel" in check(frame, truth="kind", pred="guess").labels
+    late = frame[["kind"]].assign(guess=[*frame.guess[:-1], "eel"])
+    assert "eel" in check(late, truth="kind", pred="guess").labels
     # Whole numbers in one file, and fractions in the next.
     frame[:300].astype({"score": int}).to_parquet(tmp_path / "1.parquet")
     frame[300:599].to_parquet(tmp_path / "2.parquet")
@@ -115,6 +115,14 @@ def test_a_failed_join_says_why(submission):
         rs.evaluate_table(
             pd.concat([predictions, predictions[:1]]), truth_file=truth, **ONE, memory=1
         )
+    with pytest.raises(rs.InputError, match="is missing at least"):
+        rs.evaluate_table(
+            TABLE[["id", "a"]][:300],
+            truth_file=TABLE[["id", "label"]][300:],
+            **ONE,
+            drop_missing=True,
+            memory=1,
+        )
     with pytest.raises(rs.InputError, match="has 599 rows and the table has 600"):
         rs.evaluate_table(TABLE[["a"]][1:], truth_file=TABLE[["label"]], **ONE, memory=1)
 
@@ -133,6 +141,31 @@ def test_an_error_names_the_row_of_the_table(memory):
         rs.evaluate_table(frame.assign(w=0), **ONE, weight="w", memory=memory)
     with pytest.raises(rs.InputError, match="Every row of the table lacks a value"):
         rs.evaluate_table(frame.assign(a=np.nan), **ONE, drop_missing=True, memory=memory)
+
+
+def test_limits_on_weights_are_those_of_the_whole_table():
+    check(TABLE.assign(w=np.where(TABLE.fold, 1, 1e-70)), **ONE, weight="w")
+    with pytest.raises(rs.InputError, match=r"add up to 2\*\*61"):
+        rs.evaluate_table(TABLE.assign(n=2**52), **ONE, count="n", memory=1)
+
+
+def test_a_very_light_class_keeps_its_areas():
+    frame = TABLE.assign(w=np.where(TABLE.kind == "ant", 1e17, 1))
+    spilled, whole = both(frame, **MANY, weight="w", by="fold")
+    for fold, rows in frame.groupby("fold"):
+        alone = rs.sweep(rows.kind == "dog", rows.p_dog, sample_weight=rows.w).roc_auc()
+        for report in (spilled, whole):
+            assert report[f"roc_auc(label=dog, fold={fold})"].value == pytest.approx(alone)
+
+
+def test_a_convex_curve_is_thinned(monkeypatch):
+    monkeypatch.setattr(budget, "LEAST_BLOCK", 30_000)
+    p = (np.arange(40_000) + 0.5) / 40_000
+    soft = pd.DataFrame(
+        {"label": np.repeat([1, 0], len(p)), "a": np.r_[p, p], "w": np.r_[p, 1 - p]}
+    )
+    report = rs.evaluate_table(soft, **ONE, weight="w", memory=1)
+    assert len(report._ranking("a").table()) < len(p) / 3
 
 
 def test_what_needs_the_bootstrap_has_its_value_and_a_reason(monkeypatch):
@@ -160,6 +193,8 @@ def test_the_report_outlives_its_files():
             assert report[name].low == pytest.approx(whole[name].low)
         assert "name it in require=" in report["brier(minus=a)"].reason
         assert spilled.to_html().count("<svg") == whole.to_html().count("<svg")
+    spilled, whole = both(TABLE, truth="has_{}", score="s_{}")
+    assert spilled["mcc_macro"].value == pytest.approx(whole["mcc_macro"].value)
     page = pickle.loads(pickle.dumps(check(TABLE, **MANY))).to_html()
     assert "micro" in page
     assert "undefined" not in page
@@ -188,6 +223,15 @@ def test_the_same_threshold_is_chosen(run, large_csv, goal):
     spilled, whole = run(*words, "--memory", "1KB"), run(*words)
     assert (spilled.status, spilled.err) == (whole.status, whole.err)
     assert_same(json.loads(spilled.out or "0"), json.loads(whole.out or "0"))
+
+
+def test_the_page_has_the_counts_at_a_chosen_threshold(run, large_csv):
+    table(40_000)[["label", "a"]].to_csv("large.csv", index=False)
+    words = "threshold large.csv --require flagged<=0.1234 --memory 1KB --format json --html p.html"
+    (_, fp), (_, tp) = run(*words.split()).json()["models"]["a"]["confusion"]
+    page = Path("p.html").read_text("utf-8")
+    shown = json.JSONDecoder().raw_decode(page, page.index('{"models"'))[0]["models"][0]
+    assert (shown["tp"][shown["start"]], shown["fp"][shown["start"]]) == (tp, fp)
 
 
 @pytest.mark.parametrize("flags", ["", "--strict", "--hull", "--hull --strict", "--weight w"])

@@ -8,6 +8,7 @@ import pytest
 from brute import close
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from sklearn import metrics as sk
 
 import rocsolid as rs
@@ -227,3 +228,13 @@ def test_few_distinct_scores_are_counted_exactly(strays, dtype):
     np.testing.assert_array_equal(table.threshold, levels[::-1])
     np.testing.assert_array_equal(table.tp, np.bincount(inverse, y)[::-1].cumsum())
     np.testing.assert_array_equal(table.fp, np.bincount(inverse, 1 - y)[::-1].cumsum())
+
+
+@pytest.mark.parametrize("distinct", [300, 20_000, 2**40])
+@pytest.mark.parametrize("rows", [4095, 4099, 300_001])
+def test_the_auc_of_long_ranges_is_the_rank_sum(rows, distinct):
+    rng = np.random.default_rng(0)
+    y, scores = rng.integers(2, size=rows), rng.integers(distinct, size=rows)
+    pos = int(y.sum())
+    doubled_wins = int((2 * stats.rankdata(scores))[y == 1].sum()) - pos * (pos + 1)
+    assert rs.sweep(y, scores).roc_auc() == doubled_wins / (2 * pos * (rows - pos))

@@ -108,7 +108,7 @@ def test_the_printed_threshold_gives_the_printed_matrix(run, dtype, extra, goal)
     )
     pd.DataFrame({"label": y, "score": s}).to_parquet("a.parquet")
     chosen = run("threshold", "a.parquet", *goal, *extra).out
-    flags = re.search(r"To apply it: (.*)", chosen)[1].split()
+    flags = re.search(r"To apply it:\s+(.*)", chosen)[1].split()
     applied = run("report", "a.parquet", *flags).out
     assert chosen.partition("Confusion matrix")[2].strip() in applied
     assert "true \\ predicted" in chosen

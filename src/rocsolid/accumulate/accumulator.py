@@ -66,7 +66,8 @@ class Accumulator:
             "softmax": bool(softmax),
         }
         self._max_bins = None if max_bins is None else check_count("max_bins", max_bins, 4)
-        self._options, self._settings = Options(**settings), settings | {"max_bins": self._max_bins}
+        self._options = Options(**settings)
+        self._settings = settings | {"max_bins": self._max_bins}
         self._weighted = False
         self._form: Form | None = None
         self._sums: Digest | None = None
@@ -100,7 +101,9 @@ class Accumulator:
         )
         sums = added(parts, self._form, self._options, self._max_bins)
         held = sum(len(bins.low) for bins in sums.histograms) + sums.outcomes.keys.size
-        self._sums, self._waiting, self._room = sums, [], max(_WAITING_VALUES, held)
+        self._sums = sums
+        self._waiting = []
+        self._room = max(_WAITING_VALUES, held)
 
     def merge(self, other: "Accumulator") -> None:
         """Add the rows of another Accumulator that has the same options. It keeps its own."""

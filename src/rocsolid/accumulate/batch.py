@@ -50,9 +50,8 @@ class Form:
         if replace(self, classes=()) != replace(other, classes=()):
             raise InputError(
                 f"The earlier rows have {self._described()}; the new ones have "
-                f"{other._described()}. "
-                "Give every batch in the same form, and name the classes with labels= or "
-                "pos_label=."
+                f"{other._described()}. Give every batch in the same form, and name the classes "
+                "with labels= or pos_label=."
             )
         check_same_type("an earlier batch", self.classes[0], "the new one", other.classes[0])
         classes = tuple(dict.fromkeys(self.classes + other.classes))
@@ -120,7 +119,8 @@ def check_batch(
         for name, y in (("y_true", y_true), ("y_pred", y_pred))
         if y is not None
     }
-    size, scores = rows_in(named["y_true"]), None if y_score is None else check_scores(y_score)
+    size = rows_in(named["y_true"])
+    scores = None if y_score is None else check_scores(y_score)
     sample, kept = check_sample(size, sample_weight, options.weight_kind)
     for name, column in named.items():
         check_length(name, rows_in(column), size)

@@ -85,9 +85,15 @@ def passes(scores: Array, options: Options) -> Array:
 
 def digest(rows: Rows, form: Form, options: Options) -> Digest:
     """The sums of some rows. Its histograms are not in order until it is `added`."""
-    sample, lower, (truth, scores, said, _) = Sample(rows.weight), options.lower(""), rows
+    sample = Sample(rows.weight)
+    lower = options.lower("")
+    truth, scores, said, _ = rows
     weights = sample.weight, sample.square
-    flags, ranks, histograms, ends, losses = np.zeros(len(truth), bool), None, [], np.empty(0), {}
+    flags = np.zeros(len(truth), bool)
+    ranks = None
+    histograms = []
+    ends = np.empty(0)
+    losses = {}
     if scores is not None:
         checked = Scores.of(scores)
         are_probabilities = checked.are_probabilities and not lower
@@ -101,7 +107,9 @@ def digest(rows: Rows, form: Form, options: Options) -> Digest:
                 if form.positive in form.classes
                 else flags
             )[None]
-            flags, columns, checked = passes(values, options), values[None], Scores.of(values)
+            flags = passes(values, options)
+            columns = values[None]
+            checked = Scores.of(values)
             probabilities = Probabilities("binary", sides[0], values, sample)
         elif form.multilabel:
             said = (
@@ -110,7 +118,8 @@ def digest(rows: Rows, form: Form, options: Options) -> Digest:
             columns, sides = transposed(scores), truth.T
             probabilities = Probabilities("multilabel", sides, columns, sample)
         else:
-            columns, sides = transposed(scores), truth == np.arange(len(form.columns))[:, None]
+            columns = transposed(scores)
+            sides = truth == np.arange(len(form.columns))[:, None]
             probabilities = Probabilities("multiclass", truth, columns, sample)
             ranks = Tally.of(
                 np.stack(true_class_ranks(columns, truth), axis=1).astype(np.int64), *weights
@@ -149,10 +158,8 @@ def added(parts: Sequence[Digest], form: Form, options: Options, max_bins: int |
 
     by_class = list(zip(*(part.histograms for part in parts), strict=True))
     work = sum(len(bins.low) for part in parts for bins in part.histograms) * (len(by_class) > 1)
-    ranks, ends = (
-        [part.ranks for part in parts if part.ranks is not None],
-        np.concatenate([part.ends for part in parts]),
-    )
+    ranks = [part.ranks for part in parts if part.ranks is not None]
+    ends = np.concatenate([part.ends for part in parts])
     names = parts[0].losses if all(part.losses for part in parts) else ()
     return Digest(
         sum(part.rows for part in parts),

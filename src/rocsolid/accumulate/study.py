@@ -47,7 +47,8 @@ MODEL = "model"
 def _dataset(sums: Digest, form: Form, options: Options) -> tuple[Dataset, Array]:
     """The distinct outcomes as rows, and whether each passes the threshold."""
     keys, weight, square = sums.outcomes
-    sample, classes = Sample(weight, squares=square if form.sampling else None), form.classes
+    sample = Sample(weight, squares=square if form.sampling else None)
+    classes = form.classes
     scores = Scores(np.empty(0), *sums.ends) if form.scores else None
     if form.multilabel:
         truth, said = np.split(
@@ -101,15 +102,15 @@ class DigestEvidence(Evidence):
             said = self._passing if data.truth.ndim == 2 else self.model.predicted
             assert said is not None
             return Predictions(data.truth, said, data.sample)
-        truth, said, sample = data.truth == data.positive, self._passing, data.sample
+        truth = data.truth == data.positive
+        said = self._passing
+        sample = data.sample
         if rule.source == "tuned":
             assert isinstance(self.ranking, Sweep)
             true, flags, weight, square = self.ranking.at(rule.threshold, strict=rule.strict)._cells
-            truth, said, sample = (
-                true == 1,
-                flags == 1,
-                Sample(weight, squares=square if data.sampling else None),
-            )
+            truth = true == 1
+            said = flags == 1
+            sample = Sample(weight, squares=square if data.sampling else None)
         true, said = ((side == bool(data.positive)).view(np.uint8) for side in (truth, said))
         return Predictions(true, said, sample)
 
@@ -193,7 +194,9 @@ class DigestMeasured(Measured):
         return replace(found, bounds=(from_area(metric, low), from_area(metric, high)))
 
     def _average(self, ranking: BinnedClassSweeps, measure: Measure) -> Estimate:
-        name, lower, ends = measure.metric.name, self._options.lower(MODEL), None
+        name = measure.metric.name
+        lower = self._options.lower(MODEL)
+        ends = None
         if math.isnan(value := ranking._value(measure)):
             return Estimate(value, reason=measure.metric.undefined)
         if ranking.binned and measure.average == "micro":

@@ -1,6 +1,7 @@
 """Intervals for the AUC and the average precision of one score."""
 
 import math
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +34,7 @@ class AreaFit(NamedTuple):
         influence: Each row's influence, where the rows are aligned.
         hidden: For an average, the variance that its small classes have but do not show.
         bias: How far an average precision is expected to exceed the population's.
+        bunching: The share of a cluster's rows that would come to the very top together.
     """
 
     name: str
@@ -43,6 +45,17 @@ class AreaFit(NamedTuple):
     influence: Any = None
     hidden: Any = 0.0
     bias: Any = 0.0
+    bunching: Any = 1.0
+
+    def numbers(self) -> list[Array]:
+        """Everything that it has for each group."""
+        columns = self.variance, *self.units, self.odds, self.hidden, self.bias, self.bunching
+        return [self.value, *(np.broadcast_to(column, self.value.shape) for column in columns)]
+
+    def with_numbers(self, numbers: Iterable[Array], influence: Any = None) -> "AreaFit":
+        """The same area, with rearranged `numbers`."""
+        value, spread, pos, neg, odds, *rest = numbers
+        return AreaFit(self.name, value, spread, Weight(pos, neg), odds, influence, *rest)
 
     def estimates(
         self, metric: Metric, level: float, z: Any, method: str | None = None
@@ -51,7 +64,8 @@ class AreaFit(NamedTuple):
         method, value = method or METHODS[self.name][0], self.value
         spread = self.variance + self.hidden
         if method == "delong":
-            low, high = value - z * np.sqrt(spread), value + z * np.sqrt(spread)
+            low = value - z * np.sqrt(spread)
+            high = value + z * np.sqrt(spread)
         else:
             low, high = bounds.on_logit_scale(value, spread, z)
         if self.name == "average_precision":
@@ -76,7 +90,10 @@ class AreaFit(NamedTuple):
         prevalence, AP hangs on the few highest negatives. What negatives of twice a positive's
         weight would take is left to the variance, so like weights add nothing.
         """
-        heavy, usual = quotient(self.odds, self.units.neg), quotient(2, self.units.pos)
+        heavy, usual = (
+            quotient(self.odds * self.bunching, self.units.neg),
+            quotient(2, self.units.pos),
+        )
         unseen = quotient(-math.log((1 - level) / 2) / 2, self.value)
         drop = 1 - quotient(1 - _lost_under(heavy * unseen), 1 - _lost_under(usual * unseen))
         return np.where((self.name == "average_precision") & (drop > 0), drop, 0)
@@ -146,7 +163,12 @@ def from_rows(
     """The fit of aligned rows, in any groups and clusters, with each row's influence."""
     value, influence = linearised(name, weighed, units, design.clustered, prevalence)
     spread = design.variance(influence)
-    return AreaFit(name, value, spread, units, _odds(weighed.whole, prevalence), influence)
+    fit = AreaFit(name, value, spread, units, _odds(weighed.whole, prevalence), influence)
+    if name == "roc_auc" or not design.clustered:
+        return fit
+    # Clusters whose rows move as one multiply the variance by their size, and random ones by 1.
+    effect = np.fmax(quotient(spread, design.by_row.variance(influence)), 1)
+    return fit._replace(bunching=np.fmin(effect * quotient(design.units, design.by_row.units), 1))
 
 
 def linearised(

@@ -58,7 +58,9 @@ def band(
     resampling = resamplings.of_steps_in(
         sweep, heights, curve == "roc" or share is not None, _BAND_STEPS
     )
-    line, (pos, neg), z = heights(sweep._steps), resampling.units, bounds.critical(level)
+    line = heights(sweep._steps)
+    pos, neg = resampling.units
+    z = bounds.critical(level)
     low, high = resampling.ends(line, resampling.replicates(n_resamples, rng), level).clip(0, 1)
     # No resample holds a mistake that the rows lack, so the band also covers a rate's own interval.
     if curve == "roc":

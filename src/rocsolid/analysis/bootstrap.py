@@ -102,7 +102,8 @@ def generator(rng: Any) -> np.random.Generator:
 
 def percentiles(values: Array, level: float) -> Array:
     """The two ends along the first axis; NaN where over half the replicates are undefined."""
-    ordered, defined = np.sort(values, axis=0), np.count_nonzero(~np.isnan(values), axis=0)
+    ordered = np.sort(values, axis=0)
+    defined = np.count_nonzero(~np.isnan(values), axis=0)
     skipped = np.floor((1 - level) / 2 * (defined + 1) + 1e-9).astype(np.intp).clip(1) - 1
     ends = np.take_along_axis(ordered, np.array([skipped, defined - 1 - skipped]), axis=0)
     return np.where(2 * defined >= len(values), ends, np.nan)
@@ -133,9 +134,8 @@ def _of_stratum(counts: Array) -> Draw:
     if size > 8 * len(counts) or counts.dtype.kind == "f":
         shares = counts / counts.sum()
         return lambda rng: rng.multinomial(size, shares)
-    cell = np.repeat(
-        np.arange(len(counts)), counts
-    )  # Drawing rows is faster where cells are small.
+    # Drawing rows is faster where cells are small.
+    cell = np.repeat(np.arange(len(counts)), counts)
     return lambda rng: np.bincount(cell.take(rng.integers(size, size=size)), minlength=len(counts))
 
 

@@ -46,7 +46,8 @@ class Estimates(NamedTuple):
         value = self.value.ravel()
         low = np.clip(self.low.ravel(), self.metric.low, value)
         high = np.clip(self.high.ravel(), value, self.metric.high)
-        level, flat = self.level, np.zeros(len(value), bool) if self.flat is None else self.flat
+        level = self.level
+        flat = np.zeros(len(value), bool) if self.flat is None else self.flat
         methods = [UNSEEN if is_flat else self.method for is_flat in flat.ravel().tolist()]
         undefined = Estimate(math.nan, reason=self.metric.undefined)
         return [
@@ -129,10 +130,8 @@ def by_delta(
         error = np.where(variance > _NONE * centre**2, z * np.sqrt(variance), np.nan)
         if metric.low < 0:
             return Estimates(metric, value, value - error, value + error, level, "delta")
-        middle, factor = (
-            np.where((value > 0) & np.isfinite(value), value, centre),
-            np.exp(error / centre),
-        )
+        middle = np.where((value > 0) & np.isfinite(value), value, centre)
+        factor = np.exp(error / centre)
         return Estimates(metric, value, middle / factor, middle * factor, level, "delta-log")
 
 

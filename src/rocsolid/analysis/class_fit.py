@@ -156,7 +156,7 @@ def class_fits(weighed: Scored, positive: Any, design: Design) -> dict[str, Area
     units = class_units(weighed, positive, design)
     auc, precision = (from_rows(name, weighed, units, design, None) for name in AREAS)
     return {
-        auc.name: auc._replace(bias=np.zeros(design.groups)),
+        auc.name: auc,
         precision.name: precision._replace(bias=weighed.precision_bias(units.pos)),
     }
 
@@ -227,6 +227,5 @@ class ClassFitInMemory(ClassFit):
 
 
 def _side_by_side(fits: list[AreaFit]) -> AreaFit:
-    columns = zip(*((f.value, f.variance, *f.units, f.odds, f.bias) for f in fits), strict=True)
-    value, spread, pos, neg, odds, bias = (np.stack(column, axis=1) for column in columns)
-    return AreaFit(fits[0].name, value, spread, Weight(pos, neg), odds, bias=bias)
+    numbers = zip(*(fit.numbers() for fit in fits), strict=True)
+    return fits[0].with_numbers(np.stack(column, axis=1) for column in numbers)

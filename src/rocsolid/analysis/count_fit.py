@@ -58,7 +58,9 @@ class CountFit:
             counts = squares = Counts(*self.rows.sum(partial(outcomes.label_counts, squared=False)))
             if self.weighted:
                 squares = Counts(*self.rows.sum(partial(outcomes.label_counts, squared=True)))
-        self.counts, self._floats, self._squares = counts, counts.floats(), squares.floats()
+        self.counts = counts
+        self._floats = counts.floats()
+        self._squares = squares.floats()
 
     @classmethod
     def of(cls, summary: Confusion | MultilabelConfusion) -> "CountFit":
@@ -125,7 +127,8 @@ class CountFit:
 
     def estimates(self, measure: Measure, level: float, method: str | None = None) -> Estimates:
         """The metric for each group, with shape (groups, 1)."""
-        place, key = self.summary._place(measure), (measure.metric.name, measure.average)
+        place = self.summary._place(measure)
+        key = (measure.metric.name, measure.average)
         if place is not None:
             return self.by_class(measure, level, method, place)
         single = isinstance(self.summary, Confusion) and self.summary._prevalence is None
@@ -188,10 +191,8 @@ class CountFit:
                 pos, neg = delta.typical_weights(*matrices[:2])
                 lopsided = (restate is not None) | (pos * neg > 2 * np.minimum(pos, neg) ** 2)
                 ends = np.where(lopsided, delta.rate_extremes(formula, *matrices[:2], z), np.nan)
-                low, high = (
-                    np.fmin.reduce(ends, initial=np.inf),
-                    np.fmax.reduce(ends, initial=-np.inf),
-                )
+                low = np.fmin.reduce(ends, initial=np.inf)
+                high = np.fmax.reduce(ends, initial=-np.inf)
                 found = found._replace(
                     low=np.minimum(found.low, low), high=np.maximum(found.high, high)
                 )

@@ -28,14 +28,17 @@ def chosen_levels(
 ) -> tuple[Array, ...]:
     """The last row, tp and fp of each threshold that `thinned` keeps of a Sweep, or of one part
     of a Sweep of `rows` rows. `marks` are the scores to keep a threshold at."""
-    ranges, cuts, grids = sweep._ranges, np.asarray(keep, np.int64), []
+    ranges = sweep._ranges
+    cuts = np.asarray(keep, np.int64)
+    grids = []
     for size in ranges.total:
         near = np.exp(-np.arange(math.log(detail / 15), math.log(100 * rows + 1e6), 15 / detail))
         near = near[near * size >= 0.5] if isinstance(size, int) else near[: 12 * detail // 15]
         grids.append(np.sort(np.r_[np.linspace(0, 1, detail + 1), near, 1 - near]) * size)
 
     def choose(number: int) -> tuple[Array, Array, Array]:
-        (ends, tp, fp), above = ranges.levels(number), ranges.offsets[number]
+        ends, tp, fp = ranges.levels(number)
+        above = ranges.offsets[number]
         ends = ends + ranges.edges[number]
         if rows <= detail:
             return ends, tp, fp
@@ -64,8 +67,7 @@ def chosen_levels(
 
 
 def score_range(sweep: Sweep) -> tuple[float, float]:
-    """The scores to show: 0 to 1 for most probabilities, else all but far outliers and
-    infinities."""
+    """The scores to show: 0 to 1 for most probabilities, else all but the far outliers."""
     ranges = sweep._ranges
 
     def finite(rows: Any) -> Array:
@@ -89,10 +91,8 @@ def score_range(sweep: Sweep) -> tuple[float, float]:
         return 0.0, 1.0
     inner = inner if len(inner) else scores
     reach = (inner[-1] - inner[0]) or math.inf
-    low, high = (
-        float(min(inner[0], max(scores[0], inner[0] - reach / 2))),
-        float(max(inner[-1], min(scores[-1], inner[-1] + reach / 2))),
-    )
+    low = float(min(inner[0], max(scores[0], inner[0] - reach / 2)))
+    high = float(max(inner[-1], min(scores[-1], inner[-1] + reach / 2)))
     if scores[0] >= 0 and scores[-1] <= 1 and high - low > 0.5:
         return 0.0, 1.0
     pad = max(abs(low) * 1e-6, 0.5) * (high - low <= abs(low) * 1e-9)
@@ -109,7 +109,8 @@ class Histogram(NamedTuple):
 
 def histogram(sweep: Sweep, thin: Sweep, bins: int = 40) -> Histogram:
     """The two classes' scores. Scores that take few values get a bin each."""
-    levels, (low, high) = np.sort(thin._levels()[0].astype(np.float64)), score_range(sweep)
+    levels = np.sort(thin._levels()[0].astype(np.float64))
+    low, high = score_range(sweep)
     levels = levels[(levels >= low) & (levels <= high)]
     step = np.diff(levels).min(initial=high - low)
     if step > 0 and (high - low) / step <= 2.6 * bins:

@@ -1,6 +1,6 @@
 """From each row's influence to a variance, however the rows were sampled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from rocsolid.analysis.bounds import critical
 from rocsolid.analysis.held import Held, Here
 from rocsolid.inputs.sample import Sample
+from rocsolid.kernels import threads
 from rocsolid.kernels.arrays import sums_by
 from rocsolid.kernels.moments import quotient
 from rocsolid.results.types import Array
@@ -43,6 +44,11 @@ class Design:
         assert isinstance(self.samples, Here)
         sample: Sample = self.samples.block
         return sample
+
+    @cached_property
+    def by_row(self) -> "Design":
+        """The same rows, as if they had no clusters."""
+        return replace(self, clustered=False)
 
     def sums(self, values: Any) -> Array:
         """Each group's weighted sum of a value for each row."""
@@ -100,8 +106,14 @@ class Design:
 
 
 def _row_squares(sample: Sample, influence: Array) -> Array:
-    square = sample.square if sample.sampling else sample.weight
-    return sample.add_up(influence**2 if square is None else square * influence**2)
+    def add_up(at: slice) -> Array:
+        block, squares = sample.block(at), influence[at] ** 2
+        weight = block.square if sample.sampling else block.weight
+        return block.add_up(squares if weight is None else weight * squares)
+
+    return np.asarray(
+        sum(threads.in_blocks(add_up, len(influence), 1 / (1 + sample.groups / 1000)))
+    )
 
 
 def cluster_groups(sample: Sample) -> Array:

@@ -57,7 +57,8 @@ def interval(
         )
     if (refusal := getattr(summary, "_no_interval", None)) is not None:
         raise InputError(f"There is no interval for this summary: {refusal}.")
-    level, expression = check_share("level", level), parse_expression(metric)
+    level = check_share("level", level)
+    expression = parse_expression(metric)
     if expression.end:
         raise InputError(
             f"interval gives both ends. Leave .{expression.end} out, and read it off the result."

@@ -59,7 +59,8 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     """
     from scipy.special import betainc
 
-    fewer, more = np.minimum(only_first, only_second), np.maximum(only_first, only_second)
+    fewer = np.minimum(only_first, only_second)
+    more = np.maximum(only_first, only_second)
     p_value = np.where(fewer == more, 1.0, np.minimum(2 * betainc(more.clip(1), fewer + 1, 0.5), 1))
     first, second = (only_first + 1) / (rows + 2), (only_second + 1) / (rows + 2)
     half = bounds.critical(level) * np.sqrt((first + second - (first - second) ** 2) / (rows + 2))
@@ -85,8 +86,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 def of_counts(
     joint: Cells, first: CountFit, second: CountFit, measure: Measure, level: float
 ) -> Differences:
-    """The difference in a count metric: McNemar's test for plain accuracy, else the delta
-    method."""
+    """The difference in a count metric, by the delta method; in plain accuracy, by McNemar's."""
     classes, groups = first.classes, first.design.groups
     (group, true), said = np.divmod(joint.first, classes), np.divmod(joint.second, classes)
     plain = not first.weighted and first.summary._prevalence is None
@@ -97,7 +97,8 @@ def of_counts(
         )
         only_first, only_second, rows = sums
         return mcnemar(only_first, only_second, rows, level)
-    (mine, my_slopes), (theirs, their_slopes) = first.slopes(measure), second.slopes(measure)
+    mine, my_slopes = first.slopes(measure)
+    theirs, their_slopes = second.slopes(measure)
     influence = pair_influence(my_slopes, joint.first, said[0]) - pair_influence(
         their_slopes, joint.first, said[1]
     )

@@ -81,7 +81,9 @@ def ranking(
     (0.5, 0.75)
     """
     warn_of_indexes({"y_true": y_true, "y_score": y_score, "query": query})
-    k, scores, gains = check_count("k", k), check_scores(y_score), _gains(y_true, pos_label)
+    k = check_count("k", k)
+    scores = check_scores(y_score)
+    gains = _gains(y_true, pos_label)
     check_length("y_score", len(scores.values), len(gains.values))
     if scores.values.shape != gains.values.shape or (query is not None and scores.values.ndim > 1):
         raise InputError(

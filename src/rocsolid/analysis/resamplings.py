@@ -90,13 +90,16 @@ def of_confusion(summary: Confusion | MultilabelConfusion, measure: Measure) -> 
     if isinstance(summary, MultilabelConfusion):
         if (mean := summary._row_mean(measure)) is not None:
             return of_mean(mean)
-        (truth, predicted, sample), statistic = summary._rows, summary._statistic(measure)
+        truth, predicted, sample = summary._rows
+        statistic = summary._statistic(measure)
         return _of_all_rows(
             lambda weight: statistic.of(label_counts(truth, predicted, weight).floats()),
             sample,
             truth.shape,
         )
-    cells, classes, statistic = summary._cells, len(summary.labels), summary._statistic(measure)
+    cells = summary._cells
+    classes = len(summary.labels)
+    statistic = summary._statistic(measure)
     stratified = _holds_sizes(measure, summary._prevalence) and (
         classes == 2 or measure.label is None
     )
@@ -109,8 +112,10 @@ def of_confusion(summary: Confusion | MultilabelConfusion, measure: Measure) -> 
         pairs = truth.astype(np.intp) * classes + predicted
         cell = (cells.first * classes + cells.second).searchsorted(pairs)
         draw = bootstrap.of_rows(sample, len(truth), truth if stratified else None)
-        draw, size = bootstrap.into_cells(draw, cell, len(cells.first)), len(truth)
-        units, clusters = _units(sample, np.ones(size, bool)), sample.clusters
+        draw = bootstrap.into_cells(draw, cell, len(cells.first))
+        size = len(truth)
+        units = _units(sample, np.ones(size, bool))
+        clusters = sample.clusters
     return Resampling(
         draw,
         lambda weight: statistic.of(class_counts(cells, weight, classes).floats())[0],
@@ -153,7 +158,9 @@ def replicate(
 
 def of_class_sweeps(sweeps: ClassSweeps, measure: Measure) -> Resampling:
     """Resampling for a metric of class scores."""
-    sample, truth, classes = sweeps._sample, sweeps._truth, len(sweeps)
+    sample = sweeps._sample
+    truth = sweeps._truth
+    classes = len(sweeps)
     if measure.metric.name == "top_k_accuracy":
         return of_mean(sweeps._top_k(int(measure.options["k"]), sample))
     if measure.label is not None:
@@ -188,7 +195,8 @@ def of_difference(
             if measure.label is None:
                 return of_class_sweeps(summary, measure)
             summary = summary._sweep(place_of(measure.label, summary.labels), aligned=True)
-        (weighed, positive, sample), prevalence = summary._aligned(), summary._prevalence
+        weighed, positive, sample = summary._aligned()
+        prevalence = summary._prevalence
         statistic = functools.partial(replicate, weighed.placement, measure, prevalence=prevalence)
         return _of_all_rows(
             statistic,

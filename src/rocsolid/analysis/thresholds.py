@@ -120,7 +120,8 @@ def choose_threshold(
     if found is None:
         raise _impossible(sweep, objective, limits)
     if confidence is not None:
-        found = _assured(sweep, objective, sign, limits, check_share("confidence", confidence))
+        confidence = check_share("confidence", confidence)
+        found = _assured(sweep, objective, sign, limits, confidence)
     return ThresholdChoice(
         *found.threshold(bool(strict)),
         sweep.lower_is_positive,
@@ -220,11 +221,13 @@ def _impossible(sweep: Sweep, objective: Measure, limits: Sequence[Limit]) -> In
         )
     facts = []
     for limit in limits:
-        sign, others = 1 if limit.condition.is_floor else -1, [x for x in limits if x is not limit]
+        sign = 1 if limit.condition.is_floor else -1
+        others = [x for x in limits if x is not limit]
         if found := best_cut(sweep, limit.measure, sign, [other.holds for other in others]):
             given = f"With {joined([x.condition.text for x in others])}, " if others else "Here "
         else:
-            given, found = "On its own, ", best_cut(sweep, limit.measure, sign)
+            given = "On its own, "
+            found = best_cut(sweep, limit.measure, sign)
         reach = (
             f"is at {'most' if sign > 0 else 'least'} {found.value:.6g}"
             if found

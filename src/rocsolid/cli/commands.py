@@ -10,7 +10,7 @@ import typer
 
 from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
-from rocsolid.cli.output import emit, emit_json, emphasis, tell
+from rocsolid.cli.output import emit, emit_json, emphasis, tell, terminal_width
 from rocsolid.cli.progress import Bar
 from rocsolid.results.errors import InputError, counted
 
@@ -65,7 +65,17 @@ def report(
     plots: _PlotsFlag = None,
     plot_format: _PictureFlag = Picture.png,
 ) -> None:
-    """Evaluate the predictions in a file. Commonly named columns are found by themselves."""
+    """Evaluate the predictions in a file. Commonly named columns are found by themselves.
+
+    A gate names a metric: roc_auc, average_precision, accuracy, precision (ppv), recall
+    (sensitivity), specificity, npv, f1, mcc, brier, log_loss, flagged and more; with many classes,
+    also f1_macro and the like. It may be narrowed:
+
+    - `recall.low>=0.8`: the lower end of the interval
+    - `recall(label=cat)>=0.8`, `recall(each=class)>=0.5`: one class, or every class
+    - `roc_auc(each=month)>=0.8`: every slice of a --by column
+    - `roc_auc(model=new, minus=old).low>0`: one model against another
+    """
     from rocsolid.render.judgements import gates
     from rocsolid.render.outline import outline
     from rocsolid.render.text import sections_text
@@ -116,7 +126,7 @@ def _show(
     elif form == Format.markdown:
         emit(markdown.sections_markdown(sections()))
     else:
-        emit(text.sections_text(sections(), emphasis))
+        emit(text.sections_text(sections(), emphasis, max(terminal_width(), text.WIDTH)))
 
 
 def threshold(
@@ -142,7 +152,7 @@ def threshold(
         ),
     ] = None,
     confidence: Annotated[
-        float | None,
+        str | None,
         flag(
             _GOAL,
             "P",

@@ -18,13 +18,14 @@ FLAGS = {
     "sample_weight": "--weight",
     "rng": "--seed",
     "costs": "--cost",
+    "lower_for": "--lower-is-positive-for",
 } | {
     name: f"--{name.replace('_', '-')}"
     for name in (
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level"),
-        *("id", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
+        *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )
 }
 
@@ -89,16 +90,35 @@ def _input(
     lower_is_positive: Annotated[
         bool, flag(CLASSES, None, "Low scores stand for the positive class.", "--lower-is-positive")
     ] = False,
+    lower_for: Annotated[
+        list[str] | None,
+        flag(
+            CLASSES,
+            "MODEL",
+            "The same, for one model only; repeat for more.",
+            "--lower-is-positive-for",
+        ),
+    ] = None,
     softmax: Annotated[
         bool, flag(CLASSES, None, "Turn class logits into probabilities.", "--softmax")
     ] = False,
     prevalence: Annotated[
-        float | None,
-        flag(CLASSES, "P", "Restate the results for this share of positives.", "--prevalence"),
+        str | None,
+        flag(
+            CLASSES,
+            "P",
+            "Restate the results for this share of positives, as in 0.1 or 10%.",
+            "--prevalence",
+        ),
     ] = None,
     by: Annotated[
         list[str] | None,
-        flag(COLUMNS, "COL", "Report each value of this column too; repeat for more.", "--by"),
+        flag(
+            COLUMNS,
+            "COL",
+            "Report each value too; repeat for more. `COL:month`, `:year` or `:day` groups dates.",
+            "--by",
+        ),
     ] = None,
     cluster: Annotated[
         str | None,
@@ -106,6 +126,15 @@ def _input(
     ] = None,
     id: Annotated[
         str | None, flag(COLUMNS, "COL", "The column that names the rows.", "--id")
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        flag(
+            READING,
+            "TEST",
+            "Only the rows that pass, as in `month=2026-01` or `age>=65`; repeat for more.",
+            "--where",
+        ),
     ] = None,
     truth_file: Annotated[
         str | None,
@@ -133,13 +162,17 @@ def _input(
         str | None, flag(READING, "ADDRESS", "Have a Dask cluster do the work.", "--scheduler")
     ] = None,
     level: Annotated[
-        float, flag(OUTPUT, "P", "The confidence level; 0.95 by default.", "--level")
-    ] = 0.95,
+        str, flag(OUTPUT, "P", "The confidence level; 0.95 by default.", "--level")
+    ] = "0.95",
     rng: Annotated[
         int, flag(OUTPUT, "N", "The seed of any bootstrap; 0 by default.", "--seed")
     ] = 0,
 ) -> Input:
-    options = {name: value for name, value in locals().items() if name != "files"}
+    options = {
+        name: value for name, value in locals().items() if name not in ("files", "lower_for")
+    }
+    if lower_for and not lower_is_positive:
+        options["lower_is_positive"] = dict.fromkeys(lower_for, True)
     return Input(files, options | {"labels": label_list(labels)})
 
 

@@ -74,7 +74,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="backslashreplace")
-    status, typed = 0, shlex.join(["rocsolid", *(sys.argv[1:] if arguments is None else arguments)])
+    status = 0
+    typed = shlex.join(["rocsolid", *(sys.argv[1:] if arguments is None else arguments)])
     try:
         with _stopping_on_signals(), spelling(FLAGS | {"": typed}), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_, **__: tell(str(message))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections.abc import Iterable
 from typing import Any
@@ -29,6 +30,11 @@ def emphasis(line: str) -> str:
         sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     )
     return f"\x1b[1m{line}\x1b[0m" if wanted else line
+
+
+def terminal_width() -> int:
+    """The columns of the terminal that results go to; 0 if they go elsewhere."""
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 0
 
 
 def tell(message: str) -> None:

@@ -11,12 +11,12 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.engines.checking import as_columns, dataset, refuse_all_bad
+from rocsolid.engines.checking import as_columns, dataset, refuse_no_rows
 from rocsolid.engines.matching import Block, Table, joined, numbered
 from rocsolid.engines.provenance import provenance
 from rocsolid.inputs.classes import classes_of, codes_in, refuse_ids
 from rocsolid.inputs.labels import Labels
-from rocsolid.inputs.sample import refuse_all_zero
+from rocsolid.inputs.sample import check_scale
 from rocsolid.inputs.slices import check_slice_count
 from rocsolid.report.dataset import Dataset
 from rocsolid.report.options import Options
@@ -26,7 +26,7 @@ from rocsolid.scatter.outline import Outline
 from rocsolid.scatter.pool import Pool
 from rocsolid.scatter.shards import Shards
 from rocsolid.scatter.study import ScatteredStudy
-from rocsolid.tables.arguments import arguments
+from rocsolid.tables.arguments import arguments, usable
 from rocsolid.tables.meaning import Meaning, Texts
 from rocsolid.tables.plan import Plan
 from rocsolid.tables.scan import Rows, Want, joined_rows, refuse_empty
@@ -85,33 +85,48 @@ def in_blocks(
     if len(tables) > 1:
         table, note = joined(plan, tables, block_rows(table.blocks.pool, plan), drop_missing)
         notes.append(note)
-    usable = table.blocks.map(_usable)
-    survey = usable.reduce_if_any(lambda block: Survey.of(plan, block.rows), Survey.merged)
+    good = table.blocks.map(_usable)
+    survey = good.reduce_if_any(lambda block: Survey.of(plan, block.rows), Survey.merged)
+    dropped = table.size - (survey.rows if survey else 0)
+    if plan.where:
+        dropped = table.blocks.sum(lambda block: usable(block.rows)[1])
     if survey is None:
-        refuse_all_bad(plan)
+        refuse_no_rows(plan, dropped)
     meaning = Meaning(plan, texts, survey, options.labels, options.pos_label)
     options = replace(options, labels=meaning.labels, pos_label=meaning.positive)
-    blocks = usable.map(partial(_counting, weight=plan.weight, types=survey.types))
+    blocks = good.map(partial(_counting, weight=plan.weight, types=survey.types))
     study = _study(meaning, blocks, options, survey.rows)
-    return study, provenance(meaning, notes, table.size - survey.rows)
+    return study, provenance(meaning, notes, table.size, survey.rows, dropped)
 
 
 def _study(meaning: Meaning, blocks: Shards[Block], options: Options, rows: int) -> Study:
-    present = blocks.reduce_if_any(partial(_present, meaning), _united)
+    if meaning.plan.weight:
+        _check_weights(meaning, meaning.plan.weight, blocks, options.weight_kind == "frequency")
+    present, values = blocks.reduce(partial(_present, meaning), _united)
     with as_columns(meaning):
-        if present is None:
-            refuse_all_zero("sample_weight")
-        options = replace(options, labels=options.labels or _classes(meaning, present[0], rows))
-        slices = {name: sorted(values) for name, values in present[1].items()}
-        for name, values in slices.items():
-            check_slice_count(name, len(values), max(len(options.labels), 2))
+        options = replace(options, labels=options.labels or _classes(meaning, present, rows))
+    slices = {name: sorted(own) for name, own in values.items()}
     datasets = blocks.map(partial(_dataset, meaning, options, slices)).kept()
     outline = datasets.reduce(Outline.of, Outline.joined)
-    named = {name: Labels(values, np.empty(0)) for name, values in slices.items()}
+    for name, own in slices.items():
+        check_slice_count(name, len(own), len(outline.labels))
+    named = {name: Labels(own, np.empty(0)) for name, own in slices.items()}
     row_id, cluster = meaning.plan.id, meaning.plan.cluster
     ids = row_id and blocks.map(lambda block: block.rows.values[row_id]).kept()
     owners = cluster and numbered(blocks.map(lambda block: block.rows.values[cluster]))
     return ScatteredStudy(replace(outline, slices=named), options, datasets, ids, owners)
+
+
+def _check_weights(meaning: Meaning, want: Want, blocks: Shards[Block], counts: bool) -> None:
+    def extent(block: Block) -> tuple[float, float]:
+        weight = block.rows.values[want]
+        return float(weight.max()), float(weight.sum(dtype=np.float64))
+
+    found = blocks.collect(extent)
+    largest, total = max((own for own, _ in found), default=0.0), sum(own for _, own in found)
+    if 0 <= largest < np.inf:  # Otherwise a block will name the row.
+        with as_columns(meaning):
+            check_scale(largest, total if counts else None)
 
 
 def _only(block: Block, kept: Any) -> Block | None:
@@ -121,10 +136,11 @@ def _only(block: Block, kept: Any) -> Block | None:
 
 
 def _usable(block: Block) -> Block | None:
-    """The rows that lack nothing."""
+    """The rows that are chosen and lack nothing."""
     if not block.rows.size:
         return None
-    return block if block.rows.bad is None else _only(block, ~block.rows.bad)
+    kept, _ = usable(block.rows)
+    return block if kept is None else _only(block, kept)
 
 
 def _counting(block: Block, weight: Want | None, types: Mapping[Want, Any]) -> Block | None:

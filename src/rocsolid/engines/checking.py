@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from rocsolid.report.dataset import Dataset, check_dataset
 from rocsolid.report.options import Options
-from rocsolid.results.errors import InputError, RowsError, called
+from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
 from rocsolid.tables.arguments import arguments
 from rocsolid.tables.meaning import Meaning
 from rocsolid.tables.plan import Plan
@@ -36,10 +36,19 @@ def dataset(
     """The Dataset of rows that lack nothing. `positions` is None if they are all the table's."""
     with as_columns(meaning, positions, whole):
         y_true, y_score, y_pred, columns = arguments(meaning, rows)
-        data = check_dataset(y_true, y_score, y_pred, options, **columns)
+        data = check_dataset(y_true, y_score, y_pred, options, whole=whole, **columns)
     return replace(data, numbering=positions)
 
 
-def refuse_all_bad(plan: Plan) -> NoReturn:
-    """Raise for a table of which no row can be used."""
-    raise InputError(f"Every row of {plan.name} lacks a value. Check the columns chosen.")
+def refuse_no_rows(plan: Plan, dropped: int) -> NoReturn:
+    """Raise for a table of which no row can be used, `dropped` of them for lack of a value."""
+    tests = joined([str(want.where) for want in plan.where])
+    if dropped:
+        rows = f"Every row of {plan.name}" + f" with {tests}" * bool(tests)
+        raise InputError(f"{rows} lacks a value. Check the columns chosen.")
+    column = plan.where[0].column
+    table = next(table for table in plan.tables if column in table.names)
+    raise InputError(
+        f"No row of {plan.name} has {tests}. Among its first rows, {quoted(column)} holds "
+        f"{listed(list(dict.fromkeys(table.sample(column))))}. Change {option('where')}."
+    )

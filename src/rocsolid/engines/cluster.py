@@ -97,7 +97,9 @@ class _Reading:
 
     def __init__(self, table: Parts, wants: Sequence[Want], drop_missing: bool) -> None:
         self._samples = {want.column: table.sample(want.column) for want in wants}
-        self._wants, self._drop, self._flags = wants, drop_missing, current_spelling()
+        self._wants = wants
+        self._drop = drop_missing
+        self._flags = current_spelling()
 
     def frame(self, frame: Any, partition: int, first: int) -> Piece:
         """Read some rows of a data frame."""
@@ -118,7 +120,8 @@ class _Reading:
             return InputError(str(error))
         if not batches:
             return None
-        rows, texts = joined_rows(batches), {w: list(cells) for w, cells in scanner.texts.items()}
+        rows = joined_rows(batches)
+        texts = {w: list(cells) for w, cells in scanner.texts.items()}
         return rows, Facts(rows.size, _checksum(rows, texts), texts, part.source.notes)
 
 
@@ -140,7 +143,8 @@ def _read(pieces: Sequence[Piece]) -> list[tuple[Rows, Facts]]:
 def _scanned(
     cluster: Cluster, table: Parts, wants: Sequence[Want], drop_missing: bool, rows: int
 ) -> Shards[list[tuple[Rows, Facts]]]:
-    reading, first = _Reading(table, wants, drop_missing), table.parts[0]
+    reading = _Reading(table, wants, drop_missing)
+    first = table.parts[0]
     if isinstance(first.source, Distributed):
         columns = [first.source.names.index(name) for name in check_columns(first, wants)]
         found = cluster.scan(first.source.whole, columns, rows, reading.frame)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rocsolid.engines import budget
-from rocsolid.engines.checking import dataset, refuse_all_bad
+from rocsolid.engines.checking import dataset, refuse_no_rows
 from rocsolid.engines.provenance import provenance
 from rocsolid.report.options import Options
 from rocsolid.report.study import Study
 from rocsolid.results.report import Source
-from rocsolid.tables.arguments import without_bad
+from rocsolid.tables.arguments import usable
 from rocsolid.tables.join import join, join_note
 from rocsolid.tables.meaning import Meaning, Texts
 from rocsolid.tables.plan import Plan
@@ -71,10 +71,12 @@ def _in_memory(
         names = plan.tables[0].name, plan.tables[1].name
         rows, lost = join(rows, tables.pop(), plan.keys, names, drop_missing)
         notes.append(join_note(plan.keys, names[1], lost))
-    read, (rows, positions) = rows.size, without_bad(rows)
+    read, (kept, dropped) = rows.size, usable(rows)
+    positions = None if kept is None else kept.nonzero()[0]
+    rows = rows if positions is None else rows.take(positions)
     if not rows.size:
-        refuse_all_bad(plan)
+        refuse_no_rows(plan, dropped)
     meaning = Meaning(plan, texts, Survey.of(plan, rows), options.labels, options.pos_label)
     options = replace(options, labels=meaning.labels, pos_label=meaning.positive)
     study = Study(dataset(meaning, rows, positions, options), options)
-    return study, provenance(meaning, notes, read - rows.size)
+    return study, provenance(meaning, notes, read, rows.size, dropped)

@@ -72,13 +72,17 @@ def joined(plan: Plan, tables: Sequence[Table], rows: int, drop_missing: bool) -
             for table, key, name in zip(tables, keys, names, strict=True)
         ]
 
-    def pair(predictions: Block, truth: Block) -> tuple[Block, int]:
-        both, lost = join(predictions.rows, truth.rows, keys, names, drop_missing, whole=False)
+    def pair(predictions: Block, truth: Block, drop: bool = drop_missing) -> tuple[Block, int]:
+        both, lost = join(predictions.rows, truth.rows, keys, names, drop, whole=False)
         return predictions._replace(rows=both), lost
 
     paired = sides[0].map(pair, sides[1]).kept()
-    note = join_note(keys, names[1], sum(paired.collect(lambda found: found[1])))
-    return Table(paired.map(lambda found: found[0]), tables[0].size), note
+    lost = sum(paired.collect(lambda found: found[1]))
+    if lost == tables[1].size:  # No id is in both, which dropping rows cannot mend.
+        sides[0].collect(lambda predictions, truth: pair(predictions, truth, False)[1], sides[1])
+    return Table(paired.map(lambda found: found[0]), tables[0].size), join_note(
+        keys, names[1], lost
+    )
 
 
 def _by_id(blocks: Shards[Block], key: Want, name: str, targets: int) -> Shards[Block]:

@@ -137,10 +137,8 @@ class OnDask(Cluster):
         return pd.concat([rows for rows in found if len(rows)] or found).head(SAMPLE_ROWS)
 
     def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
-        partitions, shared = (
-            frame[[frame.columns[at] for at in columns]].to_delayed(),
-            _literal(read),
-        )
+        partitions = frame[[frame.columns[at] for at in columns]].to_delayed()
+        shared = _literal(read)
         tasks = [delayed(_read)(shared, *numbered) for numbered in enumerate(partitions)]
         return self._persist(tasks), len(tasks)
 

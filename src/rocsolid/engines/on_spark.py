@@ -132,7 +132,9 @@ def _in_order(number: int, inputs: Sequence[Any]) -> list[Any]:
 
 def _pieces(names: list[str], rows: int, read: Reader, batches: Iterable[Any]) -> Iterator[Any]:
     context = TaskContext.get()
-    partition, first, held = context.partitionId() if context else 0, 0, list[Any]()
+    partition = context.partitionId() if context else 0
+    first = 0
+    held = list[Any]()
     for batch in itertools.chain(batches, [None]):
         held += [batch] * (batch is not None)
         size = sum(one.num_rows for one in held)

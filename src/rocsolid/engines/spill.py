@@ -16,7 +16,6 @@ import numpy as np
 
 from rocsolid.engines.budget import share_out
 from rocsolid.kernels import threads
-from rocsolid.kernels.arrays import rows_by_code
 from rocsolid.results.errors import InputError, option
 from rocsolid.scatter.pool import Pool, Task
 from rocsolid.tables.scan import Progress
@@ -43,24 +42,32 @@ class _File:
         self.close = weakref.finalize(self, self._file.close)
         self._lock, self._end = threading.Lock(), 0
 
-    def write(self, value: Any) -> tuple[int, int]:
-        """Add a value, and give its start and size."""
-        data = memoryview(pickle.dumps(value, 5))
+    def write(self, data: bytes) -> int:
+        """Add some bytes, and give their start."""
+        left = memoryview(data)
         with self._lock, _on_disk():
-            start, size = self._file.seek(self._end), len(data)
-            while data:
-                data = data[self._file.write(data) :]
-            self._end += size
-        return start, size
+            start = self._file.seek(self._end)
+            while left:
+                left = left[self._file.write(left) :]
+            self._end += len(data)
+        return start
 
-    def read(self, start: int, size: int) -> Any:
-        """The value that was written here."""
+    def read(self, start: int, size: int) -> memoryview:
+        """The bytes that were written here."""
         left = data = memoryview(np.empty(size, np.uint8).data)
         with self._lock, _on_disk():
             self._file.seek(start)
             while left:
                 left = left[self._file.readinto(left) or size :]
-        return pickle.loads(data)
+        return data
+
+    def put(self, value: Any) -> tuple[int, int]:
+        """Add a value, and give its start and size."""
+        return self.write(data := pickle.dumps(value, 5)), len(data)
+
+    def get(self, start: int, size: int) -> Any:
+        """The value that was put here."""
+        return pickle.loads(self.read(start, size))
 
 
 class Spill(Pool):
@@ -98,31 +105,33 @@ class Spill(Pool):
 
     def store(self, values: Iterable[Any]) -> tuple[Any, int]:
         file = self._file()
-        places = [file.write(value) for value in values]
-        return lambda number: file.read(*places[number]), len(places)
+        places = [file.put(value) for value in values]
+        return lambda number: file.get(*places[number]), len(places)
 
     def collect(self, task: Task, inputs: Sequence[Any], numbers: Sequence[int]) -> list[Any]:
         return self._run(task, inputs, numbers, lambda result: result)
 
     def keep(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
         file = self._file()
-        places = self._run(task, inputs, range(count), file.write)
-        return lambda number: file.read(*places[number])
+        places = self._run(task, inputs, range(count), file.put)
+        return lambda number: file.get(*places[number])
 
     def exchange(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
         file = self._file()
 
-        def write(pieces: dict[int, Any]) -> Any:
-            written = [(target, *file.write(piece)) for target, piece in pieces.items()]
-            return np.array(written, np.int64).reshape(-1, 3)
+        # Each block's pieces have an index on the disk, so memory is not blocks × targets.
+        def write(pieces: dict[int, Any]) -> int:
+            index = np.zeros((targets, 2), np.int64)
+            for target, piece in pieces.items():
+                index[target] = file.put(piece)
+            return file.write(index.tobytes())
 
-        by_source = self._run(task, inputs, range(count), write)
-        sources = np.repeat(np.arange(count), list(map(len, by_source)))
-        places = np.concatenate(by_source)
-        rows = rows_by_code(places[:, 0])
-        return lambda target: [
-            (int(sources[at]), file.read(*places[at, 1:].tolist())) for at in rows.get(target, ())
-        ]
+        def read(target: int) -> list[tuple[int, Any]]:
+            places = (file.read(index + 16 * target, 16).cast("q") for index in indexes)
+            return [(source, file.get(*place)) for source, place in enumerate(places) if place[1]]
+
+        indexes = self._run(task, inputs, range(count), write)
+        return read
 
     def close(self) -> None:
         for file in list(self._files):

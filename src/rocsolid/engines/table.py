@@ -1,7 +1,7 @@
 """Evaluate a file or a data frame."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -14,9 +14,12 @@ from rocsolid.report.report import Report
 from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
+from rocsolid.results.types import WeightKind
 from rocsolid.tables.opening import Part, Parts, Reading, open_table
-from rocsolid.tables.plan import Named, make_plan
+from rocsolid.tables.plan import Named
+from rocsolid.tables.planning import make_plan
 from rocsolid.tables.scan import Progress, distinct_texts
+from rocsolid.tables.where import Where
 
 
 def evaluate_table(
@@ -30,13 +33,25 @@ def evaluate_table(
     by: str | Sequence[str] | None = None,
     cluster: str | None = None,
     id: str | None = None,
+    where: str | Sequence[str] | None = None,
     truth_file: Any = None,
     drop_missing: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
     memory: int | str | None = None,
     scheduler: Any = None,
-    **options: Any,
+    labels: Any = None,
+    pos_label: Any = None,
+    threshold: float | Mapping[str, float] | None = None,
+    strict: bool = False,
+    lower_is_positive: bool | Mapping[str, bool] = False,
+    softmax: bool = False,
+    prevalence: float | None = None,
+    require: str | Iterable[str] | None = None,
+    level: float = 0.95,
+    rng: Any = 0,
+    sample_weight: str | None = None,
+    weight_kind: WeightKind = "sampling",
 ) -> Report:
     """Evaluate the predictions in a table. Commonly named columns are found by themselves.
 
@@ -46,22 +61,26 @@ def evaluate_table(
         truth: The column of true labels. "y_{}" names a column of 0 and 1 for each label.
         score, pred: A column for each model. "p_{}" names a column for each class.
         weight, count: A column of sampling weights, or of how many rows each row stands for.
-        by, cluster: The columns to slice by, and the column of patients or users.
+        by: The columns to slice by. "date:month", "date:year" or "date:day" groups dates.
+        cluster: The column of patients or users.
         id: The column that names the rows.
+        where: Evaluate only the rows that pass tests such as "month=2026-01" or "age>=65".
         truth_file: Another source that holds the truth, joined by id.
         drop_missing: Leave out, and count, the rows that lack a usable value.
         encoding, sheet: The text encoding and the workbook's sheet, where they cannot be told.
         memory: How much to use, as bytes or like "512MB". Rows that need more are spilled to
             disk. By default, half of what is available.
         scheduler: The address of a Dask scheduler, or a Client, whose workers are to do the work.
-        options: Those of `evaluate` that are not columns, such as `threshold` and `require`.
+        labels, pos_label, threshold, strict, lower_is_positive, softmax, prevalence, require,
+            level, rng: As for `evaluate`.
+        sample_weight, weight_kind: `evaluate`'s way to say `weight` or `count`.
 
     >>> evaluate_table({"label": [0, 0, 1, 1], "score": [0.1, 0.4, 0.35, 0.8]})["roc_auc"].value
     0.75
     """
-    given = {name: value for name, value in locals().items() if name not in ("source", "options")}
+    given = {name: value for name, value in locals().items() if name != "source"}
     with contextlib.ExitStack() as cleanup:
-        study, provenance = study_table(source, cleanup, **given, **options)
+        study, provenance = study_table(source, cleanup, **given)
         report = assemble(study, provenance)
         study.detach()
     return report
@@ -83,7 +102,8 @@ def study_table(
 ) -> tuple[Study, Source]:
     """The Study of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends."""
     named, options = _named_and_options(given)
-    size, how = budget(memory), Reading(encoding, sheet, named.all(), cleanup)
+    size = budget(memory)
+    how = Reading(encoding, sheet, named.all(), cleanup)
     sources = [source] if truth_file is None else [source, truth_file]
     cluster = cluster_for(sources, scheduler, cleanup)
     if cluster is None:
@@ -119,7 +139,8 @@ def _named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
             raise InputError(f"{option(role)} takes one column, not {len(names)}. Name just one.")
         return names[0] if names else None
 
-    weight, count = one("sample_weight") or one("weight"), one("count")
+    weight = one("sample_weight") or one("weight")
+    count = one("count")
     if weight is not None and count is not None:
         raise InputError(f"Give {option('weight')} or {option('count')}, not both.")
     given.pop("weight", None)
@@ -131,6 +152,7 @@ def _named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
         several("by"),
         one("cluster"),
         one("id"),
+        [Where.of(text) for text in several("where")],
     )
     given |= {} if count is None else {"weight_kind": "frequency"}
     given |= {} if given.get("labels") is None else {"labels": list(given["labels"])}

@@ -152,7 +152,8 @@ def refuse_missing(name: str, missing: Array) -> None:
 
 def refuse(name: str, bad: Array, noun: str, fix: str, aside: str = "") -> NoReturn:
     """Raise for the values marked `bad`, giving their number and the place of the first."""
-    count, first = int(np.count_nonzero(bad)), np.unravel_index(bad.argmax(), bad.shape)
+    count = int(np.count_nonzero(bad))
+    first = np.unravel_index(bad.argmax(), bad.shape)
     place = f"position {first[0]}" + (f", column {first[1]}" if len(first) > 1 else "")
     which = "the first " if count > 1 else ""
     error = RowsError(f"{name} has {counted(count, noun)}{aside}, {which}at {place}. {fix}")

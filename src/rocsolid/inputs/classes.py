@@ -1,5 +1,6 @@
 """Decide what the classes are, which one is positive, and which column belongs to which."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -128,8 +129,11 @@ def plain_pair(classes: Sequence[Label]) -> tuple[Label, Label] | None:
     >>> plain_pair(["no", "yes"]), plain_pair([0]), plain_pair(["cat", "dog"])
     (('no', 'yes'), (0, 1), None)
     """
-    if len(classes) > 2:
-        return None
+    return None if len(classes) > 2 else _plain_pair(*classes)
+
+
+@functools.lru_cache(maxsize=256, typed=True)
+def _plain_pair(*classes: Label) -> tuple[Label, Label] | None:
     words = {str(label).casefold(): label for label in classes}
     for pair in _OPPOSITES if len(words) == len(classes) else ():
         if words.keys() <= set(pair):

@@ -91,7 +91,8 @@ def _in_own_library(values: Any, name: str, classes_only: bool) -> Labels | None
             if any(chunk.dictionary.null_count for chunk in column.chunks):
                 column = column.cast(column.type.value_type).dictionary_encode()
             column = column.unify_dictionaries().combine_chunks()
-        distinct, codes = column.dictionary.to_pylist(), from_arrow(column.indices, name)
+        distinct = column.dictionary.to_pylist()
+        codes = from_arrow(column.indices, name)
     elif library(values) == "pandas" and values.ndim == 1 and len(values):
         categorical = values.dtype.name == "category"
         if not categorical and values.dtype.kind in "biufmM" and not hasattr(values.dtype, "tz"):
@@ -108,6 +109,12 @@ def _in_own_library(values: Any, name: str, classes_only: bool) -> Labels | None
 
 
 def _from_integers(array: Array) -> Labels:
+    if (
+        array.itemsize > 1
+        and len(array) > threads.BLOCK
+        and (small := arrays.as_bytes(array)) is not None
+    ):
+        array = small
     low, high = map(int, arrays.extremes(array))
     if array.dtype == bool:
         codes: Array = array.view(np.uint8)
@@ -115,7 +122,8 @@ def _from_integers(array: Array) -> Labels:
     if high - low >= max(1 << 16, 2 * len(array)) or high >= 1 << 63:
         distinct, codes = np.unique(array, return_inverse=True)
         return Labels(distinct.tolist(), codes.astype(arrays.code_type(len(distinct))))
-    codes = arrays.copied(array, arrays.code_type(high - low + 1))
+    narrow = arrays.code_type(high - low + 1)
+    codes = array if array.dtype == narrow and not low else arrays.copied(array, narrow)
     if low:
         codes -= np.int64(low).astype(codes.dtype)  # Both wrap round alike.
     if high - low < 2:
@@ -177,9 +185,8 @@ def from_distinct(
     if text.any() and not text.all():
         word, number = values[text.argmax()], values[text.argmin()]
         raise InputError(
-            f"{name} mixes strings and numbers: {quoted(word)} at position "
-            f"{text[codes].argmax()} and {number} at position {text[codes].argmin()}. "
-            "Convert them all to one type."
+            f"{name} mixes strings and numbers: {quoted(word)} at position {text[codes].argmax()} "
+            f"and {number} at position {text[codes].argmin()}. Convert them all to one type."
         )
     fractional = np.array([isinstance(value, float) for value in values])
     if classes_only and fractional.any():

@@ -1,6 +1,6 @@
 """How the rows were sampled: their weights, and the clusters that they come in."""
 
-from typing import Any, NamedTuple, NoReturn, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -75,11 +75,12 @@ class Sample(NamedTuple):
         return by_group[0] if self.group is None else by_group.take(self.group)
 
     def block(self, at: slice) -> "Sample":
-        """The weights of some consecutive rows."""
-        weight, squares = (
-            None if column is None else column[at] for column in (self.weight, self.squares)
+        """The weights and groups of some consecutive rows."""
+        weight, group, squares = (
+            None if column is None else column[at]
+            for column in (self.weight, self.group, self.squares)
         )
-        return Sample(weight, squares=squares)
+        return Sample(weight, None, group, self.groups, squares)
 
     def take(self, rows: Array) -> "Sample":
         """The sample of some of the rows."""
@@ -116,13 +117,16 @@ def check_addable(sampling: bool, other_sampling: bool, clustered: bool) -> None
 
 
 def check_sample(
-    rows: int, sample_weight: Any, weight_kind: str, cluster: Any = None
+    rows: int, sample_weight: Any, weight_kind: str, cluster: Any = None, whole: bool = True
 ) -> tuple[Sample, Array | None]:
-    """The sample, and the positions of the rows that count if zero weights leave some out."""
+    """The sample, and the positions of the rows that count if zero weights leave some out.
+
+    Unless these are the `whole` of the rows, the caller must `check_scale` on all of them.
+    """
     check_choice("weight_kind", weight_kind, ("sampling", "frequency"))
     weight = codes = kept = None
     if sample_weight is not None:
-        weight, kept = _check_weights(sample_weight, rows, weight_kind == "frequency")
+        weight, kept = _check_weights(sample_weight, rows, weight_kind == "frequency", whole)
     if cluster is not None:
         codes = encode_column(cluster, "cluster", classes_only=False).codes.astype(np.intp)
         check_length("cluster", len(codes), rows)
@@ -130,7 +134,7 @@ def check_sample(
     return (sample, None) if kept is None else (sample.take(kept), kept)
 
 
-def _check_weights(values: Any, rows: int, counts: bool) -> tuple[Array, Array | None]:
+def _check_weights(values: Any, rows: int, counts: bool, whole: bool) -> tuple[Array, Array | None]:
     name = "sample_weight"
     weight, low, high = check_scores(values, name)
     if weight.ndim != 1:
@@ -140,28 +144,28 @@ def _check_weights(values: Any, rows: int, counts: bool) -> tuple[Array, Array |
         refuse(name, weight < 0, "negative weight", "Give weights of zero or more.")
     if high == np.inf:
         refuse(name, np.isinf(weight), "infinite weight", "Give finite weights.")
-    if high == 0:
-        refuse_all_zero(name)
-    if counts:
-        if weight.dtype.kind == "f" and (fractional := weight % 1 != 0).any():
-            fix = (
-                f"Counts are whole numbers; give other weights as {option('sample_weight')} alone."
-            )
-            refuse(name, fractional, "fractional count", fix)
-        if weight.sum(dtype=np.float64) >= 2.0**61:
-            raise InputError(f"The counts in {name} add up to 2**61 or more. Scale them down.")
-    elif not 1 / _WEIGHT_LIMIT <= float(high) <= _WEIGHT_LIMIT:
-        raise InputError(
-            f"The largest weight in {name} is {float(high):g}, too extreme to square and sum. "
-            "Divide the weights by it: scaling them all changes no result."
-        )
+    if counts and weight.dtype.kind == "f" and (fractional := weight % 1 != 0).any():
+        fix = f"Counts are whole numbers; give other weights as {option('sample_weight')} alone."
+        refuse(name, fractional, "fractional count", fix)
+    if whole:
+        check_scale(float(high), weight.sum(dtype=np.float64) if counts else None)
     weight = weight.astype(np.int64 if counts else np.float64, copy=False)
     return weight, weight.nonzero()[0] if low == 0 else None
 
 
-def refuse_all_zero(name: str) -> NoReturn:
-    """Raise for weights that leave no row."""
-    raise InputError(f"Every weight in {name} is zero. Give some row a weight above zero.")
+def check_scale(largest: float, count: float | None) -> None:
+    """Refuse weights that are all zero or too extreme. `count` is their sum, if they are counts."""
+    if largest == 0:
+        raise InputError(
+            "Every weight in sample_weight is zero. Give some row a weight above zero."
+        )
+    if count is not None and count >= 2.0**61:
+        raise InputError("The counts in sample_weight add up to 2**61 or more. Scale them down.")
+    if count is None and not 1 / _WEIGHT_LIMIT <= largest <= _WEIGHT_LIMIT:
+        raise InputError(
+            f"The largest weight in sample_weight is {largest:g}, too extreme to square and sum. "
+            "Divide the weights by it: scaling them all changes no result."
+        )
 
 
 def keep(column: Column, rows: Array | None) -> Column:

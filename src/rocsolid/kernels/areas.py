@@ -11,25 +11,10 @@ from rocsolid.kernels.ranges import Steps, Weight
 from rocsolid.results.types import Array
 
 
-def doubled_losses(steps: Steps) -> Array:
-    """For a positive at each step, twice the negative weight that outranks it, ties counting
-    half. Doubling keeps counts whole."""
-    doubled: Array = steps.fp + steps.fp_before
-    return doubled
-
-
 def precisions(steps: Steps, odds: Any = 1.0) -> Array:
     """The precision at each step, with the negatives' weight multiplied by `odds`."""
     precision: Array = steps.tp / (steps.tp + odds * steps.fp)
     return precision
-
-
-def roc_share(steps: Steps) -> Any:
-    """A range's doubled weight of pairs that are ranked the wrong way; exact for counts."""
-    losses = doubled_losses(steps)
-    if losses.dtype.kind == "i" and steps.through.pos * steps.through.neg >= 1 << 62:
-        losses = losses.astype(object)
-    return total(steps.pos, losses)
 
 
 def roc_area(shares: Sequence[Any], weight: Weight) -> float:

@@ -29,6 +29,19 @@ def copied(values: Array, dtype: Any = None) -> Array:
     return out
 
 
+def as_bytes(integers: Array) -> Array | None:
+    """Integers as uint8, read from memory just once; None if any is outside 0 to 255."""
+    if not 0 <= np.bitwise_or.reduce(integers[:1024]) < 256:
+        return None
+    out = np.empty(len(integers), np.uint8)
+
+    def fits(at: slice) -> bool:
+        np.copyto(out[at], integers[at], "unsafe")
+        return bool(0 <= np.bitwise_or.reduce(integers[at]) < 256)
+
+    return out if all(threads.in_blocks(fits, len(integers))) else None
+
+
 def gathered(values: Array, index: Array) -> Array:
     """`values[index]`, for indexes known to be in range."""
     out = np.empty(len(index), values.dtype)

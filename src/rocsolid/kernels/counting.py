@@ -43,7 +43,8 @@ def count_pairs(
         sums, cells = np.add.reduce(parts), None
     elif size <= 8 * rows:
         pairs = _pair_codes(first, second, shape)
-        sums, cells = np.array([sums_by(pairs, column, size) for column in columns]), None
+        sums = np.array([sums_by(pairs, column, size) for column in columns])
+        cells = None
     else:
         cells, pairs = np.unique(_pair_codes(first, second, shape), return_inverse=True)
         sums = np.array([sums_by(pairs, column, len(cells)) for column in columns])

@@ -70,11 +70,9 @@ def merged(
         np.concatenate(column) for column in zip(*((p.low, p.high) for p in parts), strict=True)
     )
     order, last = order_rows(low, codec_for(low, *extremes(low), True))
-    low, high, sums = (
-        low.take(order),
-        high.take(order),
-        np.hstack([p.sums for p in parts]).take(order, axis=1),
-    )
+    low = low.take(order)
+    high = high.take(order)
+    sums = np.hstack([p.sums for p in parts]).take(order, axis=1)
     grid, apart = max(part.grid for part in parts), last[:-1]
     if grid != EXACT or (most is not None and np.count_nonzero(last) > most):
         codes = grid_code(low).view(np.uint64)

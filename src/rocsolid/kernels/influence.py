@@ -23,7 +23,7 @@ def loss_shares(steps: Steps, whole: Weight, tail: float = 0.0) -> ByCell:
     """
     below = (whole.pos - steps.tp) / whole.pos
     own = (1 if steps.pos is None else steps.pos) / whole.pos
-    pos = areas.doubled_losses(steps) / (2 * whole.neg)
+    pos = steps.doubled_losses() / (2 * whole.neg)
     return ByCell(np.append(below + own, tail), below + own / 2, pos)
 
 
@@ -97,6 +97,6 @@ def area_sums(ranges: Ranges, odds: float) -> AreaSums:
         shares = loss_shares(steps, sizes, (whole.pos - steps.through.pos) / sizes.pos)
         effects, above = precision_effects(steps, odds)
         precision = areas.precision_share(steps, odds)
-        return AreaSums(areas.roc_share(steps), precision, moments(shares), moments(effects), above)
+        return AreaSums(steps.losses(), precision, moments(shares), moments(effects), above)
 
     return AreaSums.merged(ranges.each(of_range))

@@ -1,5 +1,6 @@
 """Scores as unsigned integers that sort in the same order, in as few bits as they need."""
 
+import struct
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from rocsolid.kernels import threads
 from rocsolid.results.types import Array
 
 _SIGNED = {size: np.dtype(f"i{size}") for size in (1, 2, 4, 8)}
+_FLOATS = {2: ">e", 4: ">f", 8: ">d"}
 _UNSIGNED = {size: np.dtype(f"u{size}") for size in (1, 2, 4, 8)}
 
 
@@ -36,20 +38,22 @@ class Codec(NamedTuple):
             bits = scores.view(_SIGNED[size])
             levels = bits & _magnitude_mask(size)
             if self.gap:
+                np.maximum(levels, self.gap, out=levels)  # Zeros stay at 0.
                 levels -= self.gap
-                levels &= ~(levels >> (8 * size - 1))  # Zeros stay at 0.
             if self.negatives:
                 sign = bits >> (8 * size - 1)
                 levels ^= sign
                 levels -= sign
-        levels, best = levels.view(_UNSIGNED[size]), self.best % (1 << 8 * size)
+        levels = levels.view(_UNSIGNED[size])
+        best = self.best % (1 << 8 * size)
         codes: Array = levels - best if self.lower_is_positive else best - levels
         return codes
 
     def decode(self, codes: Array) -> Array:
         """The scores that have these codes."""
         size = self.dtype.itemsize
-        codes, best = codes.astype(_UNSIGNED[size]), self.best % (1 << 8 * size)
+        codes = codes.astype(_UNSIGNED[size])
+        best = self.best % (1 << 8 * size)
         levels: Array = codes + best if self.lower_is_positive else best - codes
         if self.gap is None:
             return levels.view(self.dtype)
@@ -79,9 +83,9 @@ def _magnitude_mask(size: int) -> int:
 
 
 def _float_level(score: Any, gap: int) -> int:
-    size = score.itemsize
-    magnitude = max((int(score.view(_UNSIGNED[size])) & _magnitude_mask(size)) - gap, 0)
-    return -magnitude if score < 0 else magnitude
+    size, value = score.itemsize, float(score)
+    magnitude = max(int.from_bytes(struct.pack(_FLOATS[size], abs(value))) - gap, 0)
+    return -magnitude if value < 0 else magnitude
 
 
 def _unused_magnitudes(scores: Array) -> int:
@@ -98,7 +102,10 @@ def _unused_magnitudes(scores: Array) -> int:
 
 def sort_keys(keys: Array) -> None:
     """Sort in place. For threads, `partition` first cuts the keys into parts that sort alone."""
-    count = threads.thread_count() if len(keys) >= threads.PARALLEL_ROWS else 1
+    if len(keys) < threads.PARALLEL_ROWS:
+        keys.sort()
+        return
+    count = threads.thread_count()
     parts = [(keys, min(count, len(keys)))]
     while len(parts) < min(count, len(keys)):
         parts = [half for halves in threads.run(_halve, parts, len(keys)) for half in halves]

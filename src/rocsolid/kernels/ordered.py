@@ -28,9 +28,11 @@ class OrderedRanges(Ranges):
 
     Attributes:
         order: The original number of each row.
-        closing: With groups, the original number of each one's last row, which is taken for a
-            positive so that the group ends on a step. Only `placed` then has a meaning.
+        group_ends: With groups, the place of each one's last row. That row, and the last of each
+            range, is taken for a positive so that it ends a step. Only cells then have a meaning.
     """
+
+    group_ends: Array | None = None
 
     def __init__(
         self,
@@ -44,12 +46,15 @@ class OrderedRanges(Ranges):
         self.order, self._last = order_rows(scores, codec, groups)
         self._scores = scores
         self._positive = arrays.gathered(positive, self.order)
+        self.edges = _edges(self._last)
+        self._false_steps = np.empty(0, np.intp)
         if groups is not None:
-            lasts = np.bincount(groups).cumsum() - 1
-            self._positive[lasts], self.closing = True, self.order[lasts]
+            self.group_ends = np.bincount(groups).cumsum() - 1
+            closing = np.union1d(self.group_ends, np.array(self.edges[1:]) - 1)
+            self._false_steps = closing[~self._positive[closing]]
+            self._positive[closing] = True
         self._weight = None if weight is None else arrays.gathered(weight, self.order)
         self._given_squares = None if squares is None else arrays.gathered(squares, self.order)
-        self.edges = _edges(self._last)
         self._weights = self.each(lambda number: self._weigh(self.span(number)))
         self.offsets = running_offsets(self._weights)
 
@@ -69,14 +74,18 @@ class OrderedRanges(Ranges):
         return Weight(*(arrays.total(None, part) for part in self._by_class(at)))
 
     def levels(self, number: int) -> Levels:
-        at, above, through = self.span(number), self.offsets[number], self.offsets[number + 1]
+        at = self.span(number)
+        above = self.offsets[number]
+        through = self.offsets[number + 1]
         ends = self._last[at].nonzero()[0]
         pos, neg = self._by_class(at)
         tp = _running(pos, above.pos, through.pos).take(ends)
         return Levels(ends, tp, _running(neg, above.neg, through.neg).take(ends))
 
     def steps(self, number: int) -> Steps:
-        at, above, through = self.span(number), self.offsets[number], self.offsets[number + 1]
+        at = self.span(number)
+        above = self.offsets[number]
+        through = self.offsets[number + 1]
         if not self._last[at].all():
             return super().steps(number)
         positive = self._positive[at]
@@ -92,7 +101,7 @@ class OrderedRanges(Ranges):
         fp = _running(neg, above.neg, through.neg).take(negatives_above)
         return Steps(ends, _running(pos, above.pos, through.pos), fp, pos, None, above, through)
 
-    def _cell_numbers(self, number: int, steps: Steps) -> Array:
+    def cell_numbers(self, number: int, steps: Steps) -> Array:
         """The cell of each row of a range."""
         at = self.span(number)
         last, positive = self._last[at], self._positive[at]
@@ -100,11 +109,14 @@ class OrderedRanges(Ranges):
         cells = np.repeat(np.arange(0, 3 * len(lengths), 3), lengths)
         if steps.tied is None:
             cells[steps.ends] += 2
-            return cells
-        ends = last.nonzero()[0]
-        is_step = np.zeros(len(last), np.uint8)
-        is_step[steps.ends] = 1
-        cells += np.repeat(is_step.take(ends), increments(ends, -1)) << positive
+        else:
+            ends = last.nonzero()[0]
+            is_step = np.zeros(len(last), np.uint8)
+            is_step[steps.ends] = 1
+            cells += np.repeat(is_step.take(ends), increments(ends, -1)) << positive
+        if len(self._false_steps):
+            first, stop = self._false_steps.searchsorted([at.start, at.stop])
+            cells[self._false_steps[first:stop] - at.start] -= 1
         return cells
 
     def placed(self) -> tuple[Steps, Array]:
@@ -114,7 +126,7 @@ class OrderedRanges(Ranges):
         cells = np.empty(len(self), np.int64)
 
         def place(number: int) -> None:
-            local = self._cell_numbers(number, parts[number])
+            local = self.cell_numbers(number, parts[number])
             cells[self.order[self.span(number)]] = local + first[number] if number else local
 
         self.each(place)
@@ -130,7 +142,7 @@ class OrderedRanges(Ranges):
         if (squares := self._squares(self.span(number))) is None:
             return None
         size = 3 * len(steps.ends) + 1
-        return ByCell.split(arrays.sums_by(self._cell_numbers(number, steps), squares, size))
+        return ByCell.split(arrays.sums_by(self.cell_numbers(number, steps), squares, size))
 
     def split_squares(self, cut: int) -> tuple[Weight, Weight]:
         def weigh(at: slice) -> Weight:

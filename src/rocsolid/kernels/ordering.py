@@ -68,7 +68,8 @@ def _repair(order: Array, last: Array, scores: Array, codec: Codec) -> None:
     runs = runs[np.diff(runs, prepend=-1) > 0]
     starts, sizes = changes[::2][runs], changes[1::2][runs] - changes[::2][runs] + 1
     places = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
-    members, run = order[places], np.repeat(np.arange(len(runs)), sizes)
+    members = order[places]
+    run = np.repeat(np.arange(len(runs)), sizes)
     codes = codec.encode(scores.take(members))
     codes -= np.minimum.reduceat(codes, np.cumsum(sizes) - sizes).take(run)
     span = int(codes.max())

@@ -1,6 +1,7 @@
 """Unweighted rows as one sorted key each: the fast path."""
 
 import bisect
+from typing import Any
 
 import numpy as np
 
@@ -26,12 +27,13 @@ class PackedRanges(Ranges):
             np.left_shift(codec.encode(scores[at]), 1, out=out, dtype=keys.dtype, casting="unsafe")
             out |= positive[at]
 
-        threads.in_blocks(pack, rows)
+        threads.in_blocks(pack, rows, 1 + codec.negatives)
         sort_keys(keys)
         self._keys, self._codec = keys, codec
         if rows <= threads.BLOCK:
             count = int(np.count_nonzero(positive))
-            self.edges, self.offsets = (0, rows), (Weight(0, 0), Weight(count, rows - count))
+            self.edges = (0, rows)
+            self.offsets = (Weight(0, 0), Weight(count, rows - count))
         else:
             self.edges = _edges(keys)
             self.offsets = running_offsets(self.each(lambda at: _weight(self._range(at))))
@@ -40,7 +42,9 @@ class PackedRanges(Ranges):
         return self._keys[self.edges[number] : self.edges[number + 1]]
 
     def levels(self, number: int) -> Levels:
-        keys, above, through = self._range(number), self.offsets[number], self.offsets[number + 1]
+        keys = self._range(number)
+        above = self.offsets[number]
+        through = self.offsets[number + 1]
         if _one_tie(keys):
             return Levels(*np.array([[len(keys) - 1], [through.pos], [through.neg]]))
         last = np.ones(len(keys), bool)
@@ -53,7 +57,9 @@ class PackedRanges(Ranges):
         return Levels(ends, tp, fp)
 
     def steps(self, number: int) -> Steps:
-        keys, above, through = self._range(number), self.offsets[number], self.offsets[number + 1]
+        keys = self._range(number)
+        above = self.offsets[number]
+        through = self.offsets[number + 1]
         if _one_tie(keys):
             return super().steps(number)
         ends = _labels(keys).nonzero()[0]
@@ -72,9 +78,19 @@ class PackedRanges(Ranges):
         tied = np.zeros(len(firsts), np.int64)
         mixed = (~alone.take(firsts)).nonzero()[0]
         at = firsts.take(mixed)
-        tied[mixed] = ends.take(at) - keys.searchsorted(own.take(at) - 1)
+        tied[mixed] = _run_lengths(keys, ends.take(at) - 1, -1)
         pos = bounds[1:] - firsts
         return Steps(ends.take(lasts), tp.take(lasts), fp.take(lasts), pos, tied, above, through)
+
+    def losses(self, number: int) -> Any:
+        # Without the steps: the negatives before a positive are its place less the positives
+        # before it. That counts a tied pair whole, where it should count half.
+        keys, above = self._range(number), self.offsets[number]
+        pos = self.offsets[number + 1].pos - above.pos
+        if not pos or _one_tie(keys):
+            return pos * (2 * above.neg + len(keys) - pos)
+        before = _sum_of_places(_labels(keys)) - pos * (pos - 1) // 2 + pos * above.neg
+        return 2 * before - _tied_pairs(keys)
 
     def scores(self, rows: Array | slice) -> Array:
         return self._codec.decode(self._keys[rows] >> 1)
@@ -84,7 +100,8 @@ class PackedRanges(Ranges):
 
     def split(self, cut: int) -> tuple[Weight, Weight]:
         number = bisect.bisect_right(self.edges, cut) - 1
-        above, inside = self.offsets[number], _weight(self._keys[self.edges[number] : cut])
+        above = self.offsets[number]
+        inside = _weight(self._keys[self.edges[number] : cut])
         pos, neg = above.pos + inside.pos, above.neg + inside.neg
         return Weight(pos, neg), Weight(self.total.pos - pos, self.total.neg - neg)
 
@@ -93,6 +110,40 @@ def _labels(keys: Array) -> Array:
     low = keys.astype(np.uint8)
     low &= 1
     return low.view(bool)
+
+
+_BITS = np.arange(256)[:, None] >> np.arange(8) & 1
+_PLACES_IN_BYTE = (_BITS @ np.arange(8)).astype(np.uint8)
+
+
+def _sum_of_places(flags: Array) -> int:
+    """The sum of the indexes of the true entries. Many are taken eight at a time."""
+    if len(flags) < 4096:
+        return int(np.add.reduce(flags.nonzero()[0]))
+    packed = np.packbits(flags, bitorder="little")
+    starts = np.bitwise_count(packed) * np.arange(0, len(flags), 8)
+    return int(starts.sum()) + int(_PLACES_IN_BYTE.take(packed).sum())
+
+
+def _tied_pairs(keys: Array) -> int:
+    """The pairs of a negative and a positive with the same score, which are runs side by side."""
+    lasts = (keys[1:] ^ keys[:-1] == 1).nonzero()[0]
+    if not len(lasts):
+        return 0
+    return int(np.add.reduce(_run_lengths(keys, lasts, -1) * _run_lengths(keys, lasts + 1, 1)))
+
+
+def _run_lengths(keys: Array, ends: Array, way: int) -> Array:
+    """The length of the run of equal keys that goes this way from each of some places."""
+    lengths, going = np.ones(len(ends), np.int64), np.arange(len(ends))
+    own = keys.take(ends)
+    for step in range(way, 4 * way, way):  # Most runs are short, and a look beats a search.
+        same = (keys.take(ends + step, mode="clip") == own).nonzero()[0]
+        going, ends, own = going.take(same), ends.take(same), own.take(same)
+        lengths[going] += 1
+    far = keys.searchsorted(own, "right" if way > 0 else "left")
+    lengths[going] = (far - ends) * way + (way < 0)
+    return lengths
 
 
 def _one_tie(keys: Array) -> bool:

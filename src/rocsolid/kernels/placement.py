@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.kernels import areas, arrays
+from rocsolid.kernels import areas, arrays, threads
 from rocsolid.kernels.influence import loss_shares, precision_effects, suffix_sums
 from rocsolid.kernels.keys import Codec
 from rocsolid.kernels.moments import quotient
 from rocsolid.kernels.ordered import OrderedRanges
+from rocsolid.kernels.ordering import order_rows
 from rocsolid.kernels.ranges import ByCell, Steps, Weight
 from rocsolid.results.types import Array
 
@@ -39,9 +40,28 @@ class Placement(NamedTuple):
         """Sort rows within groups that are numbered from 0 with no gaps."""
         ranges = OrderedRanges(positive, scores, codec, None, group)
         steps, cells = ranges.placed()
-        # Each group's last row was made to pass for a positive, so that no gap spans two groups.
-        cells[ranges.closing[~positive[ranges.closing]]] -= 1
-        return cls(cells, len(steps.ends), group.take(ranges.order.take(steps.ends)))
+        assert ranges.group_ends is not None
+        return cls(cells, len(steps.ends), ranges.group_ends.searchsorted(steps.ends))
+
+    @classmethod
+    def among_few(cls, positive: Array, scores: Array, codec: Codec) -> "Placement":
+        """Place rows of which few are positive, by sorting only those and a block at a time."""
+        steps = np.unique(codec.encode(scores[positive]))
+        cells: Array = np.empty(len(scores), np.int32 if 3 * len(steps) < 1 << 31 else np.int64)
+        numbers = (np.arange(2 * len(steps) + 1) * 3 // 2).astype(cells.dtype)  # Gap, tie, gap...
+
+        def place(at: slice) -> None:
+            order, _ = order_rows(scores[at], codec)
+            codes = codec.encode(scores[at].take(order))
+            starts = codes.searchsorted(steps)
+            stops, tied = starts.copy(), (codes.take(starts, mode="clip") == steps).nonzero()[0]
+            stops[tied] = codes.searchsorted(steps.take(tied), "right")
+            edges = np.column_stack([starts, stops]).ravel()
+            cells[at][order] = np.repeat(numbers, np.diff(edges, prepend=0, append=len(codes)))
+            cells[at] += positive[at]
+
+        threads.in_blocks(place, len(scores), min(0.25, threads.BLOCK / 4 / max(len(steps), 1)))
+        return cls(cells, len(steps))
 
     def cell_weights(self, weight: Array | None) -> ByCell:
         """The total weight in each cell."""
@@ -106,7 +126,8 @@ class Weighed(Scored):
     def __init__(self, placement: Placement, weight: Array | None, known: Steps | None = None):
         self.placement, group = placement, placement.group
         if known is not None:
-            self.steps, self.whole = known, Weight(*np.array(known.through)[:, None])
+            self.steps = known
+            self.whole = Weight(*np.array(known.through)[:, None])
             return
         self.cells = gap, tied, pos = placement.cell_weights(weight)
         tp, fp = pos.cumsum(), (gap[:-1] + tied).cumsum()
@@ -116,8 +137,10 @@ class Weighed(Scored):
             tp, fp = (
                 run - np.append(0, run.take(self._lasts[:-1])).take(group) for run in (tp, fp)
             )
+            tp = np.maximum(tp, pos)  # A very light step can vanish in the subtraction.
             self.whole = Weight(tp.take(self._lasts), fp.take(self._lasts))
-        self.steps = Steps(tp, tp, fp, pos, tied, Weight(0, 0), self.whole)
+        through = Weight(self.whole.pos[-1], self.whole.neg[-1])
+        self.steps = Steps(tp, tp, fp, pos, tied, Weight(0, 0), through)
 
     @cached_property
     def cells(self) -> ByCell:
@@ -131,17 +154,22 @@ class Weighed(Scored):
 
     @classmethod
     def balanced(cls, placement: Placement, weight: Array | None, group: Array) -> "Weighed":
-        """Weigh rows in groups. The groups share one running total, in which a light group would
-        drown among heavy ones, so each is summed at a weight of 1 and then scaled back."""
+        """Weigh rows in groups.
+
+        The groups share each class's running total, in which a light group would drown among
+        heavy ones. So each class of each group is summed at a weight of 1, and then scaled back.
+        """
         if weight is None or weight.dtype.kind != "f":
             return cls(placement, weight)
-        totals = np.bincount(group, weight)
-        made = cls(placement, weight / totals.take(group))
-        at, (gap, tied, pos) = made.at_steps(totals), made.cells
-        made.cells = ByCell(gap * made.at_steps(totals, True), tied * at, pos * at)
-        made.whole = Weight(made.whole.pos * totals, made.whole.neg * totals)
+        side = 2 * group + (placement.cells % 3 != 2)
+        totals = np.bincount(side, weight, 2 * int(group.max()) + 2)
+        made, scale = cls(placement, weight / totals.take(side)), Weight(totals[::2], totals[1::2])
+        up, down = made.at_steps(scale.pos), made.at_steps(scale.neg)
+        gap, tied, pos = made.cells
+        made.cells = cells = ByCell(gap * made.at_steps(scale.neg, True), tied * down, pos * up)
+        made.whole = Weight(made.whole.pos * scale.pos, made.whole.neg * scale.neg)
         made.steps = made.steps._replace(
-            tp=made.steps.tp * at, fp=made.steps.fp * at, pos=made.cells.pos, tied=made.cells.tied
+            tp=made.steps.tp * up, fp=made.steps.fp * down, pos=cells.pos, tied=cells.tied
         )
         return made
 
@@ -157,14 +185,14 @@ class Weighed(Scored):
     def at_steps(self, by_group: Array, gaps: bool = False) -> Any:
         """A number for each group, as one for each step, or for each gap."""
         group = self.placement.group
-        if group is None:
+        if group is None or len(by_group) == 1:
             return by_group[0]
         return by_group.take(np.append(group, 0) if gaps else group)
 
     def sums(self, weight: Array | None, values: Array) -> Array:
         """Each group's weighted sum of a value for each step or gap."""
         group = self.placement.group
-        if group is None:
+        if group is None or not group[-1]:
             return np.array([arrays.total(weight, values)], np.float64)
         return np.bincount(group, (values if weight is None else weight * values)[: len(group)])
 
@@ -177,17 +205,21 @@ class Weighed(Scored):
 
     def losses(self) -> Array:
         """The doubled weight of the pairs that are ranked the wrong way."""
-        return self.sums(self.steps.pos, areas.doubled_losses(self.steps).astype(np.float64))
+        return self.sums(self.steps.pos, self.steps.doubled_losses().astype(np.float64))
 
     def loss_shares(self) -> ByCell:
         sizes = Weight(*(self.at_steps(np.where(size > 0, size, 1)) for size in self.whole))
-        return loss_shares(self.steps, sizes)
+        if self.placement.group is not None:
+            return loss_shares(self.steps, sizes)
+        return loss_shares(self.steps, sizes, (sizes.pos - self.steps.through.pos) / sizes.pos)
 
     def precision_sums(self, odds: Array) -> tuple[Array, Array]:
         """The sum of precision over the positives, and their weight summed the same way."""
         steps = self.steps
         summed = self.sums(steps.pos, areas.precisions(steps, self.at_steps(odds)))
-        return summed, self.whole.pos if steps.pos is None else self.sums(None, steps.pos)
+        return summed, np.array([len(steps.tp)]) if steps.pos is None else self.sums(
+            None, steps.pos
+        )
 
     def own_parts(self, own: Array) -> Array:
         """What the summed precision gains because a positive of weight `own` counts itself."""

@@ -55,7 +55,8 @@ class Ties(NamedTuple):
         """Each tie as a step within its query. An item of any gain above 0 is positive."""
         running = np.append(0, (self.gains > 0).astype(np.int64).cumsum())
         through, nothing = running.take(self.ends + 1), Weight(0, 0)
-        tp, pos = through - running.take(self.first_rows).take(self.query), increments(through, 0)
+        tp = through - running.take(self.first_rows).take(self.query)
+        pos = increments(through, 0)
         return Steps(
             self.ends, tp, self.stop - tp, pos, self.stop - self.start - pos, nothing, nothing
         )
@@ -84,7 +85,8 @@ def each_tie(
 
     def block(number: int) -> Any:
         bounds = edges[cuts[number] : cuts[number + 1] + 1]
-        at, first_rows = slice(bounds[0], bounds[-1]), bounds[:-1] - bounds[0]
+        at = slice(bounds[0], bounds[-1])
+        first_rows = bounds[:-1] - bounds[0]
         ends = last[at].nonzero()[0]
         query = np.repeat(np.arange(len(first_rows)), np.diff(bounds)).take(ends)
         stop = ends + 1 - first_rows.take(query)
@@ -117,7 +119,7 @@ def query_sums(
         steps, size = ties.steps(), ties.stop - ties.start
         assert steps.pos is not None
         shown = np.clip(k - ties.start, 0, size) / size
-        terms = (1, shown, areas.precisions(steps), areas.doubled_losses(steps))
+        terms = (1, shown, areas.precisions(steps), steps.doubled_losses())
         return np.array(
             [*(ties.by_query(steps.pos * term) for term in terms), ties.discounted(reach)]
         )

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 
 from rocsolid.kernels import threads
+from rocsolid.kernels.arrays import total
 from rocsolid.results.types import Array
 
 Result = TypeVar("Result")
@@ -51,6 +52,19 @@ class Steps(NamedTuple):
     def fp_before(self) -> Array:
         """The negative weight strictly above each step."""
         return self.fp if self.tied is None else self.fp - self.tied
+
+    def doubled_losses(self) -> Array:
+        """For a positive at each step, twice the negative weight that outranks it, ties counting
+        half. Doubling keeps counts whole."""
+        doubled: Array = self.fp + self.fp_before
+        return doubled
+
+    def losses(self) -> Any:
+        """The doubled weight of the pairs that are ranked the wrong way; exact for counts."""
+        losses = self.doubled_losses()
+        if losses.dtype.kind == "i" and self.through.pos * self.through.neg >= 1 << 62:
+            losses = losses.astype(object)
+        return total(self.pos, losses)
 
     def gaps(self) -> Array:
         """The negative weight between the steps, before the first and after the last."""
@@ -125,6 +139,8 @@ class Ranges(ABC):
 
     def each(self, work: Callable[[int], Result]) -> list[Result]:
         """`work` on the number of each range, in order."""
+        if len(self.edges) == 2:
+            return [work(0)]
         return threads.run(work, range(len(self.edges) - 1), self.edges[-1])
 
     def steps(self, number: int) -> Steps:
@@ -136,6 +152,10 @@ class Ranges(ABC):
         tied = increments(fp, above.neg).take(keep)
         parts = ends.take(keep), tp.take(keep), fp.take(keep), pos.take(keep), tied
         return Steps(*parts, above, self.offsets[number + 1])
+
+    def losses(self, number: int) -> Any:
+        """The `Steps.losses` of one range."""
+        return self.steps(number).losses()
 
     def all_steps(self) -> Steps:
         """The steps of all the ranges as one."""

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-BLOCK = 1 << 16  # Rows handled at a time: a block and its temporaries stay in cache.
+BLOCK = 1 << 17  # Rows handled at a time: a block and its temporaries stay in cache.
 PARALLEL_ROWS = 1 << 18  # Below this, starting threads costs more than it saves.
 
 _inside = threading.local()

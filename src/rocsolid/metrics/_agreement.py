@@ -132,7 +132,9 @@ def cohen_kappa_score(
         checks.within("replace_undefined_by", replace_undefined_by, -1, 1)
     matrix = Pairs(y1, y2, sample_weight, ("y1", "y2")).matrix(labels).astype(np.float64)
     _warn_of_one_class(len(matrix))
-    true, said, tp = matrix.sum(axis=1), matrix.sum(axis=0), matrix.diagonal()
+    true = matrix.sum(axis=1)
+    said = matrix.sum(axis=0)
+    tp = matrix.diagonal()
     if weights is None:
         counts = Counts(tp, said - tp, true - tp, true.sum() - true - said + tp)
         kappa = float(over_classes(measure("kappa")).of(counts))

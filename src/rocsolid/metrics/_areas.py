@@ -78,7 +78,8 @@ def _averaged(
             return float(settled(np.array(area(pooled))))
         values, shares = _by_row(area, pooled, rows, classes), weight
     else:
-        columns, sides = transposed(scores.values), truth if truth.ndim == 1 else transposed(truth)
+        columns = transposed(scores.values)
+        sides = truth if truth.ndim == 1 else transposed(truth)
         shares = None
         if average == "weighted":
             shares = (
@@ -154,10 +155,8 @@ def roc_auc_score(
     if max_fpr is not None:
         checks.within("max_fpr", max_fpr, 5e-324, 1)
     truth = checks.target(y_true, "y_true")
-    scores, weight = (
-        checks.finite(y_score, "y_score", rows_in(truth)),
-        checks.weights(sample_weight, rows_in(truth)),
-    )
+    scores = checks.finite(y_score, "y_score", rows_in(truth))
+    weight = checks.weights(sample_weight, rows_in(truth))
     area = _roc_area if max_fpr in (None, 1) else lambda rows: _roc_area(rows, max_fpr)
     if not isinstance(truth, Labels):
         return _averaged(
@@ -188,8 +187,7 @@ def roc_auc_score(
 
 
 def sorted_classes(truth: Labels, labels: Any, columns: int) -> Array:
-    """Each row's column, where the columns are the sorted `labels`, or else the classes that
-    occur."""
+    """Each row's column. The columns are the sorted `labels`, or else the classes that occur."""
     classes = truth.classes if labels is None else checks.label_list(labels)
     if any(
         isinstance(a, str) != isinstance(b, str) or a >= b for a, b in itertools.pairwise(classes)
@@ -254,7 +252,8 @@ def average_precision_score(
     `average` is as for `roc_auc_score`. Many classes are each set against the rest.
     """
     checks.one_of("average", average, *_AVERAGES)
-    truth, positive = checks.target(y_true, "y_true"), plain_label(pos_label)
+    truth = checks.target(y_true, "y_true")
+    positive = plain_label(pos_label)
     binary = isinstance(truth, Labels) and len(truth.classes) <= 2
     scores = checks.finite(y_score, "y_score", rows_in(truth), 1 if binary else 2)
     weight = checks.weights(sample_weight, rows_in(truth))

@@ -38,7 +38,9 @@ class Scorer:
         if average == "micro":
             counts = Counts(*(cell.sum(keepdims=True) for cell in counts))
         self.support: Array = counts.positives if pairs.weight is None else counts.positives * 1.0
-        self._counts, self._average, self._zero_division = counts.floats(), average, zero_division
+        self._counts = counts.floats()
+        self._average = average
+        self._zero_division = zero_division
         self._weight = {"weighted": self.support, "samples": pairs.weight}.get(average or "")
 
     def score(self, formula: Measure, title: str, warns: bool = True) -> Any:

@@ -39,10 +39,8 @@ class Binary(NamedTuple):
                 "one with pos_label=."
             )
         rows = len(truth.codes)
-        scores, weight = (
-            checks.finite(y_score, "y_score", rows, 1),
-            checks.weights(sample_weight, rows),
-        )
+        scores = checks.finite(y_score, "y_score", rows, 1)
+        weight = checks.weights(sample_weight, rows)
         return cls(is_class(truth, checks.positive_class(truth.classes, pos_label)), scores, weight)
 
     def weighed(self) -> "Binary":
@@ -71,10 +69,8 @@ class Binary(NamedTuple):
         positive, scores, weight = self.weighed()
         assert weight is not None
         order, last = order_rows(scores.values, codec_for(*scores, False))
-        weight, ends = (
-            arrays.gathered(weight, order).astype(np.float64, copy=False),
-            last.nonzero()[0],
-        )
+        weight = arrays.gathered(weight, order).astype(np.float64, copy=False)
+        ends = last.nonzero()[0]
         pos = weight * arrays.gathered(positive, order)
         return (
             (weight - pos).cumsum().take(ends),
@@ -99,8 +95,7 @@ def _once_positional(function: Function) -> Function:
 def confusion_matrix_at_thresholds(
     y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
 ) -> tuple[Array, Array, Array, Array, Array]:
-    """TN, FP, FN and TP for `score >= threshold` at each distinct score, and those, highest
-    first."""
+    """TN, FP, FN, TP and the threshold at each distinct score, highest first, under `>=`."""
     fp, tp, thresholds = Binary.of(y_true, y_score, pos_label, sample_weight).levels()
     return fp[-1] - fp, fp, tp[-1] - tp, tp, thresholds
 
@@ -191,8 +186,7 @@ def det_curve(
     sample_weight: Any = None,
     drop_intermediate: bool = False,
 ) -> tuple[Array, Array, Array]:
-    """FPR, FNR and thresholds, from the highest that misses nothing to the lowest with no false
-    alarm."""
+    """FPR, FNR and thresholds, from where nothing is missed to where no alarm is false."""
     checks.flags(drop_intermediate=drop_intermediate)
     truth = checks.column(y_true, "y_true")
     rows = Binary.of(truth, y_score, pos_label, sample_weight)
@@ -250,10 +244,8 @@ def metric_at_thresholds(
             f"metric_func={metric_func!r} is not a function. Give one such as f1_score."
         )
     truth = to_numpy(y_true, "y_true").ravel()
-    scores, weight = (
-        checks.finite(y_score, "y_score", len(truth), 1),
-        checks.weights(sample_weight, len(truth)),
-    )
+    scores = checks.finite(y_score, "y_score", len(truth), 1)
+    weight = checks.weights(sample_weight, len(truth))
     options = dict(metric_params or {})
     if weight is not None:
         kept = weight.nonzero()[0]

@@ -42,10 +42,8 @@ class Forecasts:
     ) -> None:
         truth = checks.target(y_true, "y_true")
         self.rows = rows_in(truth)
-        scores, self.weight = (
-            checks.finite(y_proba, "y_proba", self.rows),
-            checks.weights(sample_weight, self.rows),
-        )
+        scores = checks.finite(y_proba, "y_proba", self.rows)
+        self.weight = checks.weights(sample_weight, self.rows)
         if not scores.are_probabilities:
             raise InputError(
                 f"y_proba runs from {scores.low} to {scores.high}. Give probabilities, from 0 to 1."
@@ -83,10 +81,8 @@ class Forecasts:
     ) -> float:
         """The weighted sum of a loss."""
         at = slice(None) if self.source is None else self.source
-        values, weight = (
-            values[at],
-            None if self.weight is None else self.weight[at].astype(np.float64),
-        )
+        values = values[at]
+        weight = None if self.weight is None else self.weight[at].astype(np.float64)
         if values.ndim == 1:
             rows = Probabilities("binary", self.codes == 1, values, Sample())
         else:
@@ -126,7 +122,8 @@ class Forecasts:
         weight = (
             self.weight if self.weight is None or self.source is None else self.weight[self.source]
         )
-        shares, plain = sums_by(self.codes, weight, self.classes) / self.whole, copy.copy(self)
+        shares = sums_by(self.codes, weight, self.classes) / self.whole
+        plain = copy.copy(self)
         one_column = self.values.ndim == 1 and self.source is None
         plain.values = np.broadcast_to(
             shares[1] if one_column else shares,
@@ -264,14 +261,13 @@ def hinge_loss(
     true class's value less the best other's, the columns being the sorted classes.
     """
     truth = checks.column(y_true, "y_true")
-    classes, rows = (
-        sorted(set(truth.classes if labels is None else checks.label_list(labels))),
-        len(truth.codes),
-    )
+    classes = sorted(set(truth.classes if labels is None else checks.label_list(labels)))
+    rows = len(truth.codes)
     decisions: Scores = checks.finite(
         pred_decision, "pred_decision", rows, 2 if len(classes) > 2 else 1
     )
-    values, weight = decisions.values, checks.weights(sample_weight, rows)
+    values = decisions.values
+    weight = checks.weights(sample_weight, rows)
     if len(classes) > 2 and values.shape[1] != len(classes):
         raise InputError(
             f"There are {len(classes)} classes but pred_decision has {values.shape[1]} "
@@ -282,10 +278,8 @@ def hinge_loss(
     def losses(at: slice) -> Array:
         if values.ndim == 1:
             return np.maximum(1 - values[at] * (2.0 * codes[at] - 1), 0)
-        block, own = (
-            np.array(values[at].T, np.float64, order="C"),
-            (codes[at], np.arange(len(codes[at]))),
-        )
+        block = np.array(values[at].T, np.float64, order="C")
+        own = (codes[at], np.arange(len(codes[at])))
         mine, block[own] = block[own], -np.inf
         return np.asarray(np.maximum(1 - mine + block.max(axis=0), 0))
 

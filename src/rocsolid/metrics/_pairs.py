@@ -30,14 +30,13 @@ class Pairs:
     ) -> None:
         true, said = target(y_true, names[0]), target(y_pred, names[1])
         check_length(names[1], rows_in(said), rows_in(true), names[0])
-        self.weight, self.multilabel = (
-            weights(sample_weight, rows_in(true)),
-            not isinstance(true, Labels),
-        )
+        self.weight = weights(sample_weight, rows_in(true))
+        self.multilabel = not isinstance(true, Labels)
         self.classes: list[Any]
         if isinstance(true, Labels) and isinstance(said, Labels):
             check_same_type(names[0], true.classes[0], names[1], said.classes[0])
-            self.classes, self.true_classes = sorted({*true.classes, *said.classes}), true.classes
+            self.classes = sorted({*true.classes, *said.classes})
+            self.true_classes = true.classes
             self.truth, self.predicted = (codes_in(side, self.classes, "") for side in (true, said))
         elif isinstance(true, Labels) or isinstance(said, Labels) or true.shape != said.shape:
             raise InputError(
@@ -45,7 +44,9 @@ class Pairs:
                 "both as matrices with the same columns."
             )
         else:
-            self.classes, self.truth, self.predicted = list(range(true.shape[1])), true, said
+            self.classes = list(range(true.shape[1]))
+            self.truth = true
+            self.predicted = said
         self._floats = any(
             getattr(getattr(y, "dtype", None), "kind", "") == "f"
             or (isinstance(y, list) and isinstance(y[0], float))
@@ -75,7 +76,8 @@ class Pairs:
         """The place of each label among the classes; -1 for one that no row has."""
         if labels is None:
             return np.arange(len(self.classes))
-        wanted, place = label_list(labels), {label: at for at, label in enumerate(self.classes)}
+        wanted = label_list(labels)
+        place = {label: at for at, label in enumerate(self.classes)}
         places = np.array([place.get(label, -1) for label in wanted])
         if self.multilabel and (places < 0).any():
             odd = [label for label in wanted if label not in place]

@@ -57,7 +57,8 @@ def coverage_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> f
     """How far down a row's ranking one must go, on average, to reach all its true labels."""
 
     def depth(ties: Ties) -> Array:
-        deepest, found = np.zeros(len(ties.first_rows)), ties.steps().pos
+        deepest = np.zeros(len(ties.first_rows))
+        found = ties.steps().pos
         np.maximum.at(deepest, ties.query, ties.stop * (found != 0) * 1.0)
         return deepest
 
@@ -166,14 +167,10 @@ def top_k_accuracy_score(
     checks.within("k", k, 1, kind=numbers.Integral)
     checks.flags(normalize=normalize)
     truth = checks.column(y_true, "y_true")
-    rows, binary = (
-        len(truth.codes),
-        len(truth.classes) <= 2 and (labels is None or len(labels) <= 2),
-    )
-    scores, weight = (
-        checks.finite(y_score, "y_score", rows, 1 if binary else 2),
-        checks.weights(sample_weight, rows),
-    )
+    rows = len(truth.codes)
+    binary = len(truth.classes) <= 2 and (labels is None or len(labels) <= 2)
+    scores = checks.finite(y_score, "y_score", rows, 1 if binary else 2)
+    weight = checks.weights(sample_weight, rows)
     classes = 2 if binary else scores.values.shape[1]
     codes = sorted_classes(truth, labels, classes)
     if k >= classes:

@@ -11,6 +11,7 @@ from rocsolid.analysis.curves import mean_curve
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name
 from rocsolid.plot.series import Classes, Series, flattened, gather
+from rocsolid.results.estimate import with_interval
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.sweep import Sweep
@@ -39,7 +40,7 @@ def roc(
         ax: Where to draw.
         model: The one model to show.
         threshold: A threshold or ThresholdChoice to mark, or a dict of them. A Report has its own.
-        band: Whether to shade the interval band. By default, for up to three models.
+        band: Whether to shade the interval band. By default, for one or two models.
     """
     found = gather(source, model, threshold)
     ax = style.axes(ax, figure_size(found))
@@ -123,7 +124,7 @@ def _points(sweep: Sweep, curve: str) -> tuple[Array, Array]:
 
 
 def _entry(title: str, estimate: Callable[..., Any], curve: str) -> str:
-    return style.entry(title, style.with_interval(estimate(_AREAS[curve])))
+    return style.entry(title, with_interval(estimate(_AREAS[curve])))
 
 
 def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None) -> Entries:
@@ -142,7 +143,7 @@ def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None
                 _entry(one.name, one.estimate, curve),
             )
         )
-        if band or (band is None and len(found) <= 3):
+        if band or (band is None and len(found) <= 2):
             _shade(ax, one, curve, look["color"], 0.16 if len(found) == 1 else 0.1)
         mark(ax, one, number, *_POINTS[curve])
     return entries
@@ -158,10 +159,8 @@ def _shade(ax: Axes, series: Series, curve: str, colour: str, alpha: float) -> N
 def mark(ax: Axes, series: Series, number: int, x: str, y: str) -> None:
     """A dot at the chosen threshold."""
     if series.matrix is not None:
-        colour, point = (
-            style.stroke(number)["color"],
-            [series.matrix.metric(metric) for metric in (x, y)],
-        )
+        colour = style.stroke(number)["color"]
+        point = [series.matrix.metric(metric) for metric in (x, y)]
         ax.plot(
             *point,
             "o",
@@ -229,7 +228,9 @@ def det(
 
     The arguments are those of `roc`. Of many classes, the six weakest are shown.
     """
-    found, ax, entries = flattened(gather(source, model, threshold)), style.axes(ax), []
+    found = flattened(gather(source, model, threshold))
+    ax = style.axes(ax)
+    entries = []
     normal, least = NormalDist(), 0.01
     deviate = np.vectorize(
         lambda p: normal.inv_cdf(min(max(p, 1e-12), 1 - 1e-12)) if p == p else p, [float]
@@ -261,7 +262,9 @@ def det(
 def _against_flagged(
     source: Any, ax: Axes | None, model: str | None, threshold: Any, metric: str
 ) -> tuple[Axes, Entries]:
-    found, ax, entries = flattened(gather(source, model, threshold)), style.axes(ax), Entries()
+    found = flattened(gather(source, model, threshold))
+    ax = style.axes(ax)
+    entries = Entries()
     for number, series in enumerate(found):
         table = series.thin.gain_curve()
         (line,) = ax.plot(table.flagged, table[metric], **style.stroke(number))

@@ -77,10 +77,13 @@ def intervals(
         keys = sorted(keys, key=lambda key: first[key].high if first[key].method else math.inf)[
             :_MOST_ROWS
         ]
-    ax, entries = style.axes(ax, forest_size(len(keys), len(columns))), []
+    ax = style.axes(ax, forest_size(len(keys), len(columns)))
+    entries = []
     for number, (title, estimates) in enumerate(columns.items()):
-        colour, shift = style.stroke(number)["color"], 0.6 * ((number + 0.5) / len(columns) - 0.5)
-        rows, own = [at + shift for at in range(len(keys))], [estimates[key] for key in keys]
+        colour = style.stroke(number)["color"]
+        shift = 0.6 * ((number + 0.5) / len(columns) - 0.5)
+        rows = [at + shift for at in range(len(keys))]
+        own = [estimates[key] for key in keys]
         ax.hlines(rows, [e.low for e in own], [e.high for e in own], color=colour, linewidth=1.6)
         (dots,) = ax.plot(
             [e.value for e in own],

@@ -50,8 +50,7 @@ _TITLES = {
 
 
 class Exhibit(NamedTuple):
-    """A figure that has yet to be drawn. `of` is its model or slicing column, where it needs
-    one."""
+    """A figure that has yet to be drawn. `of` is its model or slicing column, if it has one."""
 
     kind: str
     of: str | None
@@ -147,8 +146,7 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
 
 @contextlib.contextmanager
 def own_settings(**settings: Any) -> Iterator[None]:
-    """Matplotlib's defaults for as long as our own files are drawn, whatever the user's style
-    is."""
+    """Matplotlib's defaults while our own files are drawn, whatever the user's style is."""
     fixed = {"svg.hashsalt": "rocsolid", "pdf.fonttype": 42} | settings
     with matplotlib.style.context(["default", fixed]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing|constrained_layout not applied")
@@ -175,5 +173,5 @@ def save_all(report: Any, folder: str, extension: str) -> list[str]:
             exhibit.on(figure := Figure())
             with replacing(os.path.join(folder, f"{stems[-1]}.{extension}")) as file:
                 undated: Any = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(extension)
-                figure.savefig(file, format=extension, dpi=200, metadata=undated)
+                figure.savefig(file, format=extension, dpi=300, metadata=undated)
     return [os.path.join(folder, f"{stem}.{extension}") for stem in stems]

@@ -78,7 +78,8 @@ def confusion(
         columns, right = names, np.eye(count, dtype=bool)
     else:
         tn, fp, fn, tp = (table[key][shown] for key in ("tn", "fp", "fn", "tp"))
-        weights, right = np.c_[tp, fn, fp, tn], np.tile([True, False, False, True], (count, 1))
+        weights = np.c_[tp, fn, fp, tn]
+        right = np.tile([True, False, False, True], (count, 1))
         whole = {
             "row": np.c_[tp + fn, tp + fn, fp + tn, fp + tn],
             "column": np.c_[tp + fp, fn + tn, tp + fp, fn + tn],
@@ -86,10 +87,8 @@ def confusion(
         }
         columns = ["found", "missed", "false alarm", "rightly absent"]
     with np.errstate(invalid="ignore"):
-        shares, values = (
-            weights / whole["row"],
-            weights / whole[normalize] if normalize else weights,
-        )
+        shares = weights / whole["row"]
+        values = weights / whole[normalize] if normalize else weights
     _paint(ax, np.nan_to_num(shares), right)
     texts = [
         [

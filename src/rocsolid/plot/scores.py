@@ -12,6 +12,7 @@ from rocsolid.plot import style
 from rocsolid.plot.lettering import name
 from rocsolid.plot.series import Evaluated, Series, flattened, gather, model_names, single
 from rocsolid.results.errors import InputError
+from rocsolid.results.estimate import with_interval
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
@@ -70,7 +71,8 @@ def thresholds(
     metrics = [metrics] if isinstance(metrics, str) else metrics
     measures = [count_measure(parse_expression(metric)) for metric in metrics]
     series, ax = single(source, model, threshold), style.axes(ax)
-    table, (low, high) = series.thin.table(*metrics), score_range(series.sweep)
+    table = series.thin.table(*metrics)
+    low, high = score_range(series.sweep)
     scores = table.threshold.astype(np.float64).clip(2 * low - high, 2 * high - low)
     entries = [
         (
@@ -102,9 +104,7 @@ def _reliability_curves(
         }
         if not tables:
             raise InputError("A reliability curve needs probabilities, and the report has none.")
-        errors = {
-            one: style.with_interval(source.get("calibration_error", model=one)) for one in tables
-        }
+        errors = {one: with_interval(source.get("calibration_error", model=one)) for one in tables}
         return {
             one * (len(source.models) > 1): (table, None, errors[one])
             for one, table in tables.items()
@@ -134,7 +134,9 @@ def reliability(source: Any, *, ax: Axes | None = None, model: str | None = None
     `source` is a Calibration, a Sweep, ClassSweeps, a dict of these, or a Report. A dot's area
     follows its bin's weight. A single summary also shows its isotonic fit.
     """
-    found, ax, entries = _reliability_curves(source, model), style.axes(ax), []
+    found = _reliability_curves(source, model)
+    ax = style.axes(ax)
+    entries = []
     style.guide(ax, [0, 1], [0, 1])
     for number, (title, (bins, isotonic, error)) in enumerate(found.items()):
         look = style.stroke(number, 1.2)
@@ -153,7 +155,8 @@ def reliability(source: Any, *, ax: Axes | None = None, model: str | None = None
             clip_on=False,
         )
         if isotonic is not None and len(found) == 1:
-            x, y = np.c_[isotonic.low, isotonic.high].ravel(), isotonic.observed.repeat(2)
+            x = np.c_[isotonic.low, isotonic.high].ravel()
+            y = isotonic.observed.repeat(2)
             entries.append((ax.plot(x, y, color=style.COLOURS[1], linewidth=1)[0], "isotonic fit"))
     style.frame(ax, "Predicted probability", "Observed share", "xy")
     style.legend(ax, entries, "upper left" if len(found) == 1 else None, "Calibration error")
@@ -166,7 +169,9 @@ def net_benefit(source: Any, *, ax: Axes | None = None, model: str | None = None
     `source` is as for `roc`, with scores that are probabilities.
     """
     found = flattened(gather(source, model))
-    tables, ax, entries = [series.sweep.net_benefit() for series in found], style.axes(ax), []
+    tables = [series.sweep.net_benefit() for series in found]
+    ax = style.axes(ax)
+    entries = []
     for number, (series, table) in enumerate(zip(found, tables, strict=True)):
         entries.append(
             (

@@ -19,9 +19,8 @@ from rocsolid.summaries.registry import named
 from rocsolid.summaries.sweep import Sweep
 
 _BAND_RESAMPLES = 400
-_BAND_ROWS = (
-    200_000  # Beyond this, resampling single rows is slow and the band thinner than a line.
-)
+# Beyond this, resampling single rows is slow and the band thinner than a line.
+_BAND_ROWS = 200_000
 
 
 @runtime_checkable
@@ -54,10 +53,10 @@ class Series:
         threshold: float | None = None,
         matrix: Any = None,
         level: float = 0.95,
-        detail: int = 600,
     ) -> None:
         self.name, self.sweep, self.threshold, self.matrix = name, sweep, threshold, matrix
-        self.level, self._detail, self.estimate = level, detail, estimate or self._own_estimate
+        self.level = level
+        self.estimate = estimate or self._own_estimate
 
     def _own_estimate(self, metric: str) -> Estimate:
         return (
@@ -69,7 +68,7 @@ class Series:
     @cached_property
     def thin(self) -> Sweep:
         """The thresholds that are enough to draw it."""
-        return curves.thinned(self.sweep, self._detail)
+        return curves.thinned(self.sweep)
 
     def band(self, curve: Any) -> Table | None:
         """The interval band, unless there is none to be had."""
@@ -96,7 +95,8 @@ class Classes:
     @cached_property
     def members(self) -> list[Series]:
         """The classes."""
-        table, detail = self.sweeps.per_class(), 600 if len(self.sweeps) <= 6 else 100
+        table = self.sweeps.per_class()
+        detail = 600 if len(self.sweeps) <= 6 else 100
         ranked = sorted(
             (auc, place) for place, auc in enumerate(table.roc_auc.tolist()) if auc == auc
         )
@@ -194,7 +194,8 @@ def _of_report(report: Evaluated, name: str, threshold: Any) -> Series | Classes
         found: Estimate = report.get(metric, model=name, label=label)
         return found
 
-    ranking, title = report._ranking(name), name if len(report.models) > 1 else ""
+    ranking = report._ranking(name)
+    title = name if len(report.models) > 1 else ""
     if not isinstance(ranking, Sweep):
         return None if ranking is None else Classes(title, ranking, estimate, report.level)
     if (own := _own(threshold, name)) is not None:

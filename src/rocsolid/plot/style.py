@@ -7,8 +7,6 @@ from matplotlib import rcParams
 from matplotlib.axes import Axes
 
 from rocsolid.plot.lettering import letter, name
-from rocsolid.results.estimate import Estimate
-from rocsolid.results.text import decimal, span
 
 # Okabe and Ito's colours, which stay apart under every common colour blindness.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
@@ -93,9 +91,3 @@ def legend(
 def entry(title: str, text: str) -> str:
     """A legend's line: a name, if there is one, and its number."""
     return f"{name(title)}: {text}" if title else text
-
-
-def with_interval(estimate: Estimate) -> str:
-    """A value, and its interval if it has one."""
-    ends = f" [{span(estimate.low, estimate.high, ', ')}]" if estimate.method else ""
-    return decimal(estimate.value) + ends

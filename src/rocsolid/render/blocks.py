@@ -1,12 +1,11 @@
 """The pieces of a document, before it is set as text, Markdown or HTML."""
 
-import math
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from rocsolid.results.estimate import Estimate
+from rocsolid.results.estimate import Estimate, with_interval
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.text import amount, decimal, span
+from rocsolid.results.text import amount
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.registry import measure
 
@@ -42,7 +41,13 @@ class Bullets(NamedTuple):
     items: Sequence[str]
 
 
-Block: TypeAlias = str | Grid | Matrix | Bullets
+class Command(NamedTuple):
+    """Words to paste into a shell, which must stay on one line."""
+
+    text: str
+
+
+Block: TypeAlias = str | Grid | Matrix | Bullets | Command
 
 
 class Section(NamedTuple):
@@ -59,13 +64,6 @@ def title_of(name: str) -> str:
     return measure(expression.metric, **expression.qualifiers).title
 
 
-def interval_text(estimate: Estimate) -> str:
-    """The interval in brackets, or nothing if there is none."""
-    if math.isnan(estimate.low):
-        return ""
-    return f"[{span(estimate.low, estimate.high, ', ')}]"
-
-
 def cell_text(cell: Cell) -> str:
     """A cell on one line."""
-    return cell if isinstance(cell, str) else f"{decimal(cell.value)} {interval_text(cell)}".strip()
+    return cell if isinstance(cell, str) else with_interval(cell)

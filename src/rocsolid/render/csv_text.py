@@ -48,7 +48,6 @@ def _lines(rows: Any) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         text = plain(value)
-        return (
-            f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-        )  # Not a formula.
+        like_a_formula = text.lstrip().startswith(("=", "+", "-", "@"))
+        return f"'{text}" if like_a_formula else text
     return None if isinstance(value, float) and math.isnan(value) else value

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections import Counter
 from collections.abc import Sequence
 
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
@@ -9,7 +10,9 @@ from rocsolid.results.errors import counted, joined
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Crossing, Gate, ReportData, SliceResult
 from rocsolid.results.text import decimal, p_text, percent
+from rocsolid.summaries.registry import measure
 
+_TESTS = {"delong": "DeLong's", "mcnemar": "McNemar's", "paired-delta": "the delta method"}
 _SLICE_COLUMNS = (
     ("roc_auc", "precision", "recall"),
     ("roc_auc_macro", "accuracy", "f1_macro"),
@@ -78,9 +81,23 @@ def comparisons(report: ReportData, most_rows: int) -> Section:
         blocks.append(Grid([head, *rows]))
         if len(own) > most_rows:
             blocks.append(f"{len(own) - most_rows:,} more pairs are in the JSON.")
+    if found:
+        blocks.append(_tests_text(report))
     if report.crossings:
         blocks.append(Bullets([crossing_text(crossing) for crossing in report.crossings[:6]]))
     return Section(f"Comparison: {pair}" if pair else "Comparison", blocks)
+
+
+def _tests_text(report: ReportData) -> str:
+    by_test: dict[str, dict[str, None]] = {}
+    for one in report.comparisons:
+        if one.test:
+            by_test.setdefault(_TESTS.get(one.test, one.test), {})[measure(one.metric).in_prose] = (
+                None
+            )
+    used = [f"{test} for {joined([*names])}" for test, names in by_test.items()]
+    holm = " P-values have Holm's adjustment across the pairs; the intervals do not."
+    return f"Paired tests: {'; '.join(used) or 'none'}." + holm * (len(report.models) > 2)
 
 
 def crossing_text(crossing: Crossing) -> str:
@@ -136,7 +153,8 @@ def slices(report: ReportData, most_rows: int) -> list[Section]:
 def _slice_blocks(
     report: ReportData, parts: list[SliceResult], model: str, most_rows: int
 ) -> list[Block]:
-    names, shown = slice_columns(parts[0], model), shown_slices(parts, model, most_rows)
+    names = slice_columns(parts[0], model)
+    shown = shown_slices(parts, model, most_rows)
     binary = report.positive is not None
     rows: list[list[Cell]] = [["", "rows", *["pos."] * binary, *map(title_of, names)]]
     for part in shown:
@@ -157,6 +175,7 @@ def _slice_blocks(
             f"These are the {len(shown)} most surely worst of {len(parts):,} slices. The JSON "
             "and CSV have all."
         )
+    notes += _weakest_classes(parts, model) if report.task == "multiclass" else []
     for name in names:
         undefined = [
             e for part in parts if math.isnan((e := part.models[model].metrics[name]).value)
@@ -167,3 +186,14 @@ def _slice_blocks(
                 f"{undefined[0].reason}."
             )
     return [Grid(rows), *([" ".join(notes)] if notes else [])]
+
+
+def _weakest_classes(parts: Sequence[SliceResult], model: str) -> list[str]:
+    """A sentence on which class has the lowest recall, slice by slice."""
+    lowest: Counter[str] = Counter()
+    for part in parts:
+        recalls = [(row.metrics["recall"].value, row) for row in part.models[model].classes]
+        if missed := [pair for pair in recalls if pair[0] < 1]:
+            lowest[str(min(missed, key=lambda pair: pair[0])[1].label)] += 1
+    shown = [f"{label} in {counted(count, 'slice')}" for label, count in lowest.most_common(3)]
+    return [f"The class with the lowest recall is {joined(shown)}."] if shown else []

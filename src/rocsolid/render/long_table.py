@@ -17,20 +17,8 @@ def long_table(report: ReportData, thresholds: bool = False) -> Table:
     rows = list(_rows(report.models, None, None))
     for name, model in report.models.items() if thresholds else ():
         if model.threshold is not None:
-            rows.append(
-                (
-                    name,
-                    None,
-                    None,
-                    None,
-                    "threshold",
-                    model.threshold,
-                    np.nan,
-                    np.nan,
-                    model.rule.source,
-                    None,
-                )
-            )
+            cut = "threshold", model.threshold, np.nan, np.nan, model.threshold_source, None
+            rows.append((name, None, None, None, *cut))
     rows += [row for part in report.slices for row in _rows(part.models, part.by, part.value)]
     return Table(
         {

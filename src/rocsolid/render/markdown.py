@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from rocsolid.render.blocks import Block, Bullets, Grid, Matrix, Section, cell_text
+from rocsolid.render.blocks import Block, Bullets, Command, Grid, Matrix, Section, cell_text
 from rocsolid.results.text import plain
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
@@ -34,6 +34,8 @@ def sections_markdown(sections: Sequence[Section]) -> str:
 def _block(block: Block) -> str:
     if isinstance(block, str):
         return escaped(block)
+    if isinstance(block, Command):
+        return f"    {plain(block.text)}"
     if isinstance(block, Bullets):
         return "\n".join(f"- {escaped(item)}" for item in block.items)
     grid: Grid = block.grid() if isinstance(block, Matrix) else block

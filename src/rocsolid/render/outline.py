@@ -1,6 +1,8 @@
 """What a report says to a person, and in which order."""
 
 import math
+import operator
+from collections.abc import Collection
 
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Matrix, Section, title_of
 from rocsolid.render.judgements import comparisons, gates, slices
@@ -20,6 +22,7 @@ _LEFT_OUT = {
     "recall_micro",
 }
 _LEFT_OUT |= {"precision_weighted", "recall_weighted"}
+_CLINICAL = {"precision": " (PPV)", "recall": " (sensitivity)"}
 _SINGLE_LABEL_REPEATS = {"f1_micro"}
 _CLASS_COLUMNS = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP", "prevalence": "guess"}
@@ -102,12 +105,21 @@ def metrics(report: ReportData) -> Section:
     rows: list[list[Cell]] = [["", *(model.name for model in models)]]
     for name in names:
         if name in ("accuracy", "subset_accuracy"):
-            rows.append(["Predictions", *(rule_text(model.rule) for model in models)])
-        rows.append([title_of(name), *(model.metrics.get(name, "") for model in models)])
-        if (baseline := report.baseline(name)) is not None:
+            cut = all(model.threshold is not None for model in models)
             rows.append(
-                ["  by guessing", *(decimal(baseline) * (name in m.metrics) for m in models)]
+                [
+                    "Threshold" if cut else "Predictions",
+                    *(rule_text(model.rule) for model in models),
+                ]
             )
+        rows.append(
+            [
+                title_of(name) + _CLINICAL.get(name, ""),
+                *(model.metrics.get(name, "") for model in models),
+            ]
+        )
+        if (guess := baseline(report, name)) is not None:
+            rows.append(["  by guessing", *(decimal(guess) * (name in m.metrics) for m in models)])
     undefined = {
         f"{title_of(name)} is undefined: {model.metrics[name].reason}."
         for model in models
@@ -120,10 +132,25 @@ def metrics(report: ReportData) -> Section:
     )
 
 
-def findings(report: ReportData) -> Section:
-    """Each finding, with its model where there are several."""
+def baseline(report: ReportData, metric: str) -> float | None:
+    """For an average precision, what guessing would earn; for any other metric, None."""
+    if metric == "average_precision":
+        return report.restated_prevalence or report.prevalence
+    classes = next((m.classes for m in report.models.values() if metric in m.metrics), ())
+    if not (classes and metric.startswith("average_precision_")):
+        return None
+    shares = [row.metrics["prevalence"].value for row in classes]
+    weights = [
+        {"macro": share > 0, "weighted": share}.get(metric.rpartition("_")[2], 1)
+        for share in shares
+    ]
+    return sum(map(operator.mul, shares, weights)) / sum(weights) if any(weights) else None
+
+
+def findings(report: ReportData, without: Collection[str] = ()) -> Section:
+    """Each finding but those of some codes, with its model where there are several."""
     models: dict[str, list[str]] = {}
-    for finding in report.findings:
+    for finding in (one for one in report.findings if one.code not in without):
         models.setdefault(finding.message, []).extend([finding.model] if finding.model else [])
     several = len(report.models) > 1
     items = [
@@ -181,7 +208,7 @@ def classes(model: ModelResult, most_rows: int) -> list[Block]:
 def most_confused(model: ModelResult, most_rows: int) -> Grid:
     """The heaviest mistakes."""
     rows = [
-        [str(pair.true), str(pair.predicted), amount(pair.weight), percent(pair.share)]
+        [str(pair.true), str(pair.predicted), amount(pair.count), percent(pair.share)]
         for pair in model.most_confused[:most_rows]
     ]
     return Grid([["true", "predicted", "count", "of true class"], *rows], names=2)
@@ -190,10 +217,15 @@ def most_confused(model: ModelResult, most_rows: int) -> Grid:
 def mistakes(model: ModelResult) -> Grid:
     """The rows to check for wrong labels."""
     by_id = any(mistake.id is not None for mistake in model.mistakes)
+    head = ["id" if by_id else "position", "true", "predicted", "score", "margin"]
     rows = [
-        [str(m.id if by_id else m.position), str(m.true), str(m.predicted), f"{m.score:.6g}"]
+        [
+            str(m.id if by_id else m.position),
+            str(m.true),
+            str(m.predicted),
+            f"{m.score:.6g}",
+            f"{m.margin:.3g}",
+        ]
         for m in model.mistakes
     ]
-    return Grid(
-        [["id" if by_id else "position (from 0)", "true", "predicted", "score"], *rows], names=3
-    )
+    return Grid([head, *rows], names=3)

@@ -43,11 +43,9 @@ def _metrics(metrics: Mapping[str, Estimate]) -> dict[str, Any]:
 
 
 def _model(model: ModelResult) -> dict[str, Any]:
+    rule = "threshold", "threshold_source", "strict", "lower_is_positive"
     return {
-        "threshold": strict(model.threshold),
-        "threshold_source": model.rule.source,
-        "strict": model.rule.strict,
-        "lower_is_positive": model.rule.lower_is_positive,
+        **{name: strict(getattr(model, name)) for name in rule},
         "confusion": None if model.confusion is None else model.confusion.tolist(),
         "metrics": _metrics(model.metrics),
         "classes": [
@@ -59,11 +57,8 @@ def _model(model: ModelResult) -> dict[str, Any]:
             }
             for row in model.classes
         ],
-        "most_confused": [
-            dict(zip(("true", "predicted", "count", "share"), strict(pair), strict=True))
-            for pair in model.most_confused
-        ],
-        "mistakes": [strict(mistake._asdict()) for mistake in model.mistakes],
+        "most_confused": [_fields(pair) for pair in model.most_confused],
+        "mistakes": [_fields(mistake) for mistake in model.mistakes],
     }
 
 
@@ -78,7 +73,7 @@ def _models(models: Mapping[str, ModelResult]) -> dict[str, Any]:
 def report_dict(report: ReportData) -> dict[str, Any]:
     """The whole report."""
     facts = ["task", "rows", "level", "labels", "positive", "prevalence", "restated_prevalence"]
-    facts += ["weights", "clusters", "verdict", "passed"]
+    facts += ["weights", "clusters", "verdict", "headline", "passed"]
     return {
         "format": FORMAT,
         "version": __version__,
@@ -86,7 +81,7 @@ def report_dict(report: ReportData) -> dict[str, Any]:
         "models": _models(report.models),
         "comparisons": [_fields(comparison) for comparison in report.comparisons],
         "crossings": [
-            {"a": c.a, "b": c.b, "count": c.count, "leads": [lead._asdict() for lead in c.leads]}
+            {"a": c.a, "b": c.b, "count": c.count, "leads": [_fields(lead) for lead in c.leads]}
             for c in report.crossings
         ],
         "slices": [

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Matrix, Section, interval_text
+from rocsolid.render.blocks import Block, Bullets, Cell, Command, Grid, Matrix, Section
 from rocsolid.render.outline import outline
-from rocsolid.results.estimate import Estimate
+from rocsolid.results.estimate import Estimate, interval_text
 from rocsolid.results.grid import matrix_lines
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import aligned, decimal, plain, shorten, width
@@ -15,27 +15,31 @@ _INDENT = "  "
 _NAME_WIDTH = 28
 
 
-def report_text(report: ReportData, heading: Callable[[str], str] = str) -> str:
-    """The report as text. `heading` may add emphasis to each line of a heading."""
-    return sections_text(outline(report), heading)
+def report_text(report: ReportData) -> str:
+    """The report as text."""
+    return sections_text(outline(report))
 
 
-def sections_text(sections: Sequence[Section], heading: Callable[[str], str] = str) -> str:
-    """Any sections as text."""
+def sections_text(
+    sections: Sequence[Section], heading: Callable[[str], str] = str, room: int = WIDTH
+) -> str:
+    """Any sections as text. `heading` may add emphasis to a line, and tables may fill `room`."""
     parts = []
     for title, blocks, _ in sections:
-        body = "\n\n".join(filter(None, ("\n".join(_lines(block)) for block in blocks)))
+        body = "\n\n".join(filter(None, ("\n".join(_lines(block, room)) for block in blocks)))
         if body or not blocks:
             parts.append("\n".join([*map(heading, wrapped(title, "", "")), *filter(None, [body])]))
     return "\n\n".join(parts)
 
 
-def _lines(block: Block) -> list[str]:
+def _lines(block: Block, room: int) -> list[str]:
     if isinstance(block, str):
         return wrapped(block, _INDENT, _INDENT)
+    if isinstance(block, Command):
+        return [_INDENT * 2 + plain(block.text)]
     if isinstance(block, Bullets):
         return [line for item in block.items for line in wrapped(item, f"{_INDENT}- ", _INDENT * 2)]
-    room = WIDTH - len(_INDENT)
+    room -= len(_INDENT)
     lines = matrix_lines(*block, room) if isinstance(block, Matrix) else list(_grid(block, room))
     return [(_INDENT + line).rstrip() for line in lines or ()]
 

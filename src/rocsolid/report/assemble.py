@@ -2,10 +2,11 @@
 
 from rocsolid.report import comparisons, slices
 from rocsolid.report.contents import model_results
-from rocsolid.report.findings import find
+from rocsolid.report.findings import find, is_reversed
 from rocsolid.report.gates import check_gates
 from rocsolid.report.report import Report
 from rocsolid.report.study import Study
+from rocsolid.results.errors import joined
 from rocsolid.results.report import Frozen, Source
 from rocsolid.results.text import decimal
 
@@ -23,6 +24,8 @@ def assemble(study: Study, source: Source | None = None) -> Report:
     weak = [f for by in data.slices for name in models for f in slices.weak_slices(study, by, name)]
     shows_ap = main.name == "average_precision" and expected
     guessing = f" Guessing would earn {decimal(expected or 0)}." if shows_ap else ""
+    turned = [name for name, model in models.items() if len(models) > 1 and is_reversed(model)]
+    caveat = f" But {joined(turned)} may be reversed, which would change that." * bool(turned)
     report = Report(
         task=data.task,
         rows=data.rows,
@@ -33,7 +36,7 @@ def assemble(study: Study, source: Source | None = None) -> Report:
         restated_prevalence=options.prevalence,
         weights=options.weight_kind if data.weighted else None,
         clusters=data.clusters or None,
-        verdict=comparisons.verdict(main, models, compared) + guessing,
+        verdict=comparisons.verdict(main, models, compared) + guessing + caveat,
         headline=main.name,
         models=models,
         comparisons=tuple(compared),

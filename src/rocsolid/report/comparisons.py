@@ -22,7 +22,8 @@ def crossings(study: Study) -> Iterator[Crossing]:
     """For each pair of ROC curves, where each is the higher."""
     scored = [name for name, model in study.data.models.items() if model.scored]
     for a, b in itertools.combinations(scored if study.data.positive is not None else (), 2):
-        first, second = study.evidence[a].curve(), study.evidence[b].curve()
+        first = study.evidence[a].curve()
+        second = study.evidence[b].curve()
         if first is not None and second is not None:
             low, high, area = first._leads(second)
             kept = np.sort(np.argsort(-np.abs(area), kind="stable")[:_LEADS_KEPT])
@@ -46,7 +47,8 @@ def compare(study: Study) -> list[Comparison]:
         tests = [study.differences(a, b, measure(name))[0] for a, b in its_pairs]
         adjusted = holm([p_value for _, p_value in tests])
         for (a, b), (gap, p_value), p_adjusted in zip(its_pairs, tests, adjusted, strict=True):
-            better = (a if gap.value > 0 else b) if p_adjusted < 1 - study.options.level else None
+            ahead = a if gap.value * measure(name).metric.direction > 0 else b
+            better = ahead if p_adjusted < 1 - study.options.level else None
             numbers = gap.value, gap.low, gap.high, gap.method, p_value, p_adjusted
             found.append(Comparison(a, b, name, *numbers, better, gap.reason))
     return found
@@ -83,7 +85,8 @@ def verdict(
         ]
         return joined(shown + [f"{len(rivals) - 4} more"] * (len(rivals) > 4))
 
-    beaten, level = [c for c in own if c.better], [c for c in own if not c.better]
+    beaten = [c for c in own if c.better]
+    level = [c for c in own if not c.better]
     top = f"{best} ({decimal(estimate.value)})"
     if not beaten:
         return f"By {title}, this data cannot tell {top} from {named(level)}."

@@ -26,7 +26,7 @@ _OF_PROBABILITIES = ("brier", "log_loss", "calibration_error")
 _AVERAGED = ("precision", "recall", "f1")
 _OF_A_CLASS = ("precision", "recall", "specificity", "f1")
 _COMPARED = {
-    "binary": (*_AREAS, "accuracy", "f1"),
+    "binary": (*_AREAS, "accuracy", "f1", "precision", "recall"),
     "multiclass": ("roc_auc_macro", "average_precision_macro", "accuracy", "f1_macro"),
     "multilabel": (
         "roc_auc_macro",

@@ -156,8 +156,9 @@ def check_dataset(
     cluster: Any = None,
     ids: Any = None,
     confidence: Mapping[str, Array] | None = None,
+    whole: bool = True,
 ) -> Dataset:
-    """The Dataset of `evaluate`'s arguments."""
+    """The Dataset of `evaluate`'s arguments. Unless `whole`, they are one block of the rows."""
     columns = slicing_columns(by)
     raw_scores, raw_predictions = _by_model(y_score, y_pred)
     raw = [*raw_scores.values(), *raw_predictions.values()]
@@ -166,7 +167,7 @@ def check_dataset(
     )
     truth = encode(y_true, "y_true")
     rows = rows_in(truth)
-    sample, kept = check_sample(rows, sample_weight, options.weight_kind, cluster)
+    sample, kept = check_sample(rows, sample_weight, options.weight_kind, cluster, whole)
     scores, predictions = {}, {}
     for model, (name, values) in raw_scores.items():
         checked = check_scores(values, name)
@@ -223,7 +224,8 @@ def _single_label(
     options: Options,
 ) -> Dataset:
     named = {column.name: column.values for column in (truth, *predictions.values())}
-    classes, fixed = classes_of(named, options.labels), options.labels is not None
+    classes = classes_of(named, options.labels)
+    fixed = options.labels is not None
     models = dict.fromkeys([*scores, *predictions], Model())
     for model, (name, values, columns) in scores.items():
         if values.values.ndim == 2:
@@ -270,7 +272,9 @@ def _from_class_scores(scores: Scores, lower_is_positive: bool) -> Model:
 
 def _binary(dataset: Dataset, positive: int, options: Options) -> Dataset:
     """Give each model one score per row, and make all the other classes one."""
-    labels, mapping, merged = dataset.labels, np.arange(2), tuple[Label, ...]()
+    labels = dataset.labels
+    mapping = np.arange(2)
+    merged = tuple[Label, ...]()
     if len(labels) > 2:
         mapping = np.arange(len(labels)) == positive
         merged = labels[:positive] + labels[positive + 1 :]
@@ -279,7 +283,8 @@ def _binary(dataset: Dataset, positive: int, options: Options) -> Dataset:
     for name, (scores, predicted, top_class, add_up, _) in dataset.models.items():
         probabilities = bool(scores and scores.are_probabilities and not options.lower(name))
         if scores and scores.values.ndim == 2:
-            scores, probabilities = Scores.of(scores.values[positive].copy()), add_up
+            scores = Scores.of(scores.values[positive].copy())
+            probabilities = add_up
         predicted = None if predicted is None else recode(predicted, mapping, 2)
         models[name] = Model(scores, predicted, top_class, probabilities)
     return replace(

@@ -45,9 +45,7 @@ def decide(study: Study, **goal: Any) -> dict[str, ThresholdChoice]:
             choice = choices[name] = choose_threshold(sweep, strict=options.strict, **goal)
         except InputError as error:
             raise (type(error)(f"{name}: {error}") if len(evidence) > 1 else error) from None
-        evidence[name].rule = Rule(
-            "tuned", choice.threshold, choice.strict, choice.lower_is_positive
-        )
+        evidence[name].use(Rule("tuned", choice.threshold, choice.strict, choice.lower_is_positive))
     return choices
 
 

@@ -1,6 +1,7 @@
 """One model's summaries of one set of rows."""
 
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -14,7 +15,9 @@ from rocsolid.analysis.thresholds import best_cut
 from rocsolid.inputs.numbers import flagged
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import transposed
+from rocsolid.kernels.keys import codec_for
 from rocsolid.kernels.ordered import OrderedRanges
+from rocsolid.kernels.parts import InRanges
 from rocsolid.kernels.placement import Scored
 from rocsolid.report import resampled
 from rocsolid.report.dataset import Dataset
@@ -24,7 +27,6 @@ from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Mistake, Rule
 from rocsolid.results.types import Array
-from rocsolid.summaries.aligned import weighed_ranges, weighed_rows
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.confusion import Confusion, Predictions
 from rocsolid.summaries.multilabel import MultilabelConfusion
@@ -74,7 +76,9 @@ class Evidence:
         return self.ranking if rows is None else self._summarised(rows, self.data.sample.take(rows))
 
     def _summarised(self, rows: Array | slice, sample: Sample) -> Sweep | ClassSweeps:
-        data, scores, lower = self.data, self.model.scores, self.options.lower(self.name)
+        data = self.data
+        scores = self.model.scores
+        lower = self.options.lower(self.name)
         assert scores is not None
         scores = scores._replace(values=scores.values[..., rows])
         if data.positive is None:
@@ -93,8 +97,10 @@ class Evidence:
     @cached_property
     def rule(self) -> Rule:
         """How the predicted classes come about."""
-        scores, threshold = self.model.scores, self.options.threshold_of(self.name)
-        strict, lower = self.options.strict, self.options.lower(self.name)
+        scores = self.model.scores
+        threshold = self.options.threshold_of(self.name)
+        strict = self.options.strict
+        lower = self.options.lower(self.name)
         if threshold is not None:
             if scores is None or self.data.task == "multiclass":
                 lacks = "has no scores" if scores is None else "has a score for each class"
@@ -113,15 +119,20 @@ class Evidence:
         ranking = self.ranking
         assert ranking is not None
         sweep = ranking if isinstance(ranking, Sweep) else ranking.micro()
-        best = best_cut(sweep, measure("youden"), 1) or best_cut(sweep, measure("accuracy"), 1)
+        goal = measure("youden" if all(sweep._ranges.total) else "accuracy")
+        best = best_cut(sweep, goal, 1)
         assert best is not None
-        return Rule("tuned", *best.threshold(strict), lower)
+        return Rule("tuned", *best.threshold(strict), lower, goal.title)
+
+    def use(self, rule: Rule) -> None:
+        """Set the rule, before any prediction has been made."""
+        self.rule = rule
 
     @cached_property
     def predictions(self) -> Predictions:
         """Each row's true and predicted class."""
         data, scores, predicted = self.data, self.model.scores, self.model.predicted
-        _, threshold, strict, lower = self.rule
+        _, threshold, strict, lower, _ = self.rule
         if scores is not None and threshold is not None:
             flags = flagged(scores.values, threshold, strict, lower)
             predicted = (
@@ -169,10 +180,15 @@ class Evidence:
     def weighed(self, design: Design) -> Scored:
         """The rows in order of their one score, within the groups of a design."""
         assert isinstance(self.ranking, Sweep) and self.model.scores is not None
-        ranges = self.ranking._ranges
-        if design.groups == 1 and self.aligned and isinstance(ranges, OrderedRanges):
-            return weighed_ranges(ranges)
-        return weighed_rows(self.positive, self.model.scores, design.sample, self.ranking._lower)
+        ranges, sample = self.ranking._ranges, design.sample
+        codec = codec_for(*self.model.scores, self.ranking._lower)
+        rows = self.positive, self.model.scores.values, codec
+        if design.groups > 1:
+            return InRanges(OrderedRanges(*rows, None, sample.group), sample.weight)
+        traced = self.aligned and isinstance(ranges, OrderedRanges)
+        return InRanges(
+            cast(OrderedRanges, ranges) if traced else OrderedRanges(*rows, sample.weight)
+        )
 
     def class_fit(self, design: Design) -> ClassFit:
         """The areas of the class scores, for the groups of a design."""
@@ -235,15 +251,16 @@ class Evidence:
         """The rows that the model got most wrong."""
         if self.model.scores is None and self.model.confidence is None:
             return ()
-        cut, lower = pivot(self.rule, self.model.scores), self.rule.lower_is_positive
+        cut = pivot(self.rule, self.model.scores)
+        lower = self.rule.lower_is_positive
 
-        def worst(block: Evidence) -> list[tuple[float, Mistake]]:
+        def worst(block: Evidence) -> list[Mistake]:
             model = block.model
             scores = model.confidence if model.scores is None else model.scores.values
             assert scores is not None
             return worst_rows(block.data, scores, block.predictions.predicted, cut, lower)
 
-        return tuple(mistake for _, mistake in self._named_blocks().reduce(worst, merged_worst))
+        return tuple(self._named_blocks().reduce(worst, merged_worst))
 
     def _named_blocks(self) -> "Held[Evidence]":
         """The `blocks`, with their rows' ids."""

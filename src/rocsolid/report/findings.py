@@ -7,7 +7,8 @@ from typing import Any
 from rocsolid.report.comparisons import RARE
 from rocsolid.report.evidence import Evidence
 from rocsolid.report.study import Study
-from rocsolid.results.errors import counted, listed, option, quoted
+from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
+from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import decimal, percent
 from rocsolid.summaries.registry import measure
@@ -27,10 +28,11 @@ def find(
     """The findings on the rows, then those on each model."""
     found = [*_on_the_classes(study), *_on_their_sizes(study, prevalence)]
     for name, result in results.items():
-        found += _on_the_ranking(result)
+        found += _on_the_ranking(result, len(results) > 1)
         found += _on_the_scores(study.evidence[name], result, prevalence)
         found += _on_the_predictions(result, study.data.task == "multilabel")
-    return found
+        found += _on_weak_classes(result) if study.data.task == "multiclass" else ()
+    return [*found, *_on_the_thresholds(results)]
 
 
 def _on_the_classes(study: Study) -> Iterator[Finding]:
@@ -94,10 +96,8 @@ def _on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]
             yield finding(
                 "heavy-negatives",
                 f"One negative row stands for {heavier:,.0f} times as much as a positive, so "
-                "precision "
-                "and average precision hang on a few rows, and tend to be too high. Go by "
-                "the lower "
-                "ends of their intervals, or keep more negatives.",
+                "precision and average precision hang on a few rows, and tend to be too high. Go "
+                "by the lower ends of their intervals, or keep more negatives.",
                 ratio=heavier,
             )
     if prevalence is not None and 0 < prevalence < RARE:
@@ -109,8 +109,18 @@ def _on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]
         )
 
 
-def _on_the_ranking(result: ModelResult) -> Iterator[Finding]:
-    auc = result.metrics.get("roc_auc") or result.metrics.get("roc_auc_macro")
+def is_reversed(result: ModelResult) -> bool:
+    """Whether a model's AUC is clearly below chance."""
+    auc = _auc(result)
+    return auc is not None and auc.high < 0.5
+
+
+def _auc(result: ModelResult) -> Estimate | None:
+    return result.metrics.get("roc_auc") or result.metrics.get("roc_auc_macro")
+
+
+def _on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
+    auc = _auc(result)
     for name in ("roc_auc", "average_precision", "roc_auc_macro", "average_precision_macro"):
         if (area := result.metrics.get(name)) and area.bounds:
             yield finding(
@@ -124,11 +134,17 @@ def _on_the_ranking(result: ModelResult) -> Iterator[Finding]:
     if auc is None or math.isnan(auc.low):
         return
     stated = f"An AUC of {decimal(auc.value)}"
-    if auc.high < 0.5:
+    if is_reversed(result):
+        turn = lower_for(result.name) if several else option("lower_is_positive", True)
+        fix = (
+            "take this model's high scores as positive"
+            if result.lower_is_positive
+            else f"set {turn}"
+        )
         yield finding(
             "auc-reversed",
             f"{stated} is clearly below chance, so the score or the positive class is probably "
-            f"reversed. Check {option('pos_label')}, or set {option('lower_is_positive', True)}.",
+            f"reversed. Check {option('pos_label')}, or {fix}.",
             result.name,
             roc_auc=auc.value,
         )
@@ -197,10 +213,11 @@ def _on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Findi
         else "Check the model and its labels."
     )
     if result.rule.source == "tuned":
+        goal = f", for the best {result.rule.objective}" if result.rule.objective else ""
         yield finding(
             "tuned-threshold",
-            "The threshold was chosen on this same data, so the figures at it are optimistic. "
-            f"Check it on other rows, or set your own with {option('threshold')}.",
+            f"The threshold was chosen on this same data{goal}, so the figures at it are "
+            f"optimistic. Check it on other rows, or set your own with {option('threshold')}.",
             name,
             threshold=result.threshold,
         )
@@ -214,10 +231,8 @@ def _on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Findi
         )
     if multilabel or sum(row.support > 0 for row in result.classes) < 2:
         return
-    largest, accuracy = (
-        max(result.classes, key=lambda row: row.support),
-        result.metrics["accuracy"].value,
-    )
+    largest = max(result.classes, key=lambda row: row.support)
+    accuracy = result.metrics["accuracy"].value
     baseline = largest.support / sum(row.support for row in result.classes)
     if accuracy <= baseline + 1e-12:
         yield finding(
@@ -227,4 +242,36 @@ def _on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Findi
             name,
             accuracy=accuracy,
             baseline=baseline,
+        )
+
+
+def _on_weak_classes(result: ModelResult) -> Iterator[Finding]:
+    weak = [row for row in result.classes if row.predicted and row.metrics["recall"].high < 0.5]
+    weak.sort(key=lambda row: row.metrics["recall"].high)
+    if not weak:
+        return
+    usual = {pair.true: pair for pair in reversed(result.most_confused)}
+    shown = [
+        f"{quoted(row.label)} (recall {decimal(row.metrics['recall'].value)}"
+        + (f"; {percent(pair.share)} are taken for {quoted(pair.predicted)})" if pair else ")")
+        for row in weak[:3]
+        for pair in [usual.get(row.label)]
+    ]
+    shown += [f"{len(weak) - 3:,} more"] * (len(weak) > 3)
+    yield finding(
+        "weak-class",
+        f"Most rows are missed in {counted(len(weak), 'class', 'classes')}: {joined(shown)}.",
+        result.name,
+        labels=[row.label for row in weak],
+    )
+
+
+def _on_the_thresholds(results: Mapping[str, ModelResult]) -> Iterator[Finding]:
+    tuned = [name for name, result in results.items() if result.threshold_source == "tuned"]
+    if 0 < len(tuned) < len(results):
+        yield finding(
+            "unlike-thresholds",
+            f"Only {joined(tuned)} had a threshold tuned, so accuracy, F1, precision and recall "
+            f"do not compare the models fairly. Give each its own {option('threshold')}.",
+            models=tuned,
         )

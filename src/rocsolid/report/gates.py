@@ -32,7 +32,8 @@ def check_gates(study: Study, condition: Condition) -> Iterator[Gate]:
         for value, label, estimate in answers.get(name, ()):
             number = float(getattr(estimate, expression.end or "value"))
             gap = 0.0 if number == condition.limit else number - condition.limit
-            margin, passed = gap if condition.is_floor else -gap, bool(condition.holds(number))
+            margin = gap if condition.is_floor else -gap
+            passed = bool(condition.holds(number))
             reason = estimate.reason if math.isnan(number) else None
             yield Gate(
                 condition.text, name, number, passed, margin + 0.0, asked.by, value, label, reason

@@ -46,14 +46,14 @@ def request(
     study: Study, metric: str, qualifiers: Mapping[str, Any], where: Mapping[str, Any] | None = None
 ) -> Request:
     """Check an expression. A qualifier that is no option of the metric names a slice."""
-    data, options = (
-        study.data,
-        {key: value for key, value in qualifiers.items() if value is not None},
-    )
+    data = study.data
+    options = {key: value for key, value in qualifiers.items() if value is not None}
     model, minus = (
         named(options.pop(key), [*data.models], "model") if key in options else None
         for key in ("model", "minus")
     )
+    if "class" in options and "class" not in data.slices:
+        options["label"] = options.pop("class")
     label = named(options.pop("label"), data.labels, "class") if "label" in options else None
     each = options.pop("each", None)
     each_class = each in ("label", "class") and each not in data.slices

@@ -61,7 +61,8 @@ class Measured:
         return weighed, area_fit.class_units(weighed, positive, self.design)
 
     def _area(self, measure: Measure, aligned: bool) -> AreaFit:
-        ranking, name = self.evidence.ranking, intervals.area_of(measure)
+        ranking = self.evidence.ranking
+        name = intervals.area_of(measure)
         if isinstance(ranking, ClassSweeps):
             return intervals.class_area(self._classes, ranking, measure)
         assert ranking is not None

@@ -26,15 +26,15 @@ def pivot(rule: Rule, scores: Scores | None) -> float:
     return 0.0 if scores.low < 0 < scores.high else sum(end / len(ends) for end in ends)
 
 
-def merged_worst(parts: Sequence[list[tuple[float, Mistake]]]) -> list[tuple[float, Mistake]]:
+def merged_worst(parts: Sequence[list[Mistake]]) -> list[Mistake]:
     """The worst of the mistakes found in several blocks of rows."""
-    return sorted(itertools.chain(*parts), key=lambda pair: (-pair[0], pair[1].position))[:SHOWN]
+    return sorted(itertools.chain(*parts), key=lambda one: (-one.margin, one.position))[:SHOWN]
 
 
 def worst_rows(
     data: Dataset, scores: Array, predicted: Array, cut: float, lower_is_positive: bool
-) -> list[tuple[float, Mistake]]:
-    """The mistakes of the widest margin, each after its margin. Of equals, the earliest win.
+) -> list[Mistake]:
+    """The mistakes of the widest margin. Of equals, the earliest win.
 
     The margin is the score's distance beyond `cut`; with a score for each class, it is how far
     the predicted class's score is beyond the true class's.
@@ -65,12 +65,12 @@ def worst_rows(
     found = np.hstack(threads.in_blocks(in_block, len(truth), truth.size / len(truth)))
     found = found[:, np.argsort(-found[0], kind="stable")[:SHOWN]]
     return [
-        (margin, _mistake(data, scores, int(row), int(said)))
+        _mistake(data, scores, int(row), int(said), margin)
         for margin, row, said in found.T.tolist()
     ]
 
 
-def _mistake(data: Dataset, scores: Array, row: int, said: int) -> Mistake:
+def _mistake(data: Dataset, scores: Array, row: int, said: int, margin: float) -> Mistake:
     true: Any
     predicted: Any = data.labels[said]
     if data.truth.ndim == 1:
@@ -79,4 +79,4 @@ def _mistake(data: Dataset, scores: Array, row: int, said: int) -> Mistake:
         pair = predicted, f"not {predicted}"
         true, predicted = pair if data.truth[row, said] else pair[::-1]
     score = scores[row] if scores.ndim == 1 else scores[said, row]
-    return Mistake(*data.name_row(row), true, predicted, score.item())
+    return Mistake(*data.name_row(row), true, predicted, score.item(), margin + 0.0)

@@ -69,7 +69,8 @@ def _below_the_rest(
     from scipy.special import betainc
 
     assert estimates.trials is not None
-    value, trials = estimates.value.ravel(), estimates.trials.ravel()
+    value = estimates.value.ravel()
+    trials = estimates.trials.ravel()
     level = 1 - 2 * risk / len(value)
     trials = fewer_trials(trials, level, critical(level, freedom))
     usable = np.flatnonzero(

@@ -101,8 +101,6 @@ class Study:
             low = value - math.hypot(a.value - a.low, b.high - b.value)
             high = value + math.hypot(a.high - a.value, b.value - b.low)
             error = (value - low if value > 0 else high - value) / bounds.critical(level)
-            p_value, test = (
-                math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value),
-                "unpaired",
-            )
+            p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value)
+            test = "unpaired"
         return Estimate(value, low, high, level, test), p_value

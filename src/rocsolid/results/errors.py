@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
+from typing import Any
 
 _SPELLING: ContextVar[Mapping[str, str] | None] = ContextVar("spelling", default=None)
 
@@ -48,8 +49,7 @@ def current_spelling() -> Mapping[str, str] | None:
 
 @contextlib.contextmanager
 def spelling(flags: Mapping[str, str] | None) -> Iterator[None]:
-    """Make `option` use these flags, by keyword, while a command runs. The key "" holds the
-    command."""
+    """Make `option` use these flags, by keyword, for a while. The key "" holds the command."""
     token = _SPELLING.set(flags)
     try:
         yield
@@ -97,6 +97,13 @@ def listed(values: Sequence[object], most: int = 6) -> str:
     return joined(shown)
 
 
+def lower_for(model: str) -> str:
+    """Spell `lower_is_positive` for one model of several."""
+    if _SPELLING.get():
+        return option("lower_for", model)
+    return option("lower_is_positive", {model: True})
+
+
 def joined(words: Sequence[str], last: str = "and") -> str:
     """Join words with commas and a final conjunction."""
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
@@ -123,10 +130,16 @@ def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
         raise InputError(f"{option(name, value)} is not known. Use {allowed}.")
 
 
+def number_or_percent(value: Any) -> float:
+    """A number, or text such as "0.1" or "10%". Moving the exponent is exact; dividing is not."""
+    is_percent = isinstance(value, str) and value.endswith("%")
+    return float(f"{value[:-1]}e-2" if is_percent else value)
+
+
 def check_share(name: str, value: object) -> float:
-    """An option's value as a float strictly between 0 and 1."""
+    """An option's value as a float strictly between 0 and 1. Text may be a percentage."""
     with contextlib.suppress(TypeError, ValueError):
-        if 0 < (share := float(value)) < 1:  # type: ignore[arg-type]
+        if 0 < (share := number_or_percent(value)) < 1:
             return share
     raise InputError(
         f"{option(name, value)} is not between 0 and 1. Give a share, such as 0.05 for 5%."

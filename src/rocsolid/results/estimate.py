@@ -40,3 +40,13 @@ class Estimate:
             return decimal(self.value) + (f" (no interval: {self.reason})" if self.reason else "")
         ends = span(self.low, self.high, " to ")
         return f"{decimal(self.value)} ({percent(self.level)} CI {ends}, {self.method})"
+
+
+def interval_text(estimate: Estimate) -> str:
+    """The interval in brackets, or nothing if there is none."""
+    return "" if math.isnan(estimate.low) else f"[{span(estimate.low, estimate.high, ', ')}]"
+
+
+def with_interval(estimate: Estimate) -> str:
+    """A value, and its interval if it has one."""
+    return f"{decimal(estimate.value)} {interval_text(estimate)}".rstrip()

@@ -14,7 +14,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.errors import InputError, number_or_percent, quoted
 
 _COMPARE = {">=": operator.ge, ">": operator.gt, "<=": operator.le, "<": operator.lt}
 _TOKEN = re.compile(
@@ -75,12 +75,11 @@ def _condition(text: str) -> Condition:
     expression = parser.expression()
     comparison = parser.take("a comparison such as >=", *_COMPARE)
     word, limit = parser.name("a number"), math.nan
-    with contextlib.suppress(ValueError, ArithmeticError):
-        from decimal import Decimal
-
-        limit = float(Decimal(word[:-1]) / 100 if word.endswith("%") else word)
+    with contextlib.suppress(ValueError):
+        limit = number_or_percent(word)
     if math.isnan(limit):
-        parser.fail(f"{quoted(word)} is not a number")
+        two = "; to compare two models, write roc_auc(model=new, minus=old).low>0"
+        parser.fail(f"{quoted(word)} is not a number{two * word.isidentifier()}")
     parser.finish()
     return Condition(text.strip(), expression, comparison, limit)
 

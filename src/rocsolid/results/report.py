@@ -1,6 +1,5 @@
 """What a report holds. The layers above fill these in, and the renderers read them."""
 
-import operator
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
@@ -29,13 +28,15 @@ class Rule(NamedTuple):
 
     Attributes:
         source: "given" for the user's threshold, "predictions" for their predicted labels,
-            "default" for 0.5, "tuned" for Youden's threshold on this data, or "top class".
+            "default" for 0.5, "tuned" for one chosen on this data, or "top class".
+        objective: The metric that a tuned threshold was chosen for.
     """
 
     source: Literal["given", "predictions", "default", "tuned", "top class"]
     threshold: float | None = None
     strict: bool = False
     lower_is_positive: bool = False
+    objective: str | None = None
 
     @property
     def comparison(self) -> str:
@@ -44,23 +45,31 @@ class Rule(NamedTuple):
         return f"{sign} {self.threshold!r}"
 
 
-class Confused(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Confused:
     """A true class taken for another, how often, and the share of the true class that is."""
 
     true: Label
     predicted: Label
-    weight: float
+    count: float
     share: float
 
 
-class Mistake(NamedTuple):
-    """A row that a model got wrong: its position from 0, its id if it has one, and its score."""
+@dataclass(frozen=True, slots=True)
+class Mistake:
+    """A row that a model got wrong.
+
+    Attributes:
+        position: Its place among the rows, from 0.
+        margin: How far the score is beyond the threshold, or beyond the true class's score.
+    """
 
     position: int
     id: Any
     true: Label
     predicted: Label
     score: float
+    margin: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,6 +98,21 @@ class ModelResult:
     def threshold(self) -> float | None:
         """The threshold at which the confusion matrix was counted, if one was used."""
         return self.rule.threshold
+
+    @property
+    def threshold_source(self) -> str:
+        """Where the predictions came from: see `Rule`."""
+        return self.rule.source
+
+    @property
+    def strict(self) -> bool:
+        """Whether a score equal to the threshold is negative."""
+        return self.rule.strict
+
+    @property
+    def lower_is_positive(self) -> bool:
+        """Whether low scores stand for the positive class."""
+        return self.rule.lower_is_positive
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +186,8 @@ class Gate:
     reason: str | None = None
 
 
-class Lead(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Lead:
     """A range of FPR in which a model's ROC curve is the higher, and the area between the two."""
 
     model: str
@@ -229,17 +254,3 @@ class ReportData:
     def passed(self) -> bool:
         """Whether every gate is met. With no gates, True."""
         return all(gate.passed for gate in self.gates)
-
-    def baseline(self, metric: str) -> float | None:
-        """For an average precision, what guessing would earn; for any other metric, None."""
-        if metric == "average_precision":
-            return self.restated_prevalence or self.prevalence
-        classes = next((m.classes for m in self.models.values() if metric in m.metrics), ())
-        if not (classes and metric.startswith("average_precision_")):
-            return None
-        shares = [row.metrics["prevalence"].value for row in classes]
-        weights = [
-            {"macro": share > 0, "weighted": share}.get(metric.rpartition("_")[2], 1)
-            for share in shares
-        ]
-        return sum(map(operator.mul, shares, weights)) / sum(weights) if any(weights) else None

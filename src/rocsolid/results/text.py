@@ -34,7 +34,8 @@ def shorten(text: str, most: int) -> str:
     """Cut the middle out of text wider than `most`. Long names often differ only at the end."""
     if width(text) <= most:
         return text
-    head, tail = text[: most // 2], text[-((most - 1) // 2) :] if most > 2 else ""
+    head = text[: most // 2]
+    tail = text[-((most - 1) // 2) :] if most > 2 else ""
     while width(head) + width(tail) >= most:
         head, tail = (head[:-1], tail) if width(head) > width(tail) else (head, tail[1:])
     return f"{head}…{tail}"

@@ -11,7 +11,6 @@ from rocsolid.analysis.class_fit import ClassFit, EveryClass, class_fits
 from rocsolid.analysis.design import Design
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.placement import Scored
-from rocsolid.kernels.ranges import Weight
 from rocsolid.results.types import Array
 from rocsolid.scatter.design import ScatteredDesign
 from rocsolid.scatter.shards import Shards
@@ -74,11 +73,11 @@ class ScatteredClassFit(ClassFit):
 
     def _every_class(self) -> EveryClass:
         weighed, design, fits = self._fits
-        tables, summed, areas = {}, dict[tuple[str, str | None], Any](), None
+        tables = {}
+        summed = dict[tuple[str, str | None], Any]()
+        areas = None
         for name, fit in fits.items():
-            columns = fit.value, fit.variance, *fit.units, fit.odds, fit.bias
-            value, spread, pos, neg, odds, bias = map(self._table, columns)
-            tables[name] = AreaFit(name, value, spread, Weight(pos, neg), odds, bias=bias)
+            tables[name] = fit.with_numbers(map(self._table, fit.numbers()))
             by_support = fit.influence * design.at_rows(weighed.whole.pos)
             summed[name, "macro"] = self._over_classes(fit.influence)
             summed[name, "weighted"] = self._over_classes(by_support)
@@ -89,10 +88,8 @@ class ScatteredClassFit(ClassFit):
 
     def of_class(self, name: str, place: int) -> AreaFit:
         every, classes = self.by_class(name), self.classes
-        columns = every.value, every.variance, *every.units, every.odds
-        value, spread, pos, neg, odds = (column[:, place] for column in columns)
         influence = self._fits[2][name].influence.map(lambda own: own.reshape(classes, -1)[place])
-        return AreaFit(name, value, spread, Weight(pos, neg), odds, influence)
+        return every.with_numbers((column[:, place] for column in every.numbers()), influence)
 
     def _pooled(self) -> tuple[Scored, Any, Design]:
         weighed = ScatteredWeighed.of(self.pooled_sorting, self.design.groups)

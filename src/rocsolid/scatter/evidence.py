@@ -52,6 +52,15 @@ class ScatteredEvidence(Evidence):
         self._sortings: dict[Design, Sorting] = {}
         self._class_fits: dict[Design, ScatteredClassFit] = {}
         self._sweeps: dict[Sorting, list[ScatteredSweep]] = {}
+        threshold = options.threshold_of(name)
+        self._cuts = [(0.5 if threshold is None else threshold, options.strict)]
+
+    def use(self, rule: Rule) -> None:
+        super().use(rule)
+        if rule.threshold is not None:  # The curve is thinned anew, so that the page has this cut.
+            self._cuts.append((rule.threshold, rule.strict))
+            self._sweeps.clear()
+            del self.ranking
 
     def _blocks_of(self, datasets: Shards[Dataset], rule: Rule | None) -> Shards[Evidence]:
         return datasets.map(partial(_evidence, name=self.name, options=self.options, rule=rule))
@@ -68,7 +77,8 @@ class ScatteredEvidence(Evidence):
 
     @cached_property
     def confusion(self) -> Confusion | MultilabelConfusion:
-        data, rows = self.data, self.blocks.map(lambda block: block.predictions)
+        data = self.data
+        rows = self.blocks.map(lambda block: block.predictions)
         if data.task == "multilabel":
             made = MultilabelConfusion(Predictions(data.truth, data.truth, Sample()), data.labels)
             made._observed = Counts(*rows.sum(partial(outcomes.label_counts, squared=False))[:, 0])
@@ -104,10 +114,10 @@ class ScatteredEvidence(Evidence):
         if sorting not in self._sweeps:
             assert self.model.scores is not None
             marks = _PROBABILITY_MARKS[: 200 * (len(labels) == 1 and self.model.probabilities)]
-            threshold = self.options.threshold_of(self.name)
-            cuts = [(0.5 if threshold is None else threshold, self.options.strict)]
             independent = not self.design.clustered
-            self._sweeps[sorting] = scattered_sweeps(sorting, labels, marks, cuts, independent)
+            self._sweeps[sorting] = scattered_sweeps(
+                sorting, labels, marks, self._cuts, independent
+            )
         return self._sweeps[sorting]
 
     def group_sweeps(self, design: Design, label: Label | None = None) -> list[ScatteredSweep]:
@@ -181,7 +191,7 @@ class ScatteredClassSweeps(ClassSweeps):
 def _evidence(data: Dataset, name: str, options: Options, rule: Rule | None) -> Evidence:
     evidence = Evidence(data, name, options)
     if rule is not None:
-        evidence.rule = rule
+        evidence.use(rule)
     return evidence
 
 

@@ -86,7 +86,8 @@ def _merged(parts: Sequence[Model]) -> Model:
     scored = [part.scores for part in parts if part.scores]
     if not scored:
         return parts[0]
-    low, high = min(own.low for own in scored), max(own.high for own in scored)
+    low = min(own.low for own in scored)
+    high = max(own.high for own in scored)
     return parts[0]._replace(
         scores=Scores(scored[0].values, low, high),
         probabilities=all(part.probabilities for part in parts),

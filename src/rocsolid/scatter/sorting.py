@@ -1,14 +1,13 @@
 """Send rows to ranges of scores, so that each range can be sorted by itself.
 
-Rows are ordered by group, then from the most positive score down. A *part* is a range of that
-order which holds whole ties, so only its first and its last group can go on in other parts. Each
-block first makes one *entry* of its rows that tie and have the same class: however long a tie is,
-its part then gets at most two entries from a block.
+Rows are ordered by group, then from the most positive score down. Each block first makes one
+*entry* of its rows that tie and have the same class: however long a tie is, its part of the order
+then gets at most two entries from a block.
 """
 
 import bisect
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -19,7 +18,6 @@ from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import code_type, sums_by
 from rocsolid.kernels.keys import codec_for
 from rocsolid.kernels.ordering import order_rows
-from rocsolid.kernels.ranges import Weight
 from rocsolid.results.types import Array
 from rocsolid.scatter.shards import Inbox, Shards, pieces_of, sent_back
 
@@ -154,29 +152,11 @@ def _entries(lane: Lane, numbers: Array) -> Entries:
 
 
 def _cut(entries: Entries, bounds: list[Key], sign: int) -> dict[int, Entries]:
-    rows, key = range(len(entries.scores)), partial(_key, entries.group, entries.scores, sign)
+    rows = range(len(entries.scores))
+    key = partial(_key, entries.group, entries.scores, sign)
     edges = [0, *(bisect.bisect_left(rows, bound, key=key) for bound in bounds), len(rows)]
     return {
         part: entries.take(slice(start, stop))
         for part, (start, stop) in enumerate(itertools.pairwise(edges))
         if start < stop
     }
-
-
-class Extent(NamedTuple):
-    """A part's number, its first group, and its weight in each of its groups."""
-
-    part: int
-    first: int
-    weight: Array  # A row for the positives and one for the negatives.
-
-
-def stacked(extents: Iterable[Extent], groups: int) -> tuple[dict[int, Weight], Weight]:
-    """The weight above each part in its first group, and each group's whole weight."""
-    above: dict[int, Weight] = {}
-    whole = np.zeros((2, groups), np.int64)
-    for part, first, weight in extents:
-        whole = whole.astype(weight.dtype, copy=False)
-        above[part] = Weight(*whole[:, first].tolist())
-        whole[:, first : first + weight.shape[1]] += weight
-    return above, Weight(*whole)

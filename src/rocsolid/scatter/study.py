@@ -85,7 +85,12 @@ class ScatteredStudy(Study):
         try:
             return super().estimates(model, measure, by)
         except RowsGoneError:
-            return [_GONE] * self._groups(by)
+            if measure.metric.needs != "counts" or measure.average is None:
+                return [_GONE] * self._groups(by)
+            values, _ = self.measured(model, by).counts.slopes(
+                measure
+            )  # Only its interval is lost.
+            return [replace(_GONE, value=value) for value in values.tolist()]
 
     def differences(
         self, a: str, b: str, measure: Measure, by: str | None = None

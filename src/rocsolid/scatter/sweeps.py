@@ -12,15 +12,17 @@ from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample
 from rocsolid.kernels.arrays import rows_by_code
 from rocsolid.kernels.influence import AreaSums
+from rocsolid.kernels.parts import Extent, stacked
 from rocsolid.kernels.ranges import Weight
 from rocsolid.results.types import Array, Label
 from rocsolid.scatter.shards import Inbox, Shards
-from rocsolid.scatter.sorting import Entries, Extent, Sorting, stacked
+from rocsolid.scatter.sorting import Entries, Sorting
 from rocsolid.summaries.registry import Measure
 from rocsolid.summaries.roc_shape import (
     Corners,
     Leads,
     Slopes,
+    fpr_ends,
     hull_points,
     joined_leads,
     leads_between,
@@ -28,14 +30,16 @@ from rocsolid.summaries.roc_shape import (
 )
 from rocsolid.summaries.sweep import Sweep, sweep_of_levels
 
+_MOST_CORNERS = 500  # Of a part. Soft labels can make every threshold a corner.
+
 Levels = tuple[Array, ...]  # Some thresholds' scores, tp and fp.
 
 
 class ScatteredSweep(Sweep):
     """A thinned Sweep that can reach the whole one.
 
-    Each of its thresholds is exact. It has those that make its hull, its KS distance and its
-    equal error rate exact too; the areas come from the parts.
+    Each of its thresholds is exact. It has those that make its KS distance and its equal error
+    rate exact too, and the corners of any ordinary hull. All else comes from the parts.
     """
 
     def __init__(self, thin: Sweep, parts: Shards[Sweep], independent: bool) -> None:
@@ -60,6 +64,9 @@ class ScatteredSweep(Sweep):
         found = self._restated_parts().collect(lambda part: _around(part, choose(part)))
         return sweep_of_levels(_joined(found), self._labels, self._lower, self._prevalence)
 
+    def hull(self) -> Sweep:
+        return self._narrowed(_hull_cuts).hull()
+
     def _value(self, wanted: Measure) -> float:
         if wanted.metric.name != "partial_auc" or not all(self._ranges.total):
             return super()._value(wanted)
@@ -73,7 +80,8 @@ class ScatteredSweep(Sweep):
         ends = np.unique([end for parts in both for end in parts.collect(_fpr_span)])
 
         def split(part: Sweep) -> dict[int, Slopes]:
-            slopes, (first, stop) = _corners(part).sloping(), ends.searchsorted(_fpr_span(part))
+            slopes = _corners(part).sloping()
+            first, stop = ends.searchsorted(_fpr_span(part))
             return {at: slopes.between(ends[at], ends[at + 1]) for at in range(first, stop)}
 
         def compare(mine: Inbox, theirs: Inbox, at: int) -> Array:
@@ -130,7 +138,8 @@ def _of_group(group: int, sweeps: dict[int, Sweep]) -> Sweep | None:
 
 def _sorted(entries: Entries, lower_is_positive: bool) -> dict[int, Sweep]:
     def sweep(own: Entries) -> Sweep:
-        scores, sample = Scores.of(own.scores), Sample(own.weight, squares=own.squares)
+        scores = Scores.of(own.scores)
+        sample = Sample(own.weight, squares=own.squares)
         return Sweep._of_rows(own.positive, scores, sample, (False, True), lower_is_positive)
 
     if entries.group is None:
@@ -146,9 +155,14 @@ def _corners(part: Sweep) -> Corners:
     return Corners.of(part._steps, part._ranges.total)
 
 
+def _hull_cuts(part: Sweep) -> list[int]:
+    """The cuts of a part that may be corners of the whole curve's hull."""
+    return list((part._steps.ends[hull_points(part._steps)] + 1).tolist())
+
+
 def _fpr_span(part: Sweep) -> list[float]:
-    ranges = part._ranges
-    return [float(ranges.offsets[end].neg) / float(ranges.total.neg) for end in (0, -1)]
+    first, *_, last = fpr_ends(part._ranges)
+    return [first, last]
 
 
 def _joined(parts: Iterable[Levels]) -> Levels:
@@ -166,8 +180,10 @@ def _with_neighbours(part: Sweep, cuts: Iterable[int]) -> list[int]:
 
 
 def _around(part: Sweep, cuts: Iterable[int]) -> Levels:
-    ranges, lasts = part._ranges, np.array(_with_neighbours(part, cuts)) - 1
-    numbers, found = np.searchsorted(ranges.edges, lasts, "right") - 1, []
+    ranges = part._ranges
+    lasts = np.array(_with_neighbours(part, cuts)) - 1
+    numbers = np.searchsorted(ranges.edges, lasts, "right") - 1
+    found = []
     for number, chosen in rows_by_code(numbers).items():
         ends, tp, fp = ranges.levels(number)
         at = ends.searchsorted(lasts[chosen] - ranges.edges[number])
@@ -188,9 +204,10 @@ def _thinned(
         telling = (steps.ends.take((corners - 1) // 2, mode="clip") + 1).tolist()
     ends = sorted([part._score(0), part._score(len(part._ranges) - 1)])
     inside = [(mark, False) for mark in marks.tolist() if ends[0] <= mark <= ends[1]]
+    hull = _hull_cuts(part)
     keep = [
         *_with_neighbours(part, telling),
-        *(steps.ends[hull_points(steps)] + 1).tolist(),
+        *hull[:: len(hull) // _MOST_CORNERS + 1],
         *(part._cut(*cut) for cut in (*inside, *cuts)),
     ]
     lasts, tp, fp = chosen_levels(part, rows, detail, np.empty(0), keep)

@@ -1,7 +1,10 @@
 """Sort rows so that each can be traced to its cell."""
 
+import numpy as np
+
 from rocsolid.inputs.numbers import Scores
 from rocsolid.inputs.sample import Sample
+from rocsolid.kernels import threads
 from rocsolid.kernels.keys import codec_for
 from rocsolid.kernels.ordered import OrderedRanges
 from rocsolid.kernels.placement import Placement, Weighed
@@ -19,6 +22,9 @@ def weighed_rows(
 ) -> Weighed:
     """The cells of rows, within the groups of their sample if it has any."""
     codec = codec_for(*scores, lower_is_positive)
+    few = len(positive) > threads.PARALLEL_ROWS and 16 * np.count_nonzero(positive) < len(positive)
+    if sample.group is None and few:
+        return Weighed(Placement.among_few(positive, scores.values, codec), sample.weight)
     if sample.group is None:
         return weighed_ranges(OrderedRanges(positive, scores.values, codec, sample.weight))
     placement = Placement.in_groups(positive, scores.values, codec, sample.group)

@@ -54,11 +54,10 @@ def area_bounds(
         ByCell(gaps, tied, pos).steps() for gaps in (np.append(free, 0), np.append(0, free))
     )
     if name == "roc_auc":
-        low, high = (
-            areas.roc_area([areas.roc_share(steps)], steps.through) for steps in (worst, best)
-        )
+        low, high = (areas.roc_area([steps.losses()], steps.through) for steps in (worst, best))
     else:
-        odds, loose = negative_odds(best.through, prevalence), spread[pos > 0]
+        odds = negative_odds(best.through, prevalence)
+        loose = spread[pos > 0]
         summed = np.where(
             loose, precision_integral(worst, odds), pos[pos > 0] * areas.precisions(worst, odds)
         )

@@ -244,7 +244,7 @@ def sweep_areas(sweep: Sweep) -> Areas:
 
     def shares(number: int) -> tuple[Any, tuple[float, float]]:
         steps = ranges.steps(number)
-        return areas.roc_share(steps), areas.precision_share(steps)
+        return steps.losses(), areas.precision_share(steps)
 
     roc, precision = zip(*ranges.each(shares), strict=True)
     return Areas(

@@ -71,7 +71,8 @@ class Confusion(Counted):
             )
         true, predicted = counts.nonzero()
         weight = counts[true, predicted]
-        self._cells, self._labels = Cells(true, predicted, weight, weight), classes
+        self._cells = Cells(true, predicted, weight, weight)
+        self._labels = classes
         self._positive = None if pos_label is None else place_of(pos_label, classes, "pos_label")
         if pos_label is None and (pair := plain_pair(classes)) and pair[1] in classes:
             self._positive = classes.index(pair[1])
@@ -134,7 +135,9 @@ class Confusion(Counted):
 
     def most_confused(self, n: int = 10) -> Table:
         """The `n` heaviest mistakes, each with its share of the true class."""
-        true, predicted, weight = self._cells.first, self._cells.second, self._weights()
+        true = self._cells.first
+        predicted = self._cells.second
+        weight = self._weights()
         wrong = np.flatnonzero(true != predicted)
         wrong = wrong[np.argsort(-weight[wrong], kind="stable")[: check_count("n", n, 0)]]
         labels = object_column(self._labels)

@@ -102,7 +102,7 @@ def _fnr(c: Counts) -> tuple[Any, ...]:
     "F{beta:g}",
     NO_POSITIVES_AT_ALL,
     undefined_as_zero=True,
-    options={"beta": Option(None, lambda beta: 0 <= beta < 1e30, "a number of 0 or more")},
+    options={"beta": Option(lambda beta: 0 <= beta < 1e30, "a number of 0 or more")},
 )
 def _fbeta(c: Counts, beta: float = 1.0) -> tuple[Any, ...]:
     return (1 + beta**2) * c.tp, beta**2 * c.positives + c.flagged
@@ -165,6 +165,7 @@ def _mcc(c: Counts) -> tuple[Any, ...]:
     "the truth and the prediction are one same class in every row",
     low=-1.0,
     overall="pooled",
+    aliases=("cohen_kappa",),
 )
 def _kappa(c: Counts) -> tuple[Any, ...]:
     return 2 * _association(c), c.flagged * c.negatives + c.positives * c.passed
@@ -185,7 +186,7 @@ def _lift(c: Counts) -> tuple[Any, ...]:
     return c.tp * c.total, c.flagged * c.positives
 
 
-_PRICE = Option(None, lambda price: 0 <= price < 1e60, "a price of 0 or more")
+_PRICE = Option(lambda price: 0 <= price < 1e60, "a price of 0 or more")
 
 
 @_formula(
@@ -205,7 +206,7 @@ def _cost(c: Counts, fp: float, fn: float) -> tuple[Any, ...]:
     "Net benefit at risk {risk:g}",
     NO_ROWS,
     low=-math.inf,
-    options={"risk": Option(None, lambda risk: 0 <= risk < 1, "a probability below 1")},
+    options={"risk": Option(lambda risk: 0 <= risk < 1, "a probability below 1")},
 )
 def _net_benefit(c: Counts, risk: Any) -> tuple[Any, ...]:
     return c.tp - c.fp * risk / (1 - risk), c.total
@@ -216,7 +217,9 @@ def _net_benefit(c: Counts, risk: Any) -> tuple[Any, ...]:
 for _metric in (
     Metric("subset_accuracy", "Subset accuracy", NO_ROWS, "label sets", rate=True, by_class=False),
     Metric("hamming_loss", "Hamming loss", NO_ROWS, "label sets", direction=-1, by_class=False),
-    Metric("roc_auc", "ROC AUC", ONE_CLASS, "scores", prevalence_free=True, aliases=("auc",)),
+    Metric(
+        "roc_auc", "ROC AUC", ONE_CLASS, "scores", prevalence_free=True, aliases=("auc", "auroc")
+    ),
     Metric("average_precision", "Average precision", NO_POSITIVES, "scores", aliases=("ap",)),
     Metric("gini", "Gini", ONE_CLASS, "scores", low=-1.0, prevalence_free=True),
     Metric("ks", "KS distance", ONE_CLASS, "scores", prevalence_free=True),
@@ -235,9 +238,18 @@ for _metric in (
         ONE_CLASS,
         "scores",
         prevalence_free=True,
-        options={"max_fpr": Option(None, lambda fpr: 0 < fpr <= 1, "a rate above 0, up to 1")},
+        options={"max_fpr": Option(lambda fpr: 0 < fpr <= 1, "a rate above 0, up to 1")},
     ),
-    Metric("brier", "Brier score", NO_ROWS, "probabilities", direction=-1, high=2, by_class=False),
+    Metric(
+        "brier",
+        "Brier score",
+        NO_ROWS,
+        "probabilities",
+        direction=-1,
+        high=2,
+        by_class=False,
+        aliases=("brier_score",),
+    ),
     Metric(
         "log_loss",
         "Log loss",
@@ -246,6 +258,7 @@ for _metric in (
         direction=-1,
         high=math.inf,
         by_class=False,
+        aliases=("logloss",),
     ),
     Metric(
         "calibration_error",
@@ -270,7 +283,7 @@ for _metric in (
         NO_ROWS,
         "class scores",
         by_class=False,
-        options={"k": Option(None, lambda k: k >= 1 and k % 1 == 0, "a whole number of 1 or more")},
+        options={"k": Option(lambda k: k >= 1 and k % 1 == 0, "a whole number of 1 or more")},
     ),
 ):
     register(_metric)

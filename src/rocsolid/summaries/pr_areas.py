@@ -33,9 +33,11 @@ def interpolated_area(steps: Steps, method: str, odds: float, missed: float) -> 
 
 
 def precision_integral(steps: Steps, odds: float) -> Array:
-    """Each step's integral of precision over true positives, when false positives grow in
-    proportion
-    within a step (Davis and Goadrich; in closed form, Keilwagen, Grosse and Grau)."""
+    """Each step's integral of precision over true positives.
+
+    False positives grow in proportion within a step, as Davis and Goadrich have it. The closed form
+    is Keilwagen, Grosse and Grau's.
+    """
     _, tied, pos = steps.cells()
     added = pos + odds * tied
     share = np.divide(pos, added, out=np.ones(len(pos)), where=added > 0)

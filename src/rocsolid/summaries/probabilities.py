@@ -19,8 +19,7 @@ EVEN_EDGES = np.arange(11) / 10
 
 
 class Bins(NamedTuple):
-    """Sums over the forecasts, with shape (groups, 2, bins): first those that failed, then those
-    that came true."""
+    """Sums with shape (groups, 2, bins): over the forecasts that failed, then that came true."""
 
     weight: Array
     forecast: Array  # Σ w p
@@ -130,8 +129,7 @@ class Probabilities:
     def row_mean(
         self, name: str, prevalence: float | None = None, bins: Bins | None = None
     ) -> RowMean:
-        """The named metric, as a mean over rows. `bins` are those of all the rows, if these are
-        only some."""
+        """The named metric as a mean. If these rows are only some, give the `bins` of all."""
         values: Callable[[slice], Array] = self.brier if name == "brier" else self.log_loss
         if name == "calibration_error":
             gaps, _ = (bins or self.bins).gaps(prevalence)

@@ -78,7 +78,7 @@ class Metric:
             the parts over the classes; a pair names another metric and its average.
         undefined_as_zero: Whether an average counts an undefined class as 0, or skips it.
         by_class: Whether each class has a value of its own.
-        options: Its options, each with a default, or None where it must be given.
+        options: The numbers that it must be given.
     """
 
     name: str
@@ -105,7 +105,6 @@ class Metric:
 class Option(NamedTuple):
     """A number that a metric takes."""
 
-    default: float | None
     allows: Callable[[float], bool]
     rule: str
 
@@ -194,11 +193,11 @@ def measure(name: str, average: str | None = None, label: Any = None, **options:
 
 
 def _check_option(metric: Metric, key: str, value: Any) -> float:
-    default, allows, rule = metric.options[key]
-    if value is None and default is None:
+    allows, rule = metric.options[key]
+    if value is None:
         raise InputError(f"{metric.name} needs {key}, {rule}: write {metric.name}({key}=...).")
     try:
-        number = float(default if value is None else value)  # type: ignore[arg-type]
+        number = float(value)
     except (TypeError, ValueError):
         number = math.nan
     if not (math.isfinite(number) and allows(number)):
@@ -207,14 +206,11 @@ def _check_option(metric: Metric, key: str, value: Any) -> float:
 
 
 def check_limit(metric: Metric, condition: Condition) -> None:
-    """Refuse a ceiling that no value could break, which is most likely a percentage."""
-    if (
-        not condition.is_floor
-        and condition.limit > metric.high
-        and "minus" not in condition.expression.qualifiers
-    ):
+    """Refuse a limit beyond the metric's greatest value, which is most likely a percentage."""
+    if condition.limit > metric.high and "minus" not in condition.expression.qualifiers:
         raise InputError(
-            f"{condition.text} cannot fail, since {metric.name} is at most {metric.high:g}. "
+            f"{condition.text} cannot {'hold' if condition.is_floor else 'fail'}, since "
+            f"{metric.name} is at most {metric.high:g}. "
             f"For a percentage, write {condition.limit:g}%."
         )
 

@@ -1,13 +1,16 @@
 """What follows from the shape of a ROC curve: partial areas, distances, the hull, crossings."""
 
+import bisect
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocsolid.kernels import threads
-from rocsolid.kernels.ranges import Steps, Weight, increments
+from rocsolid.kernels.arrays import total
+from rocsolid.kernels.ranges import Ranges, Steps, Weight, increments
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.types import Array
 
@@ -67,11 +70,20 @@ class Slopes(NamedTuple):
         first = max(int(self.start.searchsorted(low, "right")) - 1, 0)
         return Slopes(*(column[first : int(self.start.searchsorted(high))] for column in self))
 
+    def top(self, end: float) -> float:
+        """The height at the end of the last piece."""
+        return float(self.height[-1] + self.slope[-1] * (end - self.start[-1]))
+
+    def area(self, begin: float, end: float) -> float:
+        """The area under the pieces, from a point on the first to a point on the last."""
+        edges = np.r_[begin, self.start[1:], end]
+        middle = self.height + self.slope * ((edges[:-1] + edges[1:]) / 2 - self.start)
+        return float(total(np.diff(edges), middle))
+
     def heights(self, low: Array, high: Array) -> tuple[Array, Array]:
         """The height at both ends of some stretches, in order, that each lie on one piece."""
-        nearby = self.between(low[0], high[-1]) if len(low) else self
-        piece = nearby.start.searchsorted(low, "right") - 1
-        start, height, slope = (column.take(piece) for column in nearby)
+        piece = self.start.searchsorted(low, "right") - 1
+        start, height, slope = (column.take(piece) for column in self)
         return height + slope * (low - start), height + slope * (high - start)
 
 
@@ -162,32 +174,51 @@ class Leads(NamedTuple):
     area: Array  # The area between the curves: positive where the first leads.
 
 
-def leads(first: Steps, second: Steps) -> Leads:
+def leads(first: Ranges, second: Ranges) -> Leads:
     """Where each of two ROC curves is the higher."""
-    return Leads(*leads_between(Corners.of(first).sloping(), Corners.of(second).sloping(), 0, 1))
+    (my_ends, mine), (their_ends, theirs) = (
+        (fpr_ends(ranges), ranges.each(partial(slopes_of, ranges))) for ranges in (first, second)
+    )
+    ends = np.union1d(my_ends, their_ends)
+
+    def compare(at: int) -> Array:
+        # Between neighbouring ends of any ranges, each curve lies within one of its ranges.
+        a = mine[bisect.bisect_right(my_ends, ends[at]) - 1].between(*ends[at : at + 2])
+        b = theirs[bisect.bisect_right(their_ends, ends[at]) - 1].between(*ends[at : at + 2])
+        return leads_between(a, b, *ends[at : at + 2])
+
+    return Leads(*joined_leads(threads.run(compare, range(len(ends) - 1), len(first))))
+
+
+def fpr_ends(ranges: Ranges) -> list[float]:
+    """The false positive rate above each range, and below the last."""
+    return [float(above.neg) / float(ranges.total.neg) for above in ranges.offsets]
+
+
+def slopes_of(ranges: Ranges, number: int) -> Slopes:
+    """One range's pieces of the curve."""
+    return Corners.of(ranges.steps(number), ranges.total).sloping()
 
 
 def leads_between(first: Slopes, second: Slopes, begin: float, end: float) -> Array:
     """The rows of Leads over a range of FPR, from the pieces of two curves that cover it."""
+    lead = max(first.height[0] - second.top(end), 0) - max(second.height[0] - first.top(end), 0)
+    if abs(lead) > _ROUNDING and end - begin > _ROUNDING:  # One stays above all of the other.
+        return np.array([[begin], [end], [first.area(begin, end) - second.area(begin, end)]])
     cuts = np.concatenate([first.start, second.start, [end]]).clip(begin)
     cuts.sort(kind="stable")  # Two runs in order already, so this is one merge.
-
-    def compare(at: slice) -> Array:
-        # Between neighbouring cuts both curves are straight, so the two ends tell everything.
-        low, high = cuts[at], cuts[at.start + 1 : at.stop + 1]
-        wide = (high - low > _ROUNDING).nonzero()[0]
-        low, high = low.take(wide), high.take(wide)
-        (a0, a1), (b0, b1) = first.heights(low, high), second.heights(low, high)
-        start, stop = (np.where(np.abs(gap) > _ROUNDING, gap, 0) for gap in (a0 - b0, a1 - b1))
-        pieces = np.array([low, high, (start + stop) * (high - low) / 2])
-        if len(cross := (start * stop < 0).nonzero()[0]):
-            low, high, start, stop = low[cross], high[cross], start[cross], stop[cross]
-            meet = low + (high - low) * start / (start - stop)
-            pieces[1:, cross] = meet, start * (meet - low) / 2
-            pieces = np.insert(pieces, cross + 1, [meet, high, stop * (high - meet) / 2], axis=1)
-        return _merged(pieces)
-
-    return joined_leads(threads.in_blocks(compare, len(cuts) - 1))
+    # Between neighbouring cuts both curves are straight, so the two ends tell everything.
+    wide = (np.diff(cuts) > _ROUNDING).nonzero()[0]
+    low, high = cuts.take(wide), cuts.take(wide + 1)
+    (a0, a1), (b0, b1) = first.heights(low, high), second.heights(low, high)
+    start, stop = (np.where(np.abs(gap) > _ROUNDING, gap, 0) for gap in (a0 - b0, a1 - b1))
+    pieces = np.array([low, high, (start + stop) * (high - low) / 2])
+    if len(cross := (start * stop < 0).nonzero()[0]):
+        low, high, start, stop = low[cross], high[cross], start[cross], stop[cross]
+        meet = low + (high - low) * start / (start - stop)
+        pieces[1:, cross] = meet, start * (meet - low) / 2
+        pieces = np.insert(pieces, cross + 1, [meet, high, stop * (high - meet) / 2], axis=1)
+    return _merged(pieces)
 
 
 def joined_leads(parts: Sequence[Array]) -> Array:

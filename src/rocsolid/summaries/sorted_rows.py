@@ -141,7 +141,8 @@ class SortedRows:
 
     def _threshold(self, cut: int, strict: bool) -> tuple[Any, bool]:
         """A threshold that flags the first `cut` rows, and whether it must be strict."""
-        rows, beyond = len(self._ranges), -math.inf if self._lower else math.inf
+        rows = len(self._ranges)
+        beyond = -math.inf if self._lower else math.inf
         if strict and cut < rows:
             return self._score(cut), True
         if strict:

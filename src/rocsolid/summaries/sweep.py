@@ -30,7 +30,6 @@ from rocsolid.summaries.roc_shape import (
     Leads,
     check_range,
     equal_error_rate,
-    has_both,
     hull_points,
     ks_distance,
     leads,
@@ -57,7 +56,7 @@ class Sweep(SortedRows):
         """
         ranges = self._ranges
         if fpr is None and tpr is None:
-            shares = ranges.each(lambda at: areas.roc_share(ranges.steps(at)))
+            shares = ranges.each(ranges.losses)
             return areas.roc_area(shares, ranges.total)
         if fpr is not None and tpr is not None:
             raise InputError("A partial area is over a range of fpr or of tpr. Give only one.")
@@ -211,7 +210,7 @@ class Sweep(SortedRows):
 
     def dominates(self, other: "Sweep") -> bool:
         """Whether this ROC curve lies nowhere below the other's. A curve dominates itself."""
-        if not (isinstance(other, Sweep) and has_both(self._steps) and has_both(other._steps)):
+        if not (isinstance(other, Sweep) and all(self._ranges.total + other._ranges.total)):
             raise InputError("Dominance compares two Sweeps that each have both classes.")
         return bool((self._leads(other).area > 0).all())
 
@@ -226,7 +225,7 @@ class Sweep(SortedRows):
         return self
 
     def _leads(self, other: Any) -> Leads:
-        return leads(self._steps, other._steps)
+        return leads(self._ranges, other._ranges)
 
     def __add__(self, other: "Sweep") -> "Sweep":
         if not isinstance(other, Sweep):
@@ -285,4 +284,4 @@ def of_steps(wanted: Measure, steps: Steps, prevalence: float | None) -> float:
         return partial_area(steps, "fpr", 0.0, wanted.options["max_fpr"], True)
     if name in ("ks", "equal_error_rate"):
         return ks_distance(steps) if name == "ks" else equal_error_rate(steps)
-    return float(from_area(wanted.metric, areas.roc_area([areas.roc_share(steps)], steps.through)))
+    return float(from_area(wanted.metric, areas.roc_area([steps.losses()], steps.through)))

@@ -28,12 +28,14 @@ class Arguments(NamedTuple):
     columns: dict[str, Any]  # The keywords of `check_dataset`.
 
 
-def without_bad(rows: Rows) -> tuple[Rows, Array | None]:
-    """The rows that lack nothing, and their positions if any were left out."""
+def usable(rows: Rows) -> tuple[Array | None, int]:
+    """Whether each row is chosen and lacks nothing, or None if all are so; and how many of those
+    chosen lack a value."""
+    chosen = rows.chosen()
     if rows.bad is None:
-        return rows, None
-    kept = np.flatnonzero(~rows.bad)
-    return rows.take(kept)._replace(bad=None), kept
+        return chosen, 0
+    bad = rows.bad if chosen is None else rows.bad & chosen
+    return ~bad if chosen is None else chosen & ~bad, int(np.count_nonzero(bad))
 
 
 def arguments(meaning: Meaning, rows: Rows) -> Arguments:
@@ -66,7 +68,8 @@ def arguments(meaning: Meaning, rows: Rows) -> Arguments:
 def _labels(meaning: Meaning, read: Read, rows: Rows) -> Labels | Array:
     want, labels = read.wants[0], meaning.labels or ()
     if want.kind != "text":
-        values, classes = matrix(rows, read), meaning.column_classes(read)
+        values = matrix(rows, read)
+        classes = meaning.column_classes(read)
         if not meaning.multilabel:
             return from_distinct(*drop_unused(classes, values.argmax(axis=1)), read.field.title)
         return _in_order(values, classes, labels, read)
@@ -75,10 +78,8 @@ def _labels(meaning: Meaning, read: Read, rows: Rows) -> Labels | Array:
         return from_distinct(
             *drop_unused([meaning.classes.of[cell] for cell in cells], codes), want.column
         )
-    place, table = (
-        {label: at for at, label in enumerate(labels)},
-        np.zeros((len(cells), len(labels)), bool),
-    )
+    place = {label: at for at, label in enumerate(labels)}
+    table = np.zeros((len(cells), len(labels)), bool)
     for code, cell in enumerate(cells):
         members = [
             meaning.classes.of[part]
@@ -118,9 +119,8 @@ def _scores(meaning: Meaning, model: ModelMeaning, values: Array, predicted: Any
     if model.use == "complement":
         if values.min() < 0 or values.max() > 1:
             raise InputError(
-                f"{quoted(model.scores.field.title)} is named after the other class, and is "
-                "not a probability "
-                "that could be turned round. Make that class the positive one."
+                f"{quoted(model.scores.field.title)} is named after the other class, and is not a "
+                "probability that could be turned round. Make that class the positive one."
             )
         return np.asarray(1 - values.astype(np.float64))
     positive = binary_pair(meaning.labels or meaning.present, meaning.positive)[1]

@@ -34,8 +34,7 @@ def is_cut(ends: Array) -> bool:
 
 
 def scale_of(ends: Array) -> int:
-    """1 or 100 if every score is at least an even share of that, as a top class's must be; else
-    0."""
+    """1 or 100 if each score is at least an even share of that, as a top class's is; else 0."""
     low, high = ends[0].min(), ends[1].max()
     least = 1 / max(ends.shape[1], 2) - _ROUNDING
     return next((scale for scale in (1, 100) if least * scale <= low and high <= scale), 0)

@@ -125,7 +125,8 @@ class Delimited(TextSource):
         return [row[column] for row in self._sample]
 
     def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
-        guess, texts = self._text.guess, [cell.decode(errors="replace") for cell in cells]
+        guess = self._text.guess
+        texts = [cell.decode(errors="replace") for cell in cells]
         if self._text.all_ascii and any("\ufffd" in text for text in texts):
             # The encoding first shows here, beyond the start of the file.
             if guess.encoding == "utf-8":
@@ -145,12 +146,14 @@ class Delimited(TextSource):
         return texts
 
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
-        skip, carried = self._header.line + self._header.text.count(b"\n"), (b"", 0)
+        skip = self._header.line + self._header.text.count(b"\n")
+        carried = (b"", 0)
         chunks = itertools.chain(self._text.chunks(), [(b"", 0)])
         for (chunk, line), (following, _) in itertools.pairwise(chunks):
             self.progress = self._text.progress
             if line < skip:
-                chunk, line = b"".join(chunk.split(b"\n", skip - line)[skip - line :]), skip
+                chunk = b"".join(chunk.split(b"\n", skip - line)[skip - line :])
+                line = skip
             if carried[0]:
                 chunk, line = carried[0] + chunk, carried[1]
             cut = len(chunk)
@@ -159,10 +162,8 @@ class Delimited(TextSource):
                 cut = self._row_before(chunk, cut)
             if cut and is_plain(plain := chunk[:cut], self._separator):
                 yield functools.partial(self._quick, plain, line, columns)
-                chunk, line = (
-                    chunk[cut:],
-                    line + int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10)),
-                )
+                chunk = chunk[cut:]
+                line = line + int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10))
                 if following:
                     carried = chunk, line
                     continue
@@ -266,10 +267,9 @@ class Delimited(TextSource):
                     else "Complete the row or remove it."
                 )
                 raise InputError(
-                    f"{self.name}, line {record.line:,} has {counted(len(cells), 'cell')} but "
-                    "the header "
-                    f"has {width:,}: {quoted(record.text.decode(errors='replace').rstrip())}. "
-                    f"{hint}"
+                    f"{self.name}, line {record.line:,} has {counted(len(cells), 'cell')} but the "
+                    f"header has {width:,}: "
+                    f"{quoted(record.text.decode(errors='replace').rstrip())}. {hint}"
                 )
         arrays = [binary_array([record.cells[column] for record in found]) for column in columns]
         return Batch(arrays, lambda row: f"line {found[row].line:,}")

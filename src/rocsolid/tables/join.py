@@ -144,6 +144,6 @@ def _check_matched(
         instead = f" It has instead {_examples(*spare)}." if spare[1].any() else ""
         raise InputError(
             f"{names[1]} is missing {_some(lost[1], 'id', whole)} of {names[0]}: "
-            f"{_examples(*lost)}.{instead} "
-            f"Add those rows, or leave them out with {option('drop_missing', True)}."
+            f"{_examples(*lost)}.{instead} Add those rows, or leave them out with "
+            f"{option('drop_missing', True)}."
         )

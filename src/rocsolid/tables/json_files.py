@@ -38,16 +38,15 @@ def open_json(text: Text) -> Source:
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
         return JsonLines(text)
     with reading(text.name, "JSON"), unpacked(text.path, text.name) as (stream, _):
-        size = 0
-        while size <= limits.DOCUMENT_BYTES and (piece := stream.read(1 << 24)):
-            size += len(piece)
-        if size > limits.DOCUMENT_BYTES:
+        data = bytearray()
+        while len(data) <= limits.DOCUMENT_BYTES and (piece := stream.read(1 << 24)):
+            data += piece
+        if len(data) > limits.DOCUMENT_BYTES:
             limit = limits.size_text(limits.DOCUMENT_BYTES)
             raise InputError(
                 f"{text.name} is a JSON document over the limit of {limit}. Save it as JSON Lines."
             )
-    with reading(text.name, "JSON"), unpacked(text.path, text.name) as (stream, _):
-        content = stream.read().decode(text.guess.encoding).lstrip("\ufeff")
+        content = data.decode(text.guess.encoding).lstrip("\ufeff")
     return Records(text.name, _records_in(_parsed(content, text.name, 1), text.name))
 
 
@@ -110,7 +109,8 @@ def _flat(record: Any, name: str, place: str, prefix: str = "") -> dict[str, Any
             and value
             and all(isinstance(v, dict) and v.keys() == {"label", "score"} for v in value)
         ):
-            key, value = f"{key}.score", {str(item["label"]): item["score"] for item in value}
+            key = f"{key}.score"
+            value = {str(item["label"]): item["score"] for item in value}
         if isinstance(value, dict) and not {"type", "values"} <= value.keys():
             flat |= _flat(value, name, place, f"{prefix}{key}.")
         else:

@@ -22,8 +22,7 @@ class Classes(NamedTuple):
     notes: list[str]
 
     def find(self, text: object) -> Label:
-        """The class that a flag or a column's name means. One that no row has is typed like the
-        rest."""
+        """The class that a flag or a name means. One that no row has is typed like the rest."""
         text = str(text).strip()
         if text in self.of:
             return self.of[text]
@@ -68,9 +67,8 @@ def resolve(
     bare = {
         cell: match[1] if (match := _WHOLE.fullmatch(text)) else text for cell, text in bare.items()
     }
-    if all(
-        bare[cell].isdecimal() for cell in columns[0]
-    ):  # Hugging Face's names for class numbers.
+    if all(bare[cell].isdecimal() for cell in columns[0]):
+        # These are Hugging Face's names for class numbers.
         bare = {cell: re.sub(r"^LABEL_(?=[0-9]+$)", "", text) for cell, text in bare.items()}
     columns = [{bare[cell] for cell in column} for column in columns]
     texts, notes = list(dict.fromkeys(bare.values())), list[str]()

@@ -44,7 +44,10 @@ class Meaning:
     def __init__(
         self, plan: Plan, texts: Texts, survey: Survey, labels: Any, pos_label: Any
     ) -> None:
-        self.plan, self.texts, self._survey, self.notes = plan, texts, survey, list[str]()
+        self.plan = plan
+        self.texts = texts
+        self._survey = survey
+        self.notes = list[str]()
         self.one_hot = survey.one_hot and not any(
             read.wants[0].kind != "text" or read.mark for read in plan.preds
         )
@@ -195,10 +198,9 @@ class Meaning:
             )
             return tuple(present)
         raise InputError(
-            f"{quoted(field.title)} holds {counted(width, 'score')} a row, and nothing says "
-            "which class each is for. "
-            f"The classes are {listed(present)}. List them in the order of the scores."
-            + retry_with([option("labels", ",".join(map(str, present[:12])))])
+            f"{quoted(field.title)} holds {counted(width, 'score')} a row, and nothing says which "
+            f"class each is for. The classes are {listed(present)}. List them in the order of the "
+            "scores." + retry_with([option("labels", ",".join(map(str, present[:12])))])
         )
 
     def _single_score(self, model: ModelMeaning, scores: Read, pred: Read | None) -> ModelMeaning:
@@ -241,9 +243,8 @@ class Meaning:
         if reading == "either":
             raise InputError(
                 f"{quoted(title)} is never below one half, so it could be the score for "
-                f"{quoted(positive)} or the "
-                f"confidence of the class in {quoted(pred.field.title)}. Say which by its "
-                f"name: p_{positive} or confidence."
+                f"{quoted(positive)} or the confidence of the class in "
+                f"{quoted(pred.field.title)}. Say which by its name: p_{positive} or confidence."
             )
         if reading == "score":
             return self._if_related(model, confidence.is_cut(ends))

@@ -70,7 +70,8 @@ def find_models(
             columns, classes | guessed, all_classes, bool(preds), labelled, bool(pred)
         )
     if not preds and len(scores) < 2 and (left := _left_over(columns, classes, bool(scores))):
-        preds, unsure = [columns.take(Field.single(left))], "pred" if scores else None
+        preds = [columns.take(Field.single(left))]
+        unsure = "pred" if scores else None
     if scores and preds and not (score and pred):
         if pred:
             scores = scores if len(scores) == 1 else []
@@ -140,9 +141,9 @@ def _check_not_confidence(columns: Columns, name: str, classes: set[str]) -> Non
     if column.meaning.has("confidence") or (alike and np.nanmin(column.numbers) < 0.6):
         ways = [option("pred", other) for other in alike[:2] or ["COLUMN"]]
         raise InputError(
-            f"{quoted(name)} is never below one half, so it may be the confidence of a "
-            "predicted class "
-            "and not a score for one class. Name the truth and the predicted labels, or name "
+            f"{quoted(name)} is never below one half, so it may be the confidence of a predicted "
+            "class and not a score for one class. Name the truth and the predicted labels, or "
+            "name "
             "it as the score." + retry_with([*ways, option("score", name)])
         )
 
@@ -168,8 +169,7 @@ def _find_preds(
 
 
 def _is_graded(column: Profile, classes: set[str], all_classes: Callable[[], set[str]]) -> bool:
-    """Whether whole numbers that take many values beside two classes are a score, as percentages
-    are."""
+    """Whether a column has too many whole numbers to be two classes, as percentages have."""
     return (
         column.numeric and len(column.classes) > 3 and len(classes) <= 2 and len(all_classes()) <= 2
     )
@@ -224,25 +224,7 @@ def _find_scores(
         and (len(classes) < 2 or not plain_pair(sorted(classes)))
     ):
         classes = classes | all_classes()
-    found = []
-    for field in families(numeric, classes):
-        if (
-            len(classes) == 2
-            and field.classes[0].isdecimal()
-            and field.title != "{}"
-            and _rise_together(columns, field)
-        ):
-            continue
-        if (
-            meaning(field.title).has("score", "pred", "confidence")
-            or not meaning(field.title).extra
-        ):
-            whole = _members(columns, matching(field.title, columns.free), classes, all_classes)
-            if any(columns[name].fractional for name in whole.columns) or meaning(field.title).has(
-                "score"
-            ):
-                found.append(columns.take(whole))
-    if found:
+    if found := _class_scores(columns, numeric, classes, all_classes):
         return _least_raw(found)
     names = columns.having("score", "confidence", "pred", without=("id", "true"))
     names = [name for name in names if columns[name].numeric or columns[name].width]
@@ -250,37 +232,50 @@ def _find_scores(
         if labelled or classes <= set(numbered.classes):
             return [columns.take(numbered)]
         raise InputError(
-            f"{listed(numbered.columns, 3)} look like a score for each class, but are not "
-            "named after the "
-            f"classes, {listed(sorted(classes))}. Say which class each is for, in order."
+            f"{listed(numbered.columns, 3)} look like a score for each class, but are not named "
+            f"after the classes, {listed(sorted(classes))}. Say which class each is for, in order."
             + retry_with([option("labels", ",".join(sorted(classes)[:8]))])
         )
-    if (
-        len(names) == 1
-        and meaning(names[0]).extra
-        and not (columns[names[0]].probabilities or columns[names[0]].width or optional)
-    ):
-        # "credit_score" may be a feature, beside a probability whose name says nothing.
-        rivals = [
-            name
-            for name in numeric
-            if columns[name].probabilities and not meaning(name).has("other")
-        ]
-        if rivals:
-            columns.refuse(
-                f"{listed(rivals + names)} could each be the score.", "score", rivals + names
-            )
+    if len(names) == 1 and not optional:
+        _check_not_a_feature(columns, names[0], numeric)
     if not names and not has_preds:
-        names = [
-            name
-            for name in columns.free
-            if columns[name].scores and not meaning(name).has("id", "other")
-        ]
-        if len(names) > 1 or any(
-            n not in names and not meaning(n).has("id", "other") for n in numeric
-        ):
-            return []
+        names = _only_fractions(columns, numeric)
     return [columns.take(field) for field in _choose_scores(columns, names, classes, optional)]
+
+
+def _class_scores(
+    columns: Columns, numeric: list[str], classes: set[str], all_classes: Callable[[], set[str]]
+) -> list[Field]:
+    """The families of columns that are named after the classes and hold their scores."""
+    found = []
+    for field in families(numeric, classes):
+        words = meaning(field.title)
+        numbered = len(classes) == 2 and field.classes[0].isdecimal() and field.title != "{}"
+        if numbered and _rise_together(columns, field):
+            continue
+        if words.has("score", "pred", "confidence") or not words.extra:
+            whole = _members(columns, matching(field.title, columns.free), classes, all_classes)
+            if words.has("score") or any(columns[name].fractional for name in whole.columns):
+                found.append(columns.take(whole))
+    return found
+
+
+def _check_not_a_feature(columns: Columns, name: str, numeric: list[str]) -> None:
+    """Refuse a name such as "credit_score" beside a probability whose name says nothing."""
+    if not meaning(name).extra or columns[name].probabilities or columns[name].width:
+        return
+    rivals = [n for n in numeric if columns[n].probabilities and not meaning(n).has("other")]
+    if rivals:
+        columns.refuse(
+            f"{listed([*rivals, name])} could each be the score.", "score", [*rivals, name]
+        )
+
+
+def _only_fractions(columns: Columns, numeric: list[str]) -> list[str]:
+    """The one column of fractions, if no other column of numbers could be meant."""
+    plain = [name for name in columns.free if not meaning(name).has("id", "other")]
+    names = [name for name in plain if columns[name].scores]
+    return names if len(names) == 1 and set(numeric) & set(plain) <= set(names) else []
 
 
 def _numbered_family(columns: Columns, names: Sequence[str], classes: int) -> Field | None:
@@ -322,10 +317,8 @@ def _choose_scores(
     if chances := [n for n in names if columns[n].probabilities and not meaning(n).has("raw")]:
         names = [n for n in names if own_words(n) or n in chances or columns[n].width]
     pure = [name for name in names if not own_words(name)]
-    vectors, plain = (
-        [n for n in pure if columns[n].width],
-        [n for n in pure if not meaning(n).has("confidence")],
-    )
+    vectors = [n for n in pure if columns[n].width]
+    plain = [n for n in pure if not meaning(n).has("confidence")]
     pure = vectors or plain or pure
     if len(pure) == 1:
         return [Field.single(pure[0])]

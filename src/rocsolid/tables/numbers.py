@@ -85,9 +85,8 @@ def standard(text: str, marks: frozenset[str]) -> str | None:
         if _EITHER[mark].fullmatch(text):
             if mark in marks or percent or (mark == "." and not marks):
                 break
-            if marks != {
-                "."
-            }:  # A dot among decimal commas is as likely a slip as a thousands mark.
+            # A dot among decimal commas is as likely a slip as a thousands mark.
+            if marks != {"."}:
                 return None
             text = text.replace(mark, "")
         elif _GROUPED[mark].fullmatch(text):
@@ -217,7 +216,8 @@ def read_vectors(column: Any, width: int) -> Numbers:
     if bad is None and (sizes == width).all():
         return Numbers(values.reshape(-1, width), None)
     whole = np.repeat(sizes == width, sizes)
-    matrix, rows = np.zeros((len(sizes), width), values.dtype), sizes != width
+    matrix = np.zeros((len(sizes), width), values.dtype)
+    rows = sizes != width
     matrix[sizes == width] = values[whole].reshape(-1, width)
     if bad is not None:
         rows[sizes == width] = bad[whole].reshape(-1, width).any(axis=1)

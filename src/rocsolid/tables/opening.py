@@ -58,7 +58,9 @@ class Parts:
         files: Sequence[str],
         samples: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
-        self.parts, self.files, self.names = parts, tuple(files), parts[0].names
+        self.parts = parts
+        self.files = tuple(files)
+        self.names = parts[0].names
         self.name = (
             parts[0].source.name
             if len(parts) == 1

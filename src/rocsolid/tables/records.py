@@ -53,8 +53,7 @@ def _patterns(separator: bytes) -> tuple[re.Pattern[bytes], ...]:
 def records(
     text: bytes, separator: bytes, line: int = 1, lenient: bool = False
 ) -> Iterator[Record]:
-    """The records of some whole lines. If `lenient`, a line with an open quote is split as it
-    is."""
+    """The records of whole lines. If `lenient`, a line with an open quote is split as it is."""
     at = 0
     while at < len(text):
         stop = text.index(b"\n", at) + 1

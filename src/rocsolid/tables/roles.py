@@ -4,11 +4,13 @@ A name proposes a role and the content must bear it out. Where two readings rema
 refused with the options that would settle it.
 """
 
+import os
 from collections.abc import Collection, Sequence
 from typing import NoReturn
 
 from rocsolid.results.errors import (
     InputError,
+    current_spelling,
     listed,
     option,
     retry_with,
@@ -24,7 +26,8 @@ class Columns:
     """A table's columns, less those that have been given a role."""
 
     def __init__(self, table: Parts) -> None:
-        self.table, self.free = table, [name for name in dict.fromkeys(table.names) if name]
+        self.table = table
+        self.free = [name for name in dict.fromkeys(table.names) if name]
         self._profiles: dict[str, Profile] = {}
 
     def __getitem__(self, name: str) -> Profile:
@@ -45,6 +48,10 @@ class Columns:
             return self.take(Field.single(name.strip()))
         if family and "{}" in name and len((found := matching(name, self.free)).columns) > 1:
             return found
+        if role == "truth" and os.path.isfile(name):
+            raise InputError(
+                f"{option(role)} takes a column. For a file, use {option('truth_file', name)}."
+            )
         raise InputError(
             f"{option(role, name)}: {self.table.name} has no such column. Its columns are "
             f"{listed(self.table.names, 20)}.{suggestion(name, self.table.names[:2000])}"
@@ -56,17 +63,16 @@ class Columns:
             n for n in self.free if meaning(n).has(*kinds) and not meaning(n).has("other", *without)
         ]
 
-    def refuse(self, problem: str, role: str, choices: Sequence[str]) -> NoReturn:
+    def refuse(self, problem: str, role: str, choices: Sequence[str], *others: str) -> NoReturn:
         """Say what is unclear, list the columns, and show how to settle it."""
         notes = " ".join(self.table.notes)
+        ways = [option(role, choice) for choice in choices[:4]] or [option(role, "COLUMN")]
+        if role == "score" and 1 < len(choices) <= 4:
+            ways.append(" ".join(ways) if current_spelling() else option(role, list(choices)))
         raise InputError(
-            (
-                f"{problem} The columns of {self.table.name} are "
-                f"{listed(self.table.names, 20)}. {notes}"
-            ).rstrip()
-            + retry_with(
-                [option(role, choice) for choice in choices[:4]] or [option(role, "COLUMN")]
-            )
+            f"{problem} The columns of {self.table.name} are {listed(self.table.names, 20)}. "
+            f"{notes}".rstrip()
+            + retry_with([*ways, *others])
         )
 
     def one_of(self, names: Sequence[str], role: str, what: str, like: Collection[str] = ()) -> str:
@@ -136,6 +142,7 @@ def _truth_by_content(columns: Columns, predictions: Columns, guessed: set[str])
         "No column is plainly the truth.",
         "truth",
         sorted(found, key=lambda name: name not in two_valued),
+        *[option("truth_file", "FILE")] * (columns is predictions and not two_valued),
     )
 
 

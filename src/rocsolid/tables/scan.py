@@ -13,10 +13,12 @@ from rocsolid.inputs.labels import recode
 from rocsolid.kernels import threads
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
+from rocsolid.tables.dates import periods
 from rocsolid.tables.numbers import CellError, NumberReader, Numbers, as_text, read_vectors
 from rocsolid.tables.opening import Part, Parts
 from rocsolid.tables.source import Batch, arrow_integers, binary_array, cell_text, text_array
 from rocsolid.tables.vocabulary import MISSING
+from rocsolid.tables.where import Where
 
 Progress = Callable[[str, float], None]  # Told the name of a table, and the share of it read.
 
@@ -25,17 +27,21 @@ class Want(NamedTuple):
     """How to read a column.
 
     Attributes:
-        kind: "text" gives codes into the column's distinct cells; "id" keeps the cells.
+        kind: "text" gives codes into the column's distinct cells; "id" keeps the cells; "test"
+            gives whether each passes `where`.
         what: What a cell is, for messages.
         missing: For text, the cells that stand for no value, in lower case.
         most: For text, the most distinct cells; for a vector, its length.
+        period: For text, the "year", "month" or "day" to cut dates to.
     """
 
     column: str
-    kind: Literal["number", "vector", "text", "id"]
+    kind: Literal["number", "vector", "text", "id", "test"]
     what: str
     missing: frozenset[str] = frozenset()
     most: int = MAX_CLASSES
+    where: Where | None = None
+    period: str | None = None
 
 
 class Rows(NamedTuple):
@@ -44,6 +50,11 @@ class Rows(NamedTuple):
     values: Mapping[Want, Any]
     bad: Array | None
     size: int
+
+    def chosen(self) -> Array | None:
+        """Whether each row passes every test; None if there is no test."""
+        tests = [passed for want, passed in self.values.items() if want.kind == "test"]
+        return np.logical_and.reduce(tests) if tests else None
 
     def take(self, rows: Array | slice) -> "Rows":
         """Some of the rows."""
@@ -58,8 +69,7 @@ class Rows(NamedTuple):
 
 
 class Scanner:
-    """Reads a table. `texts` holds the distinct cells of each text column, in order of their
-    codes."""
+    """Reads a table. `texts` holds the code of each distinct cell of each text column."""
 
     def __init__(
         self,
@@ -68,7 +78,9 @@ class Scanner:
         drop_missing: bool,
         progress: Progress | None = None,
     ):
-        self.table, self.wants, self._drop = table, list(dict.fromkeys(wants)), drop_missing
+        self.table = table
+        self.wants = list(dict.fromkeys(wants))
+        self._drop = drop_missing
         self._progress = progress or (lambda name, share: None)
         self.texts: dict[Want, dict[str, int]] = {w: {} for w in self.wants if w.kind == "text"}
         commas = table.parts[0].source.decimal_comma
@@ -118,6 +130,8 @@ class Scanner:
                 return self._readers[want](column)
             if want.kind == "vector":
                 return read_vectors(column, want.most)
+            if want.period and len(column):
+                column = periods(column, want.period)
         except CellError as error:
             cell = _cell(column, error.row)
             raise InputError(
@@ -133,30 +147,40 @@ class Scanner:
     def _checked(
         self, part: Part, batch: Batch, columns: Mapping[str, Any], converted: Sequence[Any]
     ) -> Rows:
-        values, bad = {}, None
-        for want, result in zip(self.wants, converted, strict=True):
+        found = dict(zip(self.wants, converted, strict=True))
+        size = len(batch.columns[0])
+        bad = None
+        values = {want: _passed(part, want, *found[want]) for want in found if want.kind == "test"}
+        chosen = Rows(values, None, size).chosen()
+        for want in (want for want in self.wants if want.kind != "test"):
+            result = found[want]
             if want.kind == "text":
-                result = self._coded(part, want, batch, *result)
+                result = self._coded(part, want, batch, result, chosen)
             values[want], lacking = (result, None) if want.kind == "id" else result
-            if lacking is not None and lacking.any():
+            if (
+                lacking is not None
+                and (lacking := lacking if chosen is None else lacking & chosen).any()
+            ):
                 if not self._drop:
                     row = int(lacking.argmax())
                     cell = _cell(columns[want.column], row) if want.column in columns else ""
                     raise InputError(f"{_place(part, batch, row, want)}: {_complaint(cell, want)}")
                 bad = lacking if bad is None else bad | lacking
-        return Rows(values, bad, len(batch.columns[0]))
+        return Rows(values, bad, size)
 
     def _coded(
-        self, part: Part, want: Want, batch: Batch, distinct: list[Any], codes: Array
+        self,
+        part: Part,
+        want: Want,
+        batch: Batch,
+        cells: tuple[list[Any], Array],
+        chosen: Array | None,
     ) -> Numbers:
-        known = self.texts[want]
+        """A column's codes. A cell that only rows which are not `chosen` have gets none."""
+        (distinct, codes), known = cells, self.texts[want]
         if len(distinct) > want.most or len(known) > want.most:
             refuse_distinct(part.source.name, want, distinct[0])
-        raw = [
-            value if isinstance(value, bytes) else cell_text(value).encode(errors="replace")
-            for value in distinct
-        ]
-        texts = [text.strip() for text in part.source.decode(raw, want.column)]
+        texts = _texts(part, want, distinct)
         if want.column in texts and want.column not in self.table.sample(want.column):
             rows = np.flatnonzero(codes == texts.index(want.column))
             if (
@@ -169,6 +193,8 @@ class Scanner:
                     "Remove it, or give the parts as separate files."
                 )
         lacks = np.array([text.casefold() in want.missing for text in texts])
+        if chosen is not None:
+            lacks |= np.bincount(codes[chosen], minlength=len(texts)) == 0
         mapping = [
             0 if gone else known.setdefault(text, len(known))
             for text, gone in zip(texts, lacks, strict=True)
@@ -180,6 +206,19 @@ class Scanner:
     def everything(self) -> Rows:
         """All the rows as one."""
         return joined_rows(list(self.batches()) or refuse_empty(self.table))
+
+
+def _texts(part: Part, want: Want, distinct: Sequence[Any]) -> list[str]:
+    raw = [
+        value if isinstance(value, bytes) else cell_text(value).encode(errors="replace")
+        for value in distinct
+    ]
+    return [text.strip() for text in part.source.decode(raw, want.column)]
+
+
+def _passed(part: Part, want: Want, distinct: Sequence[Any], codes: Array) -> Array:
+    assert want.where is not None
+    return np.array([want.where.holds(text) for text in _texts(part, want, distinct)]).take(codes)
 
 
 def refuse_empty(table: Parts) -> NoReturn:

@@ -65,8 +65,7 @@ class Source(ABC):
         if count > limits.COLUMNS:
             raise InputError(
                 f"{self.name} has {counted(count, 'column')}, over the limit of "
-                f"{limits.COLUMNS:,}. "
-                "Save a row for each example and only the columns needed."
+                f"{limits.COLUMNS:,}. Save a row for each example and only the columns needed."
             )
 
 

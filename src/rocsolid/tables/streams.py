@@ -48,8 +48,7 @@ def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
 
 @contextlib.contextmanager
 def unpacked(path: str, name: str) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
-    """The file's content as a stream, and the file itself. Compression is told by its first
-    bytes."""
+    """The file's content as a stream, and the file itself. Its first bytes tell the compression."""
     with contextlib.ExitStack() as stack:
         file = stack.enter_context(open(path, "rb"))
         magic = file.read(10)
@@ -111,7 +110,8 @@ class Text:
                 return spans
             size = os.fstat(file.fileno()).st_size
             while piece := file.read(CHUNK_BYTES) + file.readline(limits.RECORD_BYTES):
-                quotes, line = quotes + quoted * piece.count(b'"'), line + piece.count(b"\n")
+                quotes = quotes + quoted * piece.count(b'"')
+                line = line + piece.count(b"\n")
                 last, at = spans[-1], file.tell()
                 full = min(at - last._first_byte, 8 * (size - at)) >= SPAN_BYTES
                 if full and not quotes % 2 and piece.endswith(b"\n"):
@@ -133,14 +133,12 @@ class Text:
                 left -= len(raw)
                 self.progress = 1.0 if file.closed else file.tell() / max(size, 1)
                 data = rest + (decoder.decode(raw, not raw).encode() if decoder else raw)
-                data, first = data.removeprefix(codecs.BOM_UTF8) if first else data, False
+                data = data.removeprefix(codecs.BOM_UTF8) if first else data
+                first = False
                 if b"\r" in data:
-                    held = b"\r" * (
-                        bool(raw) and data.endswith(b"\r")
-                    )  # Its \n may be in the next read.
-                    data = (
-                        data.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + held
-                    )
+                    held = b"\r" * (bool(raw) and data.endswith(b"\r"))  # Its \n may come next.
+                    data = data.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+                    data += held
                 if not raw and (data := data.rstrip(b"\x1a")):
                     data += b"\n" * (not data.endswith(b"\n"))
                 cut = data.rfind(b"\n") + 1

@@ -52,7 +52,8 @@ class Survey(NamedTuple):
             for want, counts in part.tops.items():
                 tops.setdefault(want, Counter()).update(counts)
             types |= {w: np.result_type(own, types.get(w, own)) for w, own in part.types.items()}
-        rows, one_hot = sum(part.rows for part in parts), all(part.one_hot for part in parts)
+        rows = sum(part.rows for part in parts)
+        one_hot = all(part.one_hot for part in parts)
         return Survey(rows, one_hot, ends, tops, types)
 
 

@@ -38,12 +38,10 @@ class Typed(Source):
         """The columns, about `size` rows at a time."""
 
     def _begin(self, name: str, names: Sequence[Any], rows: int) -> None:
-        self.name, self.names, self._rows, self.notes = (
-            name,
-            [str(n).strip() for n in names],
-            rows,
-            [],
-        )
+        self.name = name
+        self.names = [str(n).strip() for n in names]
+        self._rows = rows
+        self.notes = []
         self.check_width(len(names))
 
     def sample(self, column: int) -> Sequence[str]:
@@ -153,7 +151,8 @@ class Frame(Typed):
             frame = frame.collect()
         if column_names(frame) is None and not isinstance(frame, Mapping):
             frame = pa.table(frame)
-        self._frame, self._keys = frame, column_names(frame) or list(frame)
+        self._frame = frame
+        self._keys = column_names(frame) or list(frame)
         lengths = {key: len(self._column(place)) for place, key in enumerate(self._keys)}
         if len(set(lengths.values())) > 1:
             raise InputError(

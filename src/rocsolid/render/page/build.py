@@ -17,6 +17,7 @@ from rocsolid.render import blocks, judgements, outline
 from rocsolid.render.page.explorer import offered
 from rocsolid.render.page.svg import picture
 from rocsolid.results.errors import joined
+from rocsolid.results.estimate import interval_text
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, percent, plain
 from rocsolid.results.version import __version__
@@ -56,10 +57,11 @@ def _template() -> jinja2.Template:
     environment.filters |= {
         "decimal": decimal,
         "percent": percent,
-        "interval": blocks.interval_text,
+        "interval": interval_text,
         "title_of": blocks.title_of,
     }
     environment.globals["kind"] = lambda block: type(block).__name__
+    environment.globals["baseline"] = outline.baseline
     return environment.get_template("page.html")
 
 
@@ -151,6 +153,4 @@ def _method(report: ReportData, banded: bool) -> Iterator[tuple[str, Any]]:
         f"{percent(report.level)} intervals",
         "; ".join(_interval_methods(report) + ["bands by the bootstrap, point by point"] * banded),
     )
-    if tests := sorted({c.test for c in report.comparisons if c.test}):
-        yield "Paired tests", f"{joined(tests)}, with Holm's adjustment across pairs"
     yield "Made with", f"rocsolid {__version__}"

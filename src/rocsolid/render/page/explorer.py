@@ -18,7 +18,9 @@ def offered(series: Series, rule: Rule) -> dict[str, Any]:
     own = None if rule.threshold is None else sweep._cut(rule.threshold, rule.strict)
     corners = sweep._steps.ends[hull_points(sweep._steps)] + 1
     scores, tp, fp = thinned(sweep, 300, [*corners.tolist(), own or 0])._levels()
-    scores, tp, fp = scores.tolist(), np.append(0, tp), np.append(0, fp)
+    scores = scores.tolist()
+    tp = np.append(0, tp)
+    fp = np.append(0, fp)
     nothing = Rule("given", *sweep._threshold(0, False), sweep.lower_is_positive)
     rules = [
         nothing.comparison,

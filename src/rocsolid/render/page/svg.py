@@ -15,8 +15,7 @@ _VARIABLES |= {colour: f"c{number}" for number, colour in enumerate(style.COLOUR
 
 
 class Picture(NamedTuple):
-    """A drawn figure. `axes` maps data to the SVG's points: x0, x1, left, right, then y
-    likewise."""
+    """A drawn figure. `axes` maps data to the SVG's points: x0, x1, left, right, then for y."""
 
     exhibit: Exhibit
     svg: Markup
