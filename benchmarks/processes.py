@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 import polars as pl
 from harness import OURS, SKLEARN, Race, row
-from workloads import binary
+from inputs import binary
 
 import rocsolid
 

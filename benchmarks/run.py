@@ -10,6 +10,7 @@ from importlib.metadata import version
 import drop_in
 import harness
 import processes
+import reports
 import scale
 import workloads
 
@@ -23,6 +24,7 @@ def main(names: list[str]) -> int:
             *workloads.WORKLOADS,
             *drop_in.WORKLOADS,
             *processes.WORKLOADS,
+            *reports.WORKLOADS,
             *scale.WORKLOADS,
         )
     }

@@ -128,7 +128,7 @@ def spark() -> Iterator[Race]:
             "MLlib, 1,000 bins": lambda: binned.evaluate(frame),
         }
         title = "Spark `local[2]`, 20M rows: our whole report, against their AUC"
-        yield Race(title, contenders, {"fastest peer": 3}, 1e-5, 2)
+        yield Race(title, contenders, {"fastest peer": 3}, 1e-5, 1)
         two = shuffled(lambda: rs.evaluate_table(frame, score=["score", "other"]))
         one = shuffled(contenders[OURS])
         row("Shuffled by Spark", f"{one:.1f} bytes a row; with two models {two:.1f}", "", "")

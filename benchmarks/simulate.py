@@ -73,6 +73,7 @@ def designed(rng: Any, design: str, rows: int, truth: dict[str, float]) -> list[
         ) / np.sqrt(2)
         y = liability < special.ndtri(0.1)
         options = {} if "ignored" in design else {"cluster": cluster}
+        options |= {"cluster": rng.permutation(cluster)} if "random" in design else {}
     elif "restated" in design:
         y = rng.random(rows) < 0.5
     shift = shift_for(truth["roc_auc"])
@@ -173,8 +174,9 @@ def table(title: str, head: Sequence[str], trial: Trial, runs: int, cells: dict[
     with ProcessPoolExecutor() as pool:
         futures = [pool.submit(_shares, trial, runs, *settings) for settings in cells.values()]
         for name, future in zip(cells, futures, strict=True):
-            row(name, *(f"{share:.1f}" for share in future.result()))
-    return np.array([future.result() for future in futures])
+            shares = [f"{share:.1f}" for share in future.result()]
+            row(name, *shares, *[""] * (len(head) - 1 - len(shares)))
+    return [future.result() for future in futures]
 
 
 def main(runs: int) -> int:
@@ -182,7 +184,8 @@ def main(runs: int) -> int:
         f"{p}, {n}, {auc}": (p, n, population(auc, p / (p + n))) for p, n in SIZES for auc in AUCS
     }
     head = ("Positives, negatives, AUC", "AUC", "AP", "AUC by plain DeLong")
-    shares = table("Coverage on the binormal grid", head, fixed_sizes, 2 * runs, grid)[:, :2]
+    found = table("Coverage on the binormal grid", head, fixed_sizes, 2 * runs, grid)
+    shares = np.array(found)[:, :2]
 
     truth = population(0.85, 0.1)
     designs = [("random class sizes", 300), ("random class sizes", 2000), ("bootstrap", 500)]
@@ -192,6 +195,7 @@ def main(runs: int) -> int:
         ("restated from 50%", 300),
     ]
     designs += [("clusters of 10", 1000), ("clusters of 10, ignored", 1000)]
+    designs += [("random clusters of 10", 1000)]
     head = ("Design, rows", "AUC", "AP", "Precision", "Recall", "F1", "MCC")
     cells = {f"{design}, {rows:,}": (design, rows, truth) for design, rows in designs}
     cells["restated from 50% to 0.1%, 400"] = "restated to 0.1%", 400, population(0.85, 0.001)
@@ -221,7 +225,7 @@ def main(runs: int) -> int:
         ("4 classes", 300),
     ]
     cells = {f"{design}, {rows:,}": (design, rows) for design, rows in designs}
-    head = ("Design, rows", "AUC", "AP", "Accuracy", "F1")
+    head = ("Design, rows", "AUC", "AP", "Accuracy", "F1", "Precision", "Recall")
     table("False alarms between two equally good models", head, equal_models, runs // 2, cells)
 
     cells = {f"{n} of {size:,} rows": (n, size) for n, size in ((5, 1000), (12, 100), (200, 25))}
