@@ -101,6 +101,15 @@ class OrderedRanges(Ranges):
         fp = _running(neg, above.neg, through.neg).take(negatives_above)
         return Steps(ends, _running(pos, above.pos, through.pos), fp, pos, None, above, through)
 
+    def losses(self, number: int) -> Any:
+        at = self.span(number)
+        if self._weight is None or self._weight.dtype.kind != "f" or not self._last[at].all():
+            return super().losses(number)
+        # With no ties, a running total over the rows costs less than finding the steps.
+        pos, neg = self._by_class(at)
+        fp = _running(neg, self.offsets[number].neg, self.offsets[number + 1].neg)
+        return 2 * arrays.total(pos, fp)
+
     def cell_numbers(self, number: int, steps: Steps) -> Array:
         """The cell of each row of a range."""
         at = self.span(number)
