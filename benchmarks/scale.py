@@ -115,7 +115,7 @@ def spark() -> Iterator[Race]:
         before = status.executorSummary("driver").totalShuffleWrite()
         call()
         time.sleep(1)  # Spark posts its figures after the job has ended.
-        return (status.executorSummary("driver").totalShuffleWrite() - before) / (20 * MILLION)
+        return (status.executorSummary("driver").totalShuffleWrite() - before) / (4 * MILLION)
 
     with tempfile.TemporaryDirectory() as folder:
         write(path := f"{folder}/rows.parquet", 20, "two models")
@@ -129,9 +129,11 @@ def spark() -> Iterator[Race]:
         }
         title = "Spark `local[2]`, 20M rows: our whole report, against their AUC"
         yield Race(title, contenders, {"fastest peer": 3}, 1e-5, 1)
+        write(path := f"{folder}/fewer.parquet", 4, "two models")
+        frame = session.read.parquet(path)
         two = shuffled(lambda: rs.evaluate_table(frame, score=["score", "other"]))
         one = shuffled(contenders[OURS])
-        row("Shuffled by Spark", f"{one:.1f} bytes a row; with two models {two:.1f}", "", "")
+        row("Shuffled, 4M rows", f"{one:.1f} bytes a row; with two models {two:.1f}", "", "")
     session.stop()
 
 

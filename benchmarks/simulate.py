@@ -66,6 +66,8 @@ def designed(rng: Any, design: str, rows: int, truth: dict[str, float]) -> list[
         options["sample_weight"] = np.where(y, 1.0, 20.0)
     elif "lognormal" in design:
         options["sample_weight"] = rng.lognormal(0, 1, rows)
+    elif "independent" in design:
+        options["cluster"] = np.arange(rows) // 10
     elif "cluster" in design:  # Labels and scores are each correlated within a cluster of ten.
         cluster = np.arange(rows) // 10
         liability, noise = (
@@ -73,7 +75,6 @@ def designed(rng: Any, design: str, rows: int, truth: dict[str, float]) -> list[
         ) / np.sqrt(2)
         y = liability < special.ndtri(0.1)
         options = {} if "ignored" in design else {"cluster": cluster}
-        options |= {"cluster": rng.permutation(cluster)} if "random" in design else {}
     elif "restated" in design:
         y = rng.random(rows) < 0.5
     shift = shift_for(truth["roc_auc"])
@@ -195,7 +196,7 @@ def main(runs: int) -> int:
         ("restated from 50%", 300),
     ]
     designs += [("clusters of 10", 1000), ("clusters of 10, ignored", 1000)]
-    designs += [("random clusters of 10", 1000)]
+    designs += [("clusters of 10 independent rows", 1000)]
     head = ("Design, rows", "AUC", "AP", "Precision", "Recall", "F1", "MCC")
     cells = {f"{design}, {rows:,}": (design, rows, truth) for design, rows in designs}
     cells["restated from 50% to 0.1%, 400"] = "restated to 0.1%", 400, population(0.85, 0.001)
