@@ -9,7 +9,7 @@ from typing import Any
 
 from rocsolid.kernels import threads
 from rocsolid.results.errors import InputError, option
-from rocsolid.tables.plan import Plan
+from rocsolid.tables.plan import ReadPlan
 from rocsolid.tables.scan import Rows
 
 LEAST_BLOCK = 1 << 16  # Python and its libraries take far more than a smaller block would save.
@@ -50,7 +50,7 @@ def _available() -> Iterator[int]:
             yield int(file.read())
 
 
-def needed(plan: Plan, rows: Rows) -> int:
+def needed(plan: ReadPlan, rows: Rows) -> int:
     """The bytes that a batch adds to a report in memory."""
     traced = plan.width > 1 or plan.weight or plan.by or plan.cluster or len(plan.tables) > 1
     cells = sum(column.nbytes for column in rows.values.values())

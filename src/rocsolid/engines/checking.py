@@ -9,18 +9,18 @@ from rocsolid.report.dataset import Dataset, check_dataset
 from rocsolid.report.options import Options
 from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
 from rocsolid.tables.arguments import arguments
-from rocsolid.tables.meaning import Meaning
-from rocsolid.tables.plan import Plan
+from rocsolid.tables.plan import ReadPlan
+from rocsolid.tables.roles import Roles
 from rocsolid.tables.scan import Rows
 
 
 @contextlib.contextmanager
-def as_columns(meaning: Meaning, positions: Any = None, whole: bool = True) -> Iterator[None]:
+def as_columns(roles: Roles, positions: Any = None, whole: bool = True) -> Iterator[None]:
     """Reword errors about the arguments made of some rows, which stand at `positions`."""
-    plan = meaning.plan
+    plan = roles.plan
     names = {"y_true": plan.truth.field.title}
     names |= {"sample_weight": plan.weight.column} if plan.weight else {}
-    for model in meaning.models:
+    for model in roles.models:
         for argument, read in (("y_score", model.scores), ("y_pred", model.pred)):
             names |= {f"{argument}[{model.name!r}]": read.field.title} if read else {}
     with called({argument: f"column {name!r}" for argument, name in names.items()}, plan.name):
@@ -31,18 +31,18 @@ def as_columns(meaning: Meaning, positions: Any = None, whole: bool = True) -> I
 
 
 def dataset(
-    meaning: Meaning, rows: Rows, positions: Any, options: Options, whole: bool = True
+    roles: Roles, rows: Rows, positions: Any, options: Options, whole: bool = True
 ) -> Dataset:
     """The Dataset of rows that lack nothing. `positions` is None if they are all the table's."""
-    with as_columns(meaning, positions, whole):
-        y_true, y_score, y_pred, columns = arguments(meaning, rows)
+    with as_columns(roles, positions, whole):
+        y_true, y_score, y_pred, columns = arguments(roles, rows)
         data = check_dataset(y_true, y_score, y_pred, options, whole=whole, **columns)
     return replace(data, numbering=positions)
 
 
-def refuse_no_rows(plan: Plan, dropped: int) -> NoReturn:
+def refuse_no_rows(plan: ReadPlan, dropped: int) -> NoReturn:
     """Raise for a table of which no row can be used, `dropped` of them for lack of a value."""
-    tests = joined([str(want.where) for want in plan.where])
+    tests = joined([str(spec.where) for spec in plan.where])
     if dropped:
         rows = f"Every row of {plan.name}" + f" with {tests}" * bool(tests)
         raise InputError(f"{rows} lacks a value. Check the columns chosen.")

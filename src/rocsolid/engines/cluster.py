@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid.engines.blocks import block_rows, in_blocks
-from rocsolid.engines.matching import Block, Table, evened, id_hashes
+from rocsolid.engines.matching import Block, BlockTable, evened, id_hashes
 from rocsolid.inputs.labels import recode
 from rocsolid.report.options import Options
 from rocsolid.report.study import Study
@@ -24,8 +24,15 @@ from rocsolid.results.version import __version__
 from rocsolid.scatter.pool import Pool
 from rocsolid.scatter.shards import Shards
 from rocsolid.tables.opening import Part, Parts
-from rocsolid.tables.plan import Plan
-from rocsolid.tables.scan import Rows, Scanner, Want, check_columns, joined_rows, refuse_distinct
+from rocsolid.tables.plan import ReadPlan
+from rocsolid.tables.scan import (
+    ColumnSpec,
+    Rows,
+    Scanner,
+    check_columns,
+    joined_rows,
+    refuse_distinct,
+)
 from rocsolid.tables.typed import Frame
 
 # Given a data frame in memory, the number of its partition, and the rows before it in that.
@@ -85,7 +92,7 @@ class Facts(NamedTuple):
 
     size: int
     checksum: int
-    texts: Mapping[Want, list[str]]
+    texts: Mapping[ColumnSpec, list[str]]
     notes: Sequence[str]
 
 
@@ -95,9 +102,9 @@ Piece = tuple[Rows, Facts] | InputError | None
 class _Reading:
     """Reads parts of a table on a worker, in the style of the whole table's sample."""
 
-    def __init__(self, table: Parts, wants: Sequence[Want], drop_missing: bool) -> None:
-        self._samples = {want.column: table.sample(want.column) for want in wants}
-        self._wants = wants
+    def __init__(self, table: Parts, specs: Sequence[ColumnSpec], drop_missing: bool) -> None:
+        self._samples = {spec.column: table.sample(spec.column) for spec in specs}
+        self._specs = specs
         self._drop = drop_missing
         self._flags = current_spelling()
 
@@ -107,12 +114,12 @@ class _Reading:
 
     def part(self, part: Part) -> Piece:
         """Read a file, or some of it."""
-        if part.source.path and not os.path.exists(part.source.path):
+        if part.reader.path and not os.path.exists(part.reader.path):
             return InputError(
-                f"A worker cannot see {part.source.path}. Put the file where every worker can "
+                f"A worker cannot see {part.reader.path}. Put the file where every worker can "
                 "read it by that same path."
             )
-        scanner = Scanner(Parts([part], (), self._samples), self._wants, self._drop)
+        scanner = Scanner(Parts([part], (), self._samples), self._specs, self._drop)
         try:
             with spelling(self._flags):
                 batches = list(scanner.batches())
@@ -122,12 +129,12 @@ class _Reading:
             return None
         rows = joined_rows(batches)
         texts = {w: list(cells) for w, cells in scanner.texts.items()}
-        return rows, Facts(rows.size, _checksum(rows, texts), texts, part.source.notes)
+        return rows, Facts(rows.size, _checksum(rows, texts), texts, part.reader.notes)
 
 
-def _checksum(rows: Rows, texts: Mapping[Want, list[str]]) -> int:
+def _checksum(rows: Rows, texts: Mapping[ColumnSpec, list[str]]) -> int:
     checksum = zlib.crc32(repr(list(texts.values())).encode())
-    columns = [id_hashes(own) if want.kind == "id" else own for want, own in rows.values.items()]
+    columns = [id_hashes(own) if spec.kind == "id" else own for spec, own in rows.values.items()]
     for column in columns + ([] if rows.bad is None else [rows.bad]):
         checksum = zlib.crc32(np.ascontiguousarray(column).data, checksum)
     return checksum
@@ -141,42 +148,42 @@ def _read(pieces: Sequence[Piece]) -> list[tuple[Rows, Facts]]:
 
 
 def _scanned(
-    cluster: Cluster, table: Parts, wants: Sequence[Want], drop_missing: bool, rows: int
+    cluster: Cluster, table: Parts, specs: Sequence[ColumnSpec], drop_missing: bool, rows: int
 ) -> Shards[list[tuple[Rows, Facts]]]:
-    reading = _Reading(table, wants, drop_missing)
+    reading = _Reading(table, specs, drop_missing)
     first = table.parts[0]
-    if isinstance(first.source, Distributed):
-        columns = [first.source.names.index(name) for name in check_columns(first, wants)]
-        found = cluster.scan(first.source.whole, columns, rows, reading.frame)
+    if isinstance(first.reader, Distributed):
+        columns = [first.reader.names.index(name) for name in check_columns(first, specs)]
+        found = cluster.scan(first.reader.whole, columns, rows, reading.frame)
         return Shards.of(cluster, *found).map(_read)
-    parts = [part._replace(source=own) for part in table.parts for own in part.source.split(rows)]
+    parts = [part._replace(reader=own) for part in table.parts for own in part.reader.split(rows)]
     return Shards.store(cluster, parts).map(lambda part: _read([reading.part(part)])).kept()
 
 
 def _table(
-    cluster: Cluster, table: Parts, wants: Sequence[Want], drop_missing: bool, rows: int
-) -> tuple[Table, dict[Want, dict[str, int]]]:
+    cluster: Cluster, table: Parts, specs: Sequence[ColumnSpec], drop_missing: bool, rows: int
+) -> tuple[BlockTable, dict[ColumnSpec, dict[str, int]]]:
     """A table in blocks, and the distinct cells of its columns of text in order of their codes."""
-    scanned = _scanned(cluster, table, wants, drop_missing, rows)
+    scanned = _scanned(cluster, table, specs, drop_missing, rows)
     found = scanned.collect(lambda pieces: [facts for _, facts in pieces])
-    texts: dict[Want, dict[str, int]] = {want: {} for want in wants if want.kind == "text"}
+    texts: dict[ColumnSpec, dict[str, int]] = {spec: {} for spec in specs if spec.kind == "text"}
     for facts in (facts for block in found for facts in block):
-        table.parts[0].source.notes += [note for note in facts.notes if note not in table.notes]
-        for want, known in texts.items():
-            for cell in facts.texts[want]:
+        table.parts[0].reader.notes += [note for note in facts.notes if note not in table.notes]
+        for spec, known in texts.items():
+            for cell in facts.texts[spec]:
                 known.setdefault(cell, len(known))
-            if len(known) > want.most:
-                refuse_distinct(table.name, want, next(iter(known)))
+            if len(known) > spec.most:
+                refuse_distinct(table.name, spec, next(iter(known)))
     sizes = [sum(facts.size for facts in block) for block in found]
     checksums = [[facts.checksum for facts in block] for block in found]
     starts = np.cumsum([0, *sizes]).tolist()
     blocks = scanned.map(partial(_block, texts, checksums, starts), scanned.numbers)
-    made = Table(blocks, sum(sizes))
+    made = BlockTable(blocks, sum(sizes))
     return evened(made, rows) if max(sizes, default=0) > 2 * rows else made, texts
 
 
 def _block(
-    texts: Mapping[Want, Mapping[str, int]],
+    texts: Mapping[ColumnSpec, Mapping[str, int]],
     checksums: Sequence[list[int]],
     starts: Sequence[int],
     pieces: list[tuple[Rows, Facts]],
@@ -190,29 +197,29 @@ def _block(
     batches = []
     for rows, facts in pieces:
         values = dict(rows.values)
-        for want, known in texts.items():
-            mapping = [known[cell] for cell in facts.texts[want]] or [0]
-            values[want] = recode(values[want], mapping, len(known) + 1)
+        for spec, known in texts.items():
+            mapping = [known[cell] for cell in facts.texts[spec]] or [0]
+            values[spec] = recode(values[spec], mapping, len(known) + 1)
         batches.append(rows._replace(values=values))
     positions = range(starts[number], starts[number + 1])
     return Block(joined_rows(batches), positions) if batches else None
 
 
-def distinct_texts(cluster: Cluster, table: Parts, want: Want) -> Collection[str]:
+def distinct_texts(cluster: Cluster, table: Parts, spec: ColumnSpec) -> Collection[str]:
     """The distinct cells of a whole column."""
-    scanned = _scanned(cluster, table, [want], True, cluster.block)
-    found = scanned.collect(lambda pieces: {c for _, facts in pieces for c in facts.texts[want]})
+    scanned = _scanned(cluster, table, [spec], True, cluster.block)
+    found = scanned.collect(lambda pieces: {c for _, facts in pieces for c in facts.texts[spec]})
     return set[str]().union(*found)
 
 
 def on_a_cluster(
-    cluster: Cluster, plan: Plan, options: Options, drop_missing: bool
+    cluster: Cluster, plan: ReadPlan, options: Options, drop_missing: bool
 ) -> tuple[Study, Source]:
     """Have the workers read the tables."""
-    tables: list[Table] = []
-    texts: dict[Want, dict[str, int]] = {}
-    for parts, wants in zip(plan.tables, plan.wants, strict=False):
-        table, own = _table(cluster, parts, wants, drop_missing, block_rows(cluster, plan))
+    tables: list[BlockTable] = []
+    texts: dict[ColumnSpec, dict[str, int]] = {}
+    for parts, specs in zip(plan.tables, plan.specs, strict=False):
+        table, own = _table(cluster, parts, specs, drop_missing, block_rows(cluster, plan))
         tables.append(table)
         texts |= own
     return in_blocks(plan, tables, texts, options, drop_missing)

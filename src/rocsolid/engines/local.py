@@ -13,15 +13,15 @@ from rocsolid.report.options import Options
 from rocsolid.report.study import Study
 from rocsolid.results.report import Source
 from rocsolid.tables.arguments import usable
+from rocsolid.tables.column_statistics import ColumnStatistics
 from rocsolid.tables.join import join, join_note
-from rocsolid.tables.meaning import Meaning, Texts
-from rocsolid.tables.plan import Plan
+from rocsolid.tables.plan import ReadPlan
+from rocsolid.tables.roles import Roles, Texts
 from rocsolid.tables.scan import Progress, Rows, Scanner, joined_rows, refuse_empty
-from rocsolid.tables.survey import Survey
 
 
 def on_this_machine(
-    plan: Plan,
+    plan: ReadPlan,
     options: Options,
     drop_missing: bool,
     size: int,
@@ -30,10 +30,10 @@ def on_this_machine(
 ) -> tuple[Study, Source]:
     """Read the tables, within `size` bytes of memory."""
     scanners = [
-        Scanner(table, wants, drop_missing, progress)
-        for table, wants in zip(plan.tables, plan.wants, strict=False)
+        Scanner(table, specs, drop_missing, progress)
+        for table, specs in zip(plan.tables, plan.specs, strict=False)
     ]
-    texts = {want: cells for scanner in scanners for want, cells in scanner.texts.items()}
+    texts = {spec: cells for scanner in scanners for spec, cells in scanner.texts.items()}
     streams = [cleanup.enter_context(contextlib.closing(s.batches())) for s in scanners]
     held, room = [deque[Rows]() for _ in streams], size
     for batches, stream in zip(held, streams, strict=True):
@@ -64,7 +64,7 @@ def _drained(batches: deque[Rows]) -> Iterator[Rows]:
 
 
 def _in_memory(
-    plan: Plan, tables: list[Rows], texts: Texts, options: Options, drop_missing: bool
+    plan: ReadPlan, tables: list[Rows], texts: Texts, options: Options, drop_missing: bool
 ) -> tuple[Study, Source]:
     rows, notes = tables.pop(0), []
     if tables:
@@ -76,7 +76,7 @@ def _in_memory(
     rows = rows if positions is None else rows.take(positions)
     if not rows.size:
         refuse_no_rows(plan, dropped)
-    meaning = Meaning(plan, texts, Survey.of(plan, rows), options.labels, options.pos_label)
-    options = replace(options, labels=meaning.labels, pos_label=meaning.positive)
-    study = Study(dataset(meaning, rows, positions, options), options)
-    return study, provenance(meaning, notes, read, rows.size, dropped)
+    roles = Roles(plan, texts, ColumnStatistics.of(plan, rows), options.labels, options.pos_label)
+    options = replace(options, labels=roles.labels, pos_label=roles.positive)
+    study = Study(dataset(roles, rows, positions, options), options)
+    return study, provenance(roles, notes, read, rows.size, dropped)

@@ -12,9 +12,9 @@ from rocsolid.kernels.arrays import rows_by_code
 from rocsolid.results.types import Array
 from rocsolid.scatter.shards import Inbox, Shards, pieces_of, sent_back
 from rocsolid.tables.join import check_sizes, check_unique, comparable, join, join_note
-from rocsolid.tables.plan import Plan
-from rocsolid.tables.scan import Rows, Want, joined_rows
-from rocsolid.tables.source import arrow_integers, one_array
+from rocsolid.tables.plan import ReadPlan
+from rocsolid.tables.reader import arrow_integers, one_array
+from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows
 
 _HASHED_BYTES = 1 << 20  # At a time, since each takes 8 bytes in each of several arrays.
 
@@ -32,14 +32,14 @@ class Block(NamedTuple):
         return Block(self.rows.take(rows), self.positions[rows])
 
 
-class Table(NamedTuple):
+class BlockTable(NamedTuple):
     """A table in blocks, and its number of rows."""
 
     blocks: Shards[Block]
     size: int
 
 
-def evened(table: Table, rows: int) -> Table:
+def evened(table: BlockTable, rows: int) -> BlockTable:
     """The table in blocks of this many consecutive rows."""
     size = table.size
 
@@ -56,10 +56,12 @@ def evened(table: Table, rows: int) -> Table:
         )
 
     inboxes = table.blocks.exchange(split, -(-size // rows))
-    return Table(inboxes.map(merge, inboxes.numbers), size)
+    return BlockTable(inboxes.map(merge, inboxes.numbers), size)
 
 
-def joined(plan: Plan, tables: Sequence[Table], rows: int, drop_missing: bool) -> tuple[Table, str]:
+def joined(
+    plan: ReadPlan, tables: Sequence[BlockTable], rows: int, drop_missing: bool
+) -> tuple[BlockTable, str]:
     """The predictions with the truth beside them, and a note on how they were paired."""
     names, keys = (plan.tables[0].name, plan.tables[1].name), plan.keys
     if keys is None:
@@ -80,12 +82,12 @@ def joined(plan: Plan, tables: Sequence[Table], rows: int, drop_missing: bool) -
     lost = sum(paired.collect(lambda found: found[1]))
     if lost == tables[1].size:  # No id is in both, which dropping rows cannot mend.
         sides[0].collect(lambda predictions, truth: pair(predictions, truth, False)[1], sides[1])
-    return Table(paired.map(lambda found: found[0]), tables[0].size), join_note(
+    return BlockTable(paired.map(lambda found: found[0]), tables[0].size), join_note(
         keys, names[1], lost
     )
 
 
-def _by_id(blocks: Shards[Block], key: Want, name: str, targets: int) -> Shards[Block]:
+def _by_id(blocks: Shards[Block], key: ColumnSpec, name: str, targets: int) -> Shards[Block]:
     def split(block: Block) -> dict[int, Block]:
         ids = comparable(block.rows.values[key])
         check_unique(ids, name, key.column, whole=False)  # Or one id could flood its target.

@@ -13,7 +13,7 @@ from dask.delayed import delayed
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
 from rocsolid.results.errors import InputError, option
 from rocsolid.scatter.pool import Task
-from rocsolid.tables.source import SAMPLE_ROWS
+from rocsolid.tables.reader import SAMPLE_ROWS
 
 _FAN = 32  # The most tasks that one sends to, in a stage of an exchange.
 _CONNECT_SECONDS = 10

@@ -14,7 +14,7 @@ from pyspark import StorageLevel, TaskContext
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
 from rocsolid.results.errors import InputError
 from rocsolid.scatter.pool import Task
-from rocsolid.tables.source import SAMPLE_ROWS, text_array
+from rocsolid.tables.reader import SAMPLE_ROWS, text_array
 
 # A collection is an RDD with a partition for each number, and all have this same partitioner, so
 # their union lines the partitions up with no shuffle. A record is (number, (tag, source, pickle)):
@@ -84,7 +84,7 @@ class OnSpark(Cluster):
         columns = [
             text_array([_plain(row[at]) for row in rows]) for at in range(len(frame.columns))
         ]
-        return pa.Table.from_arrays(columns, frame.columns)
+        return pa.BlockTable.from_arrays(columns, frame.columns)
 
     def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
         names = [frame.columns[at] for at in columns]
@@ -139,7 +139,7 @@ def _pieces(names: list[str], rows: int, read: Reader, batches: Iterable[Any]) -
         held += [batch] * (batch is not None)
         size = sum(one.num_rows for one in held)
         if size and (batch is None or 4 * size >= rows):
-            table = pa.Table.from_batches(held).rename_columns(names)
+            table = pa.BlockTable.from_batches(held).rename_columns(names)
             piece = pickle.dumps(read(table, partition, first), 5)
             cells = {"partition": partition, "first": first, "size": size, "piece": piece}
             yield pa.RecordBatch.from_pylist([cells])

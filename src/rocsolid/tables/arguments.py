@@ -11,12 +11,12 @@ from rocsolid.inputs.classes import binary_pair
 from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
-from rocsolid.tables.meaning import Meaning, ModelMeaning
+from rocsolid.tables.column_statistics import matrix
 from rocsolid.tables.plan import Read
 from rocsolid.tables.profile import split_list
+from rocsolid.tables.reader import one_array
+from rocsolid.tables.roles import ModelRoles, Roles
 from rocsolid.tables.scan import Rows
-from rocsolid.tables.source import one_array
-from rocsolid.tables.survey import matrix
 
 
 class Arguments(NamedTuple):
@@ -38,23 +38,23 @@ def usable(rows: Rows) -> tuple[Array | None, int]:
     return ~bad if chosen is None else chosen & ~bad, int(np.count_nonzero(bad))
 
 
-def arguments(meaning: Meaning, rows: Rows) -> Arguments:
+def arguments(roles: Roles, rows: Rows) -> Arguments:
     """Convert rows that lack nothing."""
-    plan = meaning.plan
-    preds = {m.name: _labels(meaning, m.pred, rows) for m in meaning.models if m.pred}
+    plan = roles.plan
+    preds = {m.name: _labels(roles, m.pred, rows) for m in roles.models if m.pred}
     scores, confidences = {}, {}
-    for model in meaning.models:
+    for model in roles.models:
         if model.scores is not None:
             values = matrix(rows, model.scores)
-            if model.use == "confidence" and len(meaning.labels or meaning.present) > 2:
+            if model.use == "confidence" and len(roles.labels or roles.present) > 2:
                 confidences[model.name] = values / model.scale
             else:
-                scores[model.name] = _scores(meaning, model, values, preds.get(model.name))
+                scores[model.name] = _scores(roles, model, values, preds.get(model.name))
     columns = {
         "sample_weight": rows.values[plan.weight] if plan.weight else None,
         "by": {
-            name: _slices(list(meaning.texts[want]), rows.values[want])
-            for name, want in plan.by.items()
+            name: _slices(list(roles.texts[spec]), rows.values[spec])
+            for name, spec in plan.by.items()
         },
         "cluster": _clusters(rows.values[plan.cluster], plan.cluster.column)
         if plan.cluster
@@ -62,32 +62,32 @@ def arguments(meaning: Meaning, rows: Rows) -> Arguments:
         "ids": rows.values[plan.id] if plan.id else None,
         "confidence": confidences,
     }
-    return Arguments(_labels(meaning, plan.truth, rows), scores or None, preds or None, columns)
+    return Arguments(_labels(roles, plan.truth, rows), scores or None, preds or None, columns)
 
 
-def _labels(meaning: Meaning, read: Read, rows: Rows) -> Labels | Array:
-    want, labels = read.wants[0], meaning.labels or ()
-    if want.kind != "text":
+def _labels(roles: Roles, read: Read, rows: Rows) -> Labels | Array:
+    spec, labels = read.specs[0], roles.labels or ()
+    if spec.kind != "text":
         values = matrix(rows, read)
-        classes = meaning.column_classes(read)
-        if not meaning.multilabel:
+        classes = roles.column_classes(read)
+        if not roles.multilabel:
             return from_distinct(*drop_unused(classes, values.argmax(axis=1)), read.field.title)
         return _in_order(values, classes, labels, read)
-    cells, codes = list(meaning.texts[want]), rows.values[want]
-    if not meaning.multilabel:
+    cells, codes = list(roles.texts[spec]), rows.values[spec]
+    if not roles.multilabel:
         return from_distinct(
-            *drop_unused([meaning.classes.of[cell] for cell in cells], codes), want.column
+            *drop_unused([roles.classes.of[cell] for cell in cells], codes), spec.column
         )
     place = {label: at for at, label in enumerate(labels)}
     table = np.zeros((len(cells), len(labels)), bool)
     for code, cell in enumerate(cells):
         members = [
-            meaning.classes.of[part]
+            roles.classes.of[part]
             for part in (split_list(cell, read.mark) if read.mark else [cell])
         ]
         if unknown := [label for label in members if label not in place]:
             raise InputError(
-                f"{quoted(want.column)} holds {listed(unknown)}, which is not among the "
+                f"{quoted(spec.column)} holds {listed(unknown)}, which is not among the "
                 f"labels {listed(labels)}."
             )
         table[code, [place[label] for label in members]] = True
@@ -110,10 +110,10 @@ def _in_order(
     return values[:, [place[label] for label in labels]]
 
 
-def _scores(meaning: Meaning, model: ModelMeaning, values: Array, predicted: Any) -> Array:
+def _scores(roles: Roles, model: ModelRoles, values: Array, predicted: Any) -> Array:
     assert model.scores is not None
     if model.columns:
-        return _in_order(values, model.columns, meaning.labels or (), model.scores)
+        return _in_order(values, model.columns, roles.labels or (), model.scores)
     if model.use == "as is":
         return values
     if model.use == "complement":
@@ -123,7 +123,7 @@ def _scores(meaning: Meaning, model: ModelMeaning, values: Array, predicted: Any
                 "probability that could be turned round. Make that class the positive one."
             )
         return np.asarray(1 - values.astype(np.float64))
-    positive = binary_pair(meaning.labels or meaning.present, meaning.positive)[1]
+    positive = binary_pair(roles.labels or roles.present, roles.positive)[1]
     says_so = np.array([label == positive for label in predicted.classes])[predicted.codes]
     return np.where(says_so, values, model.scale - values.astype(np.float64)) / model.scale
 

@@ -27,7 +27,7 @@ def merged_ranges(first: Array, second: Array) -> Array:
     return ends
 
 
-def is_cut(ends: Array) -> bool:
+def is_thresholded(ends: Array) -> bool:
     """Whether some threshold on the scores gives just these predictions."""
     low, high = ends[:, np.isfinite(ends).any(axis=0) | (ends[0] <= ends[1])]
     return len(low) < 2 or (len(low) == 2 and (high[0] <= low[1] or high[1] <= low[0]))
@@ -46,7 +46,7 @@ def reading_of(
     """What a column is, beside predictions of two classes. `named_so` if it is named confidence."""
     if not scale_of(ends) or ends[0, 1 - positive] > ends[1, 1 - positive]:
         return "score"  # With no row predicted negative, the two readings are the same.
-    if not is_cut(ends):
+    if not is_thresholded(ends):
         return "confidence"
     rises = ends[1, 1 - positive] <= ends[0, positive] < np.inf
     if named_so:

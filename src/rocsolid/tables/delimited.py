@@ -14,11 +14,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rocsolid.results.errors import InputError, counted, joined, option, quoted
-from rocsolid.tables import limits, margins
+from rocsolid.tables import header_footer, limits
 from rocsolid.tables.encodings import TITLES, guess_legacy
+from rocsolid.tables.reader import Batch, binary_array, one_array, sample_rows
 from rocsolid.tables.records import SPACES, OpenQuoteError, Record, is_plain, records
-from rocsolid.tables.source import Batch, binary_array, one_array, sample_rows
-from rocsolid.tables.streams import Text, TextSource
+from rocsolid.tables.streams import Text, TextReader
 
 _SEPARATORS = (b"\t", b";", b"|", b",", SPACES)  # Of two that fit, the earlier is rarer by chance.
 _SNIFFED_ROWS = 150
@@ -28,12 +28,12 @@ def _texts(cells: Sequence[bytes]) -> list[str]:
     return [cell.decode(errors="replace").strip() for cell in cells]
 
 
-class Delimited(TextSource):
-    """A delimited text file. `wanted` are the column names that the user gave."""
+class Delimited(TextReader):
+    """A delimited text file. `requested` are the column names that the user gave."""
 
     _quotes_cells = True
 
-    def __init__(self, text: Text, wanted: Collection[str]) -> None:
+    def __init__(self, text: Text, requested: Collection[str]) -> None:
         self.name, self._text, self.notes = text.name, text, []
         start = b""
         for chunk, _ in text.chunks():
@@ -43,17 +43,19 @@ class Delimited(TextSource):
         if not start.strip():
             raise InputError(f"{self.name} is empty. It needs a header and a row for each example.")
         self.check_width(max(start[: start.index(b"\n")].count(mark) for mark in _SEPARATORS[:-1]))
-        self._separator = self._find_separator(start, wanted)
+        self._separator = self._find_separator(start, requested)
         self.decimal_comma = self._separator == b";"
         found = self._first_records(start, self._separator, _SNIFFED_ROWS)
-        place, body = margins.find_header([_texts(record.cells) for record in found], wanted)
+        place, body = header_footer.find_header(
+            [_texts(record.cells) for record in found], requested
+        )
         self._header = header = found[place]
         found = self._first_records(start, self._separator, place + 1 + sample_rows(body.width))
         rows = [_texts(record.cells) for record in found[place + 1 :]]
-        self._body = margins.Body(rows) if rows else body
+        self._body = header_footer.Body(rows) if rows else body
         self.names = self._names(_texts(header.cells), rows)
         self.check_width(len(self.names))
-        margins.check_header(self.name, self.names, self._body)
+        header_footer.check_header(self.name, self.names, self._body)
         while rows and self._body.is_total(rows[-1]):
             rows.pop()
         self._sample = [row for row in rows if len(row) >= len(self.names) and row != self.names]
@@ -73,7 +75,7 @@ class Delimited(TextSource):
             itertools.islice((r for r in found if any(cell.strip() for cell in r.cells)), count)
         ) or [Record([b""], 1, b"\n")]
 
-    def _find_separator(self, start: bytes, wanted: Collection[str]) -> bytes:
+    def _find_separator(self, start: bytes, requested: Collection[str]) -> bytes:
         if declared := re.match(rb'"?sep=([\t -~])"?\n', start):
             return declared[1]
 
@@ -88,7 +90,7 @@ class Delimited(TextSource):
                     _SNIFFED_ROWS,
                 )
             ]
-            place, body = margins.find_header(rows, wanted)
+            place, body = header_footer.find_header(rows, requested)
             even = sum(len(row) == body.width for row in rows[place:]) >= len(rows[place:]) / 2
             # Names that still hold another separator were split at the wrong one.
             clean = not any(mark in cell for cell in rows[place] for mark in "\t;|")
@@ -96,7 +98,7 @@ class Delimited(TextSource):
             return (
                 fits and separator != SPACES,
                 fits and clean,
-                margins.header_rank(rows[place], wanted)[0] * fits,
+                header_footer.header_rank(rows[place], requested)[0] * fits,
                 len(rows[place]) == body.width,
             )
 
@@ -156,13 +158,13 @@ class Delimited(TextSource):
                 line = skip
             if carried[0]:
                 chunk, line = carried[0] + chunk, carried[1]
-            cut = len(chunk)
+            end = len(chunk)
             # The last few rows wait for the next chunk, so that a total row is known to be last.
-            for _ in range(margins.MOST_TOTAL_ROWS):
-                cut = self._row_before(chunk, cut)
-            if cut and is_plain(plain := chunk[:cut], self._separator):
+            for _ in range(header_footer.MOST_TOTAL_ROWS):
+                end = self._row_before(chunk, end)
+            if end and is_plain(plain := chunk[:end], self._separator):
                 yield functools.partial(self._quick, plain, line, columns)
-                chunk = chunk[cut:]
+                chunk = chunk[end:]
                 line = line + int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10))
                 if following:
                     carried = chunk, line
@@ -194,7 +196,7 @@ class Delimited(TextSource):
                 raise self._open_quote(error.line, error.column) from None
         if not is_last:
             return found, (chunk[done:], line + chunk.count(b"\n", 0, done))
-        for _ in range(margins.MOST_TOTAL_ROWS * self._text.reaches_end):
+        for _ in range(header_footer.MOST_TOTAL_ROWS * self._text.reaches_end):
             if found and self._body.is_total(_texts(found[-1].cells)):
                 note = f"Line {found.pop().line:,} sums up the rows, and is left out."
                 self.notes += [note] * (note not in self.notes)

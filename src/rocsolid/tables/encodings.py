@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from rocsolid.results.errors import InputError, option
-from rocsolid.tables.vocabulary import meaning
+from rocsolid.tables.vocabulary import parse_name
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -97,7 +97,7 @@ def _sense(text: str, judge: Callable[[str, bool, int], float]) -> float:
         for run in re.finditer(r"[^\0-\x7f]+", text)
         for char in run[0]
     ]
-    known = meaning(re.sub(r"[\0-\x7f]+", " ", text)).kinds
+    known = parse_name(re.sub(r"[\0-\x7f]+", " ", text)).kinds
     return sum(marks) / max(len(marks), 1) + bool(known)
 
 

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.errors import InputError, counted, listed, option
 from rocsolid.results.types import Array
-from rocsolid.tables.roles import Columns
-from rocsolid.tables.scan import Rows, Want
-from rocsolid.tables.source import cell_text, one_array
-from rocsolid.tables.vocabulary import meaning
+from rocsolid.tables.columns import Columns
+from rocsolid.tables.reader import cell_text, one_array
+from rocsolid.tables.scan import ColumnSpec, Rows
+from rocsolid.tables.vocabulary import parse_name
 
 
 def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[str, str] | None:
@@ -22,7 +22,7 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
     shared = [
         (a, twins[a.casefold()])
         for a in predictions.free[:500]
-        if a.casefold() in twins and not meaning(a).is_role
+        if a.casefold() in twins and not parse_name(a).is_role
     ]
     distinct = [
         (a, b)
@@ -34,7 +34,7 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
         (a, b) for a, b in distinct if not (predictions[a].counts_rows and truth[b].counts_rows)
     ]
     own, other = (
-        [n for n in c.having("id") if not meaning(n).is_role] for c in (predictions, truth)
+        [n for n in c.having("id") if not parse_name(n).is_role] for c in (predictions, truth)
     )
     named = [pair for pair in shared if pair[0] in own]
     pairs = (
@@ -55,7 +55,7 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
 def join(
     predictions: Rows,
     truth: Rows,
-    keys: tuple[Want, Want] | None,
+    keys: tuple[ColumnSpec, ColumnSpec] | None,
     names: tuple[str, str],
     drop_missing: bool,
     whole: bool = True,
@@ -80,7 +80,7 @@ def join(
         lost = int(unmatched.sum())
         if not truth.size:
             return predictions._replace(bad=bad), lost
-        answers = {want: column for want, column in truth.values.items() if want != keys[1]}
+        answers = {spec: column for spec, column in truth.values.items() if spec != keys[1]}
         truth = truth._replace(values=answers).take(order.clip(0))
     for lacking in (predictions.bad, truth.bad):
         bad = bad if lacking is None else bad | lacking
@@ -88,7 +88,7 @@ def join(
     return Rows(values, bad if bad.any() else None, predictions.size), lost
 
 
-def join_note(keys: tuple[Want, Want] | None, truth: str, lost: int) -> str:
+def join_note(keys: tuple[ColumnSpec, ColumnSpec] | None, truth: str, lost: int) -> str:
     """How the tables were paired."""
     if keys is None:
         return f"The files share no id, so rows are paired with {truth} by position."

@@ -11,17 +11,17 @@ import pyarrow as pa
 
 from rocsolid.results.errors import InputError
 from rocsolid.tables import limits
-from rocsolid.tables.source import (
+from rocsolid.tables.reader import (
     SAMPLE_ROWS,
     Batch,
-    Source,
+    TableReader,
     cell_text,
     one_array,
     reading,
     text_array,
 )
-from rocsolid.tables.streams import Text, TextSource, unpacked
-from rocsolid.tables.vocabulary import meaning
+from rocsolid.tables.streams import Text, TextReader, unpacked
+from rocsolid.tables.vocabulary import parse_name
 
 _BATCH_ROWS = 50_000
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
@@ -32,7 +32,7 @@ def looks_like_json(start: str) -> bool:
     return bool(re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', start))
 
 
-def open_json(text: Text) -> Source:
+def open_json(text: Text) -> TableReader:
     """JSON Lines if the first line is a whole record and more follow; otherwise one document."""
     first, _, rest = text.start.strip().replace("\r", "\n").partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
@@ -84,7 +84,7 @@ def _records_in(document: Any, name: str) -> list[dict[str, Any]]:
                 dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True)
             ]
         elif document and all(isinstance(value, dict) for value in document.values()):
-            if any(meaning(key).is_role and not meaning(key).extra for key in document):
+            if any(parse_name(key).is_role and not parse_name(key).extra for key in document):
                 keys = dict.fromkeys(key for column in document.values() for key in column)
                 document = [
                     {column: values.get(key) for column, values in document.items()} for key in keys
@@ -118,7 +118,7 @@ def _flat(record: Any, name: str, place: str, prefix: str = "") -> dict[str, Any
     return flat
 
 
-class Records(Source):
+class Records(TableReader):
     """Records in memory."""
 
     def __init__(self, name: str, rows: list[dict[str, Any]]) -> None:
@@ -141,7 +141,7 @@ class Records(Source):
             yield functools.partial(batch, start)
 
 
-class JsonLines(Records, TextSource):
+class JsonLines(Records, TextReader):
     """A record on each line. pyarrow reads a chunk whose values have the types of the sample."""
 
     def __init__(self, text: Text) -> None:

@@ -9,13 +9,13 @@ from rocsolid.results.errors import listed
 from rocsolid.results.types import Label
 from rocsolid.tables.families import named_class
 from rocsolid.tables.profile import without_weka_index
-from rocsolid.tables.vocabulary import loose, meaning
+from rocsolid.tables.vocabulary import loose, parse_name
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*(?:[eE]\+?0+)?)?")
 _PADDED = re.compile(r"[+-]?0[0-9]+")
 
 
-class Classes(NamedTuple):
+class ClassSpellings(NamedTuple):
     """The class of each spelling, and what the user should know of that."""
 
     of: Mapping[str, Label]
@@ -55,7 +55,7 @@ def _number(text: str) -> int | str:
 
 def resolve(
     columns: Sequence[Collection[str]], one_score: bool, named: Collection[str] = ()
-) -> Classes:
+) -> ClassSpellings:
     """The classes of the distinct cells of some columns, the truth first.
 
     Args:
@@ -109,7 +109,7 @@ def resolve(
                 f"class{', and others likewise' * (len(merged) > 1)}."
             )
     labels |= _translation([{labels[text] for text in column} for column in columns], labels, notes)
-    return Classes({cell: labels[text] for cell, text in bare.items()}, notes)
+    return ClassSpellings({cell: labels[text] for cell, text in bare.items()}, notes)
 
 
 def _chosen(spellings: Sequence[str], truth: Collection[str]) -> str:
@@ -140,17 +140,17 @@ def _translation(
     return found
 
 
-def class_in_name(name: str, classes: Classes, only_score: bool) -> Label | None:
+def class_in_name(name: str, classes: ClassSpellings, only_score: bool) -> Label | None:
     """The class that a score column is named after, as in "p_fraud" or "p_not_fraud"."""
     present = sorted(set(classes.of.values()))
     found = named_class(name, {loose(text) for text in (*classes.of, *map(str, present))})
     if found is None:
         return None
-    rest, label = meaning(found[0]), classes.find(found[1])
+    rest, label = parse_name(found[0]), classes.find(found[1])
     # A digit or a short common word may be there for another reason: "score_v1", "prob_no_show".
     if (not isinstance(label, str) or plain_pair(present)) and (rest.extra or not only_score):
         return None
-    if meaning(found[1]).is_role and (
+    if parse_name(found[1]).is_role and (
         not rest.has("score", "pred", "confidence") or name.casefold().startswith("y")
     ):
         return None  # The "y" of "y_prob" is not the class "Y".

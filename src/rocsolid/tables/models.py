@@ -7,10 +7,10 @@ import numpy as np
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, quoted, retry_with
+from rocsolid.tables.columns import Columns
 from rocsolid.tables.families import Field, families, matching, named_class, patterns
 from rocsolid.tables.profile import Profile, loose_classes, split_list
-from rocsolid.tables.roles import Columns
-from rocsolid.tables.vocabulary import loose, meaning
+from rocsolid.tables.vocabulary import loose, parse_name
 
 
 class Models(NamedTuple):
@@ -83,7 +83,7 @@ def find_models(
         numeric = [
             name
             for name in columns.free[:200]
-            if columns[name].numeric and not meaning(name).has("id", "other")
+            if columns[name].numeric and not parse_name(name).has("id", "other")
         ]
         columns.refuse("No column is plainly a score or a predicted label.", "score", numeric)
     if scores and preds and len(scores) != len(preds):
@@ -108,8 +108,8 @@ def _paired(scores: list[Field], preds: list[Field]) -> list[Field]:
     """Predicted labels in the order of the scores whose names share their own words."""
     if len(scores) == len(preds) == 1:
         return preds
-    by_words = {meaning(field.title).extra: field for field in preds}
-    ordered = [by_words.get(meaning(field.title).extra) for field in scores]
+    by_words = {parse_name(field.title).extra: field for field in preds}
+    ordered = [by_words.get(parse_name(field.title).extra) for field in scores]
     return [field for field in ordered if field] if all(ordered) else []
 
 
@@ -119,13 +119,13 @@ def _left_over(columns: Columns, classes: set[str], has_scores: bool) -> str | N
     others = [
         n
         for n in columns.free
-        if not meaning(n).has("id", "other", "true") and not columns[n].scores
+        if not parse_name(n).has("id", "other", "true") and not columns[n].scores
     ]
     alone = not has_scores and len(columns.free) - len(columns.having("id", "other")) <= 1
     names = [
         n
         for n in others
-        if (alone or meaning(n).has("label"))
+        if (alone or parse_name(n).has("label"))
         and columns[n].classes
         and {c.removeprefix("label ") for c in columns[n].classes} <= classes
     ]
@@ -138,7 +138,7 @@ def _check_not_confidence(columns: Columns, name: str, classes: set[str]) -> Non
     if len(column.cells) < 10 or not column.probabilities or np.nanmin(column.numbers) < 0.5:
         return
     alike = [other for other in columns.free[:200] if columns[other].classes == classes]
-    if column.meaning.has("confidence") or (alike and np.nanmin(column.numbers) < 0.6):
+    if column.parsed_name.has("confidence") or (alike and np.nanmin(column.numbers) < 0.6):
         ways = [option("pred", other) for other in alike[:2] or ["COLUMN"]]
         raise InputError(
             f"{quoted(name)} is never below one half, so it may be the confidence of a predicted "
@@ -157,13 +157,13 @@ def _find_preds(
     flags = [
         f
         for f in families(names, classes)
-        if not meaning(f.title).extra or meaning(f.title).has("pred")
+        if not parse_name(f.title).extra or parse_name(f.title).has("pred")
     ]
     if flags:
         return [columns.take(field) for field in flags]
     names = [name for name in names if not _is_graded(columns[name], classes, all_classes)]
-    if len(names) > 1 and len({meaning(name).extra for name in names}) < len(names):
-        pure = [name for name in names if not meaning(name).extra] or names
+    if len(names) > 1 and len({parse_name(name).extra for name in names}) < len(names):
+        pure = [name for name in names if not parse_name(name).extra] or names
         names = [] if optional else [columns.one_of(pure, "pred", "the predicted label", classes)]
     return [columns.take(Field.single(name)) for name in names]
 
@@ -249,7 +249,7 @@ def _class_scores(
     """The families of columns that are named after the classes and hold their scores."""
     found = []
     for field in families(numeric, classes):
-        words = meaning(field.title)
+        words = parse_name(field.title)
         numbered = len(classes) == 2 and field.classes[0].isdecimal() and field.title != "{}"
         if numbered and _rise_together(columns, field):
             continue
@@ -262,9 +262,9 @@ def _class_scores(
 
 def _check_not_a_feature(columns: Columns, name: str, numeric: list[str]) -> None:
     """Refuse a name such as "credit_score" beside a probability whose name says nothing."""
-    if not meaning(name).extra or columns[name].probabilities or columns[name].width:
+    if not parse_name(name).extra or columns[name].probabilities or columns[name].width:
         return
-    rivals = [n for n in numeric if columns[n].probabilities and not meaning(n).has("other")]
+    rivals = [n for n in numeric if columns[n].probabilities and not parse_name(n).has("other")]
     if rivals:
         columns.refuse(
             f"{listed([*rivals, name])} could each be the score.", "score", [*rivals, name]
@@ -273,7 +273,7 @@ def _check_not_a_feature(columns: Columns, name: str, numeric: list[str]) -> Non
 
 def _only_fractions(columns: Columns, numeric: list[str]) -> list[str]:
     """The one column of fractions, if no other column of numbers could be meant."""
-    plain = [name for name in columns.free if not meaning(name).has("id", "other")]
+    plain = [name for name in columns.free if not parse_name(name).has("id", "other")]
     names = [name for name in plain if columns[name].scores]
     return names if len(names) == 1 and set(numeric) & set(plain) <= set(names) else []
 
@@ -295,10 +295,10 @@ def _numbered_family(columns: Columns, names: Sequence[str], classes: int) -> Fi
 
 def _least_raw(fields: list[Field]) -> list[Field]:
     """Probabilities, where a model's logits stand beside them."""
-    cooked = [field for field in fields if not meaning(field.title).has("raw")]
-    models = {meaning(field.title).extra for field in cooked}
+    cooked = [field for field in fields if not parse_name(field.title).has("raw")]
+    models = {parse_name(field.title).extra for field in cooked}
     return [
-        field for field in fields if field in cooked or meaning(field.title).extra not in models
+        field for field in fields if field in cooked or parse_name(field.title).extra not in models
     ]
 
 
@@ -309,20 +309,20 @@ def _choose_scores(
 
     def own_words(name: str) -> tuple[str, ...]:
         found = named_class(name, classes)
-        return meaning(found[0] if found and not found[1].isdecimal() else name).extra
+        return parse_name(found[0] if found and not found[1].isdecimal() else name).extra
 
     names = [field.title for field in _least_raw([Field.single(name) for name in names])]
     # A plain name wins over a model's own, but not a band, a decision or a margin over a
     # probability.
-    if chances := [n for n in names if columns[n].probabilities and not meaning(n).has("raw")]:
+    if chances := [n for n in names if columns[n].probabilities and not parse_name(n).has("raw")]:
         names = [n for n in names if own_words(n) or n in chances or columns[n].width]
     pure = [name for name in names if not own_words(name)]
     vectors = [n for n in pure if columns[n].width]
-    plain = [n for n in pure if not meaning(n).has("confidence")]
+    plain = [n for n in pure if not parse_name(n).has("confidence")]
     pure = vectors or plain or pure
     if len(pure) == 1:
         return [Field.single(pure[0])]
-    alike = len({meaning(name).kinds for name in names}) == 1 and len(
+    alike = len({parse_name(name).kinds for name in names}) == 1 and len(
         set(map(own_words, names))
     ) == len(names)
     if len(names) > 1 and not alike:

@@ -16,7 +16,7 @@ from rocsolid.results.errors import InputError, listed, quoted, suggestion
 from rocsolid.tables import typed
 from rocsolid.tables.delimited import Delimited
 from rocsolid.tables.json_files import looks_like_json, open_json
-from rocsolid.tables.source import Source, reading
+from rocsolid.tables.reader import TableReader, reading
 from rocsolid.tables.streams import Text
 from rocsolid.tables.workbook import Workbook
 
@@ -27,26 +27,26 @@ class Reading(NamedTuple):
     """How to open files.
 
     Attributes:
-        wanted: The column names that the user gave, which help to find the header.
+        requested: The column names that the user gave, which help to find the header.
         cleanup: Removes the copies made of input that can be read only once.
     """
 
     encoding: str | None
     sheet: str | None
-    wanted: Collection[str]
+    requested: Collection[str]
     cleanup: contextlib.ExitStack
 
 
 class Part(NamedTuple):
     """A file, and the values that folders such as `month=3` give to all its rows."""
 
-    source: Source
+    reader: TableReader
     constants: Mapping[str, str]
 
     @property
     def names(self) -> list[str]:
         """The columns."""
-        return [*self.source.names, *self.constants]
+        return [*self.reader.names, *self.constants]
 
 
 class Parts:
@@ -62,7 +62,7 @@ class Parts:
         self.files = tuple(files)
         self.names = parts[0].names
         self.name = (
-            parts[0].source.name
+            parts[0].reader.name
             if len(parts) == 1
             else files[0] + " and the other parts" * (len(files) > 1)
         )
@@ -83,7 +83,7 @@ class Parts:
     @property
     def notes(self) -> list[str]:
         """What was done in reading the parts."""
-        return list(dict.fromkeys(note for part in self.parts for note in part.source.notes))[:8]
+        return list(dict.fromkeys(note for part in self.parts for note in part.reader.notes))[:8]
 
 
 def is_path(source: Any) -> bool:
@@ -166,7 +166,7 @@ def _copied(stream: Any, cleanup: contextlib.ExitStack) -> str:
     return path
 
 
-def _open_file(path: str, name: str, how: Reading) -> Source:
+def _open_file(path: str, name: str, how: Reading) -> TableReader:
     """The format is told by the content, since names lie."""
     with reading(name, "a file"), open(path, "rb") as file:
         magic = file.read(8)
@@ -176,10 +176,10 @@ def _open_file(path: str, name: str, how: Reading) -> Source:
     if magic.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
         return typed.ArrowFile(path, name)
     if "[Content_Types].xml" in inside:
-        return Workbook(path, name, how.sheet, how.wanted)
+        return Workbook(path, name, how.sheet, how.requested)
     if inside and all(member.endswith(".npy") for member in inside):
         return typed.open_npz(path, name)
     if magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or encrypted Excel file. Save it as .xlsx or CSV.")
     text = Text(path, name, how.encoding)
-    return open_json(text) if looks_like_json(text.start) else Delimited(text, how.wanted)
+    return open_json(text) if looks_like_json(text.start) else Delimited(text, how.requested)

@@ -6,7 +6,7 @@ from typing import Any
 
 from rocsolid.tables.families import Field
 from rocsolid.tables.opening import Parts
-from rocsolid.tables.scan import Want
+from rocsolid.tables.scan import ColumnSpec
 from rocsolid.tables.where import Where
 
 
@@ -31,19 +31,19 @@ class Named:
 
 @dataclass(frozen=True)
 class Read:
-    """A Field with the Want of each column. `mark` is set if its cells are lists of labels."""
+    """A Field with a spec for each column. `mark` is set if its cells are lists of labels."""
 
     field: Field
-    wants: tuple[Want, ...]
+    specs: tuple[ColumnSpec, ...]
     mark: str | None = None
 
 
 @dataclass
-class Plan:
+class ReadPlan:
     """What to read.
 
     Attributes:
-        tables: The predictions, then the truth if it is apart; `wants` has a list for each.
+        tables: The predictions, then the truth if it is apart; `specs` has a list for each.
         found: "score" or "pred", if that is used only where it proves to be the same model's.
         keys: The id of each table, to join them on.
     """
@@ -52,14 +52,14 @@ class Plan:
     truth: Read
     scores: list[Read]
     preds: list[Read]
-    wants: list[list[Want]]
+    specs: list[list[ColumnSpec]]
     found: str | None = None
-    weight: Want | None = None
-    by: Mapping[str, Want] = field(default_factory=dict)
-    cluster: Want | None = None
-    id: Want | None = None
-    keys: tuple[Want, Want] | None = None
-    where: Sequence[Want] = ()
+    weight: ColumnSpec | None = None
+    by: Mapping[str, ColumnSpec] = field(default_factory=dict)
+    cluster: ColumnSpec | None = None
+    id: ColumnSpec | None = None
+    keys: tuple[ColumnSpec, ColumnSpec] | None = None
+    where: Sequence[ColumnSpec] = ()
 
     def __post_init__(self) -> None:
         self.name = self.tables[0].name
@@ -72,7 +72,7 @@ class Plan:
     def width(self) -> int:
         """How many scores, or how many labels of a multilabel truth, a row has; at least 1."""
         sizes = [
-            sum(want.most if want.kind == "vector" else 1 for read in reads for want in read.wants)
+            sum(spec.most if spec.kind == "vector" else 1 for read in reads for spec in read.specs)
             for reads in ([self.truth], self.scores, self.preds)
         ]
         return max(sizes)

@@ -8,47 +8,53 @@ from rocsolid.inputs.classes import plain_pair
 from rocsolid.inputs.slices import MAX_SLICES
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables import limits
+from rocsolid.tables.columns import Columns, find_id, find_truth
 from rocsolid.tables.dates import column_and_period
 from rocsolid.tables.families import Field
 from rocsolid.tables.join import find_keys
 from rocsolid.tables.models import find_models, name_parts, sampled_classes
 from rocsolid.tables.numbers import is_number
 from rocsolid.tables.opening import Parts
-from rocsolid.tables.plan import Named, Plan, Read
+from rocsolid.tables.plan import Named, Read, ReadPlan
 from rocsolid.tables.profile import loose_classes, split_list
-from rocsolid.tables.roles import Columns, find_id, find_truth
-from rocsolid.tables.scan import Scanner, Want
-from rocsolid.tables.vocabulary import MISSING, loose, meaning
+from rocsolid.tables.scan import ColumnSpec, Scanner
+from rocsolid.tables.vocabulary import MISSING, loose, parse_name
 
 # Reads the distinct cells of a whole column, where its sample may not do.
-Distinct = Callable[[Parts, Want], Collection[str]]
+Distinct = Callable[[Parts, ColumnSpec], Collection[str]]
 
 
-def make_plan(tables: list[Parts], named: Named, labels: Any, distinct: Distinct) -> Plan:
+def make_plan(tables: list[Parts], named: Named, labels: Any, distinct: Distinct) -> ReadPlan:
     """The plan for a table of predictions, and for one of the truth if that is apart."""
     for table in tables:
         if len(table.parts) == 1 and table.names and not table.sample(table.names[0]):
-            Scanner(table, [Want(table.names[0], "id", "cells")], False).everything()  # It raises.
+            Scanner(
+                table, [ColumnSpec(table.names[0], "id", "cells")], False
+            ).everything()  # It raises.
     columns, *apart = map(Columns, tables)
     answers = apart[0] if apart else columns
     keys = find_keys(columns, answers, named.id) if apart else None
-    wants: list[list[Want]] = [[], []]
+    specs: list[list[ColumnSpec]] = [[], []]
 
-    def wanted(role: str, want: Want) -> Want:
+    def located(role: str, spec: ColumnSpec) -> ColumnSpec:
         """A column that either table may have."""
-        in_truth = want.column not in columns.table.names and want.column in answers.table.names
-        title = (answers if in_truth else columns).named(role, want.column).title
-        wants[in_truth].append(found := want._replace(column=title))
+        in_truth = spec.column not in columns.table.names and spec.column in answers.table.names
+        title = (answers if in_truth else columns).named(role, spec.column).title
+        specs[in_truth].append(found := spec._replace(column=title))
         return found
 
-    weight = wanted("weight", Want(named.weight, "number", "weights")) if named.weight else None
-    cluster = wanted("cluster", Want(named.cluster, "id", "clusters")) if named.cluster else None
+    weight = (
+        located("weight", ColumnSpec(named.weight, "number", "weights")) if named.weight else None
+    )
+    cluster = (
+        located("cluster", ColumnSpec(named.cluster, "id", "clusters")) if named.cluster else None
+    )
     row_id = keys[0] if keys else named.id and columns.named("id", named.id).title
     given = {loose(str(label)) for label in labels or ()}
     truth = _Truth(answers, columns, _truth_field(answers, columns, named), given, distinct)
     by = dict(_slicing(name, tables) for name in named.by)
-    by = {title: wanted("by", want) for title, want in by.items()}
-    where = [wanted("where", Want(w.column, "test", "values", where=w)) for w in named.where]
+    by = {title: located("by", spec) for title, spec in by.items()}
+    where = [located("where", ColumnSpec(w.column, "test", "values", where=w)) for w in named.where]
 
     score, pred = _outputs(columns, truth, named) if apart else (named.score, named.pred)
     found = find_models(
@@ -64,24 +70,24 @@ def make_plan(tables: list[Parts], named: Named, labels: Any, distinct: Distinct
         for field in found.preds
     ]
     row_id = row_id or find_id(columns)
-    ids = Want(row_id, "id", "ids") if row_id else None
-    pair = (ids, Want(keys[1], "id", "the truth's ids")) if keys and ids else None
+    ids = ColumnSpec(row_id, "id", "ids") if row_id else None
+    pair = (ids, ColumnSpec(keys[1], "id", "the truth's ids")) if keys and ids else None
 
-    wants[0] += [want for read in (*scores, *preds) for want in read.wants] + ([ids] if ids else [])
-    wants[len(apart)] += true.wants + (pair or ())[1:]
+    specs[0] += [spec for read in (*scores, *preds) for spec in read.specs] + ([ids] if ids else [])
+    specs[len(apart)] += true.specs + (pair or ())[1:]
     for part in tables[0].parts if truth.mark and not scores else ():
-        part.source.keeps_empty_rows = True  # A row may have no labels, true or predicted.
-    return Plan(
-        tables, true, scores, preds, wants, found.unsure, weight, by, cluster, ids, pair, where
+        part.reader.keeps_empty_rows = True  # A row may have no labels, true or predicted.
+    return ReadPlan(
+        tables, true, scores, preds, specs, found.unsure, weight, by, cluster, ids, pair, where
     )
 
 
-def _slicing(name: str, tables: list[Parts]) -> tuple[str, Want]:
+def _slicing(name: str, tables: list[Parts]) -> tuple[str, ColumnSpec]:
     """The name of some slices, and how to read them. Those of "date:month" are named "month"."""
     names = [name for table in tables for name in table.names]
     column, period = column_and_period(name, names)
     title = period if period and period not in names else name
-    return title, Want(column, "text", "slices", most=MAX_SLICES, period=period)
+    return title, ColumnSpec(column, "text", "slices", most=MAX_SLICES, period=period)
 
 
 def _truth_field(answers: Columns, columns: Columns, named: Named) -> Field:
@@ -93,7 +99,7 @@ def _truth_field(answers: Columns, columns: Columns, named: Named) -> Field:
     try:
         return find_truth(answers, columns)
     except InputError:
-        if not any(meaning(name).has("true", "label") for name in named.by):
+        if not any(parse_name(name).has("true", "label") for name in named.by):
             raise
         answers.free = free  # The slices may be the true classes.
         return find_truth(answers, columns)
@@ -122,8 +128,8 @@ class _Truth:
         """The classes of the whole column."""
         if not self._is_text:
             return self.classes
-        want = Want(self.field.title, "text", "labels", most=limits.LABEL_SETS)
-        cells = self._distinct(self._table, want)
+        spec = ColumnSpec(self.field.title, "text", "labels", most=limits.LABEL_SETS)
+        cells = self._distinct(self._table, spec)
         if self.mark:
             cells = [part for cell in cells for part in split_list(cell, self.mark)]
         return self.classes | loose_classes(cells)
@@ -163,10 +169,12 @@ def _labels(
     columns: Columns, one: Field, what: str, missing: frozenset[str], mark: str | None
 ) -> Read:
     if one.classes:
-        return Read(one, tuple(Want(name, "number", f"0 and 1 for {what}") for name in one.columns))
+        return Read(
+            one, tuple(ColumnSpec(name, "number", f"0 and 1 for {what}") for name in one.columns)
+        )
     column = columns[one.title]
     if column.indicators and not mark:
-        return Read(one, (Want(one.title, "vector", what, most=column.width),))
+        return Read(one, (ColumnSpec(one.title, "vector", what, most=column.width),))
     if column.scores and len(column.distinct) > min(len(column.cells) / 4, 50):
         raise InputError(
             f"{columns.table.name}, column {one.title!r} holds values such as "
@@ -174,11 +182,11 @@ def _labels(
             f"like scores, not {what}. Give scores as {option('score', one.title)}."
         )
     if mark:
-        return Read(one, (Want(one.title, "text", what, most=limits.LABEL_SETS),), mark)
-    return Read(one, (Want(one.title, "text", what, missing),))
+        return Read(one, (ColumnSpec(one.title, "text", what, most=limits.LABEL_SETS),), mark)
+    return Read(one, (ColumnSpec(one.title, "text", what, missing),))
 
 
 def _scores(columns: Columns, one: Field) -> Read:
     if not one.classes and (width := columns[one.title].width):
-        return Read(one, (Want(one.title, "vector", "scores", most=width),))
-    return Read(one, tuple(Want(name, "number", "scores") for name in one.columns))
+        return Read(one, (ColumnSpec(one.title, "vector", "scores", most=width),))
+    return Read(one, tuple(ColumnSpec(name, "number", "scores") for name in one.columns))

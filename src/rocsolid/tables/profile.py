@@ -11,7 +11,7 @@ import numpy as np
 
 from rocsolid.results.types import Array
 from rocsolid.tables.numbers import decimal_marks, is_number, standard, vector_cells
-from rocsolid.tables.vocabulary import MISSING, loose, meaning
+from rocsolid.tables.vocabulary import MISSING, loose, parse_name
 
 _WEKA = re.compile(r"([0-9]{1,4}):(.+)")
 _LIST_MARKS = ";|, "
@@ -21,7 +21,7 @@ class Profile:
     """A column's name and a sample of its cells."""
 
     def __init__(self, name: str, cells: Sequence[str]) -> None:
-        self.name, self.cells, self.meaning = name, cells, meaning(name)
+        self.name, self.cells, self.parsed_name = name, cells, parse_name(name)
 
     @cached_property
     def distinct(self) -> list[str]:

@@ -1,189 +1,295 @@
-"""Give columns their roles, and find the truth and the id among them.
+"""The role of each class and score column, decided once the whole table has been seen."""
 
-A name proposes a role and the content must bear it out. Where two readings remain, the table is
-refused with the options that would settle it.
-"""
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-import os
-from collections.abc import Collection, Sequence
-from typing import NoReturn
+import numpy as np
 
-from rocsolid.results.errors import (
-    InputError,
-    current_spelling,
-    listed,
-    option,
-    retry_with,
-    suggestion,
-)
-from rocsolid.tables.families import Field, families, matching, patterns
-from rocsolid.tables.opening import Parts
-from rocsolid.tables.profile import Profile
-from rocsolid.tables.vocabulary import loose, meaning
+from rocsolid.inputs.classes import binary_pair, plain_pair
+from rocsolid.results.errors import InputError, counted, listed, option, quoted, retry_with
+from rocsolid.results.types import Array, Label
+from rocsolid.tables import confidence
+from rocsolid.tables.column_statistics import ColumnStatistics
+from rocsolid.tables.label_text import ClassSpellings, class_in_name, resolve
+from rocsolid.tables.numbers import is_number
+from rocsolid.tables.plan import Read, ReadPlan
+from rocsolid.tables.profile import split_list
+from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.vocabulary import parse_name
+
+Texts = Mapping[ColumnSpec, Mapping[str, int]]
 
 
-class Columns:
-    """A table's columns, less those that have been given a role."""
+class ModelRoles(NamedTuple):
+    """How one model's cells become its scores and predictions.
 
-    def __init__(self, table: Parts) -> None:
-        self.table = table
-        self.free = [name for name in dict.fromkeys(table.names) if name]
-        self._profiles: dict[str, Profile] = {}
+    Attributes:
+        columns: For class scores, the class of each column.
+        use: "as is"; "complement" for the other class's probability; or "confidence" for that
+            of the predicted class, out of `scale`.
+    """
 
-    def __getitem__(self, name: str) -> Profile:
-        if name not in self._profiles:
-            self._profiles[name] = Profile(name, self.table.sample(name))
-        return self._profiles[name]
+    name: str
+    scores: Read | None
+    pred: Read | None
+    columns: tuple[Label, ...] = ()
+    use: str = "as is"
+    scale: int = 1
 
-    def take(self, field: Field) -> Field:
-        """Give some columns a role."""
-        taken = set(field.columns)
-        self.free = [name for name in self.free if name not in taken]
-        return field
 
-    def named(self, role: str, name: str, family: bool = False) -> Field:
-        """The column, or with `family` perhaps the pattern, that the user gave for a role."""
-        name = str(name)
-        if name in self.table.names or name.strip() in self.table.names:
-            return self.take(Field.single(name.strip()))
-        if family and "{}" in name and len((found := matching(name, self.free)).columns) > 1:
-            return found
-        if role == "truth" and os.path.isfile(name):
-            raise InputError(
-                f"{option(role)} takes a column. For a file, use {option('truth_file', name)}."
+class Roles:
+    """The classes, the positive one, and each model's reading. `notes` says what was inferred."""
+
+    def __init__(
+        self,
+        plan: ReadPlan,
+        texts: Texts,
+        statistics: ColumnStatistics,
+        labels: Any,
+        pos_label: Any,
+    ) -> None:
+        self.plan = plan
+        self.texts = texts
+        self._statistics = statistics
+        self.notes = list[str]()
+        self.one_hot = statistics.one_hot and not any(
+            read.specs[0].kind != "text" or read.mark for read in plan.preds
+        )
+        self.multilabel = plan.truth.mark is not None or (
+            plan.truth.specs[0].kind != "text" and not self.one_hot
+        )
+        self.notes += ["The truth is one-hot, and is read as one class per row."] * self.one_hot
+        cells = [self._cells(read, labels) for read in (plan.truth, *plan.preds)]
+        named = [part for read in plan.scores[:1] for part in read.field.classes]
+        one_score = any(
+            read.specs[0].kind == "number" and not read.field.classes for read in plan.scores
+        )
+        self.classes: ClassSpellings = resolve(cells, one_score and pos_label is None, named)
+        self.notes += self.classes.notes
+        self._check_shared(cells)
+        self.present: list[Label] = sorted(set(self.classes.of.values()))
+        self.labels = None if labels is None else tuple(map(self.classes.find, labels))
+        self.positive = None if pos_label is None else self.classes.find(pos_label)
+        pairs = itertools.zip_longest(plan.scores, plan.preds)
+        self.models = [self._model(scores, pred) for scores, pred in pairs]
+        self.labels = self.labels or next(
+            (model.columns for model in self.models if model.columns), None
+        )
+        if self.labels is None and (self.multilabel or self.one_hot):
+            self.labels = (
+                tuple(map(self.classes.find, cells[0]))
+                if plan.truth.mark is None
+                else tuple(self.present)
             )
-        raise InputError(
-            f"{option(role, name)}: {self.table.name} has no such column. Its columns are "
-            f"{listed(self.table.names, 20)}.{suggestion(name, self.table.names[:2000])}"
+
+    def _cells(self, read: Read, labels: Any) -> Sequence[str]:
+        """The spellings of the classes in a column of labels."""
+        spec = read.specs[0]
+        if spec.kind == "vector":
+            return (
+                [str(label) for label in labels]
+                if labels and len(labels) == spec.most
+                else [*map(str, range(spec.most))]
+            )
+        if read.mark:
+            return list(
+                dict.fromkeys(
+                    part for cell in self.texts[spec] for part in split_list(cell, read.mark)
+                )
+            )
+        return read.field.classes or list(self.texts[spec])
+
+    def column_classes(self, read: Read) -> list[Label]:
+        """The class of each column of indicators."""
+        return [self.classes.find(cell) for cell in self._cells(read, self.labels)]
+
+    def _check_shared(self, cells: Sequence[Sequence[str]]) -> None:
+        true = {self.classes.of[cell] for cell in cells[0]}
+        for read, own in zip(self.plan.preds, cells[1:], strict=True):
+            predicted = {self.classes.of[cell] for cell in own}
+            if len(
+                odd := [c for c in predicted - true if isinstance(c, str) and is_number(c)]
+            ) > max(len(true), 5):
+                raise InputError(
+                    f"{quoted(read.field.title)} starts like predicted labels, but goes on to "
+                    f"values such as {listed(sorted(odd), 3)}."
+                    + retry_with([option("score", read.field.title)])
+                )
+            if predicted and true.isdisjoint(predicted) and max(len(true), len(predicted)) > 1:
+                raise InputError(
+                    f"The truth, {quoted(self.plan.truth.field.title)}, holds "
+                    f"{listed(sorted(true), 4)}, but "
+                    f"{quoted(read.field.title)} holds {listed(sorted(predicted), 4)}, and none is "
+                    "in both. Spell the classes alike in the two."
+                )
+
+    def _model(self, scores: Read | None, pred: Read | None) -> ModelRoles:
+        if scores is None:
+            assert pred is not None
+            return ModelRoles(pred.field.model, None, pred)
+        model = ModelRoles(scores.field.model, scores, pred)
+        if scores.field.classes or scores.specs[0].kind == "vector":
+            model = model._replace(columns=self._score_classes(scores, pred))
+            return self._if_related(
+                model, pred is None or self._agreement(pred, model.columns) > 0.95
+            )
+        if self.multilabel:
+            raise InputError(
+                f"The truth is multilabel, but {quoted(scores.field.title)} is one score. "
+                "Give one for each label."
+            )
+        return self._single_score(model, scores, pred)
+
+    def _if_related(self, model: ModelRoles, related: bool) -> ModelRoles:
+        """Keep a column that was only found beside the user's own if it is the same model's."""
+        if related or self.plan.found is None or model.pred is None:
+            return model
+        if self.plan.found == "pred":
+            return model._replace(pred=None)
+        return ModelRoles(model.pred.field.model, None, model.pred)
+
+    def _agreement(self, pred: Read, columns: Sequence[Label]) -> float:
+        """The share of rows whose predicted label is the class of their top column."""
+        if (counts := self._statistics.tops.get(pred.specs[0])) is None:
+            return 1.0
+        predicted = [self.classes.of[cell] for cell in self.texts[pred.specs[0]]]
+        return sum(n for (code, top), n in counts.items() if predicted[code] == columns[top]) / sum(
+            counts.values()
         )
 
-    def having(self, *kinds: str, without: Sequence[str] = ()) -> list[str]:
-        """The free columns whose names have a word of these kinds, and none of those."""
-        return [
-            n for n in self.free if meaning(n).has(*kinds) and not meaning(n).has("other", *without)
+    def _score_classes(self, scores: Read, pred: Read | None) -> tuple[Label, ...]:
+        field, present = scores.field, self.present
+        width = len(field.classes) or scores.specs[0].most
+        columns = tuple(map(self.classes.find, field.classes))
+        if field.classes and set(present) <= set(columns):
+            if len({isinstance(label, str) for label in columns}) > 1 or len(set(columns)) < width:
+                raise InputError(
+                    f"The columns {listed(field.columns)} are not each named after a class of "
+                    "its own. Rename them."
+                )
+            return columns
+        if (
+            self.labels is not None
+            and len(self.labels) == width
+            and all(part.isdecimal() for part in field.classes)
+        ):
+            order = (
+                sorted(range(width), key=lambda at: int(field.classes[at]))
+                if field.classes
+                else range(width)
+            )
+            return tuple(self.labels[list(order).index(at)] for at in range(width))
+        if field.classes:
+            raise InputError(
+                f"{quoted(field.title)} has no column for the class "
+                f"{listed([c for c in present if c not in columns])}; "
+                f"it has {listed(field.columns)}. Columns are matched by name, so name one "
+                "after each class."
+            )
+        if all(isinstance(label, int) and 0 <= label < width for label in present):
+            return tuple(present) if len(present) == width else tuple(range(width))
+        if width == 2 and (pair := plain_pair(present)) and list(pair) == sorted(pair):
+            return pair
+        confirmed = (
+            len(present) == width
+            and pred is not None
+            and pred.specs[0] in self._statistics.tops
+            and self._agreement(pred, present) > 0.95
+        )
+        if confirmed or (len(present) == width and not isinstance(present[0], str)):
+            self.notes.append(
+                f"The scores in {field.title} are for {listed(present)}, in that order."
+            )
+            return tuple(present)
+        raise InputError(
+            f"{quoted(field.title)} holds {counted(width, 'score')} a row, and nothing says which "
+            f"class each is for. The classes are {listed(present)}. List them in the order of the "
+            "scores." + retry_with([option("labels", ",".join(map(str, present[:12])))])
+        )
+
+    def _single_score(self, model: ModelRoles, scores: Read, pred: Read | None) -> ModelRoles:
+        title, present = scores.field.title, self.labels or self.present
+        named_so = parse_name(title).has("confidence")
+        own = class_in_name(title, self.classes, len(self.plan.scores) == 1)
+        if own is not None and self.positive is None:
+            self.positive = own
+            self.notes.append(f"{quoted(own)} is positive, as the score's name says.")
+        ends = None if pred is None else self._ends(pred, present)
+        if own is not None:
+            if own != self.positive and len(present) > 2:
+                raise InputError(
+                    f"{quoted(title)} is a score for {quoted(own)}, not for "
+                    f"{quoted(self.positive)}. Give that class's score."
+                )
+            if own != self.positive:
+                self.notes.append(
+                    f"{title} is for {quoted(own)}, so 1 minus it is the score for "
+                    f"{quoted(self.positive)}."
+                )
+            related = ends is None or len(present) > 2 or confidence.is_thresholded(ends)
+            return self._if_related(
+                model._replace(use="as is" if own == self.positive else "complement"), related
+            )
+        if pred is None and len(present) > 2 and self.positive is None:
+            raise InputError(
+                f"The truth, {quoted(self.plan.truth.field.title)}, has {len(present):,} "
+                f"classes ({listed(present)}), but {quoted(title)} is one "
+                "score per row. Name the right truth, or the class that the score is for."
+                + retry_with([option("truth", "COLUMN"), option("pos_label", "CLASS")])
+            )
+        if ends is None or pred is None:
+            return model
+        if len(present) > 2:
+            return self._among_many(model, title, ends, named_so)
+        negative, positive = binary_pair(present, self.positive, "the truth")
+        ends = self._ends(pred, (negative, positive))
+        reading = confidence.reading_of(ends, 1, named_so)
+        if reading == "either":
+            raise InputError(
+                f"{quoted(title)} is never below one half, so it could be the score for "
+                f"{quoted(positive)} or the confidence of the class in "
+                f"{quoted(pred.field.title)}. Say which by its name: p_{positive} or confidence."
+            )
+        if reading == "score":
+            return self._if_related(model, confidence.is_thresholded(ends))
+        self.notes.append(
+            f"{title} is the predicted class's confidence, and is converted to the "
+            f"probability of {quoted(positive)}."
+        )
+        return model._replace(use="confidence", scale=confidence.scale_of(ends))
+
+    def _among_many(self, model: ModelRoles, title: str, ends: Array, named_so: bool) -> ModelRoles:
+        scale = confidence.scale_of(ends) or int(
+            named_so and ends[0].min() >= 0 and ends[1].max() <= 1
+        )
+        if self.positive is not None and not scale:
+            return model
+        assert model.pred is not None
+        if self.positive is not None or not scale:
+            why = (
+                "gives no score for one class"
+                if scale
+                else "is neither a score for each class nor a confidence"
+            )
+            self.notes.append(f"With {len(ends[0])} classes, {title} {why}, and is not used.")
+            return ModelRoles(model.pred.field.model, None, model.pred)
+        self.notes.append(
+            f"{title} is the predicted class's confidence, and is used only for calibration."
+        )
+        return model._replace(name=model.pred.field.model, use="confidence", scale=scale)
+
+    def _ends(self, pred: Read, classes: Iterable[Label]) -> Array:
+        """The least and the greatest score where each class is predicted."""
+        ends = self._statistics.ends[pred.specs[0]]
+        predicted = np.array([self.classes.of[cell] for cell in self.texts[pred.specs[0]]], object)[
+            : ends.shape[1]
         ]
-
-    def refuse(self, problem: str, role: str, choices: Sequence[str], *others: str) -> NoReturn:
-        """Say what is unclear, list the columns, and show how to settle it."""
-        notes = " ".join(self.table.notes)
-        ways = [option(role, choice) for choice in choices[:4]] or [option(role, "COLUMN")]
-        if role == "score" and 1 < len(choices) <= 4:
-            ways.append(" ".join(ways) if current_spelling() else option(role, list(choices)))
-        raise InputError(
-            f"{problem} The columns of {self.table.name} are {listed(self.table.names, 20)}. "
-            f"{notes}".rstrip()
-            + retry_with([*ways, *others])
-        )
-
-    def one_of(self, names: Sequence[str], role: str, what: str, like: Collection[str] = ()) -> str:
-        """The one of some candidates. Columns that only rename the same classes are one reading."""
-        first = self[names[0]].cells
-        for other in (self[name].cells for name in names[1:]):
-            same = len(set(zip(first, other, strict=False))) == len(set(first)) == len(set(other))
-            shared = set(first) & set(other)
-            if not same or len(set(first)) < 2 or (shared and list(first) != list(other)):
-                self.refuse(f"{listed(names)} could each be {what}.", role, names)
-        return max(names, key=lambda name: len(self[name].classes & set(like)))
-
-
-def find_truth(columns: Columns, predictions: Columns) -> Field:
-    """The truth: one column, or for multilabel rows one for each label."""
-    names = columns.having("true", "label", without=("pred", "score", "confidence"))
-    names = [name for name in names if not columns[name].scores]
-    if family := _label_columns(columns, predictions, names):
-        return columns.take(family)
-    guessed = {
-        c
-        for name in predictions.having("pred")
-        if not predictions[name].scores
-        for c in predictions[name].classes
-    }
-    names = [name for name in names if meaning(name).has("sure") or not _is_flag_name(name)]
-    pure = [name for name in names if not meaning(name).extra]
-    sure = [name for name in names if meaning(name).has("sure")]
-    found = next(
-        filter(
-            None,
+        found = [
             (
-                [n for n in pure if meaning(n).has("true")],
-                pure,
-                [n for n in sure if meaning(n).has("true")],
-                sure,
-            ),
-        ),
-        None,
-    )
-    found = found or _truth_by_content(columns, predictions, guessed)
-    return columns.take(Field.single(columns.one_of(found, "truth", "the truth", guessed)))
-
-
-def _truth_by_content(columns: Columns, predictions: Columns, guessed: set[str]) -> list[str]:
-    """Where no name says so, the one column that the rest of the table points to."""
-    found = [name for name in columns.free if _could_be_truth(columns[name])]
-    outputs = predictions.having("pred", "score", "confidence")
-    words = {word for name in outputs for word in meaning(name).extra}
-    # In a file sorted by class, the sample shows only one of the two values.
-    two_valued = [name for name in found if len(columns[name].classes) == 2 or columns[name].flags]
-    known = [
-        n
-        for n in columns.free
-        if meaning(n).has("pred", "score", "confidence", "id", "other") or columns[n].scores
-    ]
-    for chosen in (
-        [name for name in found if columns is not predictions and name in predictions.free],
-        [name for name in found if words.intersection(meaning(name).extra)],
-        [name for name in found if len(columns[name].classes & guessed) > len(guessed) / 2],
-        [name for name in two_valued if len(two_valued) == 1 and _is_flag_name(name)],
-        found if len(known) + 1 >= len(columns.free) else [],
-    ):
-        if len(chosen) == 1:
-            return chosen
-    return columns.refuse(
-        "No column is plainly the truth.",
-        "truth",
-        sorted(found, key=lambda name: name not in two_valued),
-        *[option("truth_file", "FILE")] * (columns is predictions and not two_valued),
-    )
-
-
-def _is_flag_name(name: str) -> bool:
-    return name.lower().startswith(("is_", "is ", "是否"))
-
-
-def _could_be_truth(column: Profile) -> bool:
-    named = column.meaning.has("pred", "score", "confidence", "id", "other")
-    return not (named or column.scores or (column.unique and len(column.cells) > 4)) and bool(
-        column.distinct
-    )
-
-
-def _label_columns(columns: Columns, predictions: Columns, names: Sequence[str]) -> Field | None:
-    """Columns of 0 and 1 with a score or prediction for each under the same label."""
-    found = [f for p, f in patterns(names).items() if meaning(p).is_role and not meaning(p).extra]
-    if not any(not meaning(name).extra for name in names):
-        bare = [name for name in columns.free if not meaning(name).kinds and columns[name].flags]
-        found.append(Field("{}", tuple(bare), tuple(bare)))
-    for field in sorted(found, key=lambda field: (-len(field.columns), len(field.title))):
-        others = [
-            name
-            for name in predictions.free
-            if predictions is not columns or name not in field.columns
+                ends[0].min(initial=np.inf, where=predicted == c),
+                ends[1].max(initial=-np.inf, where=predicted == c),
+            )
+            for c in classes
         ]
-        partners = families(others, set(map(loose, field.classes)))
-        if partners and all(columns[name].flags for name in field.columns):
-            shared = set(map(loose, partners[0].classes))
-            kept = [
-                (n, c)
-                for n, c in zip(field.columns, field.classes, strict=True)
-                if loose(c) in shared or field.title != "{}"
-            ]
-            return Field(field.title, *map(tuple, zip(*kept, strict=True)))
-    return None
-
-
-def find_id(columns: Columns) -> str | None:
-    """A column that names the rows."""
-    names = [
-        name for name in columns.having("id") if not meaning(name).is_role and columns[name].unique
-    ]
-    return min(names, key=lambda name: len(meaning(name).extra), default=None)
+        return np.array(found).T

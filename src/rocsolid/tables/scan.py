@@ -16,14 +16,14 @@ from rocsolid.results.types import Array
 from rocsolid.tables.dates import periods
 from rocsolid.tables.numbers import CellError, NumberReader, Numbers, as_text, read_vectors
 from rocsolid.tables.opening import Part, Parts
-from rocsolid.tables.source import Batch, arrow_integers, binary_array, cell_text, text_array
+from rocsolid.tables.reader import Batch, arrow_integers, binary_array, cell_text, text_array
 from rocsolid.tables.vocabulary import MISSING
 from rocsolid.tables.where import Where
 
 Progress = Callable[[str, float], None]  # Told the name of a table, and the share of it read.
 
 
-class Want(NamedTuple):
+class ColumnSpec(NamedTuple):
     """How to read a column.
 
     Attributes:
@@ -45,15 +45,15 @@ class Want(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Some rows: each Want's values, and which rows lack one. None marks no row."""
+    """Some rows: each ColumnSpec's values, and which rows lack one. None marks no row."""
 
-    values: Mapping[Want, Any]
+    values: Mapping[ColumnSpec, Any]
     bad: Array | None
     size: int
 
     def chosen(self) -> Array | None:
         """Whether each row passes every test; None if there is no test."""
-        tests = [passed for want, passed in self.values.items() if want.kind == "test"]
+        tests = [matches for spec, matches in self.values.items() if spec.kind == "test"]
         return np.logical_and.reduce(tests) if tests else None
 
     def take(self, rows: Array | slice) -> "Rows":
@@ -62,8 +62,8 @@ class Rows(NamedTuple):
         # A slice of an Arrow array would hold, and pickle, the whole.
         places = np.arange(self.size)[rows] if any(w.kind == "id" for w in self.values) else None
         values = {
-            want: column.take(arrow_integers(places)) if want.kind == "id" else column[rows]
-            for want, column in self.values.items()
+            spec: column.take(arrow_integers(places)) if spec.kind == "id" else column[rows]
+            for spec, column in self.values.items()
         }
         return Rows(values, None if self.bad is None else self.bad[rows], size)
 
@@ -74,27 +74,29 @@ class Scanner:
     def __init__(
         self,
         table: Parts,
-        wants: Sequence[Want],
+        specs: Sequence[ColumnSpec],
         drop_missing: bool,
         progress: Progress | None = None,
     ):
         self.table = table
-        self.wants = list(dict.fromkeys(wants))
+        self.specs = list(dict.fromkeys(specs))
         self._drop = drop_missing
         self._progress = progress or (lambda name, share: None)
-        self.texts: dict[Want, dict[str, int]] = {w: {} for w in self.wants if w.kind == "text"}
-        commas = table.parts[0].source.decimal_comma
+        self.texts: dict[ColumnSpec, dict[str, int]] = {
+            w: {} for w in self.specs if w.kind == "text"
+        }
+        commas = table.parts[0].reader.decimal_comma
         self._readers = {
             w: NumberReader(table.sample(w.column), commas)
-            for w in self.wants
+            for w in self.specs
             if w.kind == "number"
         }
 
     def batches(self) -> Generator[Rows, None, None]:
         """The rows in order. A few batches at a time are parsed in threads."""
         for number, part in enumerate(self.table.parts):
-            names = check_columns(part, self.wants)
-            pieces = part.source.pieces([part.source.names.index(name) for name in names])
+            names = check_columns(part, self.specs)
+            pieces = part.reader.pieces([part.reader.names.index(name) for name in names])
 
             def convert(
                 piece: Callable[[], Batch], part: Part = part, names: list[str] = names
@@ -105,7 +107,7 @@ class Scanner:
                     return (
                         batch,
                         columns,
-                        [self._convert(part, want, batch, columns) for want in self.wants],
+                        [self._convert(part, spec, batch, columns) for spec in self.specs],
                     )
                 except InputError as error:
                     return error  # Raised in order below, so that the first fault is the one named.
@@ -117,82 +119,84 @@ class Scanner:
                     if len(result[0].columns[0]):
                         yield self._checked(part, *result)
                 self._progress(
-                    self.table.name, (number + part.source.progress) / len(self.table.parts)
+                    self.table.name, (number + part.reader.progress) / len(self.table.parts)
                 )
 
-    def _convert(self, part: Part, want: Want, batch: Batch, columns: Mapping[str, Any]) -> Any:
-        if want.column in part.constants:
-            column = binary_array([part.constants[want.column].encode()] * len(batch.columns[0]))
+    def _convert(
+        self, part: Part, spec: ColumnSpec, batch: Batch, columns: Mapping[str, Any]
+    ) -> Any:
+        if spec.column in part.constants:
+            column = binary_array([part.constants[spec.column].encode()] * len(batch.columns[0]))
         else:
-            column = columns[want.column]
+            column = columns[spec.column]
         try:
-            if want.kind == "number":
-                return self._readers[want](column)
-            if want.kind == "vector":
-                return read_vectors(column, want.most)
-            if want.period and len(column):
-                column = periods(column, want.period)
+            if spec.kind == "number":
+                return self._readers[spec](column)
+            if spec.kind == "vector":
+                return read_vectors(column, spec.most)
+            if spec.period and len(column):
+                column = periods(column, spec.period)
         except CellError as error:
             cell = _cell(column, error.row)
             raise InputError(
-                f"{_place(part, batch, error.row, want)}: {quoted(cell)} {error.problem}."
+                f"{_place(part, batch, error.row, spec)}: {quoted(cell)} {error.problem}."
             ) from None
         except (pa.ArrowException, UnicodeError, KeyError) as error:
             raise InputError(
-                f"{part.source.name}, column {quoted(want.column)} cannot be read as "
-                f"{want.what}: {error}."
+                f"{part.reader.name}, column {quoted(spec.column)} cannot be read as "
+                f"{spec.what}: {error}."
             ) from None
-        return as_bytes(column) if want.kind == "id" else distinct_cells(column)
+        return as_bytes(column) if spec.kind == "id" else distinct_cells(column)
 
     def _checked(
         self, part: Part, batch: Batch, columns: Mapping[str, Any], converted: Sequence[Any]
     ) -> Rows:
-        found = dict(zip(self.wants, converted, strict=True))
+        found = dict(zip(self.specs, converted, strict=True))
         size = len(batch.columns[0])
         bad = None
-        values = {want: _passed(part, want, *found[want]) for want in found if want.kind == "test"}
+        values = {spec: _matches(part, spec, *found[spec]) for spec in found if spec.kind == "test"}
         chosen = Rows(values, None, size).chosen()
-        for want in (want for want in self.wants if want.kind != "test"):
-            result = found[want]
-            if want.kind == "text":
-                result = self._coded(part, want, batch, result, chosen)
-            values[want], lacking = (result, None) if want.kind == "id" else result
+        for spec in (spec for spec in self.specs if spec.kind != "test"):
+            result = found[spec]
+            if spec.kind == "text":
+                result = self._coded(part, spec, batch, result, chosen)
+            values[spec], lacking = (result, None) if spec.kind == "id" else result
             if (
                 lacking is not None
                 and (lacking := lacking if chosen is None else lacking & chosen).any()
             ):
                 if not self._drop:
                     row = int(lacking.argmax())
-                    cell = _cell(columns[want.column], row) if want.column in columns else ""
-                    raise InputError(f"{_place(part, batch, row, want)}: {_complaint(cell, want)}")
+                    cell = _cell(columns[spec.column], row) if spec.column in columns else ""
+                    raise InputError(f"{_place(part, batch, row, spec)}: {_complaint(cell, spec)}")
                 bad = lacking if bad is None else bad | lacking
         return Rows(values, bad, size)
 
     def _coded(
         self,
         part: Part,
-        want: Want,
+        spec: ColumnSpec,
         batch: Batch,
         cells: tuple[list[Any], Array],
         chosen: Array | None,
     ) -> Numbers:
         """A column's codes. A cell that only rows which are not `chosen` have gets none."""
-        (distinct, codes), known = cells, self.texts[want]
-        if len(distinct) > want.most or len(known) > want.most:
-            refuse_distinct(part.source.name, want, distinct[0])
-        texts = _texts(part, want, distinct)
-        if want.column in texts and want.column not in self.table.sample(want.column):
-            rows = np.flatnonzero(codes == texts.index(want.column))
+        (distinct, codes), known = cells, self.texts[spec]
+        if len(distinct) > spec.most or len(known) > spec.most:
+            refuse_distinct(part.reader.name, spec, distinct[0])
+        texts = _texts(part, spec, distinct)
+        if spec.column in texts and spec.column not in self.table.sample(spec.column):
+            rows = np.flatnonzero(codes == texts.index(spec.column))
             if (
                 len(rows)
-                and all(_cell(c, rows[0]) in part.source.names for c in batch.columns)
+                and all(_cell(c, rows[0]) in part.reader.names for c in batch.columns)
                 and len(batch.columns) > 1
             ):
                 raise InputError(
-                    f"{part.source.name}, {batch.place(int(rows[0]))} repeats the header. "
+                    f"{part.reader.name}, {batch.place(int(rows[0]))} repeats the header. "
                     "Remove it, or give the parts as separate files."
                 )
-        lacks = np.array([text.casefold() in want.missing for text in texts])
+        lacks = np.array([text.casefold() in spec.missing for text in texts])
         if chosen is not None:
             lacks |= np.bincount(codes[chosen], minlength=len(texts)) == 0
         mapping = [
@@ -208,17 +212,17 @@ class Scanner:
         return joined_rows(list(self.batches()) or refuse_empty(self.table))
 
 
-def _texts(part: Part, want: Want, distinct: Sequence[Any]) -> list[str]:
+def _texts(part: Part, spec: ColumnSpec, distinct: Sequence[Any]) -> list[str]:
     raw = [
         value if isinstance(value, bytes) else cell_text(value).encode(errors="replace")
         for value in distinct
     ]
-    return [text.strip() for text in part.source.decode(raw, want.column)]
+    return [text.strip() for text in part.reader.decode(raw, spec.column)]
 
 
-def _passed(part: Part, want: Want, distinct: Sequence[Any], codes: Array) -> Array:
-    assert want.where is not None
-    return np.array([want.where.holds(text) for text in _texts(part, want, distinct)]).take(codes)
+def _matches(part: Part, spec: ColumnSpec, distinct: Sequence[Any], codes: Array) -> Array:
+    assert spec.where is not None
+    return np.array([spec.where.holds(text) for text in _texts(part, spec, distinct)]).take(codes)
 
 
 def refuse_empty(table: Parts) -> NoReturn:
@@ -226,53 +230,53 @@ def refuse_empty(table: Parts) -> NoReturn:
     raise InputError(f"{table.name} has a header but no rows. It needs a row for each example.")
 
 
-def refuse_distinct(name: str, want: Want, example: Any) -> NoReturn:
+def refuse_distinct(name: str, spec: ColumnSpec, example: Any) -> NoReturn:
     """Raise for a column of text with more distinct cells than it may have."""
     raise InputError(
-        f"{name}, column {quoted(want.column)} has over {want.most:,} distinct values, such as "
-        f"{quoted(cell_text(example))}, so it looks like ids or scores, not {want.what}. "
+        f"{name}, column {quoted(spec.column)} has over {spec.most:,} distinct values, such as "
+        f"{quoted(cell_text(example))}, so it looks like ids or scores, not {spec.what}. "
         "Name another column."
     )
 
 
-def distinct_texts(table: Parts, want: Want) -> Collection[str]:
+def distinct_texts(table: Parts, spec: ColumnSpec) -> Collection[str]:
     """The distinct cells of a whole column."""
-    scanner = Scanner(table, [want], True)
+    scanner = Scanner(table, [spec], True)
     for _ in scanner.batches():
         pass
-    return scanner.texts[want]
+    return scanner.texts[spec]
 
 
-def check_columns(part: Part, wants: Sequence[Want]) -> list[str]:
+def check_columns(part: Part, specs: Sequence[ColumnSpec]) -> list[str]:
     """The columns to read from a part, each of which it must have once."""
-    source = part.source
+    reader = part.reader
     names = [
-        name for name in dict.fromkeys(want.column for want in wants) if name not in part.constants
+        name for name in dict.fromkeys(spec.column for spec in specs) if name not in part.constants
     ]
     places: dict[str, list[int]] = {}
-    for place, name in enumerate(source.names, 1):
+    for place, name in enumerate(reader.names, 1):
         places.setdefault(name, []).append(place)
     for name in names:
         if name not in places:
             raise InputError(
-                f"{source.name} has no column {quoted(name)}, as the other parts have. "
-                f"Its columns are {listed(source.names, 20)}. Give parts of one table."
+                f"{reader.name} has no column {quoted(name)}, as the other parts have. "
+                f"Its columns are {listed(reader.names, 20)}. Give parts of one table."
             )
         if len(places[name]) > 1:
             raise InputError(
-                f"{source.name}: the header has {quoted(name)} more than once, as columns "
+                f"{reader.name}: the header has {quoted(name)} more than once, as columns "
                 f"{listed(places[name])}. Rename or remove all but one."
             )
-    return names or list(source.names[:1])
+    return names or list(reader.names[:1])
 
 
 def joined_rows(batches: Sequence[Rows]) -> Rows:
     """Batches as one."""
     values = {
-        want: (_joined_ids if want.kind == "id" else np.concatenate)(
-            [rows.values[want] for rows in batches]
+        spec: (_joined_ids if spec.kind == "id" else np.concatenate)(
+            [rows.values[spec] for rows in batches]
         )
-        for want in batches[0].values
+        for spec in batches[0].values
     }
     bad = None
     if any(rows.bad is not None for rows in batches):
@@ -320,12 +324,12 @@ def _cell(column: Any, row: int) -> str:
     return cell_text(column[int(row)].as_py()).strip()
 
 
-def _place(part: Part, batch: Batch, row: int, want: Want) -> str:
-    return f"{part.source.name}, {batch.place(row)}, column {quoted(want.column)}"
+def _place(part: Part, batch: Batch, row: int, spec: ColumnSpec) -> str:
+    return f"{part.reader.name}, {batch.place(row)}, column {quoted(spec.column)}"
 
 
-def _complaint(cell: str, want: Want) -> str:
+def _complaint(cell: str, spec: ColumnSpec) -> str:
     kind = "a missing value" if cell.casefold() in MISSING else "text"
     problem = f"{quoted(cell)} is {kind}" if cell else "the cell is empty or NaN"
     fix = f"Fill it in, or leave such rows out with {option('drop_missing', True)}."
-    return f"{problem}, where {want.what} belong. {fix}"
+    return f"{problem}, where {spec.what} belong. {fix}"

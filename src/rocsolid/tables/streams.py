@@ -18,20 +18,20 @@ import pyarrow as pa
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.tables import limits
 from rocsolid.tables.encodings import Guess, check_encoding, guess_encoding
-from rocsolid.tables.source import Source, reading
+from rocsolid.tables.reader import TableReader, reading
 
 CHUNK_BYTES = 2 << 20
 SPAN_BYTES = 32 << 20
 _START_BYTES = 1 << 18
 
 
-class TextSource(Source):
+class TextReader(TableReader):
     """A table that is read from a Text, a chunk at a time."""
 
     _text: "Text"
     _quotes_cells = False
 
-    def split(self, rows: int) -> Sequence[Source]:
+    def split(self, rows: int) -> Sequence[TableReader]:
         parts = []
         for span in self._text.spans(self._quotes_cells):
             parts.append(part := copy.copy(self))
@@ -141,13 +141,13 @@ class Text:
                     data += held
                 if not raw and (data := data.rstrip(b"\x1a")):
                     data += b"\n" * (not data.endswith(b"\n"))
-                cut = data.rfind(b"\n") + 1
-                if len(data) - cut > limits.RECORD_BYTES:
+                end = data.rfind(b"\n") + 1
+                if len(data) - end > limits.RECORD_BYTES:
                     raise InputError(
                         f"{self.name}, line {line:,} is longer than the limit of "
                         f"{limits.size_text(limits.RECORD_BYTES)}. Save one row per line."
                     )
-                chunk, rest = data[:cut], data[cut:]
+                chunk, rest = data[:end], data[end:]
                 if chunk:
                     yield chunk, line
                     line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))

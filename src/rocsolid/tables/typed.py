@@ -13,9 +13,9 @@ import pyarrow as pa
 from rocsolid.inputs.arrays import column_names, library, to_numpy
 from rocsolid.results.errors import InputError, listed
 from rocsolid.tables import limits
-from rocsolid.tables.source import (
+from rocsolid.tables.reader import (
     Batch,
-    Source,
+    TableReader,
     cell_text,
     one_array,
     reading,
@@ -26,7 +26,7 @@ from rocsolid.tables.source import (
 _BATCH_CELLS = 1 << 20
 
 
-class Typed(Source):
+class Typed(TableReader):
     """A table of Arrow columns."""
 
     _rows: int
@@ -98,7 +98,7 @@ class Parquet(Typed):
             for batch in file.iter_batches(size, self._row_groups, fields):
                 yield [batch.column(field) for field in fields]
 
-    def split(self, rows: int) -> Sequence[Source]:
+    def split(self, rows: int) -> Sequence[TableReader]:
         parts: dict[int, Parquet] = {}
         first = 0
         for group in range(self._metadata.num_row_groups):
@@ -127,9 +127,9 @@ class ArrowFile(Typed):
             )
 
     def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
-        wanted = sorted(columns)
+        included = sorted(columns)
         with pa.OSFile(self._path) as file:
-            options = pa.ipc.IpcReadOptions(included_fields=wanted)
+            options = pa.ipc.IpcReadOptions(included_fields=included)
             reader = (pa.ipc.open_stream if self._stream else pa.ipc.open_file)(
                 file, options=options
             )
@@ -137,7 +137,9 @@ class ArrowFile(Typed):
                 reader if self._stream else map(reader.get_batch, range(reader.num_record_batches))
             ):
                 batch.validate(full=True)  # A damaged offset would otherwise be followed.
-                yield from _sliced([batch.column(wanted.index(column)) for column in columns], size)
+                yield from _sliced(
+                    [batch.column(included.index(column)) for column in columns], size
+                )
 
 
 class Frame(Typed):

@@ -27,7 +27,7 @@ _TOKEN = re.compile(
 _LONGEST = 12  # Names of more words than this are prose, and are not taken apart.
 
 
-class Meaning(NamedTuple):
+class ParsedName(NamedTuple):
     """The kinds of the known words in a name, and its other words."""
 
     kinds: frozenset[str]
@@ -44,7 +44,7 @@ class Meaning(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1 << 16)
-def meaning(name: str) -> Meaning:
+def parse_name(name: str) -> ParsedName:
     """Read a name.
 
     >>> sorted(meaning("PredictedProb_v2").kinds), meaning("猫-预测置信度").extra
@@ -52,7 +52,7 @@ def meaning(name: str) -> Meaning:
     """
     words = [word.casefold() for word in _TOKEN.findall(name[:200])]
     kinds = frozenset(kind for word in words for kind in _KINDS.get(word, ()))
-    return Meaning(kinds, tuple(word for word in words if word not in _KINDS))
+    return ParsedName(kinds, tuple(word for word in words if word not in _KINDS))
 
 
 def splits(name: str) -> Iterator[tuple[str, str]]:

@@ -9,17 +9,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
-from rocsolid.tables import limits, margins
-from rocsolid.tables.source import SAMPLE_ROWS, Batch, Source, cell_text, reading, text_array
+from rocsolid.tables import header_footer, limits
+from rocsolid.tables.reader import SAMPLE_ROWS, Batch, TableReader, cell_text, reading, text_array
 from rocsolid.tables.streams import members
 
 _BATCH_ROWS = 50_000
 
 
-class Workbook(Source):
+class Workbook(TableReader):
     """One sheet: the one named, or else the only one that looks like predictions."""
 
-    def __init__(self, path: str, name: str, sheet: str | None, wanted: Collection[str]) -> None:
+    def __init__(self, path: str, name: str, sheet: str | None, requested: Collection[str]) -> None:
         self._path, self.name, self.notes = path, name, []
         with reading(name, "a workbook"), zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in members(archive)) > limits.DOCUMENT_BYTES:
@@ -42,9 +42,13 @@ class Workbook(Source):
         tables = {
             title: _padded([row for _, row in rows]) for title, rows in starts.items() if rows
         }
-        headers = {title: margins.find_header(rows, wanted) for title, rows in tables.items()}
+        headers = {
+            title: header_footer.find_header(rows, requested) for title, rows in tables.items()
+        }
         likely = [
-            t for t, (at, _) in headers.items() if margins.header_rank(tables[t][at], wanted)[0] > 1
+            t
+            for t, (at, _) in headers.items()
+            if header_footer.header_rank(tables[t][at], requested)[0] > 1
         ]
         if len(choices := likely or [*tables]) != 1:
             how = joined([option("sheet", title) for title in choices[:4]], "or")
@@ -56,7 +60,7 @@ class Workbook(Source):
         self._sheet = choices[0]
         (place, self._body), rows = headers[self._sheet], tables[self._sheet]
         self.names, self._first = rows[place], starts[self._sheet][place][0]
-        margins.check_header(name, self.names, self._body)
+        header_footer.check_header(name, self.names, self._body)
         self._sample = [row for row in rows[place + 1 :] if not self._body.is_total(row)]
         if len(titles) > 1:
             self.notes.append(f"The sheet is {quoted(self._sheet)}.")
@@ -79,7 +83,7 @@ class Workbook(Source):
     def _rows(self, sheet: Any) -> Iterator[tuple[int, list[str]]]:
         sheet.reset_dimensions()  # Some writers state a size that leaves cells out.
         for number, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            if not margins.is_blank(row := [cell_text(value).strip() for value in values]):
+            if not header_footer.is_blank(row := [cell_text(value).strip() for value in values]):
                 while not row[-1]:
                     row.pop()
                 yield number, row
@@ -98,10 +102,10 @@ class Workbook(Source):
         with self._open() as book:
             for numbered in self._rows(book[self._sheet]):
                 held += [numbered] * (numbered[0] > self._first)
-                if len(held) > _BATCH_ROWS + margins.MOST_TOTAL_ROWS:
+                if len(held) > _BATCH_ROWS + header_footer.MOST_TOTAL_ROWS:
                     yield functools.partial(batch, held[:_BATCH_ROWS])
                     held, self.progress = held[_BATCH_ROWS:], numbered[0] / (1 << 20)
-        for _ in range(margins.MOST_TOTAL_ROWS):
+        for _ in range(header_footer.MOST_TOTAL_ROWS):
             if held and self._body.is_total(held[-1][1]):
                 note = f"Row {held.pop()[0]:,} sums up the rows, and is left out."
                 self.notes += [note] * (note not in self.notes)

@@ -14,7 +14,7 @@ _VARIABLES = {"#000000": "ink", "#ffffff": "card", style.MUTED: "muted"}
 _VARIABLES |= {colour: f"c{number}" for number, colour in enumerate(style.COLOURS)}
 
 
-class Picture(NamedTuple):
+class InlineSvg(NamedTuple):
     """A drawn figure. `axes` maps data to the SVG's points: x0, x1, left, right, then for y."""
 
     exhibit: Exhibit
@@ -22,7 +22,7 @@ class Picture(NamedTuple):
     axes: str
 
 
-def picture(exhibit: Exhibit, key: str) -> Picture:
+def picture(exhibit: Exhibit, key: str) -> InlineSvg:
     """Draw a figure. `key` keeps its ids apart from those of the page's other figures."""
     ax, out = exhibit.on(figure := BrowserFigure()), io.StringIO()
     figure.patch.set_visible(False)
@@ -62,4 +62,6 @@ def picture(exhibit: Exhibit, key: str) -> Picture:
     body = re.sub(r">\s*\n\s*<", "><", re.sub(r"<[^>]*>", rewritten, body))
     label = escape(f"{exhibit.title}. {exhibit.reading}")
     head = f'<svg viewBox="0 0 {width:g} {height:g}" role="img" aria-label="{label}">'
-    return Picture(exhibit, Markup(head + body), " ".join(f"{float(value):.17g}" for value in axes))
+    return InlineSvg(
+        exhibit, Markup(head + body), " ".join(f"{float(value):.17g}" for value in axes)
+    )

@@ -26,7 +26,7 @@ class Batch(NamedTuple):
     place: Callable[[int], str]
 
 
-class Source(ABC):
+class TableReader(ABC):
     """One table.
 
     Attributes:
@@ -52,7 +52,7 @@ class Source(ABC):
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         """The table in order, as calls that each give a batch and may run in any thread."""
 
-    def split(self, rows: int) -> Sequence["Source"]:
+    def split(self, rows: int) -> Sequence["TableReader"]:
         """The table in parts that can be read apart, of about this many rows where it can tell."""
         return [self]
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from rocsolid.results.errors import InputError, listed
 from rocsolid.tables.numbers import is_number
-from rocsolid.tables.vocabulary import MEAN, MISSING, TOTAL, meaning
+from rocsolid.tables.vocabulary import MEAN, MISSING, TOTAL, parse_name
 
 _MOST_TITLE_ROWS = 60
 MOST_TOTAL_ROWS = 4
@@ -67,16 +67,17 @@ class Body:
         return not is_class or (self.counts[place][first] <= 1 and not usual)
 
 
-def header_rank(row: Row, wanted: Collection[str]) -> tuple[int, int]:
+def header_rank(row: Row, requested: Collection[str]) -> tuple[int, int]:
     """How like a header a row is: its names that are asked for or known, then its filled cells."""
     cells = [cell.strip() for cell in row]
     known = (
-        3 * (cell in wanted) + (len(cell) < 40 and meaning(cell).is_role) for cell in cells[:200]
+        3 * (cell in requested) + (len(cell) < 40 and parse_name(cell).is_role)
+        for cell in cells[:200]
     )
     return sum(known), sum(map(bool, cells))
 
 
-def find_header(rows: Sequence[Row], wanted: Collection[str]) -> tuple[int, Body]:
+def find_header(rows: Sequence[Row], requested: Collection[str]) -> tuple[int, Body]:
     """The place of the header among some rows, none blank, and the look of the rows below it.
 
     The header is the most header-like row before the first that looks like data.
@@ -84,7 +85,7 @@ def find_header(rows: Sequence[Row], wanted: Collection[str]) -> tuple[int, Body
     body = Body(rows[min(len(rows) // 3 + 1, _MOST_TITLE_ROWS, len(rows) - 1) :])
     best, best_rank = 0, (False, 0, 0)
     for place, row in enumerate(rows[: min(_MOST_TITLE_ROWS, len(rows) - 1)]):
-        known, filled = header_rank(row, wanted)
+        known, filled = header_rank(row, requested)
         if body.fits(row) and best_rank[0]:
             break
         # R leaves the column of row names out of the header, and some tools end rows with a
