@@ -1,4 +1,7 @@
 import json
+import os
+import shutil
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +22,18 @@ settings.register_profile(
 settings.load_profile("quick")
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for engine in ("dask", "spark"):
+            if item.get_closest_marker(engine):
+                item.add_marker(pytest.mark.cluster)
+                item.add_marker(pytest.mark.xdist_group(engine))
+                # The engines warn of their own dependencies, and of the sockets that they leave
+                # to the collector.
+                item.add_marker(pytest.mark.filterwarnings("default"))
 
 
 @pytest.fixture(params=["one block", "tiny blocks"])
@@ -93,3 +108,41 @@ def run(capsys, monkeypatch, tmp_path):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture(scope="module")
+def dd():
+    return pytest.importorskip("dask.dataframe")
+
+
+@pytest.fixture(scope="module")
+def client(dd):
+    from distributed import Client, LocalCluster
+
+    place = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **place) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def spark(tmp_path_factory):
+    sql = pytest.importorskip("pyspark.sql", reason="the extra `spark` is not installed")
+    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+        pytest.skip("Spark needs Java, and there is none")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYSPARK_PYTHON", sys.executable)
+        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
+        builder = sql.SparkSession.builder.master("local[2]")
+        for key, value in {
+            "spark.driver.host": "127.0.0.1",
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
+        }.items():
+            builder = builder.config(key, value)
+        session = builder.getOrCreate()
+        yield session
+        session.stop()

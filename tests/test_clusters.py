@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import signal
 import socket
 import sys
@@ -17,9 +16,6 @@ from scattered import CASES, ONE, TWO, assert_same, table
 import rocsolid as rs
 from rocsolid.scatter.pool import Pool
 from rocsolid.tables import streams
-
-# The engines warn of their own dependencies, and of the sockets that they leave to the collector.
-pytestmark = pytest.mark.filterwarnings("default")
 
 TABLE = table()
 # Each pass over the blocks waits on the scheduler, so the other cases are left to the spill tests.
@@ -40,24 +36,7 @@ def check(source, local=TABLE, scheduler=None, **options):
     assert_same(found, rs.evaluate_table(local, **options).to_dict())
 
 
-@pytest.fixture(scope="module")
-def dd():
-    return pytest.importorskip("dask.dataframe")
-
-
-@pytest.fixture(scope="module")
-def client(dd):
-    from distributed import Client, LocalCluster
-
-    place = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **place) as cluster,
-        Client(cluster, set_as_default=False) as client,
-    ):
-        yield client
-
-
-@pytest.mark.xdist_group("dask")
+@pytest.mark.dask
 class TestDask:
     @pytest.mark.parametrize("case", [*SOME, "tuned threshold", "dropped rows"])
     def test_the_report_is_the_same(self, dd, client, case):
@@ -184,28 +163,7 @@ class TestDask:
         assert "Cannot reach a Dask scheduler with --scheduler 127.0.0.1:" in outcome.err
 
 
-@pytest.fixture(scope="module")
-def spark(tmp_path_factory):
-    sql = pytest.importorskip("pyspark.sql", reason="the extra `spark` is not installed")
-    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
-        pytest.skip("Spark needs Java, and there is none")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYSPARK_PYTHON", sys.executable)
-        patch.setenv("SPARK_LOCAL_IP", "127.0.0.1")
-        builder = sql.SparkSession.builder.master("local[2]")
-        for key, value in {
-            "spark.driver.host": "127.0.0.1",
-            "spark.ui.enabled": "false",
-            "spark.ui.showConsoleProgress": "false",
-            "spark.sql.warehouse.dir": str(tmp_path_factory.mktemp("warehouse")),
-        }.items():
-            builder = builder.config(key, value)
-        session = builder.getOrCreate()
-        yield session
-        session.stop()
-
-
-@pytest.mark.xdist_group("spark")
+@pytest.mark.spark
 class TestSpark:
     @pytest.mark.parametrize("case", SOME)
     def test_the_report_is_the_same(self, spark, monkeypatch, case):

@@ -1,0 +1,98 @@
+"""The answers of the first release still hold. Only the ends of bootstrap intervals may move."""
+
+import base64
+import pickle
+
+import pytest
+import release
+
+import rocsolid as rs
+from rocsolid.engines import budget
+
+MOST_SHOWN = 200
+
+
+def each(groups):
+    pairs = [(group, case) for group, (_, cases) in groups.items() for case in cases]
+    return pytest.mark.parametrize(("group", "case"), pairs)
+
+
+def check(found, wanted):
+    __tracebackhide__ = True
+    if lines := list(release.differences(found, wanted)):
+        shown = [f"{len(lines)} differences from the release:", *lines[:MOST_SHOWN]]
+        pytest.fail("\n".join(shown), pytrace=False)
+
+
+@pytest.fixture
+def small_blocks(monkeypatch):
+    monkeypatch.setattr(budget, "LEAST_BLOCK", release.SMALL_BLOCK)
+
+
+@each(release.IN_MEMORY)
+def test_in_memory(group, case):
+    check(release.IN_MEMORY[group][0](case), release.expected(group, case))
+
+
+@pytest.mark.slow
+@each(release.RESAMPLED)
+def test_resampled(group, case):
+    check(release.RESAMPLED[group][0](case), release.expected(group, case))
+
+
+@pytest.mark.slow
+@each(release.SPILLED)
+def test_on_disk(small_blocks, group, case):
+    check(release.SPILLED[group][0](case), release.expected(group, case))
+
+
+@pytest.mark.parametrize("form", ["file", "pickle"])
+@pytest.mark.parametrize("case", release.SAVED)
+def test_a_saved_accumulator_loads_and_goes_on(tmp_path, case, form):
+    content = base64.b64decode(release.stored("saved")[case][form])
+    (path := tmp_path / "saved").write_bytes(content)
+    loaded = rs.Accumulator.load(path) if form == "file" else pickle.loads(content)
+    wanted = release.expected("accumulators", case)
+    check(release.answer(loaded.report), wanted["saved rows"])
+    release.feed(loaded, case, release.SAVED_ROWS, 400)
+    loaded.merge(release.accumulated(case, 400, 600))
+    check(release.answer(loaded.report), wanted["all rows"])
+
+
+ON_CLUSTERS = [
+    "tuned, weights, slices",
+    "binary, counts, many clusters",
+    "float32 classes",
+    "multilabel at a threshold",
+    "labels alone",
+]
+
+
+def check_on_cluster(case, distribute, **more):
+    rows, options = release.rows_and_options(case)
+    found = release.answer(rs.evaluate_table, distribute(rows), **options, **more)
+    check(found, release.expected("spilled-reports", case))
+
+
+@pytest.mark.dask
+@pytest.mark.parametrize("case", [*ON_CLUSTERS, "gates that need the bootstrap"])
+def test_on_dask(dd, client, case):
+    check_on_cluster(case, lambda rows: dd.from_pandas(rows, npartitions=3), scheduler=client)
+
+
+@pytest.mark.spark
+@pytest.mark.parametrize("case", ON_CLUSTERS)
+def test_on_spark(spark, case):
+    check_on_cluster(case, spark.createDataFrame)
+
+
+def test_every_difference_is_named():
+    exact = {"value": 0.5, "low": 0.4, "high": 0.6, "method": "wilson"}
+    drawn = exact | {"method": "bootstrap"}
+    wanted = {"exact": exact, "drawn": drawn, "rows": 3, "gone": None, "list": [1]}
+    moved = {"value": 0.501, "low": 0.41, "high": 0.7}
+    found = {"exact": exact | moved, "drawn": drawn | moved, "rows": 3.0, "list": [], "new": 1}
+    assert [line.partition(":")[0] for line in release.differences(found, wanted)] == [
+        *("/exact/value", "/exact/low", "/exact/high", "/drawn/value", "/drawn/high"),
+        *("/rows", "/gone", "/list"),
+    ]
