@@ -76,18 +76,17 @@ def report(
     - `roc_auc(each=month)>=0.8`: every slice of a --by column
     - `roc_auc(model=new, minus=old).low>0`: one model against another
     """
-    from rocsolid.render.judgements import gates
-    from rocsolid.render.outline import outline
     from rocsolid.render.text import sections_text
+    from rocsolid.report import gates, sections
     from rocsolid.report.assemble import assemble
 
     _check_target(html, given)
     with _studied(given, threshold=flags.thresholds(threshold), require=require) as (study, source):
         result = assemble(study, source)
         _save(result, html, plots, plot_format)
-    _show(result, form, lambda: outline(result), result.to_dict)
+    _show(result, form, lambda: sections.describe(result), result.to_dict)
     if not result.passed:
-        tell(sections_text([gates(result)._replace(title="Not every gate is met.")]))
+        tell(sections_text([gates.describe(result)[0]._replace(title="Not every gate is met.")]))
         raise typer.Exit(1)
 
 
@@ -115,13 +114,14 @@ def _save(result: "Report", html: str | None, plots: str | None, form: Picture) 
 def _show(
     result: "Report", form: Format, sections: Callable[[], "list[Section]"], data: Callable[[], Any]
 ) -> None:
-    from rocsolid.render import csv_text, long_table, markdown, outline, text
+    from rocsolid.render import csv_text, long_table, markdown, text
+    from rocsolid.report.summary import how_read
 
     if form == Format.json:
         emit_json(data())
     elif form == Format.csv:
         if result.source:
-            tell(outline.how_read(result.source))
+            tell(how_read(result.source))
         emit(csv_text.csv_pieces(long_table.long_table(result, thresholds=True)))
     elif form == Format.markdown:
         emit(markdown.sections_markdown(sections()))
@@ -166,8 +166,8 @@ def threshold(
     plot_format: _PictureFlag = Picture.png,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
-    from rocsolid.render.decision import decision_dict, decision_sections
     from rocsolid.report.assemble import assemble
+    from rocsolid.report.chosen import decision_dict, decision_sections
     from rocsolid.report.decisions import decide
 
     goal = {"maximize": maximize, "minimize": minimize, "costs": flags.prices(cost)}
@@ -207,8 +207,8 @@ def curve(
 ) -> None:
     """Print the counts and metrics at every threshold, as CSV."""
     from rocsolid.render.csv_text import csv_pieces
-    from rocsolid.render.outline import how_read
     from rocsolid.report.decisions import curve_tables
+    from rocsolid.report.summary import how_read
 
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")

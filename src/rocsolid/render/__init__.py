@@ -1,1 +1,1 @@
-"""A report as text, Markdown, CSV, JSON or HTML. Nothing here computes a metric."""
+"""Blocks and records as text, Markdown, CSV, JSON or HTML. Nothing here computes a metric."""

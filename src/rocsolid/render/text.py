@@ -4,20 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from rocsolid.render.blocks import Block, Bullets, Cell, Command, Grid, Matrix, Section
-from rocsolid.render.outline import outline
 from rocsolid.results.estimate import Estimate, interval_text
 from rocsolid.results.grid import matrix_lines
-from rocsolid.results.report import ReportData
 from rocsolid.results.text import aligned, decimal, plain, shorten, width
 
 WIDTH = 80
 _INDENT = "  "
 _NAME_WIDTH = 28
-
-
-def report_text(report: ReportData) -> str:
-    """The report as text."""
-    return sections_text(outline(report))
 
 
 def sections_text(

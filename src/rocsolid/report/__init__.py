@@ -1,1 +1,1 @@
-"""From rows to a Report: estimates, comparisons, slices, findings and gates."""
+"""From rows to a Report, with a module for each of its sections. `sections.py` lists them."""

@@ -1,42 +1,37 @@
-"""Set the models of a report against one another, and say which is better."""
+"""The models against one another: paired differences, and where their ROC curves cross."""
 
 import itertools
-import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 
 from rocsolid.analysis.paired import holm
-from rocsolid.report.contents import compared_measures
+from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
+from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
 from rocsolid.report.study import Study
 from rocsolid.results.errors import joined
-from rocsolid.results.report import Comparison, Crossing, Lead, ModelResult
-from rocsolid.results.text import decimal, p_text, percent, span
-from rocsolid.summaries.registry import Measure, measure
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import (
+    Comparison,
+    Crossing,
+    Lead,
+    ReportData,
+)
+from rocsolid.results.text import p_text
+from rocsolid.summaries.registry import measure
 
 _LEADS_KEPT = 6
-RARE = 0.05  # Below this share of positives, the PR curve says more than the ROC curve.
+_TESTS = {"delong": "DeLong's", "mcnemar": "McNemar's", "paired-delta": "the delta method"}
 
 
-def crossings(study: Study) -> Iterator[Crossing]:
-    """For each pair of ROC curves, where each is the higher."""
-    scored = [name for name, model in study.data.models.items() if model.scored]
-    for a, b in itertools.combinations(scored if study.data.positive is not None else (), 2):
-        first = study.evidence[a].curve()
-        second = study.evidence[b].curve()
-        if first is not None and second is not None:
-            low, high, area = first._leads(second)
-            kept = np.sort(np.argsort(-np.abs(area), kind="stable")[:_LEADS_KEPT])
-            stretches = zip(
-                low[kept].tolist(), high[kept].tolist(), area[kept].tolist(), strict=True
-            )
-            found = [
-                Lead(a if gap > 0 else b, start, stop, abs(gap)) for start, stop, gap in stretches
-            ]
-            yield Crossing(a, b, max(len(area) - 1, 0), tuple(found))
+def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+    """The comparisons and crossings of every pair of models."""
+    return {"comparisons": tuple(_compare(study)), "crossings": tuple(_crossings(study))}
 
 
-def compare(study: Study) -> list[Comparison]:
+def _compare(study: Study) -> list[Comparison]:
     """Every pair on each headline metric, with Holm's adjustment across a metric's pairs."""
     pairs: dict[str, list[tuple[str, str]]] = {}
     for pair in itertools.combinations(study.data.models, 2):
@@ -54,41 +49,88 @@ def compare(study: Study) -> list[Comparison]:
     return found
 
 
-def headline(study: Study, prevalence: float | None) -> Measure:
-    """The one metric that a verdict rests on."""
-    first, second, *_ = compared_measures(study.data, *study.data.models)
-    rare = prevalence is not None and prevalence < RARE
-    return second if rare else first
+def _crossings(study: Study) -> Iterator[Crossing]:
+    """For each pair of ROC curves, where each is the higher."""
+    scored = [name for name, model in study.data.models.items() if model.scored]
+    for a, b in itertools.combinations(scored if study.data.positive is not None else (), 2):
+        first = study.evidence[a].curve()
+        second = study.evidence[b].curve()
+        if first is not None and second is not None:
+            low, high, area = first._leads(second)
+            kept = np.sort(np.argsort(-np.abs(area), kind="stable")[:_LEADS_KEPT])
+            stretches = zip(
+                low[kept].tolist(), high[kept].tolist(), area[kept].tolist(), strict=True
+            )
+            found = [
+                Lead(a if gap > 0 else b, start, stop, abs(gap)) for start, stop, gap in stretches
+            ]
+            yield Crossing(a, b, max(len(area) - 1, 0), tuple(found))
 
 
-def verdict(
-    main: Measure, models: Mapping[str, ModelResult], comparisons: Sequence[Comparison]
-) -> str:
-    """The report in a sentence or two."""
-    values = {name: model.metrics[main.name] for name, model in models.items()}
-    best = max(values, key=lambda name: values[name].value)
-    estimate, title = values[best], main.in_prose
-    if math.isnan(estimate.value):
-        return f"The {title} is undefined: {estimate.reason}."
-    if len(values) == 1:
-        ends = span(estimate.low, estimate.high, " to ")
-        spread = f" ({percent(estimate.level)} interval {ends})" if estimate.level else ""
-        return f"The {title} is {decimal(estimate.value)}{spread}."
-    own = [c for c in comparisons if c.metric == main.name and best in (c.a, c.b)]
-
-    def named(rivals: list[Comparison]) -> str:
-        adjusted = "adjusted " * (len(values) > 2)
-        shown = [
-            f"{other} ({decimal(values[other].value)}; {adjusted}{p_text(c.p_adjusted)})"
-            for c in rivals[:4]
-            for other in [c.b if c.a == best else c.a]
+def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
+    """The paired differences, then where the ROC curves cross."""
+    blocks: list[Block] = []
+    several, found = len(report.models) > 2, report.comparisons
+    pair = "" if several or not found else f"{found[0].a} − {found[0].b}"
+    by_metric = [list(own) for _, own in itertools.groupby(found, lambda c: c.metric)]
+    for own in by_metric if several else filter(None, [found]):
+        head = [
+            title_of(own[0].metric) if several else "",
+            "difference",
+            "adjusted p" if several else "p",
+            "better",
         ]
-        return joined(shown + [f"{len(rivals) - 4} more"] * (len(rivals) > 4))
+        rows: list[list[Cell]] = [
+            [
+                f"{c.a} − {c.b}" if several else title_of(c.metric),
+                Estimate(c.difference, c.low, c.high),
+                p_text(c.p_adjusted).removeprefix("p ").removeprefix("= "),
+                c.better or "cannot tell",
+            ]
+            for c in own[:most_rows]
+        ]
+        blocks.append(Grid([head, *rows]))
+        if len(own) > most_rows:
+            blocks.append(f"{len(own) - most_rows:,} more pairs are in the JSON.")
+    if found:
+        blocks.append(_tests_text(report))
+    if report.crossings:
+        blocks.append(Bullets([_crossing_text(crossing) for crossing in report.crossings[:6]]))
+    return [Section(f"Comparison: {pair}" if pair else "Comparison", blocks)] if blocks else []
 
-    beaten = [c for c in own if c.better]
-    level = [c for c in own if not c.better]
-    top = f"{best} ({decimal(estimate.value)})"
-    if not beaten:
-        return f"By {title}, this data cannot tell {top} from {named(level)}."
-    rest = f" This data cannot tell it from {named(level)}." if level else ""
-    return f"By {title}, {top} is better than {named(beaten)}.{rest}"
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """The tables, beside a figure of each model's intervals."""
+    cards = [Card(section) for section in describe(report, PAGE_ROWS)]
+    return Chapter("comparison", "Comparison", [*cards, *figures.of("models")] if cards else [])
+
+
+def _tests_text(report: ReportData) -> str:
+    by_test: dict[str, dict[str, None]] = {}
+    for one in report.comparisons:
+        if one.test:
+            test = _TESTS.get(one.test, one.test)
+            by_test.setdefault(test, {})[measure(one.metric).in_prose] = None
+    used = [f"{test} for {joined([*names])}" for test, names in by_test.items()]
+    text = f"Paired tests: {'; '.join(used) or 'none'}."
+    if len(report.models) > 2:
+        text += " P-values have Holm's adjustment across the pairs; the intervals do not."
+    return text
+
+
+def _crossing_text(crossing: Crossing) -> str:
+    """Where each of two ROC curves leads."""
+    a, b, leads = crossing.a, crossing.b, crossing.leads
+    if not leads:
+        return f"{a} and {b} have the same ROC curve."
+    if not crossing.count:
+        upper, lower = (a, b) if leads[0].model == a else (b, a)
+        return f"The ROC curve of {upper} is nowhere below that of {lower}."
+    ranges = {
+        model: [f"{x.fpr_low:.3g} to {x.fpr_high:.3g}" for x in leads if x.model == model]
+        for model in (a, b)
+    }
+    parts = [f"{model} leads at FPR {joined(spans)}" for model, spans in ranges.items() if spans]
+    lead_in = "In the largest stretches, " if crossing.count >= len(leads) else ""
+    times = {1: "once", 2: "twice"}.get(crossing.count, f"{crossing.count:,} times")
+    return f"The ROC curves of {a} and {b} cross {times}. {lead_in}{'; '.join(parts)}."

@@ -1,14 +1,24 @@
 """Conditions that a report must meet, for CI."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any
 
+from rocsolid.render.blocks import Bullets, Section
+from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report.lookup import request
 from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, quoted
 from rocsolid.results.expressions import Condition
-from rocsolid.results.report import Gate
+from rocsolid.results.report import Gate, ReportData
 from rocsolid.summaries.registry import Measure
+
+
+def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+    """Each condition's outcome."""
+    conditions = study.options.conditions
+    return {"gates": tuple(gate for one in conditions for gate in check_gates(study, one))}
 
 
 def check_gates(study: Study, condition: Condition) -> Iterator[Gate]:
@@ -46,3 +56,48 @@ def _refusal(study: Study, model: str, measure: Measure) -> str | None:
     except InputError as error:
         return str(error)
     return None
+
+
+def describe(report: ReportData) -> list[Section]:
+    """Each gate in a line, and by how much the worst failures fail."""
+    items = []
+    for require, found in itertools.groupby(report.gates, lambda gate: gate.require):
+        own = list(found)
+        failed = sorted(
+            (g for g in own if not g.passed), key=lambda g: (g.margin == g.margin, g.margin)
+        )
+        shown = failed[:5] or [min(own, key=lambda gate: gate.margin)]
+        results = [_gate_text(gate, len(report.models) > 1) for gate in shown]
+        if len(failed) > 5:
+            results.append(f"{len(failed) - 5:,} more")
+        count = (
+            f" in {len(failed):,} of {len(own):,}" if failed else f" in all {len(own):,}; closest"
+        )
+        items.append(
+            f"{'FAILED' if failed else 'passed'} {require}{count if len(own) > 1 else ''}: "
+            f"{'; '.join(results)}"
+        )
+    return [Section("Gates", [Bullets(items)])] if items else []
+
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """A notice at the top, coloured by the outcome."""
+    title, tone = (
+        ("Every gate is met", "good") if report.passed else ("Not every gate is met", "bad")
+    )
+    return Chapter(*HEADER, [Notice(one._replace(title=title), tone) for one in describe(report)])
+
+
+def _gate_text(gate: Gate, several_models: bool) -> str:
+    """One gate's number, where it is from, and how far off it is."""
+    where = [gate.model] if several_models else []
+    if gate.by is not None:
+        where.append(f"{gate.by} {gate.slice}")
+    if gate.label is not None:
+        where.append(f"class {gate.label}")
+    prefix = f"{', '.join(where)}: " if where else ""
+    if math.isnan(gate.value):
+        return f"{prefix}undefined ({gate.reason})"
+    return (
+        prefix + f"{gate.value:.4g}" + ("" if gate.passed else f", off by {-gate.margin + 0:.3g}")
+    )

@@ -7,7 +7,8 @@ from typing import Any
 
 from rocsolid.render.long_table import long_table
 from rocsolid.render.plain_data import report_dict
-from rocsolid.render.text import report_text
+from rocsolid.render.text import sections_text
+from rocsolid.report import sections
 from rocsolid.report.lookup import look_up, request
 from rocsolid.report.study import Study
 from rocsolid.results.expressions import parse_expression
@@ -72,9 +73,7 @@ class Report(ReportData):
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str | None:
         """Write the report as one page that works offline. With no path, return the page."""
-        from rocsolid.render.page.build import report_page
-
-        page = report_page(self)
+        page = sections.page(self)
         if path is None:
             return page
         with replacing(path) as file:
@@ -82,9 +81,9 @@ class Report(ReportData):
         return None
 
     def _repr_html_(self) -> str:
-        from rocsolid.render.page.build import framed, report_page
+        from rocsolid.render.page.build import framed
 
-        return framed(report_page(self))
+        return framed(sections.page(self))
 
     # What the figures draw from.
 
@@ -103,4 +102,4 @@ class Report(ReportData):
         return long_table(self).__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:
-        return report_text(self)
+        return sections_text(sections.describe(self))

@@ -1,31 +1,50 @@
 """The same metrics for each month, segment or fold, and the slices that stand out."""
 
+import itertools
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
 from rocsolid.analysis.bounds import Estimates, critical, fewer_trials
-from rocsolid.report.contents import compared_measures, model_results
-from rocsolid.report.findings import finding
+from rocsolid.render.blocks import Block, Cell, Grid, Section, title_of
+from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report.checks import finding
+from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
+from rocsolid.report.metrics import model_results, prevalences
 from rocsolid.report.study import Study
 from rocsolid.results.errors import counted, joined, quoted
-from rocsolid.results.report import Finding, Frozen, SliceResult, SliceSummary
-from rocsolid.results.text import decimal
+from rocsolid.results.report import Finding, Frozen, ReportData, SliceResult, SliceSummary
+from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.registry import Measure, measure
 
+_SLICE_COLUMNS = (
+    ("roc_auc", "precision", "recall"),
+    ("roc_auc_macro", "accuracy", "f1_macro"),
+    ("roc_auc_macro", "f1_micro", "f1_macro"),
+    ("accuracy", "precision", "recall"),
+    ("accuracy", "f1_macro"),
+    ("f1_micro", "f1_macro"),
+)
 
-def slice_results(study: Study, by: str) -> list[SliceResult]:
+
+def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+    """Every slice's results, and each metric's mean over the slices of a column."""
+    sliced = [_slice_results(study, by) for by in study.data.slices]
+    return {
+        "slices": tuple(part for parts in sliced for part in parts),
+        "slice_summaries": tuple(summary for parts in sliced for summary in _summaries(parts)),
+    }
+
+
+def _slice_results(study: Study, by: str) -> list[SliceResult]:
     """A result for each value of one column, at the thresholds of all the rows."""
     data = study.data
     columns = {name: model_results(study, name, by) for name in data.models}
-    support = study.measured(next(iter(data.models)), by).counts.counts.positives
-    shares = (
-        [None] * len(support)
-        if data.positive is None
-        else (support[:, data.positive] / support.sum(axis=1)).tolist()
-    )
+    shares = prevalences(study, by)
     rows = zip(
         data.slice_values(by), data.slice_rows(by).tolist(), shares, *columns.values(), strict=True
     )
@@ -35,7 +54,7 @@ def slice_results(study: Study, by: str) -> list[SliceResult]:
     ]
 
 
-def summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
+def _summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
     """Each metric's mean and standard deviation over the slices where it is defined."""
     for name, model in slices[0].models.items():
         table = np.array([[e.value for e in part.models[name].metrics.values()] for part in slices])
@@ -49,7 +68,9 @@ def summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
 def weak_slices(study: Study, by: str, name: str) -> Iterator[Finding]:
     """The slices that are worse than chance explains, allowing for how many were looked at."""
     data = study.data
-    watched = [compared_measures(data, name)[0], *[measure("recall")] * (data.positive is not None)]
+    watched = compared_measures(data, name)[:1]
+    if data.positive is not None:
+        watched.append(measure("recall"))
     for one in watched:
         measured = study.measured(name, by)
         estimates = measured.closed_form(one)
@@ -96,7 +117,8 @@ def _finding(
     by: str, name: str, one: Measure, typical: float, slices: list[object], values: list[float]
 ) -> Finding:
     shown = [f"{quoted(s)} ({decimal(v)})" for s, v in zip(slices[:5], values, strict=False)]
-    shown += [f"{len(slices) - 5:,} more"] * (len(slices) > 5)
+    if len(slices) > 5:
+        shown.append(f"{len(slices) - 5:,} more")
     return finding(
         "weak-slice",
         f"In {counted(len(slices), 'slice')} of {by}, the {one.in_prose} is further below the "
@@ -109,3 +131,86 @@ def _finding(
         slices=slices,
         values=values,
     )
+
+
+def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
+    """A table for each slicing column and model."""
+    sections = []
+    for by, found in itertools.groupby(report.slices, lambda part: part.by):
+        parts = list(found)
+        for model in report.models:
+            title = f"By {by}: {model}" if len(report.models) > 1 else f"By {by}"
+            sections.append(Section(title, _slice_blocks(report, parts, model, most_rows), True))
+    return sections
+
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """A figure for each slicing column, then the tables."""
+    cards = [Card(section) for section in describe(report, PAGE_ROWS // 2)]
+    return Chapter("slices", "Slices", [*figures.of("slices"), *cards])
+
+
+def _slice_blocks(
+    report: ReportData, parts: list[SliceResult], model: str, most_rows: int
+) -> list[Block]:
+    names = _slice_columns(parts[0], model)
+    shown = _shown_slices(parts, model, most_rows)
+    head = ["rows"] if report.positive is None else ["rows", "pos."]
+    rows: list[list[Cell]] = [["", *head, *map(title_of, names)]]
+    for part in shown:
+        sizes = [f"{part.rows:,}", percent(part.prevalence or 0)][: len(head)]
+        rows.append(
+            [str(part.value), *sizes, *(part.models[model].metrics[name] for name in names)]
+        )
+    summary = {
+        s.metric: s for s in report.slice_summaries if (s.by, s.model) == (parts[0].by, model)
+    }
+    for field, title in (("mean", "mean"), ("sd", "SD")):
+        rows.append(
+            [title, *[""] * len(head), *(decimal(getattr(summary[n], field)) for n in names)]
+        )
+    notes = []
+    if len(shown) < len(parts):
+        notes.append(
+            f"These are the {len(shown)} most surely worst of {len(parts):,} slices. The JSON "
+            "and CSV have all."
+        )
+    notes += _weakest_classes(parts, model) if report.task == "multiclass" else []
+    for name in names:
+        undefined = [
+            e for part in parts if math.isnan((e := part.models[model].metrics[name]).value)
+        ]
+        if undefined:
+            notes.append(
+                f"{title_of(name)} is undefined in {counted(len(undefined), 'slice')}: "
+                f"{undefined[0].reason}."
+            )
+    return [Grid(rows), *([" ".join(notes)] if notes else [])]
+
+
+def _slice_columns(part: SliceResult, model: str) -> tuple[str, ...]:
+    """The few metrics to show for each slice."""
+    return next(
+        names for names in _SLICE_COLUMNS if set(names) <= part.models[model].metrics.keys()
+    )
+
+
+def _shown_slices(parts: Sequence[SliceResult], model: str, most: int) -> Sequence[SliceResult]:
+    """All of a few slices; of many, those that are most surely the worst."""
+    if len(parts) <= 2 * most:
+        return parts
+    main = _slice_columns(parts[0], model)[0]
+    highs = [part.models[model].metrics[main].high for part in parts]
+    order = sorted(range(len(parts)), key=lambda at: 2 if math.isnan(highs[at]) else highs[at])
+    return [parts[at] for at in order[:most]]
+
+
+def _weakest_classes(parts: Sequence[SliceResult], model: str) -> list[str]:
+    """A sentence on which class has the lowest recall, slice by slice."""
+    lowest: Counter[str] = Counter()
+    for part in parts:
+        recalls = [(row.metrics["recall"].value, row) for row in part.models[model].classes]
+        if missed := [pair for pair in recalls if pair[0] < 1]:
+            lowest[str(min(missed, key=lambda pair: pair[0])[1].label)] += 1
+    shown = [f"{label} in {counted(count, 'slice')}" for label, count in lowest.most_common(3)]
+    return [f"The class with the lowest recall is {joined(shown)}."] if shown else []

@@ -86,8 +86,10 @@ class ClassResult:
 class ModelResult:
     """One model on one set of rows. `confusion` is None where there are too many classes."""
 
-    name: str
-    rule: Rule
+    name: str = field(metadata={"json": ()})
+    rule: Rule = field(
+        metadata={"json": ("threshold", "threshold_source", "strict", "lower_is_positive")}
+    )
     confusion: Array | None
     metrics: Mapping[str, Estimate]
     classes: tuple[ClassResult, ...] = ()
@@ -219,7 +221,7 @@ class Source:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ReportData:
-    """Everything that a report says.
+    """Everything that a report says. Its fields, in order, are the keys of the JSON.
 
     Attributes:
         rows: The rows that count; a row with a frequency weight counts that many times.
@@ -240,7 +242,7 @@ class ReportData:
     weights: str | None
     clusters: int | None
     verdict: str
-    headline: str
+    headline: str = field(metadata={"json": ("headline", "passed")})
     models: Mapping[str, ModelResult]
     comparisons: tuple[Comparison, ...]
     crossings: tuple[Crossing, ...]

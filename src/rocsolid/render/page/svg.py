@@ -2,24 +2,16 @@
 
 import io
 import re
-from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from rocsolid.plot import style
 from rocsolid.plot.gallery import Exhibit
 from rocsolid.plot.lettering import BrowserFigure
+from rocsolid.render.page.layout import InlineSvg
 
 _VARIABLES = {"#000000": "ink", "#ffffff": "card", style.MUTED: "muted"}
 _VARIABLES |= {colour: f"c{number}" for number, colour in enumerate(style.COLOURS)}
-
-
-class InlineSvg(NamedTuple):
-    """A drawn figure. `axes` maps data to the SVG's points: x0, x1, left, right, then for y."""
-
-    exhibit: Exhibit
-    svg: Markup
-    axes: str
 
 
 def picture(exhibit: Exhibit, key: str) -> InlineSvg:

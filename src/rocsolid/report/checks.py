@@ -1,0 +1,272 @@
+"""The checks behind the findings. Each says nothing unless it is sure."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rocsolid.report.contents import RARE
+from rocsolid.report.evidence import Evidence
+from rocsolid.report.study import Study
+from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import Finding, Frozen, ModelResult
+from rocsolid.results.text import decimal, percent
+from rocsolid.summaries.registry import measure
+
+_FEW = 20
+_READINGS = ((0.7, "low"), (0.85, "fair"), (0.95, "good"), (math.inf, "excellent"))
+
+
+def finding(code: str, message: str, model: str | None = None, **numbers: Any) -> Finding:
+    """A Finding with its numbers frozen."""
+    return Finding(code, message, model, Frozen(numbers))
+
+
+def on_the_classes(study: Study) -> Iterator[Finding]:
+    """Labels that may not mean what they were taken for."""
+    data = study.data
+    if data.merged and data.positive is not None:
+        yield finding(
+            "one-vs-rest",
+            f"{quoted(data.labels[data.positive])} is set against the rest: "
+            f"{listed(data.merged)} all count as negative. Check that none is a misspelling of it.",
+            labels=list(data.merged),
+        )
+    spellings: dict[str, list[str]] = {}
+    for label in data.labels + data.merged:
+        if isinstance(label, str):
+            spellings.setdefault(label.strip().casefold(), []).append(label)
+    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
+        yield finding(
+            "labels-differ-in-case",
+            f"{listed(alike)} differ only in letter case or spaces, and are kept as separate "
+            "classes. If they mean the same, spell them the same.",
+            labels=alike,
+        )
+    if data.rows > 20 and data.one_label_each:
+        yield finding(
+            "one-hot-truth",
+            "Every row has exactly one label, but the truth is a matrix and so was read as "
+            "multilabel. For a multiclass report, give the truth as one label per row.",
+        )
+
+
+def on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]:
+    """Classes that are absent, small or rare."""
+    data = study.data
+    sizes = dict(
+        zip(data.labels, study.measured(next(iter(data.models))).counts.class_rows(), strict=True)
+    )
+    if absent := [label for label, size in sizes.items() if not size]:
+        effect = (
+            "Metrics that need both classes are undefined."
+            if data.positive is not None
+            else "Averages of ROC AUC and average precision leave such a class out; where it is "
+            "predicted, averages of recall count it as 0."
+        )
+        message = f"No row is truly {listed(absent)}. {effect} Add rows of every class to judge it."
+        yield finding("class-never-present", message, labels=absent)
+    if few := sorted(
+        (label for label, size in sizes.items() if 0 < size < _FEW - 0.5), key=sizes.__getitem__
+    ):
+        fewest = counted(round(sizes[few[0]]), "row") + (" in effect" if data.sampling else "")
+        yield finding(
+            "too-few-rows",
+            f"{listed(few, 3)} {'has' if len(few) == 1 else 'each have'} under {_FEW} rows"
+            f" ({'' if len(few) == 1 else 'as few as '}{fewest}), too few to conclude much. Go by "
+            "the intervals, not the values, and add rows if you can.",
+            labels=few,
+            rows=[sizes[label] for label in few],
+        )
+    if data.positive is not None and prevalence and all(sizes.values()):
+        positives = sizes[data.labels[data.positive]]
+        heavier = (1 - prevalence) / prevalence * positives / (sum(sizes.values()) - positives)
+        if heavier > 50:
+            yield finding(
+                "heavy-negatives",
+                f"One negative row stands for {heavier:,.0f} times as much as a positive, so "
+                "precision and average precision hang on a few rows, and tend to be too high. Go "
+                "by the lower ends of their intervals, or keep more negatives.",
+                ratio=heavier,
+            )
+    if prevalence is not None and 0 < prevalence < RARE:
+        yield finding(
+            "rare-positives",
+            f"At a prevalence of only {percent(prevalence)}, accuracy and ROC AUC can "
+            "look good while most flags are false. Read precision and average precision.",
+            prevalence=prevalence,
+        )
+
+
+def is_reversed(result: ModelResult) -> bool:
+    """Whether a model's AUC is clearly below chance."""
+    auc = _auc(result)
+    return auc is not None and auc.high < 0.5
+
+
+def _auc(result: ModelResult) -> Estimate | None:
+    return result.metrics.get("roc_auc") or result.metrics.get("roc_auc_macro")
+
+
+def on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
+    """How to read a model's areas."""
+    auc = _auc(result)
+    for name in ("roc_auc", "average_precision", "roc_auc_macro", "average_precision_macro"):
+        if (area := result.metrics.get(name)) and area.bounds:
+            yield finding(
+                "binned-scores",
+                f"The scores were binned. The exact {measure(name).in_prose} of these rows is from "
+                f"{area.bounds[0]:.6f} to {area.bounds[1]:.6f}; more bins would narrow that.",
+                result.name,
+                metric=name,
+                bounds=list(area.bounds),
+            )
+    if auc is None or math.isnan(auc.low):
+        return
+    stated = f"An AUC of {decimal(auc.value)}"
+    if is_reversed(result):
+        turn = lower_for(result.name) if several else option("lower_is_positive", True)
+        fix = (
+            "take this model's high scores as positive"
+            if result.lower_is_positive
+            else f"set {turn}"
+        )
+        yield finding(
+            "auc-reversed",
+            f"{stated} is clearly below chance, so the score or the positive class is probably "
+            f"reversed. Check {option('pos_label')}, or {fix}.",
+            result.name,
+            roc_auc=auc.value,
+        )
+        return
+    word = next(word for limit, word in _READINGS if auc.value < limit)
+    advice = " So high a score is worth a check for leakage." if word == "excellent" else ""
+    advice += " It is not clearly better than chance." if auc.low <= 0.5 else ""
+    message = f"{stated} is {word} by the usual rule of thumb.{advice}"
+    yield finding("auc-reading", message, result.name, roc_auc=auc.value, reading=word)
+
+
+def on_the_scores(
+    evidence: Evidence, result: ModelResult, prevalence: float | None
+) -> Iterator[Finding]:
+    """Scores that are logits, hard labels, saturated or poorly calibrated."""
+    name, model = result.name, evidence.model
+    if (
+        model.scores is not None
+        and not model.scores.are_probabilities
+        and (model.top_class or evidence.data.task == "multiclass")
+    ):
+        low, high = float(model.scores.low), float(model.scores.high)
+        yield finding(
+            "looks-like-logits",
+            f"The class scores run from {low:.3g} to {high:.3g}, so they look like logits. They "
+            f"are ranked as given; {option('softmax', True)} turns each row into probabilities, "
+            "which changes the one-vs-rest areas.",
+            name,
+            low=low,
+            high=high,
+        )
+    at_ends, tied_pairs = evidence.saturation()
+    if at_ends > 1 - 1e-12:
+        yield finding(
+            "hard-labels",
+            "The scores take at most two values, so the curves have one point and the areas say "
+            "little. Give the model's probabilities or margins.",
+            name,
+            tied_pairs=tied_pairs,
+        )
+        return
+    if model.probabilities and at_ends >= 0.5 and tied_pairs >= 0.01:
+        yield finding(
+            "saturated-scores",
+            f"{percent(at_ends)} of the rows have the very highest or lowest score, where no "
+            "threshold can part them. Save the scores with more digits, or as logits.",
+            name,
+            share=at_ends,
+            tied_pairs=tied_pairs,
+        )
+    error = result.metrics.get("calibration_error")
+    if error is not None and error.low > min(0.05, (prevalence or 1) / 2):
+        yield finding(
+            "poor-calibration",
+            f"As probabilities, the scores are off by {decimal(error.value)} on average. The "
+            "ranking is not harmed, but recalibrate before reading them as risks.",
+            name,
+            calibration_error=error.value,
+        )
+
+
+def on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Finding]:
+    """A tuned threshold, classes never predicted, and accuracy that guessing would earn."""
+    name = result.name
+    retune = (
+        f"Try another {option('threshold')}."
+        if result.threshold is not None
+        else "Check the model and its labels."
+    )
+    if result.rule.source == "tuned":
+        goal = f", for the best {result.rule.objective}" if result.rule.objective else ""
+        yield finding(
+            "tuned-threshold",
+            f"The threshold was chosen on this same data{goal}, so the figures at it are "
+            f"optimistic. Check it on other rows, or set your own with {option('threshold')}.",
+            name,
+            threshold=result.threshold,
+        )
+    if missed := [row.label for row in result.classes if row.support and not row.predicted]:
+        yield finding(
+            "class-never-predicted",
+            f"{counted(len(missed), 'class is', 'classes are')} never predicted: {listed(missed)}. "
+            f"Precision is undefined there, and counts as 0 in averages. {retune}",
+            name,
+            labels=missed,
+        )
+    if multilabel or sum(row.support > 0 for row in result.classes) < 2:
+        return
+    largest = max(result.classes, key=lambda row: row.support)
+    accuracy = result.metrics["accuracy"].value
+    baseline = largest.support / sum(row.support for row in result.classes)
+    if accuracy <= baseline + 1e-12:
+        yield finding(
+            "no-better-than-majority",
+            f"An accuracy of {decimal(accuracy)} is no better than always guessing "
+            f"{quoted(largest.label)} ({decimal(baseline)}). Judge it by recall and precision.",
+            name,
+            accuracy=accuracy,
+            baseline=baseline,
+        )
+
+
+def on_weak_classes(result: ModelResult) -> Iterator[Finding]:
+    """Classes of which most rows are surely missed."""
+    weak = [row for row in result.classes if row.predicted and row.metrics["recall"].high < 0.5]
+    weak.sort(key=lambda row: row.metrics["recall"].high)
+    if not weak:
+        return
+    usual = {pair.true: pair for pair in reversed(result.most_confused)}
+    shown = [
+        f"{quoted(row.label)} (recall {decimal(row.metrics['recall'].value)}"
+        + (f"; {percent(pair.share)} are taken for {quoted(pair.predicted)})" if pair else ")")
+        for row in weak[:3]
+        for pair in [usual.get(row.label)]
+    ]
+    if len(weak) > 3:
+        shown.append(f"{len(weak) - 3:,} more")
+    yield finding(
+        "weak-class",
+        f"Most rows are missed in {counted(len(weak), 'class', 'classes')}: {joined(shown)}.",
+        result.name,
+        labels=[row.label for row in weak],
+    )
+
+
+def on_the_thresholds(results: Mapping[str, ModelResult]) -> Iterator[Finding]:
+    """Models of which only some had a threshold tuned."""
+    tuned = [name for name, result in results.items() if result.threshold_source == "tuned"]
+    if 0 < len(tuned) < len(results):
+        yield finding(
+            "unlike-thresholds",
+            f"Only {joined(tuned)} had a threshold tuned, so accuracy, F1, precision and recall "
+            f"do not compare the models fairly. Give each its own {option('threshold')}.",
+            models=tuned,
+        )

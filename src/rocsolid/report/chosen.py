@@ -1,0 +1,69 @@
+"""The report at chosen thresholds, for a person and as JSON."""
+
+import shlex
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rocsolid.analysis.thresholds import ThresholdChoice
+from rocsolid.render.blocks import Block, Command, Section, title_of
+from rocsolid.render.plain_data import report_dict, strict
+from rocsolid.report import sections
+from rocsolid.results.errors import joined
+from rocsolid.results.report import ReportData
+from rocsolid.results.text import decimal, percent
+
+_REDUNDANT = ("tuned-threshold", "auc-reading", "no-better-than-majority")
+
+
+def decision_sections(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> list[Section]:
+    """The thresholds in place of the verdict, then the report at them."""
+    title, it = ("Thresholds", "them") if len(choices) > 1 else ("Threshold", "it")
+    blocks: list[Block] = [_explained(report, name, choice) for name, choice in choices.items()]
+    blocks.append(f"The figures are optimistic, since these same rows chose {it}. To apply {it}:")
+    blocks.append(Command(_flags_for(choices)))
+    shorter = replace(
+        report,
+        verdict="",
+        findings=tuple(one for one in report.findings if one.code not in _REDUNDANT),
+        models={name: replace(model, mistakes=()) for name, model in report.models.items()},
+    )
+    opening, *rest = sections.describe(shorter)
+    return [opening, Section(title, blocks), *rest]
+
+
+def decision_dict(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> dict[str, Any]:
+    """The report at the chosen thresholds, each model with a `choice`."""
+    data = report_dict(report)
+    for name, choice in choices.items():
+        fields = ("goal", "objective", "value", "require", "confidence")
+        data["models"][name]["choice"] = {field: strict(getattr(choice, field)) for field in fields}
+    return data
+
+
+def _explained(report: ReportData, name: str, choice: ThresholdChoice) -> str:
+    best = "highest" if choice.goal == "maximize" else "lowest"
+    given = f" with {joined(choice.require)}" if choice.require else ""
+    given += f", held with {percent(choice.confidence)} confidence" if choice.confidence else ""
+    share = choice.confusion.metric("flagged")
+    which = {0.0: " That flags nothing.", 1.0: " That flags everything."}.get(share, "")
+    return (
+        f"Predict {report.positive} where {name} {report.models[name].rule.comparison}.{which} "
+        f"{title_of(choice.objective)} is then {decimal(choice.value)}, the {best} of any "
+        f"threshold{given}."
+    )
+
+
+def _flags_for(choices: Mapping[str, ThresholdChoice]) -> str:
+    """The flags that apply the choices."""
+    several, words = len(choices) > 1, []
+    for name, choice in choices.items():
+        words += ["--threshold", (f"{name}=" if several else "") + repr(choice.threshold)]
+    if any(choice.strict for choice in choices.values()):
+        words.append("--strict")
+    lower = [name for name, choice in choices.items() if choice.lower_is_positive]
+    if len(lower) == len(choices):
+        return shlex.join([*words, "--lower-is-positive"])
+    return shlex.join(
+        words + [word for name in lower for word in ("--lower-is-positive-for", name)]
+    )

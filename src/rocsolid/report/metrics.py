@@ -1,0 +1,121 @@
+"""Each model's metrics."""
+
+import math
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rocsolid.render.blocks import Cell, Grid, Section, title_of
+from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report import classes
+from rocsolid.report.contents import reported_measures
+from rocsolid.report.study import Study
+from rocsolid.results.report import (
+    Frozen,
+    ModelResult,
+    ReportData,
+    Rule,
+)
+from rocsolid.results.text import decimal, percent
+
+# Rates that only restate another stay in the JSON and the long table.
+_LEFT_OUT = {
+    *("roc_auc_weighted", "average_precision_weighted", "fpr", "fnr", "jaccard"),
+    *("precision_micro", "recall_micro", "precision_weighted", "recall_weighted"),
+}
+_CLINICAL = {"precision": " (PPV)", "recall": " (sensitivity)"}
+_SINGLE_LABEL_REPEATS = {"f1_micro"}
+
+
+def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+    """Each model's results on all the rows, and the positives' share of those."""
+    return {
+        "models": Frozen({name: model_results(study, name)[0] for name in study.data.models}),
+        "prevalence": prevalences(study)[0],
+    }
+
+
+def model_results(study: Study, name: str, by: str | None = None) -> list[ModelResult]:
+    """Everything that a report says of one model, for each slice."""
+    evidence, measures = study.evidence[name], reported_measures(study.data, name)
+    names = [one.name for one in measures]
+    columns = [study.estimates(name, one, by) for one in measures]
+    confused = classes.most_confused(study, name) if by is None else ()
+    mistakes = evidence.mistakes() if by is None else ()
+    matrices, by_class = classes.matrices(study, name, by), classes.class_results(study, name, by)
+    return [
+        ModelResult(
+            name,
+            evidence.rule,
+            matrix,
+            Frozen(zip(names, row, strict=True)),
+            own,
+            confused,
+            mistakes,
+        )
+        for matrix, own, *row in zip(matrices, by_class, *columns, strict=True)
+    ]
+
+
+def prevalences(study: Study, by: str | None = None) -> Sequence[float | None]:
+    """The positive class's share of each slice; None where no class is positive."""
+    data = study.data
+    support = study.measured(next(iter(data.models)), by).counts.counts.positives
+    if data.positive is None:
+        return [None] * len(support)
+    shares: list[float] = (support[:, data.positive] / support.sum(axis=1)).tolist()
+    return shares
+
+
+def describe(report: ReportData) -> list[Section]:
+    """A row for each metric and a column for each model."""
+    models = list(report.models.values())
+    left_out = _LEFT_OUT if report.task == "multilabel" else _LEFT_OUT | _SINGLE_LABEL_REPEATS
+    richest = sorted(models, key=lambda model: -len(model.metrics))
+    names = [n for n in dict.fromkeys(n for m in richest for n in m.metrics) if n not in left_out]
+    rows: list[list[Cell]] = [["", *(model.name for model in models)]]
+    for name in names:
+        if name in ("accuracy", "subset_accuracy"):
+            thresholded = all(model.threshold is not None for model in models)
+            rules = [rule_text(model.rule) for model in models]
+            rows.append(["Threshold" if thresholded else "Predictions", *rules])
+        title = title_of(name) + _CLINICAL.get(name, "")
+        rows.append([title, *(model.metrics.get(name, "") for model in models)])
+        if (guess := baseline(report, name)) is not None:
+            guesses = [decimal(guess) if name in model.metrics else "" for model in models]
+            rows.append(["  by guessing", *guesses])
+    undefined = {
+        f"{title_of(name)} is undefined: {model.metrics[name].reason}."
+        for model in models
+        for name in names
+        if name in model.metrics and math.isnan(model.metrics[name].value)
+    }
+    notes = [" ".join(sorted(undefined))] if undefined else []
+    return [Section(f"Metrics, with {percent(report.level)} intervals", [Grid(rows), *notes])]
+
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """The table, across the page if it has more than two models."""
+    return Chapter(*classes.CHAPTER, [Card(one, most_columns=3) for one in describe(report)])
+
+
+def rule_text(rule: Rule) -> str:
+    """How the predictions were made, in a few words."""
+    if rule.threshold is None:
+        return "top class" if rule.source == "top class" else "as given"
+    return rule.comparison + (" (tuned)" if rule.source == "tuned" else "")
+
+
+def baseline(report: ReportData, metric: str) -> float | None:
+    """For an average precision, what guessing would earn; for any other metric, None."""
+    if metric == "average_precision":
+        return report.restated_prevalence or report.prevalence
+    classes = next((m.classes for m in report.models.values() if metric in m.metrics), ())
+    if not (classes and metric.startswith("average_precision_")):
+        return None
+    shares = [row.metrics["prevalence"].value for row in classes]
+    weights = [
+        {"macro": share > 0, "weighted": share}.get(metric.rpartition("_")[2], 1)
+        for share in shares
+    ]
+    return sum(map(operator.mul, shares, weights)) / sum(weights) if any(weights) else None

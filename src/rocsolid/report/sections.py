@@ -1,0 +1,78 @@
+"""The sections of a report, in order. Every format is made from this one list."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from rocsolid.render.blocks import Section
+from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report import (
+    classes,
+    comparisons,
+    curves,
+    findings,
+    gates,
+    method,
+    metrics,
+    slices,
+    summary,
+)
+from rocsolid.report.study import Study
+from rocsolid.results.report import ReportData
+
+
+class SectionSpec(NamedTuple):
+    """What a section provides.
+
+    Attributes:
+        compute: Gives its fields of ReportData, which are also its keys in the JSON. A report
+            opens with its conclusions, so sections are computed from last to first, and each is
+            handed the fields of the later ones.
+        describe: Gives its blocks, for text, Markdown and the page.
+        on_page: Arranges it on the page, among figures. By default it is a chapter of cards.
+    """
+
+    compute: Callable[[Study, Mapping[str, Any]], dict[str, Any]] | None = None
+    describe: Callable[[ReportData], list[Section]] | None = None
+    on_page: Callable[[ReportData, Figures], Chapter] | None = None
+
+
+SECTIONS = (
+    SectionSpec(summary.compute, summary.describe, summary.on_page),
+    SectionSpec(gates.compute, gates.describe, gates.on_page),
+    SectionSpec(findings.compute, findings.describe, findings.on_page),
+    SectionSpec(on_page=curves.on_page),
+    SectionSpec(metrics.compute, metrics.describe, metrics.on_page),
+    SectionSpec(comparisons.compute, comparisons.describe, comparisons.on_page),
+    SectionSpec(describe=classes.describe, on_page=classes.on_page),
+    SectionSpec(slices.compute, slices.describe, slices.on_page),
+    SectionSpec(on_page=method.on_page),
+)
+
+
+def compute(study: Study) -> dict[str, Any]:
+    """The fields of a report."""
+    fields: dict[str, Any] = {}
+    for spec in reversed(SECTIONS):
+        if spec.compute:
+            fields |= spec.compute(study, fields)
+    return fields
+
+
+def describe(report: ReportData) -> list[Section]:
+    """What a report says in text or Markdown."""
+    return [section for spec in SECTIONS if spec.describe for section in spec.describe(report)]
+
+
+def page(report: ReportData) -> str:
+    """A report as one HTML page."""
+    from rocsolid.render.page.build import draw, page_html
+
+    figures, chapters = draw(report), []
+    for spec in SECTIONS:
+        if spec.on_page:
+            chapters.append(spec.on_page(report, figures))
+        elif spec.describe and (found := spec.describe(report)):
+            name = spec.describe.__module__.rpartition(".")[2]
+            title = name.replace("_", " ").capitalize()
+            chapters.append(Chapter(name, title, [Card(section) for section in found]))
+    return page_html(summary.heading(report), chapters, figures)

@@ -1,0 +1,154 @@
+"""The opening of a report: what was evaluated, and the verdict."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rocsolid.render.blocks import Section, title_of
+from rocsolid.render.page.layout import HEADER, Banner, Chapter, Figures, Tile, Tiles
+from rocsolid.report.checks import is_reversed
+from rocsolid.report.contents import RARE, compared_measures
+from rocsolid.report.metrics import baseline
+from rocsolid.report.study import Study
+from rocsolid.results.errors import counted, joined
+from rocsolid.results.report import Comparison, ModelResult, ReportData, Source
+from rocsolid.results.text import decimal, p_text, percent, span
+from rocsolid.summaries.registry import Measure
+
+_MOST_TILES = 4
+_TILES = (
+    *("roc_auc", "roc_auc_macro", "average_precision", "average_precision_macro"),
+    *("precision", "recall", "accuracy", "f1", "f1_macro", "balanced_accuracy", "mcc"),
+    *("f1_micro", "subset_accuracy", "hamming_loss"),
+)
+
+
+def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+    """The facts about the rows, the headline metric and the verdict."""
+    data, options, models = study.data, study.options, later["models"]
+    expected = options.prevalence or later["prevalence"]
+    main = _headline(study, expected)
+    verdict = _verdict(main, models, later["comparisons"])
+    if main.name == "average_precision" and expected:
+        verdict += f" Guessing would earn {decimal(expected)}."
+    if len(models) > 1 and (turned := [name for name in models if is_reversed(models[name])]):
+        verdict += f" But {joined(turned)} may be reversed, which would change that."
+    return {
+        "task": data.task,
+        "rows": data.rows,
+        "level": options.level,
+        "labels": data.labels,
+        "positive": None if data.positive is None else data.labels[data.positive],
+        "restated_prevalence": options.prevalence,
+        "weights": options.weight_kind if data.weighted else None,
+        "clusters": data.clusters or None,
+        "verdict": verdict,
+        "headline": main.name,
+    }
+
+
+def _headline(study: Study, prevalence: float | None) -> Measure:
+    """The one metric that a verdict rests on."""
+    first, second, *_ = compared_measures(study.data, *study.data.models)
+    rare = prevalence is not None and prevalence < RARE
+    return second if rare else first
+
+
+def _verdict(
+    main: Measure, models: Mapping[str, ModelResult], comparisons: Sequence[Comparison]
+) -> str:
+    """The report in a sentence or two."""
+    values = {name: model.metrics[main.name] for name, model in models.items()}
+    best = max(values, key=lambda name: values[name].value)
+    estimate, title = values[best], main.in_prose
+    if math.isnan(estimate.value):
+        return f"The {title} is undefined: {estimate.reason}."
+    if len(values) == 1:
+        ends = span(estimate.low, estimate.high, " to ")
+        interval = f" ({percent(estimate.level)} interval {ends})" if estimate.level else ""
+        return f"The {title} is {decimal(estimate.value)}{interval}."
+    own = [c for c in comparisons if c.metric == main.name and best in (c.a, c.b)]
+
+    def named(rivals: list[Comparison]) -> str:
+        adjusted = "adjusted " if len(values) > 2 else ""
+        shown = [
+            f"{other} ({decimal(values[other].value)}; {adjusted}{p_text(c.p_adjusted)})"
+            for c in rivals[:4]
+            for other in [c.b if c.a == best else c.a]
+        ]
+        return joined([*shown, f"{len(rivals) - 4} more"] if len(rivals) > 4 else shown)
+
+    beaten = [c for c in own if c.better]
+    tied = [c for c in own if not c.better]
+    top = f"{best} ({decimal(estimate.value)})"
+    if not beaten:
+        return f"By {title}, this data cannot tell {top} from {named(tied)}."
+    rest = f" This data cannot tell it from {named(tied)}." if tied else ""
+    return f"By {title}, {top} is better than {named(beaten)}.{rest}"
+
+
+def describe(report: ReportData) -> list[Section]:
+    """What was evaluated, and the verdict."""
+    blocks = [how_read(report.source)] if report.source else []
+    blocks += filter(None, (_adjustment(report), report.verdict))
+    return [Section(heading(report), blocks)]
+
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """The verdict as the page's heading, over the few metrics that say the most."""
+    models = report.models.values()
+    names = [name for name in _TILES if any(name in model.metrics for model in models)]
+    tiles = [
+        Tile(
+            title_of(name),
+            {model.name: model.metrics[name] for model in models if name in model.metrics},
+            baseline(report, name),
+        )
+        for name in names[:_MOST_TILES]
+    ]
+    legend = (
+        f"Brackets hold {percent(report.level)} intervals: how far each number could move on "
+        "another sample."
+    )
+    banner = Banner(heading(report), report.verdict, _adjustment(report))
+    return Chapter(*HEADER, [banner, Tiles(tiles, len(models) > 1, legend)])
+
+
+def heading(report: ReportData) -> str:
+    """The rows and classes in one line."""
+    facts = [counted(report.rows, "row") + (" (weighted)" if report.weights == "sampling" else "")]
+    if report.prevalence is not None:
+        facts.append(f"positive class {report.positive} ({percent(report.prevalence)})")
+    elif report.task == "multilabel":
+        facts.append(counted(len(report.labels), "label"))
+    else:
+        facts.append(counted(len(report.labels), "class", "classes"))
+    if report.clusters:
+        facts.insert(1, counted(report.clusters, "cluster"))
+    files = report.source.files if report.source else ()
+    name = files[0] if len(files) == 1 else counted(len(files), "file")
+    return (f"{name}: " if files else "") + ", ".join(facts)
+
+
+def _adjustment(report: ReportData) -> str:
+    if (prevalence := report.restated_prevalence) is None:
+        return ""
+    return f"Metrics and matrices are restated for a prevalence of {percent(prevalence)}."
+
+
+def how_read(source: Source) -> str:
+    """Which columns were used for what, which were skipped, and what else was done."""
+    titles = {"score": "scores", "pred": "predictions", "by": "slices"}
+    used = [
+        f"{titles.get(role, role)} from {abridged(names)}" for role, names in source.columns.items()
+    ]
+    skipped = [f"Skipped {abridged(source.skipped)}."] if source.skipped else []
+    return " ".join([f"Read {'; '.join(used)}.", *skipped, *source.notes])
+
+
+def abridged(names: tuple[str, ...], most: int = 6) -> str:
+    """Names as prose, with the middle of a long list left out."""
+    names = tuple(name or "(unnamed)" for name in names)
+    if len(names) > most:
+        return f"{len(names):,} columns ({names[0]}, {names[1]} … {names[-1]})"
+    return joined(names)
