@@ -55,7 +55,7 @@ def test_messages_speak_of_flags(run):
 
 def test_a_fault_of_ours_exits_with_3(run, monkeypatch):
     monkeypatch.delenv("ROCSOLID_DEBUG")
-    monkeypatch.setattr("rocsolid.render.outline.outline", lambda report: 1 / 0)
+    monkeypatch.setattr("rocsolid.report.sections.describe", lambda report: 1 / 0)
     outcome = run("report", CLEAN)
     assert outcome.status == 3
     assert "Traceback" not in outcome.err

@@ -12,7 +12,7 @@ from brute import close
 from sklearn import metrics as sk
 
 import rocsolid as rs
-from rocsolid.render.outline import baseline
+from rocsolid.report.metrics import baseline
 from rocsolid.results.text import width
 
 
