@@ -144,7 +144,7 @@ def _truth_by_content(columns: Columns, predictions: Columns, guessed: set[str])
         "No column is plainly the truth.",
         "truth",
         sorted(found, key=lambda name: name not in two_valued),
-        *[option("truth_file", "FILE")] * (columns is predictions and not two_valued),
+        *([option("truth_file", "FILE")] if columns is predictions and not two_valued else []),
     )
 
 

@@ -34,7 +34,7 @@ class Delimited(TextReader):
     _quotes_cells = True
 
     def __init__(self, text: Text, requested: Collection[str]) -> None:
-        self.name, self._text, self.notes = text.name, text, []
+        self.name, self.text, self.notes = text.name, text, []
         start = b""
         for chunk, _ in text.chunks():
             start += chunk
@@ -127,9 +127,9 @@ class Delimited(TextReader):
         return [row[column] for row in self._sample]
 
     def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
-        guess = self._text.guess
+        guess = self.text.guess
         texts = [cell.decode(errors="replace") for cell in cells]
-        if self._text.all_ascii and any("\ufffd" in text for text in texts):
+        if self.text.all_ascii and any("\ufffd" in text for text in texts):
             # The encoding first shows here, beyond the start of the file.
             if guess.encoding == "utf-8":
                 guess = guess_legacy(b"\n".join(cells))
@@ -150,9 +150,9 @@ class Delimited(TextReader):
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         skip = self._header.line + self._header.text.count(b"\n")
         carried = (b"", 0)
-        chunks = itertools.chain(self._text.chunks(), [(b"", 0)])
+        chunks = itertools.chain(self.text.chunks(), [(b"", 0)])
         for (chunk, line), (following, _) in itertools.pairwise(chunks):
-            self.progress = self._text.progress
+            self.progress = self.text.progress
             if line < skip:
                 chunk = b"".join(chunk.split(b"\n", skip - line)[skip - line :])
                 line = skip
@@ -196,10 +196,11 @@ class Delimited(TextReader):
                 raise self._open_quote(error.line, error.column) from None
         if not is_last:
             return found, (chunk[done:], line + chunk.count(b"\n", 0, done))
-        for _ in range(header_footer.MOST_TOTAL_ROWS * self._text.reaches_end):
+        for _ in range(header_footer.MOST_TOTAL_ROWS * self.text.reaches_end):
             if found and self._body.is_total(_texts(found[-1].cells)):
                 note = f"Line {found.pop().line:,} sums up the rows, and is left out."
-                self.notes += [note] * (note not in self.notes)
+                if note not in self.notes:
+                    self.notes.append(note)
         return found, (b"", 0)
 
     def _open_quote(self, line: int, column: int) -> InputError:
@@ -252,7 +253,7 @@ class Delimited(TextReader):
 
     @property
     def _spare(self) -> list[str]:
-        return [str(len(self.names))] * (self._trailing > len(self.names))
+        return [str(len(self.names))] if self._trailing > len(self.names) else []
 
     def _has_blank_row(self, chunk: bytes) -> bool:
         return b"\n\n" in b"\n" + chunk.translate(None, b' \t"' + self._separator)

@@ -115,13 +115,13 @@ def comparable(ids: Any) -> Any:
 
 def _examples(ids: Any, marked: Array) -> str:
     rows = np.flatnonzero(marked)
-    return listed(
-        [cell_text(ids[int(row)].as_py()) for row in rows[:5]]
-    ) + f" and {len(rows) - 5:,} more" * (len(rows) > 5)
+    return listed([cell_text(ids[int(row)].as_py()) for row in rows[:5]]) + (
+        f" and {len(rows) - 5:,} more" if len(rows) > 5 else ""
+    )
 
 
 def _some(marked: Array, noun: str, whole: bool) -> str:
-    return "at least " * (not whole) + counted(int(marked.sum()), noun)
+    return ("" if whole else "at least ") + counted(int(marked.sum()), noun)
 
 
 def check_unique(ids: Any, name: str, column: str, whole: bool) -> None:

@@ -145,7 +145,7 @@ class JsonLines(Records, TextReader):
     """A record on each line. pyarrow reads a chunk whose values have the types of the sample."""
 
     def __init__(self, text: Text) -> None:
-        self._text, self.name = text, text.name
+        self.text, self.name = text, text.name
         chunk, line = next(text.chunks())
         super().__init__(
             text.name,
@@ -172,8 +172,8 @@ class JsonLines(Records, TextReader):
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         fields = [(self.names[column], self._arrow_type(column)) for column in columns]
         schema = None if any(kind is None for _, kind in fields) else pa.schema(fields)
-        for chunk, line in self._text.chunks():
-            self.progress = self._text.progress
+        for chunk, line in self.text.chunks():
+            self.progress = self.text.progress
             yield functools.partial(self._batch, chunk, line, columns, schema)
 
     def _batch(self, chunk: bytes, line: int, columns: Sequence[int], schema: Any) -> Batch:

@@ -107,7 +107,7 @@ class NumberReader:
     def __init__(self, sample: Sequence[str], comma_dialect: bool = False) -> None:
         filled = [cell for cell in sample if cell.casefold() not in MISSING]
         self._marks = decimal_marks(cell for cell in filled[:500] if "," in cell or "." in cell)
-        self._usual = frozenset("," * comma_dialect)
+        self._usual = frozenset("," if comma_dialect else "")
         self._whole = all(re.fullmatch(r"[+-]?[0-9]+", cell) for cell in filled)
 
     def __call__(self, column: Any) -> Numbers:

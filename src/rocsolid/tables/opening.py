@@ -64,7 +64,7 @@ class Parts:
         self.name = (
             parts[0].reader.name
             if len(parts) == 1
-            else files[0] + " and the other parts" * (len(files) > 1)
+            else files[0] + (" and the other parts" if len(files) > 1 else "")
         )
         self._samples = dict(samples or {})
 

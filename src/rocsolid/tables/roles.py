@@ -59,7 +59,8 @@ class Roles:
         self.multilabel = plan.truth.mark is not None or (
             plan.truth.specs[0].kind != "text" and not self.one_hot
         )
-        self.notes += ["The truth is one-hot, and is read as one class per row."] * self.one_hot
+        if self.one_hot:
+            self.notes.append("The truth is one-hot, and is read as one class per row.")
         cells = [self._cells(read, labels) for read in (plan.truth, *plan.preds)]
         named = [part for read in plan.scores[:1] for part in read.field.classes]
         one_score = any(

@@ -28,14 +28,14 @@ _START_BYTES = 1 << 18
 class TextReader(TableReader):
     """A table that is read from a Text, a chunk at a time."""
 
-    _text: "Text"
+    text: "Text"
     _quotes_cells = False
 
     def split(self, rows: int) -> Sequence[TableReader]:
         parts = []
-        for span in self._text.spans(self._quotes_cells):
+        for span in self.text.spans(self._quotes_cells):
             parts.append(part := copy.copy(self))
-            part._text = span
+            part.text = span
         return parts
 
 
@@ -78,11 +78,12 @@ class Text:
     Attributes:
         guess: Its encoding.
         all_ascii: Whether its start was plain ASCII, which leaves the encoding of the rest open.
+        first_byte, first_line, most_bytes: The span of the file that is read.
     """
 
     def __init__(self, path: str, name: str, encoding: str | None) -> None:
         self.path, self.name, self.progress = path, name, 0.0
-        self._first_byte, self._first_line, self._bytes = 0, 1, sys.maxsize
+        self.first_byte, self.first_line, self.most_bytes = 0, 1, sys.maxsize
         with reading(name, "text"), unpacked(path, name) as (stream, _):
             start = stream.read(_START_BYTES)
         self.guess = Guess(check_encoding(encoding)) if encoding else guess_encoding(start)
@@ -99,7 +100,7 @@ class Text:
     @property
     def reaches_end(self) -> bool:
         """Whether this is the whole file, or its last span."""
-        return self._bytes == sys.maxsize
+        return self.most_bytes == sys.maxsize
 
     def spans(self, quoted: bool) -> list["Text"]:
         """The file in spans of whole lines, which can be read apart. If cells may be `quoted`, a
@@ -113,21 +114,21 @@ class Text:
                 quotes = quotes + quoted * piece.count(b'"')
                 line = line + piece.count(b"\n")
                 last, at = spans[-1], file.tell()
-                full = min(at - last._first_byte, 8 * (size - at)) >= SPAN_BYTES
+                full = min(at - last.first_byte, 8 * (size - at)) >= SPAN_BYTES
                 if full and not quotes % 2 and piece.endswith(b"\n"):
                     spans.append(following := copy.copy(self))
-                    following._first_byte, following._first_line = at, line
-                    last._bytes = at - last._first_byte
+                    following.first_byte, following.first_line = at, line
+                    last.most_bytes = at - last.first_byte
         return spans
 
     def chunks(self) -> Iterator[tuple[bytes, int]]:
         """Whole lines in UTF-8, each ended by a line feed, with the number of the first."""
-        encoding, rest, line, left = self.guess.encoding, b"", self._first_line, self._bytes
+        encoding, rest, line, left = self.guess.encoding, b"", self.first_line, self.most_bytes
         decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
         with reading(self.name, "text"), unpacked(self.path, self.name) as (stream, file):
             size, first = os.fstat(file.fileno()).st_size, True
-            if self._first_byte:
-                stream.seek(self._first_byte)
+            if self.first_byte:
+                stream.seek(self.first_byte)
             while True:
                 raw = stream.read(min(CHUNK_BYTES, left))
                 left -= len(raw)
@@ -136,11 +137,11 @@ class Text:
                 data = data.removeprefix(codecs.BOM_UTF8) if first else data
                 first = False
                 if b"\r" in data:
-                    held = b"\r" * (bool(raw) and data.endswith(b"\r"))  # Its \n may come next.
+                    held = b"\r" if raw and data.endswith(b"\r") else b""  # A \n may follow.
                     data = data.removesuffix(held).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
                     data += held
                 if not raw and (data := data.rstrip(b"\x1a")):
-                    data += b"\n" * (not data.endswith(b"\n"))
+                    data += b"\n" if not data.endswith(b"\n") else b""
                 end = data.rfind(b"\n") + 1
                 if len(data) - end > limits.RECORD_BYTES:
                     raise InputError(

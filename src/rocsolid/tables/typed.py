@@ -31,7 +31,7 @@ class Typed(TableReader):
 
     _rows: int
     _kind: str
-    _first = 0  # The number of rows before these, where they are part of a table.
+    first_row = 0  # The number of rows before these, where they are part of a table.
 
     @abstractmethod
     def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
@@ -58,7 +58,7 @@ class Typed(TableReader):
         start = 0
         with reading(self.name, self._kind):
             for arrays in self._tables(columns, max(_BATCH_CELLS // len(columns), 1000)):
-                place = functools.partial(self._place, self._first + start)
+                place = functools.partial(self._place, self.first_row + start)
                 yield functools.partial(Batch, [one_array(array) for array in arrays], place)
                 start += len(arrays[0])
                 self.progress = start / max(self._rows, 1)
@@ -76,18 +76,18 @@ class Parquet(Typed):
     """A Parquet file. It is open only while it is read, so a folder can hold any number."""
 
     _kind = "Parquet"
-    _row_groups: list[int] | None = None
+    row_groups: list[int] | None = None
 
     def __init__(self, path: str, name: str) -> None:
         self._path = path
         with reading(name, self._kind), self._open() as file:
-            self._fields, self._metadata = file.schema_arrow.names, file.metadata
+            self._fields, self.metadata = file.schema_arrow.names, file.metadata
             self._begin(name, self._fields, file.metadata.num_rows)
 
     def _open(self) -> Any:
         from pyarrow.parquet import ParquetFile
 
-        metadata = getattr(self, "_metadata", None)
+        metadata = getattr(self, "metadata", None)
         return ParquetFile(
             pa.OSFile(self._path), metadata=metadata, buffer_size=1 << 20, pre_buffer=False
         )
@@ -95,18 +95,18 @@ class Parquet(Typed):
     def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
         fields = [self._fields[column] for column in columns]
         with self._open() as file:
-            for batch in file.iter_batches(size, self._row_groups, fields):
+            for batch in file.iter_batches(size, self.row_groups, fields):
                 yield [batch.column(field) for field in fields]
 
     def split(self, rows: int) -> Sequence[TableReader]:
         parts: dict[int, Parquet] = {}
         first = 0
-        for group in range(self._metadata.num_row_groups):
+        for group in range(self.metadata.num_row_groups):
             if first // rows not in parts:
                 part = parts[first // rows] = copy.copy(self)
-                part._first, part._row_groups, part._metadata = first, [], None
-            part._row_groups = [*(part._row_groups or ()), group]
-            first += self._metadata.row_group(group).num_rows
+                part.first_row, part.row_groups, part.metadata = first, [], None
+            part.row_groups = [*(part.row_groups or ()), group]
+            first += self.metadata.row_group(group).num_rows
         return list(parts.values()) or [self]
 
 
@@ -148,7 +148,7 @@ class Frame(Typed):
     _kind = "a table"
 
     def __init__(self, frame: Any, name: str = "the table", first: int = 0) -> None:
-        self._first = first
+        self.first_row = first
         if hasattr(frame, "collect") and library(frame) == "polars":
             frame = frame.collect()
         if column_names(frame) is None and not isinstance(frame, Mapping):

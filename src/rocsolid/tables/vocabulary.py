@@ -47,7 +47,7 @@ class ParsedName(NamedTuple):
 def parse_name(name: str) -> ParsedName:
     """Read a name.
 
-    >>> sorted(meaning("PredictedProb_v2").kinds), meaning("猫-预测置信度").extra
+    >>> sorted(parse_name("PredictedProb_v2").kinds), parse_name("猫-预测置信度").extra
     (['pred', 'score'], ('猫',))
     """
     words = [word.casefold() for word in _TOKEN.findall(name[:200])]

@@ -101,14 +101,16 @@ class Workbook(TableReader):
         held: list[tuple[int, list[str]]] = []
         with self._open() as book:
             for numbered in self._rows(book[self._sheet]):
-                held += [numbered] * (numbered[0] > self._first)
+                if numbered[0] > self._first:
+                    held.append(numbered)
                 if len(held) > _BATCH_ROWS + header_footer.MOST_TOTAL_ROWS:
                     yield functools.partial(batch, held[:_BATCH_ROWS])
                     held, self.progress = held[_BATCH_ROWS:], numbered[0] / (1 << 20)
         for _ in range(header_footer.MOST_TOTAL_ROWS):
             if held and self._body.is_total(held[-1][1]):
                 note = f"Row {held.pop()[0]:,} sums up the rows, and is left out."
-                self.notes += [note] * (note not in self.notes)
+                if note not in self.notes:
+                    self.notes.append(note)
         yield functools.partial(batch, held)
 
 
