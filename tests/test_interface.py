@@ -16,7 +16,6 @@ import rocsolid as rs
 from rocsolid import metrics, plot
 from rocsolid.cli.commands import Format, Picture
 from rocsolid.cli.main import app
-from rocsolid.results import report as records
 from rocsolid.summaries.registry import METRICS
 
 RECORD = Path(__file__).parent / "data" / "interface.txt"
@@ -51,20 +50,24 @@ def members(name, kind):
     yield from (f"{name} is a {base}" for base in bases)
 
 
+def is_record(value):
+    """Whether it is one of the records that a Report holds, which users read but do not build."""
+    in_results = getattr(value, "__module__", "").startswith("rocsolid.results.")
+    return in_results and dataclasses.is_dataclass(value) and value not in BUILT_BY_USERS
+
+
 def python():
     for module in (rs, metrics, plot):
         for name in module.__all__:
             value, title = getattr(module, name), f"{module.__name__}.{name}"
             yield f"{title} exists"
-            if inspect.isclass(value):
+            if is_record(value):
+                lines = members(f"a report's {name}", value)
+                yield from (line for line in lines if ".rule " not in line)
+            elif inspect.isclass(value):
                 yield from members(title, value)
             elif callable(value):
                 yield from signature(title, value)
-    for name, kind in vars(records).items():
-        if dataclasses.is_dataclass(kind) and kind not in (records.ReportData, rs.Estimate):
-            yield from (
-                line for line in members(f"a report's {name}", kind) if ".rule " not in line
-            )
     for metric in METRICS.values():
         for name in (metric.name, *metric.aliases):
             yield f"metric {name}({', '.join(metric.options)}) is {metric.name}"

@@ -14,6 +14,8 @@ from rocsolid.results.table import Table
 from rocsolid.results.version import __version__
 
 if TYPE_CHECKING:
+    from rocsolid import metrics as metrics
+    from rocsolid import plot as plot
     from rocsolid.accumulate.accumulator import Accumulator
     from rocsolid.analysis.bands import band
     from rocsolid.analysis.calibration import Calibration, calibration
@@ -24,6 +26,18 @@ if TYPE_CHECKING:
     from rocsolid.engines.table import evaluate_table
     from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
+    from rocsolid.results.comparisons import Comparison, Crossing, Lead
+    from rocsolid.results.report import (
+        ClassResult,
+        Confused,
+        Finding,
+        Gate,
+        Mistake,
+        ModelResult,
+        SliceResult,
+        SliceSummary,
+        Source,
+    )
     from rocsolid.summaries.build import class_sweeps, confusion, sweep
     from rocsolid.summaries.class_sweeps import ClassSweeps
     from rocsolid.summaries.confusion import Confusion
@@ -34,11 +48,23 @@ if TYPE_CHECKING:
 _HOMES = {
     "Accumulator": "accumulate.accumulator",
     "Calibration": "analysis.calibration",
+    "ClassResult": "results.report",
     "ClassSweeps": "summaries.class_sweeps",
+    "Comparison": "results.comparisons",
+    "Confused": "results.report",
     "Confusion": "summaries.confusion",
+    "Crossing": "results.comparisons",
+    "Finding": "results.report",
+    "Gate": "results.report",
+    "Lead": "results.comparisons",
+    "Mistake": "results.report",
+    "ModelResult": "results.report",
     "MultilabelConfusion": "summaries.multilabel",
     "Ranking": "analysis.ranking",
     "Report": "report.report",
+    "SliceResult": "results.report",
+    "SliceSummary": "results.report",
+    "Source": "results.report",
     "Sweep": "summaries.sweep",
     "ThresholdChoice": "analysis.thresholds",
     "band": "analysis.bands",
@@ -58,13 +84,25 @@ _HOMES = {
 __all__ = [
     "Accumulator",
     "Calibration",
+    "ClassResult",
     "ClassSweeps",
+    "Comparison",
+    "Confused",
     "Confusion",
+    "Crossing",
     "Estimate",
+    "Finding",
+    "Gate",
     "InputError",
+    "Lead",
+    "Mistake",
+    "ModelResult",
     "MultilabelConfusion",
     "Ranking",
     "Report",
+    "SliceResult",
+    "SliceSummary",
+    "Source",
     "Sweep",
     "Table",
     "ThresholdChoice",

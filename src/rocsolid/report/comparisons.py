@@ -11,14 +11,10 @@ from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
 from rocsolid.report.study import Study
+from rocsolid.results.comparisons import Comparison, Crossing, Lead
 from rocsolid.results.errors import joined
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.report import (
-    Comparison,
-    Crossing,
-    Lead,
-    ReportData,
-)
+from rocsolid.results.report import ReportData
 from rocsolid.results.text import p_text
 from rocsolid.summaries.registry import measure
 

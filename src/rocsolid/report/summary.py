@@ -10,8 +10,9 @@ from rocsolid.report.checks import is_reversed
 from rocsolid.report.contents import RARE, compared_measures
 from rocsolid.report.metrics import baseline
 from rocsolid.report.study import Study
+from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined
-from rocsolid.results.report import Comparison, ModelResult, ReportData, Source
+from rocsolid.results.report import ModelResult, ReportData, Source
 from rocsolid.results.text import decimal, p_text, percent, span
 from rocsolid.summaries.registry import Measure
 

@@ -26,7 +26,7 @@ class RowsError(InputError):
         (count, first), message = self.found, str(self)
         message = message.replace(f"at position {first}", f"at position {positions[first]}", 1)
         return InputError(
-            message.replace(f" has {count:,} ", f" has {'at least ' * more}{count:,} ", 1)
+            message.replace(f" has {count:,} ", f" has {'at least ' if more else ''}{count:,} ", 1)
         )
 
 
@@ -74,7 +74,7 @@ def retry_with(options: Sequence[str]) -> str:
     command = (_SPELLING.get() or {}).get("")
     if command is None:
         return f" Settle it with {joined(options, 'or')}."
-    lead = "Settle it with" + " one of" * (len(options) > 1)
+    lead = "Settle it with one of" if len(options) > 1 else "Settle it with"
     return f"\n{lead}:" + "".join(f"\n  {command} {text}" for text in options)
 
 

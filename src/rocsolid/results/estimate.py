@@ -10,13 +10,28 @@ from rocsolid.results.text import decimal, percent, span
 class Estimate:
     """A metric's value with its confidence interval. `float(estimate)` gives the value.
 
-    Attributes:
-        value: The metric on the rows given; NaN where it is undefined.
-        low, high: The ends of the interval; NaN where there is none.
-        level: The interval's confidence level, such as 0.95.
-        method: The name of the method that gave the interval.
-        reason: Why the value or the interval is NaN; otherwise None.
-        bounds: Guaranteed limits on the exact value where scores were binned; otherwise None.
+    Attributes
+    ----------
+    value : float
+        The metric on the rows given; NaN where it is undefined.
+    low, high : float
+        The ends of the interval; NaN where there is none.
+    level : float or None
+        The interval's confidence level, such as 0.95.
+    method : str or None
+        The name of the method that gave the interval.
+    reason : str or None
+        Why the value or the interval is NaN.
+    bounds : (float, float) or None
+        Guaranteed limits on the exact value, where scores were binned.
+
+    Examples
+    --------
+    >>> recall = Estimate(0.8, 0.584, 0.919, 0.95, "wilson")
+    >>> recall
+    0.800 (95% CI 0.584 to 0.919, wilson)
+    >>> f"{recall:.0%}", recall.low
+    ('80%', 0.584)
     """
 
     value: float

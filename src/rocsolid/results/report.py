@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
+from rocsolid.results.comparisons import Comparison, Crossing
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.types import Array, Label
+from rocsolid.results.types import Array, Label, WeightKind
 
 Value = TypeVar("Value")
 Task = Literal["binary", "multiclass", "multilabel"]
+ThresholdSource = Literal["given", "predictions", "default", "tuned", "top class"]
 
 
 class Frozen(dict[str, Value]):
@@ -26,13 +28,16 @@ class Frozen(dict[str, Value]):
 class Rule(NamedTuple):
     """How a model's predicted classes came about.
 
-    Attributes:
-        source: "given" for the user's threshold, "predictions" for their predicted labels,
-            "default" for 0.5, "tuned" for one chosen on this data, or "top class".
-        objective: The metric that a tuned threshold was chosen for.
+    Attributes
+    ----------
+    source : {"given", "predictions", "default", "tuned", "top class"}
+        The user's threshold; their predicted labels; 0.5; a threshold chosen on this data; or the
+        class with the highest score.
+    objective : str or None
+        The metric that a tuned threshold was chosen for.
     """
 
-    source: Literal["given", "predictions", "default", "tuned", "top class"]
+    source: ThresholdSource
     threshold: float | None = None
     strict: bool = False
     lower_is_positive: bool = False
@@ -47,7 +52,17 @@ class Rule(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Confused:
-    """A true class taken for another, how often, and the share of the true class that is."""
+    """A true class that is taken for another.
+
+    Attributes
+    ----------
+    true, predicted : label
+        The two classes.
+    count : float
+        The weight of such rows.
+    share : float
+        Their share of the true class.
+    """
 
     true: Label
     predicted: Label
@@ -59,13 +74,22 @@ class Confused:
 class Mistake:
     """A row that a model got wrong.
 
-    Attributes:
-        position: Its place among the rows, from 0.
-        margin: How far the score is beyond the threshold, or beyond the true class's score.
+    Attributes
+    ----------
+    position : int
+        Its place among the rows, from 0.
+    id : label, float or None
+        Its id, if the rows have any.
+    true, predicted : label
+        Its two classes. For a multilabel row, one label and "not" that label.
+    score : float
+        The row's one score, or its score for the predicted class or the mistaken label.
+    margin : float
+        How far the score is beyond the threshold, or beyond the true class's score.
     """
 
     position: int
-    id: Any
+    id: Label | float | None
     true: Label
     predicted: Label
     score: float
@@ -74,7 +98,17 @@ class Mistake:
 
 @dataclass(frozen=True, slots=True)
 class ClassResult:
-    """One class against the rest: its true and its predicted weight, and its metrics."""
+    """One class against the rest.
+
+    Attributes
+    ----------
+    label : label
+        The class.
+    support, predicted : float
+        The weight of the rows that truly are of it, and of those predicted to be.
+    metrics : mapping of str to Estimate
+        Its precision, recall and so on, by name.
+    """
 
     label: Label
     support: float
@@ -84,7 +118,31 @@ class ClassResult:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ModelResult:
-    """One model on one set of rows. `confusion` is None where there are too many classes."""
+    """One model on one set of rows.
+
+    Attributes
+    ----------
+    name : str
+        The model.
+    confusion : ndarray of shape (n_classes, n_classes), or None
+        Rows are the truth. For multilabel rows the shape is (n_labels, 2, 2). None where there are
+        too many classes.
+    metrics : mapping of str to Estimate
+        Each metric by name.
+    classes : tuple of ClassResult
+        In the order of the report's labels. Empty beyond 100,000 over all slices.
+    most_confused : tuple of Confused
+        Of more than two classes, the heaviest cells off the diagonal. Empty for a slice.
+    mistakes : tuple of Mistake
+        The most confident ones. Empty for a slice.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> model = rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9]).models["model"]
+    >>> model.threshold, model.confusion.tolist(), model.mistakes[0].position
+    (0.5, [[2, 0], [1, 1]], 1)
+    """
 
     name: str = field(metadata={"json": ()})
     rule: Rule = field(
@@ -102,8 +160,12 @@ class ModelResult:
         return self.rule.threshold
 
     @property
-    def threshold_source(self) -> str:
-        """Where the predictions came from: see `Rule`."""
+    def threshold_source(self) -> ThresholdSource:
+        """Where the predictions came from.
+
+        "given" is the user's threshold, "predictions" their predicted labels, "default" 0.5,
+        "tuned" a threshold chosen on this data, and "top class" the class with the highest score.
+        """
         return self.rule.source
 
     @property
@@ -119,7 +181,26 @@ class ModelResult:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """Something that deserves attention: a stable code, a message, and the numbers behind it."""
+    """Something that deserves attention.
+
+    Attributes
+    ----------
+    code : str
+        Its kind, such as "auc-reversed". Codes are stable, and messages are not.
+    message : str
+        What was seen, and what to do about it.
+    model : str or None
+        The model, unless it is about the rows or about several.
+    numbers : mapping
+        The values behind the message, by name.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> finding = rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9]).findings[0]
+    >>> finding.code, finding.numbers["labels"]
+    ('too-few-rows', [0, 1])
+    """
 
     code: str
     message: str
@@ -127,35 +208,33 @@ class Finding:
     numbers: Mapping[str, Any] = field(default_factory=Frozen)
 
 
-@dataclass(frozen=True, slots=True)
-class Comparison:
-    """Model a's metric less model b's, on the same rows.
-
-    Attributes:
-        p_adjusted: The p-value after Holm's adjustment across this metric's pairs.
-        better: The better model, by the adjusted p-value; None if this data cannot tell.
-        reason: Why the difference or its interval is undefined, if it is.
-    """
-
-    a: str
-    b: str
-    metric: str
-    difference: float
-    low: float
-    high: float
-    test: str | None
-    p_value: float
-    p_adjusted: float
-    better: str | None
-    reason: str | None
-
-
 @dataclass(frozen=True, slots=True, eq=False)
 class SliceResult:
-    """The rows that have one value in the column `by`."""
+    """The rows that have one value in a slicing column.
+
+    Attributes
+    ----------
+    by : str
+        The column.
+    value : label or float
+        The value.
+    rows : int
+        How many rows have it.
+    prevalence : float or None
+        The positive class's share of them, for a report that has one.
+    models : mapping of str to ModelResult
+        Each model on these rows, at its threshold for all the rows.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> report = rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9], by={"site": list("aabb")})
+    >>> {part.value: part.models["model"].metrics["recall"].value for part in report.slices}
+    {'a': 0.0, 'b': 1.0}
+    """
 
     by: str
-    value: Any
+    value: Label | float
     rows: int
     prevalence: float | None
     models: Mapping[str, ModelResult]
@@ -163,7 +242,17 @@ class SliceResult:
 
 @dataclass(frozen=True, slots=True)
 class SliceSummary:
-    """A metric's mean and standard deviation over the `slices` where it is defined."""
+    """How one model's metric varies over the slices of a column.
+
+    Attributes
+    ----------
+    by, model, metric : str
+        The column, the model and the metric.
+    mean, sd : float
+        The mean and the sample standard deviation, each slice counting once.
+    slices : int
+        The number of slices where the metric is finite. The others are left out.
+    """
 
     by: str
     model: str
@@ -175,7 +264,32 @@ class SliceSummary:
 
 @dataclass(frozen=True, slots=True)
 class Gate:
-    """A condition applied to one number. `margin` is the room to spare; below 0, the shortfall."""
+    """A condition applied to one number.
+
+    Attributes
+    ----------
+    require : str
+        The condition, as it was written.
+    model : str
+        The model.
+    value : float
+        The number that was tested.
+    passed : bool
+        Whether the condition holds. An undefined value fails.
+    margin : float
+        The room to spare; below 0, the shortfall.
+    by, slice, label
+        The slicing column, its value and the class that the number is for, or None.
+    reason : str or None
+        Why the value is undefined, if it is.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> (gate,) = rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9], require="recall>=0.75").gates
+    >>> gate.passed, gate.margin
+    (False, -0.25)
+    """
 
     require: str
     model: str
@@ -183,34 +297,28 @@ class Gate:
     passed: bool
     margin: float
     by: str | None = None
-    slice: Any = None
+    slice: Label | float | None = None
     label: Label | None = None
     reason: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class Lead:
-    """A range of FPR in which a model's ROC curve is the higher, and the area between the two."""
-
-    model: str
-    fpr_low: float
-    fpr_high: float
-    area: float
-
-
-@dataclass(frozen=True, slots=True)
-class Crossing:
-    """How often two ROC curves cross, and the largest leads, in order of FPR."""
-
-    a: str
-    b: str
-    count: int
-    leads: tuple[Lead, ...]
-
-
-@dataclass(frozen=True, slots=True)
 class Source:
-    """Where the rows came from: the files, the columns by role, and what was done in reading."""
+    """Where the rows of a table came from.
+
+    Attributes
+    ----------
+    files : tuple of str
+        The files that were read; empty for a data frame.
+    columns : mapping of str to tuple of str
+        The columns used, by role, such as "truth" or "score".
+    skipped : tuple of str
+        The columns that were not used.
+    notes : tuple of str
+        What was inferred or done in reading.
+    dropped : int
+        The number of rows left out for lacking a value.
+    """
 
     files: tuple[str, ...] = ()
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=Frozen)
@@ -223,13 +331,32 @@ class Source:
 class ReportData:
     """Everything that a report says. Its fields, in order, are the keys of the JSON.
 
-    Attributes:
-        rows: The rows that count; a row with a frequency weight counts that many times.
-        prevalence: The positive class's share, for a report that has one.
-        restated_prevalence: The share that the metrics are restated for, if one was given.
-        weights: "sampling" or "frequency", if the rows were weighted.
-        clusters: The number of clusters, if the rows came in any.
-        verdict, headline: The report in a sentence, and the metric that it rests on.
+    Attributes
+    ----------
+    task : {"binary", "multiclass", "multilabel"}
+        The kind of problem.
+    rows : int
+        The rows that count; a row with a frequency weight counts that many times.
+    level : float
+        The confidence level of every interval and test.
+    labels : tuple of label
+        The classes, in the order of the confusion matrices.
+    positive : label or None
+        The positive class, for a report that has one.
+    prevalence, restated_prevalence : float or None
+        That class's share, and the share that the metrics are adjusted for, if one was given.
+    weights : {"sampling", "frequency"} or None
+        The kind of weights, if the rows had any.
+    clusters : int or None
+        The number of clusters, if the rows came in any.
+    verdict, headline : str
+        The report in a sentence, and the metric that it rests on.
+    models : mapping of str to ModelResult
+        Each model on all the rows.
+    comparisons, crossings, slices, slice_summaries, findings, gates : tuple
+        Of Comparison, Crossing, SliceResult, SliceSummary, Finding and Gate.
+    source : Source or None
+        How the table was read, for a report made from one.
     """
 
     task: Task
@@ -239,7 +366,7 @@ class ReportData:
     positive: Label | None
     prevalence: float | None
     restated_prevalence: float | None
-    weights: str | None
+    weights: WeightKind | None
     clusters: int | None
     verdict: str
     headline: str = field(metadata={"json": ("headline", "passed")})

@@ -1,27 +1,41 @@
 """A small read-only table of named columns."""
 
 from collections.abc import Iterator, KeysView, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rocsolid.results.errors import listed
 from rocsolid.results.text import aligned, plain, shorten
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _ROWS_SHOWN = 12
 
 
 class Table:
-    """Named NumPy columns of equal length.
+    """Named NumPy columns of equal length, which cannot be written to.
 
     A column is `table["name"]` or `table.name`; `len(table)` counts rows. pandas, Polars and
     pyarrow take a Table through the Arrow stream protocol.
+
+    Parameters
+    ----------
+    columns : dict of array-like of shape (n_rows,)
+        The columns by name, in order. A NumPy array is not copied.
+
+    Examples
+    --------
+    >>> table = Table({"threshold": [0.9, 0.4], "recall": [0.5, 1.0]})
+    >>> table.recall, len(table)
+    (array([0.5, 1. ]), 2)
     """
 
     __slots__ = ("_columns",)
 
-    def __init__(self, columns: Mapping[str, Any]) -> None:
+    def __init__(self, columns: Mapping[str, ArrayLike]) -> None:
         self._columns = {name: read_only(np.asarray(values)) for name, values in columns.items()}
 
     @property
@@ -33,13 +47,13 @@ class Table:
         """The names of the columns, so that `dict(table)` works."""
         return self._columns.keys()
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> "pd.DataFrame":
         """A copy as a pandas DataFrame."""
         import pandas as pd
 
         return pd.DataFrame(self._columns, copy=True)
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         import pyarrow as pa
 
         columns = {name: _for_arrow(values) for name, values in self._columns.items()}
@@ -66,11 +80,11 @@ class Table:
 
     def __repr__(self) -> str:
         count, half = len(self), _ROWS_SHOWN // 2
-        cut = count > _ROWS_SHOWN
-        shown = [*range(half), *range(count - half, count)] if cut else range(count)
+        abridged = count > _ROWS_SHOWN
+        shown = [*range(half), *range(count - half, count)] if abridged else range(count)
         rows = [[_cell(values[row]) for values in self._columns.values()] for row in shown]
         lines = aligned([list(self._columns), *rows], left=0)
-        if cut:
+        if abridged:
             lines.insert(half + 1, f"… {count - _ROWS_SHOWN:,} more rows")
         return "\n".join(lines)
 
