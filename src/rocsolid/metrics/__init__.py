@@ -7,22 +7,17 @@ docs/migration.md lists the differences.
 0.75
 """
 
+from rocsolid.metrics._accuracy import accuracy_score, hamming_loss, zero_one_loss
 from rocsolid.metrics._agreement import (
-    accuracy_score,
     balanced_accuracy_score,
     class_likelihood_ratios,
     cohen_kappa_score,
     confusion_matrix,
-    hamming_loss,
     matthews_corrcoef,
     multilabel_confusion_matrix,
-    zero_one_loss,
 )
 from rocsolid.metrics._areas import average_precision_score, roc_auc_score
 from rocsolid.metrics._by_class import (
-    f1_score,
-    fbeta_score,
-    jaccard_score,
     precision_recall_fscore_support,
     precision_score,
     recall_score,
@@ -43,6 +38,7 @@ from rocsolid.metrics._losses import (
     hinge_loss,
     log_loss,
 )
+from rocsolid.metrics._overlap import f1_score, fbeta_score, jaccard_score
 from rocsolid.metrics._ranks import (
     coverage_error,
     dcg_score,

@@ -1,7 +1,7 @@
 """The functions of a whole confusion matrix."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from rocsolid.kernels.moments import quotient
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._pairs import Pairs
 from rocsolid.results.errors import InputError
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, LabelsLike
 from rocsolid.summaries.averaging import over_classes
 from rocsolid.summaries.registry import Counts, measure
 
@@ -21,44 +21,39 @@ def _warn_of_one_class(size: int) -> None:
         )
 
 
-def accuracy_score(
-    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
-) -> float:
-    """The share of rows predicted wholly rightly, or without `normalize` their number."""
-    checks.flags(normalize=normalize)
-    pairs = Pairs(y_true, y_pred, sample_weight)
-    return checks.mean(pairs.wrong() == 0, pairs.weight, normalize)
-
-
-def zero_one_loss(
-    y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None
-) -> float:
-    """The share of rows with any mistake, or without `normalize` their number."""
-    checks.flags(normalize=normalize)
-    pairs = Pairs(y_true, y_pred, sample_weight)
-    return checks.mean(pairs.wrong() != 0, pairs.weight, normalize)
-
-
-def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The share of all labels that are wrong."""
-    pairs = Pairs(y_true, y_pred, sample_weight)
-    return checks.mean(pairs.wrong(), pairs.weight) / (
-        len(pairs.classes) if pairs.multilabel else 1
-    )
-
-
 def confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
-    normalize: str | None = None,
+    labels: LabelsLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    normalize: Literal["true", "pred", "all"] | None = None,
 ) -> Array:
-    """The weight of each true class (rows) by predicted class (columns).
+    """The number of rows of each true class that were given each predicted class.
 
-    `labels` picks and orders the classes. `normalize` divides by the "true" rows' totals, the
-    "pred" columns' or "all"; an empty one gives 0.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_pred : array-like of shape (n_rows,)
+        The predicted class of each row.
+    labels : array-like, optional
+        The classes to keep, in order. By default all that occur, sorted.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    normalize : {"true", "pred", "all"}, optional
+        Divide by the total of each row, of each column or of the matrix. An empty one gives 0.
+
+    Returns
+    -------
+    ndarray of shape (n_classes, n_classes)
+        Rows are the truth and columns the predictions.
+
+    Examples
+    --------
+    >>> confusion_matrix(["ham", "ham", "ham", "spam"], ["ham", "ham", "spam", "spam"])
+    array([[2, 1],
+           [0, 1]])
     """
     checks.one_of("normalize", normalize, "true", "pred", "all", None)
     matrix = Pairs(y_true, y_pred, sample_weight).matrix(labels)
@@ -70,14 +65,38 @@ def confusion_matrix(
 
 
 def multilabel_confusion_matrix(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    sample_weight: Any = None,
-    labels: Any = None,
+    sample_weight: ArrayLike | None = None,
+    labels: LabelsLike | None = None,
     samplewise: bool = False,
 ) -> Array:
-    """`[[tn, fp], [fn, tp]]` for each label, or with `samplewise` for each multilabel row."""
+    """A 2 by 2 confusion matrix for each class against the rest.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
+        The predictions, in the same form.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    labels : array-like, optional
+        The classes to report, in order; for multilabel rows, column numbers.
+    samplewise : bool, default False
+        Count over the labels of each multilabel row, and not over the rows of each label.
+
+    Returns
+    -------
+    ndarray of shape (n_labels, 2, 2), or (n_rows, 2, 2) if `samplewise`
+        Each is ``[[tn, fp], [fn, tp]]``.
+
+    Examples
+    --------
+    >>> multilabel_confusion_matrix([[1, 0], [1, 1], [0, 1]], [[1, 0], [0, 1], [0, 1]]).tolist()
+    [[[1, 0], [1, 1]], [[1, 0], [0, 2]]]
+    """
     checks.flags(samplewise=samplewise)
     pairs = Pairs(y_true, y_pred, sample_weight)
     tp, fp, fn, tn = pairs.row_counts(labels) if samplewise else pairs.counts(labels)
@@ -90,9 +109,35 @@ def multilabel_confusion_matrix(
 
 
 def balanced_accuracy_score(
-    y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    sample_weight: ArrayLike | None = None,
+    adjusted: bool = False,
 ) -> float:
-    """The mean recall of the true classes. If `adjusted`, rescaled so that guessing earns 0."""
+    """The mean recall of the true classes, so that a rare class counts as much as a common one.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_pred : array-like of shape (n_rows,)
+        The predicted class of each row.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    adjusted : bool, default False
+        Rescale so that guessing earns 0 and a perfect model 1.
+
+    Returns
+    -------
+    float
+        At most 1. Higher is better.
+
+    Examples
+    --------
+    >>> balanced_accuracy_score([0, 0, 0, 0, 1], [0, 0, 0, 1, 1])
+    0.875
+    """
     checks.flags(adjusted=adjusted)
     counts = Pairs(y_true, y_pred, sample_weight).single_label().counts(None)
     _warn_of_one_class(len(counts.tp))
@@ -104,8 +149,30 @@ def balanced_accuracy_score(
     return float(quotient(recall.mean() - chance, 1 - chance) if adjusted else recall.mean())
 
 
-def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
-    """The correlation of truth and prediction; 0 where either is constant."""
+def matthews_corrcoef(
+    y_true: ArrayLike, y_pred: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """The Matthews correlation between the true and the predicted classes.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_pred : array-like of shape (n_rows,)
+        The predicted class of each row.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        From -1 to 1; 0 where either side has only one class.
+
+    Examples
+    --------
+    >>> round(matthews_corrcoef([0, 0, 0, 1, 1, 1], [0, 0, 1, 0, 1, 1]), 3)
+    0.333
+    """
     pairs = Pairs(y_true, y_pred, sample_weight).single_label()
     _warn_of_one_class(len(pairs.classes))
     if min(len(set(codes.tolist())) for codes in pairs.cells[:2]) < 2:
@@ -114,18 +181,40 @@ def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) ->
 
 
 def cohen_kappa_score(
-    y1: Any,
-    y2: Any,
+    y1: ArrayLike,
+    y2: ArrayLike,
     *,
-    labels: Any = None,
-    weights: str | None = None,
-    sample_weight: Any = None,
+    labels: LabelsLike | None = None,
+    weights: Literal["linear", "quadratic"] | None = None,
+    sample_weight: ArrayLike | None = None,
     replace_undefined_by: float = math.nan,
 ) -> float:
-    """The agreement of two labellings beyond chance.
+    """Cohen's kappa: 1 minus the disagreement of two labellings over what chance would give.
 
-    With `weights` "linear" or "quadratic", a disagreement counts by how far apart its classes
-    are in order. Where kappa is undefined, `replace_undefined_by` is returned with a warning.
+    Parameters
+    ----------
+    y1 : array-like of shape (n_rows,)
+        One labelling of the rows.
+    y2 : array-like of shape (n_rows,)
+        Another. The two can be swapped.
+    labels : array-like, optional
+        The classes to use, in order. By default all that occur, sorted.
+    weights : {"linear", "quadratic"}, optional
+        Count a disagreement by how far apart its classes are in order, or by the square of that.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    replace_undefined_by : float, default NaN
+        What to return, with a warning, where chance alone would give no disagreement.
+
+    Returns
+    -------
+    float
+        From -1 to 1, where 0 is the agreement of chance.
+
+    Examples
+    --------
+    >>> cohen_kappa_score(["no", "no", "yes", "yes"], ["no", "yes", "yes", "yes"])
+    0.5
     """
     checks.one_of("weights", weights, "linear", "quadratic", None)
     if replace_undefined_by == replace_undefined_by:
@@ -133,16 +222,18 @@ def cohen_kappa_score(
     matrix = Pairs(y1, y2, sample_weight, ("y1", "y2")).matrix(labels).astype(np.float64)
     _warn_of_one_class(len(matrix))
     true = matrix.sum(axis=1)
-    said = matrix.sum(axis=0)
+    predicted = matrix.sum(axis=0)
     tp = matrix.diagonal()
     if weights is None:
-        counts = Counts(tp, said - tp, true - tp, true.sum() - true - said + tp)
+        counts = Counts(tp, predicted - tp, true - tp, true.sum() - true - predicted + tp)
         kappa = float(over_classes(measure("kappa")).of(counts))
     else:
         distance = np.abs(np.subtract.outer(*[np.arange(len(matrix))] * 2)) ** (
             1 + (weights == "quadratic")
         )
-        kappa = float(1 - quotient((distance * matrix).sum() * true.sum(), true @ distance @ said))
+        kappa = float(
+            1 - quotient((distance * matrix).sum() * true.sum(), true @ distance @ predicted)
+        )
     if math.isfinite(kappa):
         return kappa
     checks.undefined(
@@ -153,17 +244,40 @@ def cohen_kappa_score(
 
 
 def class_likelihood_ratios(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
-    replace_undefined_by: Any = math.nan,
+    labels: LabelsLike | None = None,
+    sample_weight: ArrayLike | None = None,
+    replace_undefined_by: float | dict[str, float] = math.nan,
 ) -> tuple[float, float]:
-    """LR+ and LR- of two classes, the second being positive.
+    """The factors by which a positive and a negative prediction multiply the odds.
 
-    Where one divides by zero, it warns and gives `replace_undefined_by`: NaN, 1, or a dict with
-    the keys "LR+" and "LR-".
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_pred : array-like of shape (n_rows,)
+        The predicted class of each row.
+    labels : array-like of shape (2,), optional
+        The negative class, then the positive. By default the greater is positive.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    replace_undefined_by : float or dict, default NaN
+        What to return, with a warning, for a ratio that divides by zero: NaN, 1, or a dict with the
+        keys "LR+" and "LR-".
+
+    Returns
+    -------
+    lr_plus : float
+        TPR / FPR.
+    lr_minus : float
+        FNR / TNR.
+
+    Examples
+    --------
+    >>> class_likelihood_ratios([0, 0, 0, 0, 1, 1, 1, 1], [0, 0, 1, 1, 0, 1, 1, 1])
+    (1.5, 0.5)
     """
     stand_ins = _stand_ins(replace_undefined_by)
     pairs = Pairs(y_true, y_pred, sample_weight).single_label()

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
 
@@ -17,8 +17,9 @@ from rocsolid.kernels.arrays import sums_by, transposed
 from rocsolid.kernels.queries import query_sums
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._curves import Binary, auc, pr_points, roc_points, warn_of_no_positives
+from rocsolid.metrics._options import AreaAverage
 from rocsolid.results.errors import InputError, listed
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike, LabelsLike
 from rocsolid.summaries.class_sweeps import ClassSweeps
 
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
@@ -62,7 +63,7 @@ def _averaged(
     scores: Scores,
     weight: Array | None,
     average: str | None,
-) -> Any:
+) -> float | FloatArray:
     """An area of each column of `scores`, averaged. `truth` is class codes or indicators."""
     rows, classes = scores.values.shape
     if truth.ndim == 2 and truth.shape != scores.values.shape:
@@ -131,24 +132,70 @@ def _zero_with_warning(values: Array) -> Array:
     return np.nan_to_num(values)
 
 
+@overload
 def roc_auc_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    average: str | None = "macro",
-    sample_weight: Any = None,
+    average: AreaAverage = ...,
+    sample_weight: ArrayLike | None = ...,
+    max_fpr: float | None = ...,
+    multi_class: Literal["raise", "ovr", "ovo"] = ...,
+    labels: LabelsLike | None = ...,
+) -> float: ...
+@overload
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: None,
+    sample_weight: ArrayLike | None = ...,
+    max_fpr: float | None = ...,
+    multi_class: Literal["raise", "ovr", "ovo"] = ...,
+    labels: LabelsLike | None = ...,
+) -> float | FloatArray: ...
+def roc_auc_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: AreaAverage | None = "macro",
+    sample_weight: ArrayLike | None = None,
     max_fpr: float | None = None,
-    multi_class: str = "raise",
-    labels: Any = None,
-) -> Any:
-    """The area under the ROC curve. Of two classes, the greater label is positive.
+    multi_class: Literal["raise", "ovr", "ovo"] = "raise",
+    labels: LabelsLike | None = None,
+) -> float | FloatArray:
+    """The area under the ROC curve: the chance that a positive outranks a negative.
 
-    Args:
-        average: For many classes or labels: "macro", "weighted", "micro", "samples", or None for
-            an array.
-        max_fpr: Give the standardised partial area up to this false positive rate.
-        multi_class: "ovr" or "ovo", which many classes need. Their rows must add up to 1.
-        labels: The sorted classes of the score columns, if the truth may lack some.
+    A tie counts as half. Of two classes, the greater label is positive.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
+        Higher for the positive class; or a column for each class, in sorted order.
+    average : {"micro", "macro", "weighted", "samples"} or None, default "macro"
+        With a column for each class: pool all the scores; take the mean over the classes, plain or
+        by their support; take it over multilabel rows; or with None report each class.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    max_fpr : float, optional
+        Give the area up to this false positive rate, standardised so that chance earns 0.5.
+    multi_class : {"raise", "ovr", "ovo"}, default "raise"
+        More than two classes need "ovr", each against the rest, or "ovo", every pair. Each row of
+        scores must then add up to 1.
+    labels : array-like of shape (n_classes,), optional
+        The sorted classes of the score columns, if the truth may lack some.
+
+    Returns
+    -------
+    float, or ndarray of shape (n_classes,) for columns of scores and no `average`
+        From 0 to 1; NaN, with a warning, if the rows are all of one class.
+
+    Examples
+    --------
+    >>> roc_auc_score([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    0.75
     """
     checks.one_of("average", average, *_AVERAGES)
     checks.one_of("multi_class", multi_class, "raise", "ovr", "ovo")
@@ -208,7 +255,7 @@ def _multiclass_auc(
     labels: Any,
     multi_class: str,
     average: str | None,
-) -> Any:
+) -> float | FloatArray:
     if scores.values.ndim != 2 or not np.allclose(
         1, np.einsum("ij->i", scores.values, dtype=np.float64)
     ):
@@ -239,17 +286,60 @@ def _multiclass_auc(
     return sweeps.roc_auc_ovo(average="weighted" if average == "weighted" else "macro")
 
 
+@overload
 def average_precision_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    average: str | None = "macro",
-    pos_label: Any = 1,
-    sample_weight: Any = None,
-) -> Any:
-    """The step sum of the precision-recall curve; 0 with a warning if no row is positive.
+    average: AreaAverage = ...,
+    pos_label: LabelLike = ...,
+    sample_weight: ArrayLike | None = ...,
+) -> float: ...
+@overload
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: None,
+    pos_label: LabelLike = ...,
+    sample_weight: ArrayLike | None = ...,
+) -> float | FloatArray: ...
+def average_precision_score(
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    average: AreaAverage | None = "macro",
+    pos_label: LabelLike = 1,
+    sample_weight: ArrayLike | None = None,
+) -> float | FloatArray:
+    """The mean, over the positives, of the precision at their scores.
 
-    `average` is as for `roc_auc_score`. Many classes are each set against the rest.
+    This is the area under the precision-recall curve in steps, with no interpolation. Many classes
+    are each set against the rest.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
+        Higher for the positive class; or a column for each class, in sorted order.
+    average : {"micro", "macro", "weighted", "samples"} or None, default "macro"
+        With a column for each class: pool all the scores; take the mean over the classes, plain or
+        by their support; take it over multilabel rows; or with None report each class.
+    pos_label : label, default 1
+        The positive one of two classes.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    float, or ndarray of shape (n_classes,) for columns of scores and no `average`
+        From 0 to 1; 0, with a warning, if no row is positive.
+
+    Examples
+    --------
+    >>> round(average_precision_score([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9]), 3)
+    0.833
     """
     checks.one_of("average", average, *_AVERAGES)
     truth = checks.target(y_true, "y_true")

@@ -1,19 +1,20 @@
-"""Precision, recall, F and Jaccard: by class, or averaged."""
+"""Precision and recall, and the averaging that they share with F and Jaccard."""
 
 import math
 from collections.abc import Collection
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
 from rocsolid.metrics import _checks as checks
+from rocsolid.metrics._options import CountAverage, ZeroDivision
 from rocsolid.metrics._pairs import Pairs
 from rocsolid.results.errors import InputError
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike, LabelsLike
 from rocsolid.summaries.registry import Counts, Measure, measure
 
 AVERAGES = ("binary", "micro", "macro", "samples", "weighted", None)
-_PRECISION, _RECALL, _JACCARD = map(measure, ("precision", "recall", "jaccard"))
+_PRECISION, _RECALL, JACCARD = map(measure, ("precision", "recall", "jaccard"))
 
 
 class Scorer:
@@ -43,7 +44,7 @@ class Scorer:
         self._zero_division = zero_division
         self._weight = {"weighted": self.support, "samples": pairs.weight}.get(average or "")
 
-    def score(self, formula: Measure, title: str, warns: bool = True) -> Any:
+    def score(self, formula: Measure, title: str, warns: bool = True) -> float | FloatArray:
         """An array by class; or, with an average, a float."""
         values = formula.of(self._counts)
         if (missing := ~np.isfinite(values)).any():
@@ -77,7 +78,7 @@ class Scorer:
             self.f(beta, "f-score" in warn_for),
         )
 
-    def f(self, beta: float, warns: bool = True) -> Any:
+    def f(self, beta: float, warns: bool = True) -> float | FloatArray:
         """F, which is precision at a beta of 0 and recall at infinity."""
         checks.within("beta", beta, 0)
         formula = (
@@ -101,104 +102,220 @@ def _binary_label(pairs: Pairs, pos_label: Any) -> Any:
     return pos_label
 
 
+@overload
 def precision_recall_fscore_support(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    beta: float = ...,
+    labels: LabelsLike | None = ...,
+    pos_label: LabelLike | None = ...,
+    average: None = ...,
+    warn_for: Collection[str] = ...,
+    sample_weight: ArrayLike | None = ...,
+    zero_division: ZeroDivision = ...,
+) -> tuple[FloatArray, FloatArray, FloatArray, Array]: ...
+@overload
+def precision_recall_fscore_support(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    beta: float = ...,
+    labels: LabelsLike | None = ...,
+    pos_label: LabelLike | None = ...,
+    average: CountAverage,
+    warn_for: Collection[str] = ...,
+    sample_weight: ArrayLike | None = ...,
+    zero_division: ZeroDivision = ...,
+) -> tuple[float, float, float, None]: ...
+def precision_recall_fscore_support(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
     beta: float = 1.0,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = None,
-    warn_for: Collection[str] = ("precision", "recall", "f-score"),
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> tuple[Any, Any, Any, Array | None]:
-    """Precision, recall, F and support: arrays by class, or with an average three floats and None.
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = 1,
+    average: CountAverage | None = None,
+    warn_for: Collection[str] = (
+        "precision",
+        "recall",
+        "f-score",
+    ),
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> tuple[float | FloatArray, float | FloatArray, float | FloatArray, Array | None]:
+    """Precision, recall, F and support, from one count of the rows.
 
-    Args:
-        beta: How many times as much as precision recall counts in F.
-        labels: The classes to report or average over; column numbers for multilabel rows.
-        pos_label: The class that `average="binary"` reports.
-        average: "binary", "micro", "macro", "weighted", "samples" (over multilabel rows) or None.
-        warn_for: The metrics to warn of when they are undefined.
-        zero_division: An undefined value's stand-in: 0, 1, NaN (left out of averages), or
-            "warn" for 0 with a warning.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
+        The predictions, in the same form.
+    beta : float, default 1.0
+        How many times as much recall matters as precision.
+    labels : array-like, optional
+        The classes to report or to average over; for multilabel rows, column numbers.
+    pos_label : label, default 1
+        The class that "binary" reports.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, optional
+        Report one class; pool the counts of all; take the mean over the classes, plain or by their
+        support; take it over multilabel rows; or with None report each class.
+    warn_for : collection of {"precision", "recall", "f-score"}
+        The metrics to warn of when they are undefined. By default, all three.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    zero_division : {"warn", 0, 1, NaN}, default "warn"
+        What stands in for 0 / 0. "warn" is 0 with a warning, and averages leave NaN out.
+
+    Returns
+    -------
+    precision, recall, f : float, or ndarray of shape (n_classes,) if `average` is None
+        Each from 0 to 1.
+    support : ndarray of shape (n_classes,) or None
+        The weight of each class's true rows; None with an average.
+
+    Examples
+    --------
+    >>> _, recall, _, support = precision_recall_fscore_support([0, 0, 1, 1], [0, 1, 1, 1])
+    >>> recall, support
+    (array([0.5, 1. ]), array([2, 2]))
     """
     scorer = Scorer(Pairs(y_true, y_pred, sample_weight), labels, pos_label, average, zero_division)
     return *scorer.three(beta, warn_for), scorer.support if average is None else None
 
 
+@overload
 def precision_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
-    """TP / (TP + FP). The options are those of `precision_recall_fscore_support`."""
+    labels: LabelsLike | None = ...,
+    pos_label: LabelLike | None = ...,
+    average: CountAverage = ...,
+    sample_weight: ArrayLike | None = ...,
+    zero_division: ZeroDivision = ...,
+) -> float: ...
+@overload
+def precision_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: LabelsLike | None = ...,
+    pos_label: LabelLike | None = ...,
+    average: None,
+    sample_weight: ArrayLike | None = ...,
+    zero_division: ZeroDivision = ...,
+) -> FloatArray: ...
+def precision_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = 1,
+    average: CountAverage | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | FloatArray:
+    """The share of the rows predicted positive that truly are: TP / (TP + FP).
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
+        The predictions, in the same form.
+    labels : array-like, optional
+        The classes to report or to average over; for multilabel rows, column numbers.
+    pos_label : label, default 1
+        The class that "binary" reports.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default "binary"
+        Report one class; pool the counts of all; take the mean over the classes, plain or by their
+        support; take it over multilabel rows; or with None report each class.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    zero_division : {"warn", 0, 1, NaN}, default "warn"
+        What stands in for 0 / 0. "warn" is 0 with a warning, and averages leave NaN out.
+
+    Returns
+    -------
+    float, or ndarray of shape (n_classes,) if `average` is None
+        From 0 to 1. Higher is better.
+
+    Examples
+    --------
+    >>> precision_score([0, 1, 1, 1, 1], [1, 1, 0, 0, 0])
+    0.5
+    >>> precision_score(["a", "b", "b", "c"], ["a", "b", "c", "c"], average=None)
+    array([1. , 1. , 0.5])
+    """
     pairs = Pairs(y_true, y_pred, sample_weight)
     return Scorer(pairs, labels, pos_label, average, zero_division).score(_PRECISION, "Precision")
 
 
+@overload
 def recall_score(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
-    """TP / (TP + FN). The options are those of `precision_recall_fscore_support`."""
+    labels: LabelsLike | None = ...,
+    pos_label: LabelLike | None = ...,
+    average: CountAverage = ...,
+    sample_weight: ArrayLike | None = ...,
+    zero_division: ZeroDivision = ...,
+) -> float: ...
+@overload
+def recall_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: LabelsLike | None = ...,
+    pos_label: LabelLike | None = ...,
+    average: None,
+    sample_weight: ArrayLike | None = ...,
+    zero_division: ZeroDivision = ...,
+) -> FloatArray: ...
+def recall_score(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = 1,
+    average: CountAverage | None = "binary",
+    sample_weight: ArrayLike | None = None,
+    zero_division: ZeroDivision = "warn",
+) -> float | FloatArray:
+    """The share of the truly positive rows that are found: TP / (TP + FN).
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
+        The predictions, in the same form.
+    labels : array-like, optional
+        The classes to report or to average over; for multilabel rows, column numbers.
+    pos_label : label, default 1
+        The class that "binary" reports.
+    average : {"binary", "micro", "macro", "weighted", "samples"} or None, default "binary"
+        Report one class; pool the counts of all; take the mean over the classes, plain or by their
+        support; take it over multilabel rows; or with None report each class.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    zero_division : {"warn", 0, 1, NaN}, default "warn"
+        What stands in for 0 / 0. "warn" is 0 with a warning, and averages leave NaN out.
+
+    Returns
+    -------
+    float, or ndarray of shape (n_classes,) if `average` is None
+        From 0 to 1. Higher is better.
+
+    Examples
+    --------
+    >>> recall_score([0, 1, 1, 1, 1], [1, 1, 0, 0, 0])
+    0.25
+    >>> recall_score(["a", "b", "b", "c"], ["a", "b", "c", "c"], average=None)
+    array([1. , 0.5, 1. ])
+    """
     pairs = Pairs(y_true, y_pred, sample_weight)
     return Scorer(pairs, labels, pos_label, average, zero_division).score(_RECALL, "Recall")
-
-
-def f1_score(
-    y_true: Any,
-    y_pred: Any,
-    *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
-    """2TP / (2TP + FP + FN). The options are those of `precision_recall_fscore_support`."""
-    pairs = Pairs(y_true, y_pred, sample_weight)
-    return Scorer(pairs, labels, pos_label, average, zero_division).f(1)
-
-
-def fbeta_score(
-    y_true: Any,
-    y_pred: Any,
-    *,
-    beta: float,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
-    """F for any `beta`. The options are those of `precision_recall_fscore_support`."""
-    pairs = Pairs(y_true, y_pred, sample_weight)
-    return Scorer(pairs, labels, pos_label, average, zero_division).f(beta)
-
-
-def jaccard_score(
-    y_true: Any,
-    y_pred: Any,
-    *,
-    labels: Any = None,
-    pos_label: Any = 1,
-    average: str | None = "binary",
-    sample_weight: Any = None,
-    zero_division: Any = "warn",
-) -> Any:
-    """TP / (TP + FP + FN). The options are those of `precision_recall_fscore_support`."""
-    pairs = Pairs(y_true, y_pred, sample_weight)
-    return Scorer(pairs, labels, pos_label, average, zero_division).score(_JACCARD, "Jaccard")

@@ -16,7 +16,7 @@ from rocsolid.kernels.moments import quotient
 from rocsolid.kernels.ordering import order_rows
 from rocsolid.metrics import _checks as checks
 from rocsolid.results.errors import InputError, listed
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike
 from rocsolid.summaries.sweep import Sweep
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -43,7 +43,7 @@ class Binary(NamedTuple):
         weight = checks.weights(sample_weight, rows)
         return cls(is_class(truth, checks.positive_class(truth.classes, pos_label)), scores, weight)
 
-    def weighed(self) -> "Binary":
+    def without_zero_weights(self) -> "Binary":
         """Without the rows of zero weight."""
         if self.weight is None or self.weight.all():
             return self
@@ -53,7 +53,7 @@ class Binary(NamedTuple):
     def sweep(self) -> Sweep | None:
         """The Sweep, unless a weight is negative or none is left."""
         positive, scores, weight = (
-            self.weighed() if self.weight is None or self.weight.any() else self
+            self.without_zero_weights() if self.weight is None or self.weight.any() else self
         )
         if weight is not None and weight.min() <= 0:
             return None
@@ -66,7 +66,7 @@ class Binary(NamedTuple):
             thresholds, tp, fp = sweep._levels()
             return fp.astype(np.float64), tp.astype(np.float64), thresholds
         # One running total over all rows: which points count as collinear hangs on its rounding.
-        positive, scores, weight = self.weighed()
+        positive, scores, weight = self.without_zero_weights()
         assert weight is not None
         order, last = order_rows(scores.values, codec_for(*scores, False))
         weight = arrays.gathered(weight, order).astype(np.float64, copy=False)
@@ -93,9 +93,36 @@ def _once_positional(function: Function) -> Function:
 
 @_once_positional
 def confusion_matrix_at_thresholds(
-    y_true: Any, y_score: Any, *, pos_label: Any = None, sample_weight: Any = None
-) -> tuple[Array, Array, Array, Array, Array]:
-    """TN, FP, FN, TP and the threshold at each distinct score, highest first, under `>=`."""
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    *,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
+) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray, Array]:
+    """The four counts of the confusion matrix at each distinct score.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_score : array-like of shape (n_rows,)
+        Higher for the positive class. A score at or above a threshold is predicted positive.
+    pos_label : label, optional
+        The positive class. It may be left out where the classes are 0 and 1, or -1 and 1.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    tn, fp, fn, tp, thresholds : ndarray of shape (n_thresholds,)
+        From the highest threshold down.
+
+    Examples
+    --------
+    >>> tn, fp, fn, tp, thresholds = confusion_matrix_at_thresholds([0, 1, 1], [0.2, 0.2, 0.9])
+    >>> fp, tp, thresholds
+    (array([0., 1.]), array([1., 2.]), array([0.9, 0.2]))
+    """
     fp, tp, thresholds = Binary.of(y_true, y_score, pos_label, sample_weight).levels()
     return fp[-1] - fp, fp, tp[-1] - tp, tp, thresholds
 
@@ -132,16 +159,38 @@ def roc_points(rows: Binary, drop_intermediate: bool) -> tuple[Array, Array, Arr
 
 
 def roc_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = True,
-) -> tuple[Array, Array, Array]:
-    """FPR, TPR and thresholds, from an infinite threshold down.
+) -> tuple[FloatArray, FloatArray, Array]:
+    """The false and true positive rates at each threshold.
 
-    `drop_intermediate` leaves out each point that lies midway between its neighbours.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_score : array-like of shape (n_rows,)
+        Higher for the positive class. A score at or above a threshold is predicted positive.
+    pos_label : label, optional
+        The positive class. It may be left out where the classes are 0 and 1, or -1 and 1.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    drop_intermediate : bool, default True
+        Leave out each point that lies midway between its neighbours.
+
+    Returns
+    -------
+    fpr, tpr, thresholds : ndarray of shape (n_points,)
+        From an infinite threshold, which flags nothing, down.
+
+    Examples
+    --------
+    >>> fpr, tpr, thresholds = roc_curve([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> tpr
+    array([0. , 0.5, 0.5, 1. , 1. ])
     """
     checks.flags(drop_intermediate=drop_intermediate)
     return roc_points(Binary.of(y_true, y_score, pos_label, sample_weight), drop_intermediate)
@@ -164,29 +213,77 @@ def warn_of_no_positives() -> None:
 
 
 def precision_recall_curve(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
-) -> tuple[Array, Array, Array]:
-    """Precision, recall and thresholds, lowest first. The first two end on an extra (1, 0).
+) -> tuple[FloatArray, FloatArray, Array]:
+    """The precision and recall at each threshold.
 
-    `drop_intermediate` leaves out the inner points of each run of equal recall.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_score : array-like of shape (n_rows,)
+        Higher for the positive class. A score at or above a threshold is predicted positive.
+    pos_label : label, optional
+        The positive class. It may be left out where the classes are 0 and 1, or -1 and 1.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    drop_intermediate : bool, default False
+        Leave out the inner points of each run of equal recall.
+
+    Returns
+    -------
+    precision, recall : ndarray of shape (n_thresholds + 1,)
+        They end on an extra point, of precision 1 and recall 0, that has no threshold.
+    thresholds : ndarray of shape (n_thresholds,)
+        Rising.
+
+    Examples
+    --------
+    >>> precision, recall, thresholds = precision_recall_curve([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> recall
+    array([1. , 1. , 0.5, 0.5, 0. ])
     """
     checks.flags(drop_intermediate=drop_intermediate)
     return pr_points(Binary.of(y_true, y_score, pos_label, sample_weight), drop_intermediate)
 
 
 def det_curve(
-    y_true: Any,
-    y_score: Any,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
     drop_intermediate: bool = False,
-) -> tuple[Array, Array, Array]:
-    """FPR, FNR and thresholds, from where nothing is missed to where no alarm is false."""
+) -> tuple[FloatArray, FloatArray, Array]:
+    """The detection error trade-off: the two error rates at each threshold.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_score : array-like of shape (n_rows,)
+        Higher for the positive class. A score at or above a threshold is predicted positive.
+    pos_label : label, optional
+        The positive class. It may be left out where the classes are 0 and 1, or -1 and 1.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    drop_intermediate : bool, default False
+        Leave out the inner points of each run of equal false negative rate.
+
+    Returns
+    -------
+    fpr, fnr, thresholds : ndarray of shape (n_points,)
+        From where nothing is missed up to where no alarm is false.
+
+    Examples
+    --------
+    >>> det_curve([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    (array([0.5, 0.5, 0. ]), array([0. , 0.5, 0.5]), array([0.3, 0.6, 0.9]))
+    """
     checks.flags(drop_intermediate=drop_intermediate)
     truth = checks.column(y_true, "y_true")
     rows = Binary.of(truth, y_score, pos_label, sample_weight)
@@ -204,8 +301,26 @@ def det_curve(
     )
 
 
-def auc(x: Any, y: Any) -> float:
-    """The area under a curve by trapezoids. `x` must only rise or only fall."""
+def auc(x: ArrayLike, y: ArrayLike) -> float:
+    """The area under any curve, by trapezoids.
+
+    Parameters
+    ----------
+    x : array-like of shape (n_points,)
+        Two or more positions, which only rise or only fall.
+    y : array-like of shape (n_points,)
+        The height at each.
+
+    Returns
+    -------
+    float
+        The same whichever way `x` runs.
+
+    Examples
+    --------
+    >>> auc([0, 0.5, 1], [0, 1, 1])
+    0.75
+    """
     x, y = as_numbers(x, "x"), as_numbers(y, "y")
     if x.shape != y.shape or len(x) < 2:
         raise InputError(
@@ -228,16 +343,42 @@ def auc(x: Any, y: Any) -> float:
 
 
 def metric_at_thresholds(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     metric_func: Callable[..., Any],
     *,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     metric_params: Mapping[str, Any] | None = None,
 ) -> tuple[Array, Array]:
-    """`metric_func(y_true, y_score >= threshold)` at each distinct score, and those, highest first.
+    """Any metric of predicted labels, at each distinct score.
 
     For a metric that rocsolid knows, `Sweep.table` gives the same without a call per threshold.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_score : array-like of shape (n_rows,)
+        Higher for the positive class. A score at or above a threshold is predicted positive.
+    metric_func : callable
+        Called with the truth and the predictions, as 0 and 1, and with any `sample_weight`.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    metric_params : dict, optional
+        More keywords for `metric_func`.
+
+    Returns
+    -------
+    values : ndarray of shape (n_thresholds, ...)
+        What each call returned.
+    thresholds : ndarray of shape (n_thresholds,)
+        Falling.
+
+    Examples
+    --------
+    >>> from rocsolid.metrics import recall_score
+    >>> metric_at_thresholds([0, 1, 1], [0.2, 0.2, 0.9], recall_score)
+    (array([0.5, 1. ]), array([0.9, 0.2]))
     """
     if not callable(metric_func):
         raise checks.OptionError(

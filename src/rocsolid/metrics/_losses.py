@@ -4,7 +4,7 @@ import copy
 import functools
 import math
 from collections.abc import Callable, Sized
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from rocsolid.kernels.arrays import sums_by
 from rocsolid.kernels.moments import quotient
 from rocsolid.metrics import _checks as checks
 from rocsolid.results.errors import InputError, listed
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, LabelLike, LabelsLike
 from rocsolid.summaries.probabilities import EPSILON, Probabilities
 from rocsolid.summaries.row_means import RowMean
 
@@ -175,17 +175,40 @@ def _renamed(y_proba: Any, y_pred: Any) -> Any:
 
 
 def log_loss(
-    y_true: Any,
-    y_proba: Any = None,
+    y_true: ArrayLike,
+    y_proba: ArrayLike | None = None,
     *,
     normalize: bool = True,
-    sample_weight: Any = None,
-    labels: Any = None,
-    y_pred: Any = _UNSET,
+    sample_weight: ArrayLike | None = None,
+    labels: LabelsLike | None = None,
+    y_pred: ArrayLike = _UNSET,
 ) -> float:
-    """The mean, or the sum, of minus the log of each true class's probability.
+    """The cross-entropy: the mean of minus the natural log of each true class's probability.
 
-    The columns are the sorted classes; a single column is for the greater of two.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A class for each row, or a matrix of 0 and 1.
+    y_proba : array-like of shape (n_rows,) or (n_rows, n_classes), optional
+        A column for each class, in sorted order; or one, for the greater of two classes.
+    normalize : bool, default True
+        If False, give the sum and not the mean.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    labels : array-like of shape (n_classes,), optional
+        The classes, if the truth may lack some.
+    y_pred : array-like, optional
+        The old name of `y_proba`. It warns.
+
+    Returns
+    -------
+    float
+        0 or more, and finite: probabilities are clipped at their type's epsilon. Lower is better.
+
+    Examples
+    --------
+    >>> round(log_loss([0, 1, 1, 0], [0.1, 0.9, 0.6, 0.4]), 3)
+    0.308
     """
     checks.flags(normalize=normalize)
     rows = Forecasts(y_true, _renamed(y_proba, y_pred), sample_weight, labels)
@@ -193,18 +216,40 @@ def log_loss(
 
 
 def brier_score_loss(
-    y_true: Any,
-    y_proba: Any,
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
     *,
-    sample_weight: Any = None,
-    pos_label: Any = None,
-    labels: Any = None,
-    scale_by_half: bool | str = "auto",
+    sample_weight: ArrayLike | None = None,
+    pos_label: LabelLike | None = None,
+    labels: LabelsLike | None = None,
+    scale_by_half: bool | Literal["auto"] = "auto",
 ) -> float:
     """The mean squared error of the probabilities, summed over the classes.
 
-    It is halved for two classes unless `scale_by_half` says otherwise. A single column is for
-    `pos_label`, which by default is 1 or else the greater number.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A class for each row, or a matrix of 0 and 1.
+    y_proba : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A column for each class, in sorted order; or one, for `pos_label`.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    pos_label : label, optional
+        The class that a single column is for. By default 1, or else the greater number.
+    labels : array-like of shape (n_classes,), optional
+        The classes, if the truth may lack some.
+    scale_by_half : bool or "auto", default "auto"
+        Whether to halve the sum. "auto" does so for two classes.
+
+    Returns
+    -------
+    float
+        From 0 to 2, or to 1 if halved. Lower is better.
+
+    Examples
+    --------
+    >>> round(brier_score_loss([0, 1, 1, 0], [0.1, 0.9, 0.6, 0.4]), 3)
+    0.085
     """
     checks.one_of("scale_by_half", scale_by_half, "auto", True, False)
     rows = Forecasts(y_true, y_proba, sample_weight, labels, pos_label, True)
@@ -222,14 +267,38 @@ def _is_one_row(y_true: Any, y_proba: Any) -> bool:
 
 
 def d2_log_loss_score(
-    y_true: Any,
-    y_proba: Any = None,
+    y_true: ArrayLike,
+    y_proba: ArrayLike | None = None,
     *,
-    sample_weight: Any = None,
-    labels: Any = None,
-    y_pred: Any = _UNSET,
+    sample_weight: ArrayLike | None = None,
+    labels: LabelsLike | None = None,
+    y_pred: ArrayLike = _UNSET,
 ) -> float:
-    """The share of log loss saved over always forecasting the classes' shares."""
+    """The share of log loss saved over always forecasting the classes' shares.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A class for each row, or a matrix of 0 and 1.
+    y_proba : array-like of shape (n_rows,) or (n_rows, n_classes), optional
+        A column for each class, in sorted order; or one, for the greater of two classes.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    labels : array-like of shape (n_classes,), optional
+        The classes, if the truth may lack some.
+    y_pred : array-like, optional
+        The old name of `y_proba`. It warns.
+
+    Returns
+    -------
+    float
+        1 for a perfect model, 0 for one that knows nothing, and negative for a worse one.
+
+    Examples
+    --------
+    >>> round(d2_log_loss_score([0, 1, 1, 0], [0.1, 0.9, 0.6, 0.4]), 3)
+    0.556
+    """
     y_proba = _renamed(y_proba, y_pred)
     if _is_one_row(y_true, y_proba):
         return math.nan
@@ -238,14 +307,38 @@ def d2_log_loss_score(
 
 
 def d2_brier_score(
-    y_true: Any,
-    y_proba: Any,
+    y_true: ArrayLike,
+    y_proba: ArrayLike,
     *,
-    sample_weight: Any = None,
-    pos_label: Any = None,
-    labels: Any = None,
+    sample_weight: ArrayLike | None = None,
+    pos_label: LabelLike | None = None,
+    labels: LabelsLike | None = None,
 ) -> float:
-    """The share of Brier score saved over always forecasting the classes' shares."""
+    """The share of Brier score saved over always forecasting the classes' shares.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A class for each row, or a matrix of 0 and 1.
+    y_proba : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A column for each class, in sorted order; or one, for `pos_label`.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    pos_label : label, optional
+        The class that a single column is for. By default 1, or else the greater number.
+    labels : array-like of shape (n_classes,), optional
+        The classes, if the truth may lack some.
+
+    Returns
+    -------
+    float
+        1 for a perfect model, 0 for one that knows nothing, and negative for a worse one.
+
+    Examples
+    --------
+    >>> round(d2_brier_score([0, 1, 1, 0], [0.1, 0.9, 0.6, 0.4]), 3)
+    0.66
+    """
     if _is_one_row(y_true, y_proba):
         return math.nan
     rows = Forecasts(y_true, y_proba, sample_weight, labels, pos_label, True)
@@ -253,12 +346,37 @@ def d2_brier_score(
 
 
 def hinge_loss(
-    y_true: Any, pred_decision: Any, *, labels: Any = None, sample_weight: Any = None
+    y_true: ArrayLike,
+    pred_decision: ArrayLike,
+    *,
+    labels: LabelsLike | None = None,
+    sample_weight: ArrayLike | None = None,
 ) -> float:
     """The mean shortfall of each row's margin from 1.
 
     With two classes the margin is the decision value, signed by the truth. With more, it is the
-    true class's value less the best other's, the columns being the sorted classes.
+    true class's value less the best other's.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    pred_decision : array-like of shape (n_rows,) or (n_rows, n_classes)
+        Positive for the greater of two classes; or a column for each of more, in sorted order.
+    labels : array-like of shape (n_classes,), optional
+        The classes, if the truth may lack some.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        0 or more. Lower is better.
+
+    Examples
+    --------
+    >>> hinge_loss([0, 1, 1], [-2.0, 0.5, 0.0])
+    0.5
     """
     truth = checks.column(y_true, "y_true")
     classes = sorted(set(truth.classes if labels is None else checks.label_list(labels)))

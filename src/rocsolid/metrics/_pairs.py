@@ -28,17 +28,23 @@ class Pairs:
         sample_weight: Any,
         names: tuple[str, str] = ("y_true", "y_pred"),
     ) -> None:
-        true, said = target(y_true, names[0]), target(y_pred, names[1])
-        check_length(names[1], rows_in(said), rows_in(true), names[0])
+        true, predicted = target(y_true, names[0]), target(y_pred, names[1])
+        check_length(names[1], rows_in(predicted), rows_in(true), names[0])
         self.weight = weights(sample_weight, rows_in(true))
         self.multilabel = not isinstance(true, Labels)
         self.classes: list[Any]
-        if isinstance(true, Labels) and isinstance(said, Labels):
-            check_same_type(names[0], true.classes[0], names[1], said.classes[0])
-            self.classes = sorted({*true.classes, *said.classes})
+        if isinstance(true, Labels) and isinstance(predicted, Labels):
+            check_same_type(names[0], true.classes[0], names[1], predicted.classes[0])
+            self.classes = sorted({*true.classes, *predicted.classes})
             self.true_classes = true.classes
-            self.truth, self.predicted = (codes_in(side, self.classes, "") for side in (true, said))
-        elif isinstance(true, Labels) or isinstance(said, Labels) or true.shape != said.shape:
+            self.truth, self.predicted = (
+                codes_in(side, self.classes, "") for side in (true, predicted)
+            )
+        elif (
+            isinstance(true, Labels)
+            or isinstance(predicted, Labels)
+            or true.shape != predicted.shape
+        ):
             raise InputError(
                 f"{names[0]} and {names[1]} differ in shape. Give both as one label per row, or "
                 "both as matrices with the same columns."
@@ -46,7 +52,7 @@ class Pairs:
         else:
             self.classes = list(range(true.shape[1]))
             self.truth = true
-            self.predicted = said
+            self.predicted = predicted
         self._floats = any(
             getattr(getattr(y, "dtype", None), "kind", "") == "f"
             or (isinstance(y, list) and isinstance(y[0], float))
@@ -117,8 +123,8 @@ class Pairs:
         if not self.multilabel:
             raise InputError("Counts by sample are for multilabel rows. Ask for another average.")
         at = slice(None) if labels is None else self.places(labels)
-        true, said = self.truth[:, at], self.predicted[:, at]
-        tp, positives, flagged = (row_sums(cells) for cells in (true & said, true, said))
+        true, predicted = self.truth[:, at], self.predicted[:, at]
+        tp, positives, flagged = (row_sums(cells) for cells in (true & predicted, true, predicted))
         return Counts(tp, flagged - tp, positives - tp, true.shape[1] - positives - flagged + tp)
 
     def wrong(self) -> Array:

@@ -14,7 +14,7 @@ from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._areas import sorted_classes
 from rocsolid.metrics._pairs import row_sums
 from rocsolid.results.errors import InputError
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, LabelsLike
 
 
 def _matrices(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[Scores, Scores, Array | None]:
@@ -53,8 +53,30 @@ def _over_labels(
     )
 
 
-def coverage_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
-    """How far down a row's ranking one must go, on average, to reach all its true labels."""
+def coverage_error(
+    y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """How far down a row's ranking one must go, on average, to reach all its true labels.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows, n_labels)
+        1 where a row has a label, and 0 elsewhere.
+    y_score : array-like of shape (n_rows, n_labels)
+        Higher for the labels that a row more likely has.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        At best, the mean number of true labels. Tied labels all take the last of their places.
+
+    Examples
+    --------
+    >>> coverage_error([[1, 0, 0], [0, 1, 0]], [[0.9, 0.2, 0.1], [0.7, 0.5, 0.3]])
+    1.5
+    """
 
     def depth(ties: Ties) -> Array:
         deepest = np.zeros(len(ties.first_rows))
@@ -67,9 +89,30 @@ def coverage_error(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> f
 
 
 def label_ranking_average_precision_score(
-    y_true: Any, y_score: Any, *, sample_weight: Any = None
+    y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
 ) -> float:
-    """The mean of each row's average precision over its labels. A row with none earns 1."""
+    """The mean of each row's average precision over its labels. A row with none earns 1.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows, n_labels)
+        1 where a row has a label, and 0 elsewhere.
+    y_score : array-like of shape (n_rows, n_labels)
+        Higher for the labels that a row more likely has.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Higher is better.
+
+    Examples
+    --------
+    >>> scores = [[0.9, 0.2, 0.1], [0.7, 0.5, 0.3]]
+    >>> label_ranking_average_precision_score([[1, 0, 0], [0, 1, 0]], scores)
+    0.75
+    """
 
     def summed(ties: Ties) -> Array:
         steps = ties.steps()
@@ -79,8 +122,30 @@ def label_ranking_average_precision_score(
     return checks.mean(np.where(relevant > 0, quotient(sums, relevant), 1.0), weight)
 
 
-def label_ranking_loss(y_true: Any, y_score: Any, *, sample_weight: Any = None) -> float:
-    """The mean share of a row's (true, other) label pairs that are out of order or tied."""
+def label_ranking_loss(
+    y_true: ArrayLike, y_score: ArrayLike, *, sample_weight: ArrayLike | None = None
+) -> float:
+    """The mean share of a row's (true, other) label pairs that are out of order or tied.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows, n_labels)
+        1 where a row has a label, and 0 elsewhere.
+    y_score : array-like of shape (n_rows, n_labels)
+        Higher for the labels that a row more likely has.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+
+    Returns
+    -------
+    float
+        From 0 to 1. Lower is better.
+
+    Examples
+    --------
+    >>> label_ranking_loss([[1, 0, 0], [0, 1, 0]], [[0.9, 0.2, 0.1], [0.7, 0.5, 0.3]])
+    0.25
+    """
 
     def wrong(ties: Ties) -> Array:
         steps = ties.steps()
@@ -115,17 +180,40 @@ def _gains(truth: Scores, scores: Scores, k: int | None, base: float, ignore_tie
 
 
 def dcg_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     k: int | None = None,
     log_base: float = 2,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     ignore_ties: bool = False,
 ) -> float:
-    """The mean over rows of the top `k` items' gains, each divided by log(1 + its place).
+    """Discounted cumulative gain: the mean over rows of the sum of gain / log(1 + place).
 
-    Tied items share their places, unless `ignore_ties` lets the sort order them.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows, n_items)
+        The gain, or relevance, of each item. A row is one query.
+    y_score : array-like of shape (n_rows, n_items)
+        What each row's items are ranked by, highest first.
+    k : int, optional
+        Count only the first `k` places.
+    log_base : float, default 2
+        The base of that logarithm.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    ignore_ties : bool, default False
+        Let the sort order tied items, which otherwise share their places.
+
+    Returns
+    -------
+    float
+        In the units of the gains. Higher is better.
+
+    Examples
+    --------
+    >>> round(dcg_score([[3, 0, 2]], [[0.9, 0.5, 0.1]]), 3)
+    4.0
     """
     checks.within("log_base", log_base, 5e-324)
     truth, scores, weight = _matrices(y_true, y_score, sample_weight)
@@ -133,14 +221,38 @@ def dcg_score(
 
 
 def ndcg_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     k: int | None = None,
-    sample_weight: Any = None,
+    sample_weight: ArrayLike | None = None,
     ignore_ties: bool = False,
 ) -> float:
-    """As `dcg_score`, with each row's divided by the best it could be. A row of no gain earns 0."""
+    """As `dcg_score`, with each row's sum divided by the best that it could be.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows, n_items)
+        The gain, or relevance, of each item. A row is one query.
+    y_score : array-like of shape (n_rows, n_items)
+        What each row's items are ranked by, highest first.
+    k : int, optional
+        Count only the first `k` places.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    ignore_ties : bool, default False
+        Let the sort order tied items, which otherwise share their places.
+
+    Returns
+    -------
+    float
+        From 0 to 1. A row with no gain earns 0, and a negative gain is refused.
+
+    Examples
+    --------
+    >>> round(ndcg_score([[3, 0, 2]], [[0.9, 0.5, 0.1]]), 3)
+    0.939
+    """
     truth, scores, weight = _matrices(y_true, y_score, sample_weight)
     if truth.low < 0:
         raise InputError(
@@ -151,18 +263,42 @@ def ndcg_score(
 
 
 def top_k_accuracy_score(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
     k: int = 2,
     normalize: bool = True,
-    sample_weight: Any = None,
-    labels: Any = None,
+    sample_weight: ArrayLike | None = None,
+    labels: LabelsLike | None = None,
 ) -> float:
-    """The share, or the number, of rows whose class is among the `k` best scores.
+    """The share of rows whose true class is among the `k` with the highest scores.
 
-    Of tied scores the later column wins. One score per row is cut above 0.5 if all lie from 0 to
-    1, and otherwise above 0. `labels` are the sorted classes of the columns.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        The true class of each row.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A column for each class, in sorted order; of tied scores the later column wins. For two
+        classes, one score, whose threshold is 0.5 if all lie from 0 to 1 and otherwise 0.
+    k : int, default 2
+        How many guesses a row gets.
+    normalize : bool, default True
+        If False, give the weighted number of such rows and not their share.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    labels : array-like of shape (n_classes,), optional
+        The sorted classes of the score columns, if the truth may lack some.
+
+    Returns
+    -------
+    float
+        From 0 to 1, or a count. Higher is better.
+
+    Examples
+    --------
+    >>> scores = [[0.6, 0.3, 0.1], [0.5, 0.4, 0.1], [0.2, 0.3, 0.5], [0.7, 0.2, 0.1]]
+    >>> top_k_accuracy_score([0, 1, 2, 2], scores, k=2)
+    0.75
     """
     checks.within("k", k, 1, kind=numbers.Integral)
     checks.flags(normalize=normalize)

@@ -1,32 +1,88 @@
 """The table of precision, recall and F1 by class."""
 
 import numbers
-from typing import Any
+from typing import Any, Literal, overload
 
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._by_class import Scorer
+from rocsolid.metrics._options import ZeroDivision
 from rocsolid.metrics._pairs import Pairs
 from rocsolid.results.errors import InputError
+from rocsolid.results.types import ArrayLike, LabelsLike
 
 _COLUMNS = ("precision", "recall", "f1-score", "support")
 _ALL = ("precision", "recall", "f-score")
 
 
+@overload
 def classification_report(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    target_names: Any = None,
-    sample_weight: Any = None,
+    labels: LabelsLike | None = ...,
+    target_names: LabelsLike | None = ...,
+    sample_weight: ArrayLike | None = ...,
+    digits: int = ...,
+    output_dict: Literal[False] = ...,
+    zero_division: ZeroDivision = ...,
+) -> str: ...
+@overload
+def classification_report(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: LabelsLike | None = ...,
+    target_names: LabelsLike | None = ...,
+    sample_weight: ArrayLike | None = ...,
+    digits: int = ...,
+    output_dict: Literal[True],
+    zero_division: ZeroDivision = ...,
+) -> dict[str, Any]: ...
+def classification_report(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    *,
+    labels: LabelsLike | None = None,
+    target_names: LabelsLike | None = None,
+    sample_weight: ArrayLike | None = None,
     digits: int = 2,
     output_dict: bool = False,
-    zero_division: Any = "warn",
-) -> Any:
-    """Each class's precision, recall, F1 and support, then their averages: as text or as a dict.
+    zero_division: ZeroDivision = "warn",
+) -> str | dict[str, Any]:
+    """Each class's precision, recall, F1 and support, then their averages.
 
-    `target_names` are shown in place of the labels. The other options are those of
-    `precision_recall_fscore_support`.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A class for each row, or for multilabel rows a matrix of 0 and 1.
+    y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
+        The predictions, in the same form.
+    labels : array-like, optional
+        The classes to report or to average over; for multilabel rows, column numbers.
+    target_names : array-like of shape (n_classes,), optional
+        Names to show in place of the labels.
+    sample_weight : array-like of shape (n_rows,), optional
+        How much each row counts.
+    digits : int, default 2
+        The decimal places of the text.
+    output_dict : bool, default False
+        Give the unrounded numbers in place of the text.
+    zero_division : {"warn", 0, 1, NaN}, default "warn"
+        What stands in for 0 / 0. "warn" is 0 with a warning, and averages leave NaN out.
+
+    Returns
+    -------
+    str or dict
+        The table. As a dict it has an entry for each line, which is a dict by column; "accuracy"
+        alone is a float.
+
+    Examples
+    --------
+    >>> table = classification_report(["a", "a", "b"], ["a", "b", "b"], output_dict=True)
+    >>> list(table)
+    ['a', 'b', 'accuracy', 'macro avg', 'weighted avg']
+    >>> table["a"]["recall"], table["a"]["support"]
+    (0.5, 2.0)
     """
     checks.within("digits", digits, 0, kind=numbers.Integral)
     checks.flags(output_dict=output_dict)

@@ -11,6 +11,7 @@ from rocsolid.analysis.curves import mean_curve
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name
 from rocsolid.plot.series import Classes, Series, flattened, gather
+from rocsolid.plot.sources import CurveSource, MarkedThreshold
 from rocsolid.results.estimate import with_interval
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array
@@ -25,22 +26,40 @@ Entries = list[tuple[Any, str]]
 
 
 def roc(
-    source: Any,
+    source: CurveSource,
     *,
     ax: Axes | None = None,
     model: str | None = None,
-    threshold: Any = None,
+    threshold: MarkedThreshold | None = None,
     band: bool | None = None,
 ) -> Axes:
     """The ROC curve, with the diagonal of chance.
 
-    Args:
-        source: A Sweep, a dict of Sweeps, ClassSweeps or a Report. One model with many classes
-            shows each class with the macro and micro curves; several show their macro curves.
-        ax: Where to draw.
-        model: The one model to show.
-        threshold: A threshold or ThresholdChoice to mark, or a dict of them. A Report has its own.
-        band: Whether to shade the interval band. By default, for one or two models.
+    Parameters
+    ----------
+    source : Report, Sweep, ClassSweeps, or dict of either summary by name
+        One model with many classes shows each class with the macro and micro curves; several show
+        their macro curves.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+    band : bool, optional
+        Whether to shade the interval band. By default, for one or two models.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.roc(sweep, threshold=0.5).get_ylabel()
+    'Recall (sensitivity)'
     """
     found = gather(source, model, threshold)
     ax = style.axes(ax, figure_size(found))
@@ -52,16 +71,40 @@ def roc(
 
 
 def pr(
-    source: Any,
+    source: CurveSource,
     *,
     ax: Axes | None = None,
     model: str | None = None,
-    threshold: Any = None,
+    threshold: MarkedThreshold | None = None,
     band: bool | None = None,
 ) -> Axes:
     """The precision-recall curve in steps, with the precision of guessing and lines of equal F1.
 
-    The arguments are those of `roc`.
+    Parameters
+    ----------
+    source : Report, Sweep, ClassSweeps, or dict of either summary by name
+        One model with many classes shows each class with the macro and micro curves; several show
+        their macro curves.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+    band : bool, optional
+        Whether to shade the interval band. By default, for one or two models.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.pr(sweep, band=False).get_ylabel()
+    'Precision'
     """
     found = gather(source, model, threshold)
     ax = style.axes(ax, figure_size(found))
@@ -222,11 +265,36 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
 
 
 def det(
-    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+    source: CurveSource,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: MarkedThreshold | None = None,
 ) -> Axes:
     """The two error rates on normal-deviate axes, which spread out the small ones.
 
-    The arguments are those of `roc`. Of many classes, the six weakest are shown.
+    Parameters
+    ----------
+    source : Report, Sweep, ClassSweeps, or dict of either summary by name
+        Of one model with many classes, the six weakest are shown.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.det(sweep).get_ylabel()
+    'False negative rate'
     """
     found = flattened(gather(source, model, threshold))
     ax = style.axes(ax)
@@ -277,9 +345,37 @@ def _against_flagged(
 
 
 def gain(
-    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+    source: CurveSource,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: MarkedThreshold | None = None,
 ) -> Axes:
-    """The share of positives found against the share of rows flagged. Arguments as for `det`."""
+    """The share of positives found against the share of rows flagged.
+
+    Parameters
+    ----------
+    source : Report, Sweep, ClassSweeps, or dict of either summary by name
+        Of one model with many classes, the six weakest are shown.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.gain(sweep).get_ylabel()
+    'Share of positives found'
+    """
     ax, entries = _against_flagged(source, ax, model, threshold, "gain")
     style.frame(ax, "Share of rows flagged", "Share of positives found", "xy")
     style.legend(ax, entries, "lower right")
@@ -287,9 +383,37 @@ def gain(
 
 
 def lift(
-    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+    source: CurveSource,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: MarkedThreshold | None = None,
 ) -> Axes:
-    """Precision over prevalence, against the share of rows flagged. Arguments as for `det`."""
+    """Precision over prevalence, against the share of rows flagged.
+
+    Parameters
+    ----------
+    source : Report, Sweep, ClassSweeps, or dict of either summary by name
+        Of one model with many classes, the six weakest are shown.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.lift(sweep).get_ylabel()
+    'Lift over guessing'
+    """
     ax, entries = _against_flagged(source, ax, model, threshold, "lift")
     style.frame(ax, "Share of rows flagged", "Lift over guessing", "x")
     ax.set_ylim(bottom=0)

@@ -10,6 +10,7 @@ from rocsolid.analysis.intervals import interval
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, name
 from rocsolid.plot.series import Evaluated, model_names
+from rocsolid.plot.sources import IntervalSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
@@ -29,7 +30,7 @@ def forest_size(rows: int, series: int = 1) -> tuple[float, float]:
 
 
 def intervals(
-    source: Any,
+    source: IntervalSource,
     metric: str | None = None,
     *,
     by: str | None = None,
@@ -38,11 +39,30 @@ def intervals(
 ) -> Axes:
     """A dot and a bar for each model, or with `by` for each slice.
 
-    Args:
-        source: A Report; or a dict by name of Estimates, or of summaries.
-        metric: The metric. By default a report's headline metric, and otherwise the ROC AUC.
-        by: One of the report's slicing columns, or "class". Of over 40, the lowest are shown.
-        ax, model: As for `roc`.
+    Parameters
+    ----------
+    source : Report, or dict by name of Estimates or of summaries
+        Of over 40 rows, the lowest are shown.
+    metric : str, optional
+        By default a report's headline metric, or its recall by class, and otherwise the ROC AUC.
+    by : str, optional
+        One of the report's slicing columns, or "class".
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> report = rs.evaluate(["a", "b", "b", "c"], y_pred=["a", "b", "c", "c"])
+    >>> rs.plot.intervals(report, "recall", by="class").get_xlabel()
+    'Recall, with 95% interval'
     """
     overall: dict[str, float] = {}
     if isinstance(source, Evaluated) and isinstance(source, ReportData):
@@ -93,15 +113,16 @@ def intervals(
             markersize=5,
             clip_on=False,
         )
-        entries += [(dots, name(title))] * (len(columns) > 1)
+        if len(columns) > 1:
+            entries.append((dots, name(title)))
         if title in overall and math.isfinite(overall[title]):
             ax.axvline(overall[title], color=colour, linewidth=0.9, linestyle=(0, (4, 3)))
     level = next((f", with {percent(e.level)} interval" for e in first.values() if e.level), "")
-    lowest = f" ({len(keys)} lowest of {len(first):,})" * (len(keys) < len(first))
+    lowest = f" ({len(keys)} lowest of {len(first):,})" if len(keys) < len(first) else ""
     style.frame(ax, _title(metric) + level, name(by or "") + lowest)
     label_ticks(
         ax.yaxis,
-        [name(key) + " (undefined)" * math.isnan(first[key].value) for key in keys],
+        [name(key) + (" (undefined)" if math.isnan(first[key].value) else "") for key in keys],
         fontsize=9,
     )
     ax.set_ylim(len(keys) - 0.4, -0.6)

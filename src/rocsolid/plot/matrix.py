@@ -1,6 +1,6 @@
 """The confusion matrix, with recall and precision in its margins."""
 
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,6 +10,9 @@ from matplotlib.ticker import FixedLocator
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, letter, name
 from rocsolid.plot.series import Evaluated, one_model
+from rocsolid.plot.sources import (
+    MatrixSource,
+)
 from rocsolid.results.errors import InputError, check_choice, check_count
 from rocsolid.results.text import amount, decimal, width
 from rocsolid.results.types import Array
@@ -32,21 +35,39 @@ def matrix_size(classes: int) -> tuple[float, float]:
 
 
 def confusion(
-    source: Any,
+    source: MatrixSource,
     *,
     ax: Axes | None = None,
     model: str | None = None,
-    normalize: str | None = None,
+    normalize: Literal["row", "column", "total"] | None = None,
     max_classes: int = _MOST_CLASSES,
 ) -> Axes:
     """A confusion matrix: rows are the truth. A cell's shade is its share of its true class.
 
-    Args:
-        source: A confusion matrix or a Report. Multilabel rows show each label's four counts.
-        ax: Where to draw. If the classes do not fit, those with the most errors are shown.
-        model: The model to show, if the report has several.
-        normalize: "row", "column" or "total", to print shares in place of counts.
-        max_classes: The most classes to show.
+    Parameters
+    ----------
+    source : Report, Confusion or MultilabelConfusion
+        Multilabel rows show each label's four counts.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The model to show, if the report has several.
+    normalize : {"row", "column", "total"}, optional
+        Print shares of this in place of counts.
+    max_classes : int, default 100
+        Beyond this many, or as many as fit the Axes, those with the most errors are shown.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> matrix = rs.confusion(["a", "b", "b", "c"], ["a", "b", "c", "c"])
+    >>> rs.plot.confusion(matrix, normalize="row").get_ylabel()
+    'True class'
     """
     summary = (
         source._confusion(one_model(source, model)) if isinstance(source, Evaluated) else source

@@ -11,6 +11,7 @@ from rocsolid.analysis.curves import histogram, score_range
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name
 from rocsolid.plot.series import Evaluated, Series, flattened, gather, model_names, single
+from rocsolid.plot.sources import CurveSource, MarkedThreshold, ReliabilitySource, ScoreSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import with_interval
 from rocsolid.results.expressions import parse_expression
@@ -34,11 +35,36 @@ def _score_title(series: Series) -> str:
 
 
 def distributions(
-    source: Any, *, ax: Axes | None = None, model: str | None = None, threshold: Any = None
+    source: ScoreSource,
+    *,
+    ax: Axes | None = None,
+    model: str | None = None,
+    threshold: MarkedThreshold | None = None,
 ) -> Axes:
     """Each class's scores, as shares of that class, with the threshold.
 
-    `source` is a Sweep or a Report with one score per row; the rest is as for `roc`.
+    Parameters
+    ----------
+    source : Report, Sweep, or dict of Sweeps by name
+        One score for each row. Of several models, name one with `model`.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.distributions(sweep, threshold=0.5).get_ylabel()
+    'Share of the class'
     """
     series, ax = single(source, model, threshold), style.axes(ax)
     edges, positive, negative = histogram(series.sweep, series.thin)
@@ -60,14 +86,40 @@ def distributions(
 
 
 def thresholds(
-    source: Any,
+    source: ScoreSource,
     *,
     metrics: Sequence[str] = ("precision", "recall", "specificity", "f1"),
     ax: Axes | None = None,
     model: str | None = None,
-    threshold: Any = None,
+    threshold: MarkedThreshold | None = None,
 ) -> Axes:
-    """Count metrics against the threshold. The other arguments are as for `distributions`."""
+    """Count metrics against the threshold.
+
+    Parameters
+    ----------
+    source : Report, Sweep, or dict of Sweeps by name
+        One score for each row. Of several models, name one with `model`.
+    metrics : sequence of str
+        Such as "mcc" or "fbeta(beta=2)". By default precision, recall, specificity and F1.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+    threshold : float, ThresholdChoice, or dict of either by model, optional
+        The threshold to mark. A Report has its own.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.thresholds(sweep, metrics=["f1", "mcc"]).get_xlabel()
+    'Threshold'
+    """
     metrics = [metrics] if isinstance(metrics, str) else metrics
     measures = [count_measure(parse_expression(metric)) for metric in metrics]
     series, ax = single(source, model, threshold), style.axes(ax)
@@ -128,11 +180,33 @@ def _reliability_curves(
     return found
 
 
-def reliability(source: Any, *, ax: Axes | None = None, model: str | None = None) -> Axes:
+def reliability(
+    source: ReliabilitySource, *, ax: Axes | None = None, model: str | None = None
+) -> Axes:
     """How often things happen against the probability that they were given.
 
-    `source` is a Calibration, a Sweep, ClassSweeps, a dict of these, or a Report. A dot's area
-    follows its bin's weight. A single summary also shows its isotonic fit.
+    A dot's area follows its bin's weight. A single summary also shows its isotonic fit.
+
+    Parameters
+    ----------
+    source : Report, Calibration, Sweep, ClassSweeps, or dict of any of the last three by name
+        Its scores must be probabilities.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.reliability(sweep).get_ylabel()
+    'Observed share'
     """
     found = _reliability_curves(source, model)
     ax = style.axes(ax)
@@ -163,10 +237,29 @@ def reliability(source: Any, *, ax: Axes | None = None, model: str | None = None
     return ax
 
 
-def net_benefit(source: Any, *, ax: Axes | None = None, model: str | None = None) -> Axes:
+def net_benefit(source: CurveSource, *, ax: Axes | None = None, model: str | None = None) -> Axes:
     """A decision curve: the net benefit of acting on the model, against treating all or none.
 
-    `source` is as for `roc`, with scores that are probabilities.
+    Parameters
+    ----------
+    source : Report, Sweep, ClassSweeps, or dict of either summary by name
+        Its scores must be probabilities. Of many classes, the six weakest are shown.
+    ax : Axes, optional
+        Where to draw. By default, on a new figure.
+    model : str, optional
+        The one model to show.
+
+    Returns
+    -------
+    Axes
+        Those drawn on.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
+    >>> rs.plot.net_benefit(sweep).get_ylabel()
+    'Net benefit'
     """
     found = flattened(gather(source, model))
     tables = [series.sweep.net_benefit() for series in found]
