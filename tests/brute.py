@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from scipy import special
 
 
 class Rows(NamedTuple):
@@ -110,3 +111,11 @@ def multiclass(rng, size, classes, places=None):
     logits = rng.normal(size=(size, classes)) + 1.5 * np.eye(classes)[y]
     p = np.exp(logits if places is None else logits.round(places))
     return y, p / p.sum(axis=1, keepdims=True)
+
+
+def calibrated(size=2000, share=0.4, shift=2.0, seed=0):
+    rng = np.random.default_rng(seed)
+    y = (rng.random(size) < share).astype(int)
+    return y, special.expit(
+        shift * (rng.normal(size=size) + shift * (y - 0.5)) + special.logit(share)
+    )

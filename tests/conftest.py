@@ -1,12 +1,14 @@
+import functools
 import json
 import os
 import shutil
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import typer.main
 from hypothesis import HealthCheck, settings
+from paths import SHARED
 
 from rocsolid.cli import main
 from rocsolid.kernels import threads
@@ -21,12 +23,41 @@ settings.register_profile(
 )
 settings.load_profile("quick")
 
-REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
+REFERENCE = SHARED / "reference"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-skips",
+        action="store_true",
+        help="fail a test that skips, unless it needs ../shared and that is absent",
+    )
+
+
+def _refuse_skip(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longrepr
+        report.outcome, report.longrepr = "failed", f"--no-skips allows no skip. {reason}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    excused = "shared" in item.fixturenames and not SHARED.is_dir()
+    return report if excused else _refuse_skip(report, item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _refuse_skip((yield), collector.config)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
         for engine in ("dask", "spark"):
             if item.get_closest_marker(engine):
                 item.add_marker(pytest.mark.cluster)
@@ -77,9 +108,14 @@ class Reference:
 
 
 @pytest.fixture(scope="session")
-def reference():
-    if not REFERENCE.is_dir():
-        pytest.skip("the reference data sets are not in ../shared/reference")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("it needs the data sets and tools in ../shared, which is absent")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
     return Reference()
 
 
@@ -96,10 +132,15 @@ class Outcome(NamedTuple):
         return json.loads(self.out, parse_constant=refuse)
 
 
+# Typer builds its parser at every call, which takes longer than a small report does.
+_get_command = functools.cache(typer.main.get_command)
+
+
 @pytest.fixture
 def run(capsys, monkeypatch, tmp_path):
     """Run the command in a scratch folder. A fault of ours raises, so that it shows."""
     monkeypatch.setenv("ROCSOLID_DEBUG", "1")
+    monkeypatch.setattr(typer.main, "get_command", _get_command)
     monkeypatch.chdir(tmp_path)
 
     def command(*arguments):

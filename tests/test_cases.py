@@ -1,42 +1,11 @@
 """Small inputs of kinds that other metric libraries got wrong, through the native interface."""
 
-import json
-from pathlib import Path
-
 import numpy as np
-import pandas as pd
 import pytest
 from brute import close
+from cases import CASES, arguments, each, floats
 
 import rocsolid as rs
-
-CASES = json.loads((Path(__file__).parent / "data" / "cases.json").read_text())
-
-
-def floats(value):
-    if isinstance(value, list):
-        return [floats(item) for item in value]
-    return float(value) if value in ("nan", "inf", "-inf") else value
-
-
-def arguments(case):
-    """The case's two columns and its keywords, in the containers that it names."""
-    args, kwargs = case["args"], {key: floats(value) for key, value in case["kwargs"].items()}
-
-    def column(name, values):
-        values, dtype = floats(values), args.get("dtype", {}).get(name)
-        if dtype == "bfloat16":
-            torch = pytest.importorskip("torch", reason="PyTorch is not installed")
-            return torch.tensor(values, dtype=torch.bfloat16)
-        if dtype == "Int64" or "index" in case:
-            return pd.Series(values, dtype=dtype, index=case.get("index", {}).get(name))
-        values = np.array(values, dtype) if dtype else values
-        return np.repeat(values, args["repeat"]) if "repeat" in args else values
-
-    if "sample_weight" in kwargs:
-        kwargs["sample_weight"] = column("sample_weight", kwargs["sample_weight"])
-    second = "y_score" if "y_score" in args else "y_pred"
-    return column("y_true", args["y_true"]), column(second, args[second]), kwargs
 
 
 def area(name, y, s, average="macro", multi_class=None, max_fpr=None, **options):
@@ -77,10 +46,6 @@ def check(case, call):
 
 
 @pytest.mark.filterwarnings("ignore:.*pandas indexes")
-@pytest.mark.parametrize(
-    "case",
-    [case for case in CASES if case.get("native", True)],
-    ids=lambda case: case["id"],
-)
+@each([case for case in CASES if case.get("native", True)])
 def test_native(case):
     check(case, NATIVE[case["call"]])

@@ -54,8 +54,8 @@ def test_every_other_example_is_run_by_a_test():
     assert others == [
         ("README.md", "sh"),  # Below, and .ci/installs.
         ("CONTRIBUTING.md", "python"),  # Below.
-        ("accumulator.md", "python"),  # test_accumulator.py
-        ("scale.md", "sh"),  # test_clusters.py
+        ("accumulator.md", "python"),  # accumulate/test_accumulator.py
+        ("scale.md", "sh"),  # engines/test_clusters.py
     ]
 
 

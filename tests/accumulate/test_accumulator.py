@@ -1,25 +1,25 @@
 import json
+import os
 import pickle
 import random
 import re
 import subprocess
 import sys
 import zipfile
-from pathlib import Path
 
 import brute
 import numpy as np
 import pytest
 from brute import close
+from cases import CASES, arguments
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from paths import DATA, ROOT
 from scipy import special
-from test_cases import CASES, arguments
 
 import rocsolid as rs
 from rocsolid.accumulate import accumulator
 
-DATA = Path(__file__).parent / "data"
 # The rows in the saved files. Made anew, their last bits would depend on the processor's `exp`.
 ROWS = np.loadtxt(DATA / "accumulator-rows.csv", delimiter=",")
 Y, P = ROWS[:, 0].astype(int), ROWS[:, 1:]
@@ -236,11 +236,12 @@ def test_a_damaged_or_newer_file_is_refused(tmp_path):
         rs.Accumulator.load(file)
 
 
+@pytest.mark.tensor
 def test_the_recipe_for_torch_distributed(tmp_path):
     pytest.importorskip("torch", reason="PyTorch is not installed")
     recipe = re.search(
         r"```python\n(.*?)```",
-        (DATA.parents[1] / "docs" / "accumulator.md").read_text("utf-8"),
+        (ROOT / "docs" / "accumulator.md").read_text("utf-8"),
         re.DOTALL,
     )[1]
     program = f"""
@@ -258,7 +259,7 @@ dist.destroy_process_group()
         subprocess.Popen(
             [sys.executable, "-c", program, rank, (tmp_path / "store").as_uri()],
             stdout=subprocess.PIPE,
-            env=loopback,
+            env=os.environ | loopback,
         )
         for rank in "01"
     ]

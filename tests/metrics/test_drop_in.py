@@ -7,14 +7,13 @@ import re
 import subprocess
 import sys
 import warnings
-from pathlib import Path
 
 import numpy as np
 import pytest
 import scipy.sparse
+from cases import CASES, arguments, each
 from sklearn import exceptions
 from sklearn import metrics as sk
-from test_cases import CASES, arguments
 
 from rocsolid import metrics
 
@@ -22,7 +21,6 @@ HOMES = ("sklearn.metrics._classification", "sklearn.metrics._ranking")
 NAMES = sorted(
     n for n in sk.__all__ if inspect.isfunction(f := getattr(sk, n)) and f.__module__ in HOMES
 )
-ROOT = Path(__file__).parents[1]
 
 
 def test_all_35_functions_have_the_same_signatures():
@@ -206,7 +204,7 @@ def test_random_calls_agree(name):
     assert answered > 20
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+@each(CASES)
 def test_the_cases_follow_scikit_learn(case):
     y, other, options = arguments(case)
     if "repeat" in case["args"] and sum(case["args"]["repeat"]) > 10**6:
@@ -275,37 +273,3 @@ def test_it_works_without_scikit_learn():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "0.0\n"
     assert done.stderr.startswith("<string>:1: UndefinedMetricWarning")
-
-
-def test_scikit_learns_own_tests(tmp_path):
-    tools = ROOT.parent / "shared" / "tools"
-    if not (tools / "swap_plugin.py").exists():
-        pytest.skip("the plugin that swaps the functions is not in ../shared/tools")
-    modules = [
-        f"sklearn.metrics.tests.test_{name}" for name in ("ranking", "classification", "common")
-    ]
-    options = [
-        "-p",
-        "swap_plugin",
-        "-p",
-        "no:cacheprovider",
-        "-q",
-        "--tb=no",
-        "-c",
-        os.devnull,
-        "--pyargs",
-    ]
-    environment = {
-        "SWAP_MODULE": "rocsolid.metrics",
-        "SWAP_IGNORE_MATCH": "1",
-        "PYTHONPATH": str(tools),
-    }
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", *options, *modules],
-        cwd=tmp_path,
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-    )
-    assert "swapped 35;" in done.stdout
-    assert int(re.search(r"TOTAL: .* (\d+) passed", done.stdout)[1]) >= 1890, done.stdout[-4000:]

@@ -94,6 +94,7 @@ def test_scores_from_every_container(s):
     assert rs.sweep(Y, s).roc_auc() == AUC
 
 
+@pytest.mark.tensor
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "float64"])
 def test_tensors_with_gradients(dtype):
     torch = pytest.importorskip("torch", reason="PyTorch is not installed")

@@ -16,11 +16,12 @@ import pytest
 from brute import close
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from paths import DATA
 
 import rocsolid as rs
 from rocsolid.tables import limits, streams
 
-LAYOUTS = Path(__file__).parent / "data" / "layouts"
+LAYOUTS = DATA / "layouts"
 LANGUAGES = {
     "utf-8": (("label", "score", "note"), ("0", "1"), "naïve, 猫"),
     "utf-8-sig": (("Actual", "Predicted Probability", "x"), ("FALSE", "TRUE"), 'said "hi"; left'),

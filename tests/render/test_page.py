@@ -189,6 +189,7 @@ def test_the_page_tells_averages_apart_where_their_methods_differ():
     assert "F1 (macro)" in after.partition("<")[0]
 
 
+@pytest.mark.slow
 def test_the_page_is_small_at_any_size():
     y, logit = brute.binormal(np.random.default_rng(0), 1_000_000, 1_000_000)
     assert (

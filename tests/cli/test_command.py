@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -5,12 +6,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from brute import close
+from paths import DATA, ROOT
 from sklearn import metrics as sk
 
 import rocsolid as rs
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
-CLEAN = Path(__file__).parent / "data" / "layouts" / "clean.csv"
+EXAMPLES = ROOT / "examples"
+CLEAN = DATA / "layouts" / "clean.csv"
 
 
 def test_version_and_help(run):
@@ -64,7 +66,9 @@ def test_a_fault_of_ours_exits_with_3(run, monkeypatch):
 def test_a_closed_pipe_and_an_ascii_terminal_are_no_error(tmp_path):
     (tmp_path / "a.csv").write_text("label,pred\n猫,猫\n狗,猫\n", encoding="utf-8")
     command = [sys.executable, "-m", "rocsolid", "report", tmp_path / "a.csv"]
-    done = subprocess.run(command, capture_output=True, env={"PYTHONIOENCODING": "ascii"})
+    done = subprocess.run(
+        command, capture_output=True, env=os.environ | {"PYTHONIOENCODING": "ascii"}
+    )
     assert done.returncode == 0
     assert rb"\u732b" in done.stdout
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

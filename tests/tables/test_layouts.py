@@ -1,12 +1,12 @@
 """Prediction files in the layouts that people really save."""
 
 import json
-from pathlib import Path
 
 import pytest
 from brute import close
+from paths import DATA
 
-FOLDER = Path(__file__).parent / "data" / "layouts"
+FOLDER = DATA / "layouts"
 LAYOUTS = json.loads((FOLDER / "expected.json").read_text("utf-8"))
 
 

@@ -14,13 +14,14 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from paths import DATA
 from scattered import CASES, MANY, ONE, TWO, assert_same, table
 
 import rocsolid as rs
 from rocsolid.engines import budget, spill
 from rocsolid.scatter.study import ScatteredStudy
 
-LAYOUTS = Path(__file__).parent / "data" / "layouts"
+LAYOUTS = DATA / "layouts"
 TABLE = table()
 
 

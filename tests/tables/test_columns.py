@@ -335,7 +335,10 @@ def test_a_long_read_shows_progress_on_a_terminal():
     )
     mine, theirs = os.openpty()
     done = subprocess.run(
-        [sys.executable, "-c", code], stdout=subprocess.PIPE, stderr=theirs, env={"TERM": "xterm"}
+        [sys.executable, "-c", code],
+        stdout=subprocess.PIPE,
+        stderr=theirs,
+        env={"TERM": "xterm", "PYTHONPATH": os.environ.get("PYTHONPATH", "")},
     )
     assert b"%" in os.read(mine, 1 << 16)
     assert b"\x1b" not in done.stdout

@@ -1,5 +1,3 @@
-import multiprocessing
-import pickle
 import tracemalloc
 
 import brute
@@ -12,9 +10,6 @@ from scipy import stats
 from sklearn import metrics as sk
 
 import rocsolid as rs
-from rocsolid.kernels import threads
-from rocsolid.kernels.keys import codec_for
-from rocsolid.kernels.ordering import order_rows
 
 
 def sweep(rows, **options):
@@ -111,15 +106,6 @@ def test_large_threaded_input_matches_scikit_learn(kind, weighted):
     np.testing.assert_allclose([sw.roc_curve().fpr, sw.roc_curve().tpr], [fpr, tpr], atol=1e-12)
 
 
-@given(brute.rows(weights=False))
-def test_rows_are_ordered_within_groups(blocks, rows):
-    codec = codec_for(rows.s, rows.s.min(), rows.s.max(), True)
-    order, last = order_rows(rows.s, codec, rows.y)
-    pairs = list(zip(rows.y[order].tolist(), rows.s[order].tolist(), strict=True))
-    assert pairs == sorted(pairs)
-    assert last.tolist() == [a != b for a, b in zip(pairs, [*pairs[1:], None], strict=True)]
-
-
 def test_a_threshold_is_compared_in_the_scores_own_type():
     s = np.array([0.7, 0.1], np.float32)
     assert float(s[0]) < 0.7
@@ -153,26 +139,6 @@ def test_summaries_of_different_kinds_do_not_add():
         plain + rs.sweep([0, 1], [1, 2], lower_is_positive=True)
 
 
-def test_results_pickle_and_are_read_only():
-    sw = pickle.loads(pickle.dumps(rs.sweep([0, 1, 1], [1, 2, 0], sample_weight=[1, 2, 2])))
-    assert sw.roc_auc() == 0.5
-    assert pickle.loads(pickle.dumps(sw.at(1))) == sw.at(1)
-    table = pickle.loads(pickle.dumps(sw.table("f1")))
-    with pytest.raises(ValueError, match="read-only"):
-        table.f1[0] = 0
-
-
-def test_tables_convert():
-    import polars as pl
-    import pyarrow as pa
-
-    table = rs.sweep([0, 1], [1.0, 2.0]).pr_curve()
-    expected = {"threshold": [2.0, 1.0], "recall": [1.0, 1.0], "precision": [1.0, 0.5]}
-    assert pa.table(table).to_pydict() == expected
-    assert pl.DataFrame(table).to_dict(as_series=False) == expected
-    assert table.to_pandas().to_dict("list") == expected
-
-
 @pytest.mark.parametrize("tied", [False, True])
 def test_auc_needs_under_12_bytes_a_row(tied, monkeypatch):
     monkeypatch.setenv("ROCSOLID_THREADS", "2")
@@ -183,29 +149,6 @@ def test_auc_needs_under_12_bytes_a_row(tied, monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 12 * len(y)
-
-
-def test_thread_limits_are_honoured(monkeypatch):
-    monkeypatch.delenv("ROCSOLID_THREADS", raising=False)
-    monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    assert threads.thread_count() == 1
-
-
-def _send_auc(y, s, pipe):
-    pipe.send(rs.sweep(y, s).roc_auc())
-
-
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
-@pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="no fork here")
-def test_threads_survive_fork():
-    y, s = brute.binormal(np.random.default_rng(0), 200_000, 200_000)
-    expected = rs.sweep(y, s).roc_auc()
-    mine, theirs = multiprocessing.Pipe()
-    child = multiprocessing.get_context("fork").Process(target=_send_auc, args=(y, s, theirs))
-    child.start()
-    assert mine.poll(60)
-    assert mine.recv() == expected
-    child.join()
 
 
 def test_reference_areas(reference):

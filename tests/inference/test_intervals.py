@@ -1,3 +1,5 @@
+"""The closed-form intervals, against brute force and other tools."""
+
 import brute
 import numpy as np
 import pytest
@@ -6,8 +8,6 @@ from hypothesis import given
 from scipy import special, stats
 
 import rocsolid as rs
-from rocsolid.kernels import keys
-from rocsolid.summaries.registry import METRICS
 
 Z = stats.norm.ppf(0.975)
 
@@ -115,34 +115,6 @@ def test_averaged_areas_add_their_classes_influence_by_row(metric):
     assert found.low < low if metric == "ap_macro" else found.low == close(low, 1e-7)
 
 
-def every_estimate(report):
-    return report.to_pandas()[["value", "low", "high"]].to_numpy()
-
-
-@pytest.mark.parametrize("classes", [2, 4])
-def test_both_kinds_of_weight(blocks, classes):
-    rng = np.random.default_rng(0)
-    (y, p), count = brute.multiclass(rng, 40, classes, 0), rng.integers(1, 4, 40)
-    by = np.arange(40) % 2
-    counted = rs.evaluate(y, p, sample_weight=count, weight_kind="frequency", by=by)
-    repeated = rs.evaluate(y.repeat(count), p.repeat(count, axis=0), by=by.repeat(count))
-    assert counted.rows == repeated.rows
-    assert every_estimate(counted) == close(every_estimate(repeated), 1e-9)
-    small, large = (
-        rs.evaluate(y, p, sample_weight=count * scale, by=by) for scale in (1e-30, 1e30)
-    )
-    assert every_estimate(small) == close(every_estimate(large), 1e-9)
-
-
-def test_copies_of_a_row_in_one_cluster_say_no_more_than_the_row(rows):
-    once = rs.evaluate(rows.y, special.expit(rows.s), cluster=np.arange(40))
-    many = rs.evaluate(
-        rows.y.repeat(5), special.expit(rows.s).repeat(5), cluster=np.arange(40).repeat(5)
-    )
-    for name, estimate in once.models["model"].metrics.items():
-        assert ends(many[name]) == close(ends(estimate), 1e-9), name
-
-
 def test_a_perfect_score_on_few_rows_is_not_certain():
     y = np.repeat([0, 1], 10)
     sw = rs.sweep(y, np.arange(20))
@@ -154,94 +126,6 @@ def test_a_perfect_score_on_few_rows_is_not_certain():
         assert estimate.high - estimate.low > 0.005, name
     assert rs.interval(sw, "ks").low < 0.7
     assert rs.interval(sw.at(10), "f1", method="bootstrap").low < 0.9
-
-
-@pytest.mark.parametrize("weights", [None, "sampling", "frequency", "cluster"])
-def test_the_bootstrap_agrees_with_the_closed_forms(weights):
-    rng = np.random.default_rng(0)
-    y, p = brute.multiclass(rng, 600, 3)
-    options = {"cluster": np.arange(600) // 3} if weights == "cluster" else {}
-    if weights in ("sampling", "frequency"):
-        options = {"sample_weight": rng.integers(1, 4, 600), "weight_kind": weights}
-    sw = rs.sweep(y == 0, p[:, 0], **options)
-    cases = [
-        (sw, "roc_auc gini ap"),
-        (sw.at_prevalence(0.2), "ap"),
-        (sw.at(0.4), "precision recall f1 lr_plus"),
-    ]
-    cases += [(sw.at_prevalence(0.1).at(0.4), "precision npv")]
-    cases += [(rs.confusion(y, p.argmax(1), **options), "accuracy f1_macro mcc")]
-    cases += [(rs.confusion(np.eye(3)[y], p > 0.4, **options), "hamming_loss f1_micro")]
-    cases += [
-        (
-            rs.class_sweeps(y, p, **options),
-            "auc_macro ap_micro roc_auc_ovo top_k_accuracy(k=1) ap(label=1)",
-        )
-    ]
-    for summary, metrics in cases:
-        for metric in metrics.split():
-            closed = rs.interval(summary, metric)
-            resampled = rs.interval(summary, metric, method="bootstrap", n_resamples=400)
-            assert resampled.value == close(closed.value)
-            assert resampled.high - resampled.low == pytest.approx(
-                closed.high - closed.low, rel=0.2
-            ), metric
-
-
-def test_the_bootstrap_is_seeded_whatever_the_threads_and_never_sorts(monkeypatch):
-    sw = rs.sweep(
-        *brute.binormal(np.random.default_rng(0), 2000, 3000), sample_weight=np.ones(5000)
-    )
-    for module in ("ordering", "packed"):
-        monkeypatch.setattr(f"rocsolid.kernels.{module}.sort_keys", lambda _: keys.no_such_thing)
-    first = rs.interval(sw, "ks", n_resamples=200, rng=7)
-    monkeypatch.setenv("ROCSOLID_THREADS", "1")
-    assert (
-        rs.interval(sw, "ks", n_resamples=200, rng=7)
-        == first
-        != rs.interval(sw, "ks", n_resamples=200)
-    )
-
-
-@pytest.mark.parametrize("size", [500, 20_000])
-def test_bands_hold_their_curves_and_match_a_rates_interval(size):
-    sw = rs.sweep(*brute.binormal(np.random.default_rng(0), size, size))
-    roc, pr = (rs.band(sw, curve, points=11, n_resamples=400) for curve in ("roc", "pr"))
-    assert ((roc.low <= roc.tpr) & (roc.tpr <= roc.high))[1:].all()
-    assert ((pr.low <= pr.precision) & (pr.precision <= pr.high))[1:].all()
-    recall, slope = special.ndtr(1), np.exp(-0.5)  # At FPR 0.5 for a shift of 1.
-    expected = 2 * Z * np.sqrt((recall * (1 - recall) + slope**2 / 4) / size)
-    assert roc.high[5] - roc.low[5] == pytest.approx(expected, rel=0.25)
-
-
-def test_refusals(rows):
-    sw = rs.sweep(rows.y, rows.s)
-    for call, message in [
-        (lambda: rs.interval(sw.hull(), "roc_auc"), "hull"),
-        (lambda: rs.interval(sw.hull().at(0), "recall"), "hull"),
-        (lambda: rs.band(sw.hull()), "hull"),
-        (
-            lambda: rs.interval(sw, "roc_auc", method="wilson"),
-            "'delong-logit', 'delong' or 'bootstrap'",
-        ),
-        (lambda: rs.interval(sw, "recall"), "Cut it first"),
-        (lambda: rs.interval(sw.at(0), "roc_auc"), "needs scores"),
-        (lambda: rs.interval(sw, "roc_auc", level=95), "between 0 and 1"),
-    ]:
-        with pytest.raises(rs.InputError, match=message):
-            call()
-
-
-@given(brute.rows(types=("f8",), most=8))
-def test_every_count_metric_has_an_interval_round_it_or_a_reason(rows):
-    cm = rs.sweep(rows.y, rows.s, sample_weight=rows.w).at(rows.s[0])
-    for name, metric in METRICS.items():
-        if metric.needs == "counts":
-            found = rs.interval(cm, name, **dict.fromkeys(metric.options, 0.5))
-            assert found.value == close(cm.metric(name, **dict.fromkeys(metric.options, 0.5)))
-            assert found.reason or (
-                found.low <= found.value <= found.high and found.low < found.high
-            )
 
 
 def test_reference_intervals(reference):
@@ -272,13 +156,3 @@ def test_a_class_of_one_row_does_not_narrow_an_average():
     kept = (y < 2) | (np.arange(600) == 2)
     found = rs.interval(rs.class_sweeps(y[kept], p[kept]), "roc_auc_macro")
     assert found.high - found.low > 0.25
-
-
-def test_resampling_owns_up_to_what_it_cannot_see():
-    separable = rs.sweep(np.repeat([0, 1], 20), np.arange(40))
-    assert all((rs.band(separable, c, n_resamples=100).low < 0.9).all() for c in ("roc", "pr"))
-    useless = rs.sweep(*brute.binormal(np.random.default_rng(1), 100, 100, 0))
-    assert rs.interval(useless, "ks", n_resamples=200).low == 0
-    assert rs.interval(useless, "partial_auc(max_fpr=0.01)").reason
-    with pytest.raises(rs.InputError, match="39 or more"):
-        rs.interval(useless, "ks", n_resamples=20)

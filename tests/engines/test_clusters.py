@@ -6,11 +6,11 @@ import signal
 import socket
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from paths import ROOT
 from scattered import CASES, ONE, TWO, assert_same, table
 
 import rocsolid as rs
@@ -121,8 +121,8 @@ class TestDask:
 
     def test_the_command_in_the_docs(self, run, client, monkeypatch):
         monkeypatch.setattr(Pool, "block", 1 << 21)
-        monkeypatch.chdir(root := Path(__file__).parents[1])
-        page = (root / "docs" / "scale.md").read_text("utf-8")
+        monkeypatch.chdir(ROOT)
+        page = (ROOT / "docs" / "scale.md").read_text("utf-8")
         *words, flag, _ = re.search(r"```sh\nrocsolid (.*)", page)[1].split()
         outcome = run(*words, flag, client.scheduler.address)
         assert (outcome.status, outcome.out) == (0, run(*words).out)

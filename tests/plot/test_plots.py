@@ -10,6 +10,7 @@ import pytest
 from brute import close
 from hypothesis import given, settings
 from matplotlib.figure import Figure
+from paths import DATA
 from scipy import special
 
 import rocsolid as rs
@@ -19,7 +20,7 @@ from rocsolid.plot import lettering
 
 Y, LOGIT = brute.binormal(np.random.default_rng(0), 60, 90, 1.5)
 P = special.expit(LOGIT - 0.75)
-CLEAN = Path(__file__).parent / "data" / "layouts" / "clean.csv"
+CLEAN = DATA / "layouts" / "clean.csv"
 CURVES = [plot.roc, plot.pr, plot.det, plot.gain, plot.lift, plot.net_benefit, plot.reliability]
 
 
@@ -152,6 +153,7 @@ def test_thinning_changes_nothing_that_shows(kind):
     assert set(whole.fp[whole.fp < 10].round(6)) <= set(thin.fp.round(6)) or kind == "weighted"
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(brute.rows(both_classes=True, types=("f8", "f2", "i8")))
 def test_any_scores_can_be_drawn(rows):

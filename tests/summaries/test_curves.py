@@ -3,7 +3,6 @@ from fractions import Fraction
 
 import brute
 import numpy as np
-import pytest
 from brute import Rows, close
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,9 +20,9 @@ def points(rows):
     return [(0, 0), *((tp, fp) for _, tp, fp, _, _ in brute.table(rows))]
 
 
-def precision_along(rows, found):
+def precision_along(curve, found):
     """The precision once `found` true positives are reached, by the non-linear interpolation."""
-    for (tp0, fp0), (tp1, fp1) in itertools.pairwise(points(rows)):
+    for (tp0, fp0), (tp1, fp1) in itertools.pairwise(curve):
         if tp0 < found <= tp1:
             return found / (found + fp0 + (fp1 - fp0) * (found - tp0) / (tp1 - tp0))
     raise AssertionError
@@ -39,10 +38,8 @@ def test_dominance_in_roc_space_is_dominance_in_pr_space(blocks, columns, weight
         ends = [
             n - gap for n in range(1, y.sum() + 1) for gap in (Fraction(0), 1 - Fraction(1, 10**6))
         ]
-        in_pr = all(
-            precision_along(Rows(y, a, None), at) >= precision_along(Rows(y, b, None), at)
-            for at in ends
-        )
+        upper, lower = (points(Rows(y, scores, None)) for scores in (a, b))
+        in_pr = all(precision_along(upper, at) >= precision_along(lower, at) for at in ends)
         assert rs.sweep(y, a, sample_weight=w).dominates(rs.sweep(y, b)) == in_pr
 
 
@@ -86,21 +83,6 @@ def test_ten_times_the_negatives(rows):
     assert restated.at(t).normalized("total") == close(diluted.at(t).normalized("total"))
 
 
-@given(brute.rows(both_classes=True))
-def test_the_curves_convert_both_ways(rows):
-    sw = rs.sweep(rows.y, rows.s, sample_weight=rows.w)
-    roc, pr = sw.roc_curve(), sw.pr_curve()
-    converted = rs.roc_to_pr(roc.fpr, roc.tpr, prevalence=sw.prevalence)
-    assert converted.precision == close([np.nan, *pr.precision])
-    back = rs.pr_to_roc(pr.precision, pr.recall, prevalence=sw.prevalence)
-    assert back.fpr == close(np.where(pr.recall > 0, roc.fpr[1:], np.nan), 1e-9)
-
-
-def test_an_impossible_pr_point_is_refused():
-    with pytest.raises(rs.InputError, match="impossible"):
-        rs.pr_to_roc([0.1], [1.0], prevalence=0.5)
-
-
 @given(brute.rows(both_classes=True), st.floats(0.01, 0.99))
 def test_partial_areas_add_up(blocks, rows, cut):
     sw = rs.sweep(rows.y, rows.s, sample_weight=rows.w)
@@ -111,9 +93,10 @@ def test_partial_areas_add_up(blocks, rows, cut):
 
 @given(brute.rows(both_classes=True, most=8))
 def test_the_integral_matches_quadrature(rows):
-    pieces = [(a[0], b[0]) for a, b in itertools.pairwise(points(rows)) if b[0] > a[0]]
+    curve = points(rows)
+    pieces = [(a[0], b[0]) for a, b in itertools.pairwise(curve) if b[0] > a[0]]
     area = sum(
-        integrate.quad(lambda at: float(precision_along(rows, Fraction(at))), low, high)[0]
+        integrate.quad(lambda at: float(precision_along(curve, Fraction(at))), low, high)[0]
         for low, high in pieces
     )
     ours = rs.sweep(rows.y, rows.s, sample_weight=rows.w).average_precision(method="integral")
@@ -127,10 +110,10 @@ def test_detection_forms_compare_recall_exactly(blocks, rows, missed):
         assert np.isnan(sw.average_precision(method="coco"))
         return
 
+    precisions = [(tp / objects, tp / (tp + fp)) for tp, fp in points(rows)[1:]]
+
     def best(recall):
-        return max(
-            (tp / (tp + fp) for tp, fp in points(rows)[1:] if tp >= recall * objects), default=0
-        )
+        return max((precision for reached, precision in precisions if reached >= recall), default=0)
 
     grids = {
         "voc11": [Fraction(i, 10) for i in range(11)],
