@@ -1,35 +1,54 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install -q --disable-pip-version-check
+PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+QUICK := not (cluster or browser or tensor or sklearn_suite or slow)
+CYTHON_FILES := $(wildcard src/rocsolid/_core/*.pyx src/rocsolid/_core/*.pxd)
 
-.PHONY: demo test lint bench simulate
+.PHONY: demo test test-all lint bench simulate core
 
-demo: $(VENV)/.has-rocsolid
+demo: core
 	@mkdir -p build
 	$(BIN)/rocsolid report examples/breast_cancer.csv --html build/demo.html
 
-test: $(VENV)/.has-test
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+test: $(VENV)/.has-test core
+	$(PYTEST) -m '$(QUICK)' $(ARGS)
+
+test-all: $(VENV)/.has-test-all core
+	$(PYTEST) $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(if $(CYTHON_FILES),$(BIN)/cython-lint $(CYTHON_FILES))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(VENV)/.has-bench
+bench: $(VENV)/.has-bench core
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-simulate: $(VENV)/.has-rocsolid
+simulate: core
 	$(BIN)/python benchmarks/simulate.py
+
+# setup.py compiles only what has changed, be it a source or ROCSOLID_BOUNDS_CHECK.
+core: $(VENV)/.has-rocsolid
+	@$(BIN)/python setup.py -q build_ext --inplace
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.has-rocsolid: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e .
+# The build tools stay in the environment, so that a rebuild is quick and needs no network.
+$(VENV)/.can-build: pyproject.toml | $(BIN)/python
+	$(BIN)/python -c 'import tomllib; \
+	    print(*tomllib.load(open("$<", "rb"))["build-system"]["requires"], sep="\n")' >$@.txt
+	$(PIP) -r $@.txt
+	@mv $@.txt $@
+
+$(VENV)/.has-rocsolid: $(VENV)/.can-build
+	$(PIP) --no-build-isolation -e .
 	@touch $@
 
-$(VENV)/.has-%: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -q -e '.[$*]'
+$(VENV)/.has-%: $(VENV)/.can-build
+	$(PIP) --no-build-isolation -e '.[$*]'
 	@touch $@
