@@ -18,10 +18,11 @@ test: $(VENV)/.has-test core
 test-all: $(VENV)/.has-test-all core
 	$(PYTEST) $(ARGS)
 
+# cython-lint looks for pycodestyle on the PATH.
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(if $(CYTHON_FILES),$(BIN)/cython-lint $(CYTHON_FILES))
+	$(if $(CYTHON_FILES),PATH="$(abspath $(BIN)):$$PATH" cython-lint $(CYTHON_FILES))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

@@ -23,6 +23,7 @@ DIRECTIVES = {
     "initializedcheck": CHECKED,
     "wraparound": False,
     "cdivision": True,
+    "show_performance_hints": not CHECKED,
 }
 # A fused multiply-add rounds once, so with contraction the sums would depend on the processor.
 GCC_FLAGS = ["-O3", "-g0", "-ffp-contract=off"]
@@ -79,13 +80,15 @@ class BuildCore(build_ext):
         self.check_compiler()
         flags = MSVC_FLAGS if self.compiler.compiler_type == "msvc" else GCC_FLAGS
         settings, record = repr((DIRECTIVES, flags)), BUILD / "settings.txt"
+        if changed := not record.exists() or record.read_text() != settings:
+            record.unlink(missing_ok=True)  # A failure below would leave a mix of both settings.
         translated = cythonize(
             self.extensions,
             build_dir=str(BUILD),
             include_path=["src"],
             compiler_directives=DIRECTIVES,
             shared_utility_qualified_name=SHARED,
-            force=not record.exists() or record.read_text() != settings,
+            force=changed,
             nthreads=JOBS,
         )
         record.write_text(settings)
