@@ -14,7 +14,7 @@ import reports
 import scale
 import workloads
 
-from rocsolid.kernels.threads import thread_count
+from rocsolid._core.threads import thread_count
 
 
 def main(names: list[str]) -> int:

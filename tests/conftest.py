@@ -10,8 +10,8 @@ import typer.main
 from hypothesis import HealthCheck, settings
 from paths import SHARED
 
+from rocsolid._core import threads
 from rocsolid.cli import main
-from rocsolid.kernels import threads
 
 settings.register_profile(
     "quick",

@@ -6,11 +6,15 @@ import shlex
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
+from scattered import ONE, table
+from sklearn.metrics import roc_curve
 
 import rocsolid as rs
-from rocsolid.summaries import formulas, registry
-from rocsolid.summaries.registry import METRICS
+from rocsolid.engines import budget
+from rocsolid.measures import count_formulas, mean_formulas, registry, score_formulas
+from rocsolid.measures.registry import METRICS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -53,7 +57,7 @@ def test_every_other_example_is_run_by_a_test():
     ]
     assert others == [
         ("README.md", "sh"),  # Below, and .ci/installs.
-        ("CONTRIBUTING.md", "python"),  # Below.
+        *[("CONTRIBUTING.md", "python")] * 3,  # Below.
         ("accumulator.md", "python"),  # accumulate/test_accumulator.py
         ("scale.md", "sh"),  # engines/test_clusters.py
     ]
@@ -65,12 +69,30 @@ def test_the_first_command_of_the_readme(run):
     assert "ROC AUC" in run(*shlex.split(command, comments=True)).out
 
 
-def test_the_recipe_for_a_new_metric(monkeypatch):
+@pytest.fixture
+def recipes(monkeypatch):
     for name in ("METRICS", "_BY_NAME"):
         monkeypatch.setattr(registry, name, dict(getattr(registry, name)))
-    exec(fenced(PAGES[1], "python")[0], dict(vars(formulas)))
-    report = rs.evaluate([0, 1, 1, 1], y_pred=[1, 1, 1, 1], require="fdr<=0.3")
-    assert (report["fdr"].value, report["fdr"].method, report.passed) == (0.25, "wilson", True)
+    modules = count_formulas, mean_formulas, score_formulas
+    for module, recipe in zip(modules, fenced(PAGES[1], "python"), strict=True):
+        exec(recipe, dict(vars(module)))
+
+
+@pytest.mark.parametrize("memory", [None, 1])
+def test_the_recipes_for_new_metrics(recipes, monkeypatch, memory):
+    monkeypatch.setattr(budget, "LEAST_BLOCK", 200)
+    rows = table()
+    y, p = rows.label.to_numpy(), rows.a.to_numpy()
+    fpr, tpr, _ = roc_curve(y, p, drop_intermediate=False)
+    expected = {
+        "fdr": (1 - y[p >= 0.5].mean(), "wilson"),
+        "absolute_error": (np.abs(y - p).mean(), "delta-wilson"),
+        "corner_distance": (np.hypot(fpr, 1 - tpr).min(), None if memory else "bootstrap"),
+    }
+    gates = [f"{name}<=1" for name in expected]
+    report = rs.evaluate_table(rows, **ONE, require=gates, memory=memory)
+    for name, (value, method) in expected.items():
+        assert (report[name].value, report[name].method) == (pytest.approx(value), method)
 
 
 def test_every_metric_is_defined():

@@ -16,7 +16,7 @@ import rocsolid as rs
 from rocsolid import metrics, plot
 from rocsolid.cli.commands import Format, Picture
 from rocsolid.cli.main import app
-from rocsolid.summaries.registry import METRICS
+from rocsolid.measures.registry import METRICS
 
 RECORD = Path(__file__).parent / "data" / "interface.txt"
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -40,10 +40,34 @@ def test_resampled(group, case):
     check(release.RESAMPLED[group][0](case), release.expected(group, case))
 
 
+VALUES_THE_RELEASE_LACKED = [
+    f"roc_auc_ovo(model=p,average=weighted{more})" for more in ("", ",minus=q")
+]
+
+
 @pytest.mark.slow
 @each(release.SPILLED)
 def test_on_disk(small_blocks, group, case):
-    check(release.SPILLED[group][0](case), release.expected(group, case))
+    found, wanted = release.SPILLED[group][0](case), release.expected(group, case)
+    in_memory = release.stored(group.removeprefix("spilled-"))[case]
+    for key in found.keys() & VALUES_THE_RELEASE_LACKED:
+        if wanted[key].get("value") == "nan":
+            rows, options = release.rows_and_options(case)
+            value = rs.evaluate_table(rows, **options)[key].value
+            wanted = wanted | {key: wanted[key] | {"value": release.answer(float, value)}}
+    check(found, with_gaps_filled(wanted, found, in_memory))
+
+
+def with_gaps_filled(wanted, found, in_memory):
+    """What the release lacked once its rows were gone may now be there, as it was in memory."""
+    if not all(isinstance(answer, dict) for answer in (wanted, found, in_memory)):
+        return wanted
+    if "needs the rows" in str(wanted.get("reason")) and found["reason"] != wanted["reason"]:
+        return in_memory
+    return {
+        key: with_gaps_filled(part, found.get(key), in_memory.get(key))
+        for key, part in wanted.items()
+    }
 
 
 @pytest.mark.parametrize("form", ["file", "pickle"])

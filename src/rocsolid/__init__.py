@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from rocsolid.analysis.bands import band
     from rocsolid.analysis.calibration import Calibration, calibration
     from rocsolid.analysis.conversions import pr_to_roc, roc_to_pr
-    from rocsolid.analysis.intervals import interval
     from rocsolid.analysis.ranking import Ranking, ranking
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.engines.table import evaluate_table
+    from rocsolid.evaluation.intervals import interval
     from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
     from rocsolid.results.comparisons import Comparison, Crossing, Lead
@@ -74,7 +74,7 @@ _HOMES = {
     "confusion": "summaries.build",
     "evaluate": "report.evaluate",
     "evaluate_table": "engines.table",
-    "interval": "analysis.intervals",
+    "interval": "evaluation.intervals",
     "pr_to_roc": "analysis.conversions",
     "ranking": "analysis.ranking",
     "roc_to_pr": "analysis.conversions",

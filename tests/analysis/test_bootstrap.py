@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import brute
 import numpy as np
 import pytest
@@ -5,7 +7,7 @@ from brute import close
 from scipy import special, stats
 
 import rocsolid as rs
-from rocsolid.kernels import keys
+from rocsolid._core import keys
 
 Z = stats.norm.ppf(0.975)
 
@@ -43,13 +45,13 @@ def test_the_bootstrap_agrees_with_the_closed_forms(weights):
             ), metric
 
 
-def test_the_bootstrap_is_seeded_whatever_the_threads_and_never_sorts(monkeypatch):
+def test_the_bootstrap_is_seeded_whatever_the_threads_and_sorts_once(monkeypatch):
     sw = rs.sweep(
         *brute.binormal(np.random.default_rng(0), 2000, 3000), sample_weight=np.ones(5000)
     )
-    for module in ("ordering", "packed"):
-        monkeypatch.setattr(f"rocsolid.kernels.{module}.sort_keys", lambda _: keys.no_such_thing)
+    monkeypatch.setattr(keys, "_sorted_keys", sort := Mock(wraps=keys._sorted_keys))
     first = rs.interval(sw, "ks", n_resamples=200, rng=7)
+    assert sort.call_count == 1
     monkeypatch.setenv("ROCSOLID_THREADS", "1")
     assert (
         rs.interval(sw, "ks", n_resamples=200, rng=7)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import rocsolid as rs
-from rocsolid.kernels import threads
+from rocsolid._core import threads
 
 
 def test_thread_limits_are_honoured(monkeypatch):

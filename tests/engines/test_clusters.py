@@ -14,7 +14,7 @@ from paths import ROOT
 from scattered import CASES, ONE, TWO, assert_same, table
 
 import rocsolid as rs
-from rocsolid.scatter.pool import Pool
+from rocsolid.evaluation.executor import Executor
 from rocsolid.tables import streams
 
 TABLE = table()
@@ -28,7 +28,7 @@ SOME = {
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(Pool, "block", 3000)
+    monkeypatch.setattr(Executor, "block", 3000)
 
 
 def check(source, local=TABLE, scheduler=None, **options):
@@ -50,7 +50,7 @@ class TestDask:
         assert client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks) > before
 
     def test_with_no_client_in_many_uneven_partitions(self, dd, monkeypatch):
-        monkeypatch.setattr(Pool, "block", 60)
+        monkeypatch.setattr(Executor, "block", 60)
         monkeypatch.setattr("rocsolid.engines.on_dask._FAN", 3)
         frame = dd.from_pandas(TABLE, npartitions=7)
         kept = TABLE[TABLE.fold > 0]  # The first partitions are then empty.
@@ -62,7 +62,7 @@ class TestDask:
     def test_a_worker_is_killed_mid_job(self, dd, client, monkeypatch):
         from rocsolid.engines.on_dask import OnDask
 
-        exchange, killed = OnDask.exchange, []
+        exchange, killed = OnDask.shuffle, []
 
         def kill_the_fuller_worker():
             held = client.has_what()
@@ -76,7 +76,7 @@ class TestDask:
                 kill_the_fuller_worker()
             return started
 
-        monkeypatch.setattr(OnDask, "exchange", sabotaged)
+        monkeypatch.setattr(OnDask, "shuffle", sabotaged)
         check(dd.from_pandas(TABLE, npartitions=6), scheduler=client, **TWO)
         assert killed[0] > 0
         client.wait_for_workers(2)
@@ -104,7 +104,7 @@ class TestDask:
 
     @pytest.mark.parametrize("name", ["rows.parquet", "rows.csv", "rows.jsonl", "rows.csv.gz"])
     def test_the_command_has_the_workers_read_a_file(self, run, client, monkeypatch, name):
-        monkeypatch.setattr(Pool, "block", 400)
+        monkeypatch.setattr(Executor, "block", 400)
         monkeypatch.setattr(streams, "CHUNK_BYTES", 500)
         monkeypatch.setattr(streams, "SPAN_BYTES", 8000)
         frame = TABLE[["id", "label", "a"]].assign(remark='two\nlines, "quoted"')
@@ -120,7 +120,7 @@ class TestDask:
         assert found["rows"] == 600
 
     def test_the_command_in_the_docs(self, run, client, monkeypatch):
-        monkeypatch.setattr(Pool, "block", 1 << 21)
+        monkeypatch.setattr(Executor, "block", 1 << 21)
         monkeypatch.chdir(ROOT)
         page = (ROOT / "docs" / "scale.md").read_text("utf-8")
         *words, flag, _ = re.search(r"```sh\nrocsolid (.*)", page)[1].split()
@@ -167,7 +167,7 @@ class TestDask:
 class TestSpark:
     @pytest.mark.parametrize("case", SOME)
     def test_the_report_is_the_same(self, spark, monkeypatch, case):
-        monkeypatch.setattr(Pool, "block", 1200 if "classes" in case else 900)
+        monkeypatch.setattr(Executor, "block", 1200 if "classes" in case else 900)
         check(spark.createDataFrame(TABLE), **SOME[case])
         assert not spark.sparkContext._jsc.getPersistentRDDs()
 

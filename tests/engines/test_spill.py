@@ -19,7 +19,8 @@ from scattered import CASES, MANY, ONE, TWO, assert_same, table
 
 import rocsolid as rs
 from rocsolid.engines import budget, spill
-from rocsolid.scatter.study import ScatteredStudy
+from rocsolid.evaluation.curve_needs import Drawing
+from rocsolid.evaluation.sources import DistributedRows
 
 LAYOUTS = DATA / "layouts"
 TABLE = table()
@@ -33,7 +34,7 @@ def small_blocks(monkeypatch):
 
 def both(source, **options):
     spilled = rs.evaluate_table(source, memory=1, **options)
-    assert isinstance(spilled._study, ScatteredStudy)
+    assert isinstance(spilled._state.source, DistributedRows)
     return spilled, rs.evaluate_table(source, **options)
 
 
@@ -166,7 +167,7 @@ def test_a_convex_curve_is_thinned(monkeypatch):
         {"label": np.repeat([1, 0], len(p)), "a": np.r_[p, p], "w": np.r_[p, 1 - p]}
     )
     report = rs.evaluate_table(soft, **ONE, weight="w", memory=1)
-    assert len(report._ranking("a").table()) < len(p) / 3
+    assert len(report._state.get(Drawing("one-vs-rest"), "a")[0].scores) < len(p) / 3
 
 
 def test_what_needs_the_bootstrap_has_its_value_and_a_reason(monkeypatch):
@@ -318,7 +319,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ign
 def stall(*_):
     print("spilled", flush=True)
     time.sleep(100)
-Spill.exchange = stall
+Spill.shuffle = stall
 """
 
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from scipy import special
 
 import rocsolid as rs
-from rocsolid.summaries.registry import METRICS
+from rocsolid.measures.registry import METRICS
 
 
 def ends(estimate):
@@ -72,7 +72,7 @@ def test_refusals(rows):
 def test_every_count_metric_has_an_interval_round_it_or_a_reason(rows):
     cm = rs.sweep(rows.y, rows.s, sample_weight=rows.w).at(rows.s[0])
     for name, metric in METRICS.items():
-        if metric.needs == "counts":
+        if metric.reads == "counts":
             found = rs.interval(cm, name, **dict.fromkeys(metric.options, 0.5))
             assert found.value == close(cm.metric(name, **dict.fromkeys(metric.options, 0.5)))
             assert found.reason or (

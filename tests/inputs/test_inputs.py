@@ -213,7 +213,8 @@ def test_the_summaries_load_numpy_and_nothing_else():
     code = (
         "import sys, numpy; before = set(sys.modules); import rocsolid as rs;"
         "rs.sweep([0, 1], [1, 2]).roc_auc();"
-        "print({m.partition('.')[0] for m in set(sys.modules) - before}"
+        "print({sys.modules[m].__name__.partition('.')[0] for m in set(sys.modules) - before"
+        " if 'cython' not in m}"
         " - sys.stdlib_module_names - {'numpy'})"
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout

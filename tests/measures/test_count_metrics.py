@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rocsolid as rs
-from rocsolid.summaries.registry import METRICS
+from rocsolid.measures.registry import METRICS
 
-COUNT_METRICS = [name for name, metric in METRICS.items() if metric.needs == "counts"]
+COUNT_METRICS = [name for name, metric in METRICS.items() if metric.reads == "counts"]
 pairs = st.lists(
     st.tuples(st.integers(0, 4), st.integers(0, 4), st.integers(1, 4)), min_size=1, max_size=30
 ).map(lambda rows: np.array(rows).T)

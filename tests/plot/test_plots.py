@@ -15,8 +15,9 @@ from scipy import special
 
 import rocsolid as rs
 from rocsolid import plot
-from rocsolid.analysis.curves import histogram, thinned
+from rocsolid.analysis.curves import class_histograms, thinned
 from rocsolid.plot import lettering
+from rocsolid.plot.series import single
 
 Y, LOGIT = brute.binormal(np.random.default_rng(0), 60, 90, 1.5)
 P = special.expit(LOGIT - 0.75)
@@ -131,26 +132,32 @@ def test_a_missing_font_is_named_once(monkeypatch):
     assert ["Noto Sans CJK" in str(warning.message) for warning in caught] == [True]
 
 
+def drawn(sweep):
+    return single(sweep, None, None).curve
+
+
 @pytest.mark.parametrize("kind", ["distinct", "lumpy", "weighted"])
 def test_thinning_changes_nothing_that_shows(kind):
     rng = np.random.default_rng(0)
     y, s = brute.binormal(rng, 20_000, 1_000_000, 2.5)
     s = np.where((s > 1) & (s < 2), s.round(1), s) if kind == "lumpy" else s
     sw = rs.sweep(y, s, sample_weight=rng.random(len(y)) if kind == "weighted" else None)
-    whole, thin = sw.table("fpr", "tpr", "precision"), thinned(sw).table("fpr", "tpr", "precision")
-    assert len(thin) < 4000
-    kept = len(whole) - 1 - whole.threshold[::-1].searchsorted(thin.threshold)
+    whole, thin = sw.table("fpr", "tpr", "precision"), thinned(drawn(sw))
+    assert len(thin.tp) < 4000
+    kept = len(whole) - 1 - whole.threshold[::-1].searchsorted(thin.scores)
+    fpr, tpr = thin.fp / thin.total.neg, thin.tp / thin.total.pos
+    precision = thin.tp / (thin.tp + thin.fp)
     assert thin.tp == close(whole.tp[kept], 1e-9)
     assert thin.fp == close(whole.fp[kept], 1e-9)
-    along = np.interp(whole.fpr + whole.tpr, thin.fpr + thin.tpr, thin.tpr)
+    along = np.interp(whole.fpr + whole.tpr, np.append(0, fpr + tpr), np.append(0, tpr))
     assert np.abs(along - whole.tpr).max() < 0.002
     assert (
-        np.abs(thin.precision[kept.searchsorted(np.arange(len(whole)))] - whole.precision)[
+        np.abs(precision[kept.searchsorted(np.arange(len(whole)))] - whole.precision)[
             whole.tp > 50
         ].max()
         < 0.03
     )
-    assert set(whole.fp[whole.fp < 10].round(6)) <= set(thin.fp.round(6)) or kind == "weighted"
+    assert set(whole.fp[whole.fp < 10].round(6)) <= {0, *thin.fp.round(6)} or kind == "weighted"
 
 
 @pytest.mark.slow
@@ -158,7 +165,7 @@ def test_thinning_changes_nothing_that_shows(kind):
 @given(brute.rows(both_classes=True, types=("f8", "f2", "i8")))
 def test_any_scores_can_be_drawn(rows):
     sw = rs.sweep(rows.y, rows.s, sample_weight=rows.w)
-    _, positive, negative = histogram(sw, thinned(sw))
+    _, positive, negative = class_histograms(drawn(sw))
     assert [positive.sum(), negative.sum()] == close([1, 1])
     for function in (plot.distributions, plot.thresholds):
         assert rendered(function(sw, threshold=rows.s[0], ax=new_axes()))

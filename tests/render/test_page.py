@@ -13,6 +13,7 @@ from scipy import special
 
 import rocsolid as rs
 from rocsolid.results.text import decimal
+from rocsolid.summaries.summary import wrap
 
 Y, LOGIT = brute.binormal(np.random.default_rng(0), 400, 1600, 1.5)
 P = special.expit(LOGIT - 1)
@@ -108,7 +109,7 @@ def position(page, kind, shape, number=0):
 def test_the_control_gives_pythons_numbers(show, options):
     scores = 1 - P if "lower_is_positive" in options else P
     report = rs.evaluate(Y, scores, **options)
-    page, sweep = show(report), report._ranking("model")
+    page, sweep = show(report), wrap(rs.Sweep, report._state.source.sweep("model", None))
     assert check_against_python(page, sweep).matrix == close(report.models["model"].confusion, 1e-9)
     last = int(page.get_attribute("#threshold", "max"))
     for place in (0, last, last // 3, last - 40):

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from rocsolid.accumulate import storage
-from rocsolid.accumulate.batch import Form, Rows, check_batch, counts_for_nothing
-from rocsolid.accumulate.digest import Digest, added, digest
-from rocsolid.accumulate.study import DigestStudy
+from rocsolid.accumulate.batch import Batch, BatchSchema, check_batch, counts_for_nothing
+from rocsolid.accumulate.source import AccumulatedRows
+from rocsolid.accumulate.sums import BatchSums, added, sums_of
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.options import Options
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.labels import plain_label
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.report.assemble import assemble
-from rocsolid.report.options import Options
 from rocsolid.report.report import Report
 from rocsolid.results.errors import InputError, check_choice, check_count, counted, joined
 from rocsolid.results.files import replacing
@@ -69,11 +70,11 @@ class Accumulator:
         self._options = Options(**settings)
         self._settings = settings | {"max_bins": self._max_bins}
         self._weighted = False
-        self._form: Form | None = None
-        self._sums: Digest | None = None
+        self._form: BatchSchema | None = None
+        self._sums: BatchSums | None = None
         # Batches wait until they are as large as the sums, so that all the merging costs no more
         # than a few passes over the rows however small the batches are.
-        self._waiting: list[Rows] = []
+        self._waiting: list[Batch] = []
         self._room = _WAITING_VALUES
 
     def update(
@@ -91,13 +92,15 @@ class Accumulator:
         if self._room <= 0:
             self._settle()
 
-    def _settle(self, *others: Digest) -> None:
+    def _settle(self, *others: BatchSums) -> None:
         """Add the waiting batches, and any other sums, to the sums."""
         if self._form is None or not (self._waiting or others):
             return
         parts = [*([self._sums] if self._sums else []), *others]
         parts += (
-            [digest(Rows.joined(self._waiting), self._form, self._options)] if self._waiting else []
+            [sums_of(Batch.joined(self._waiting), self._form, self._options)]
+            if self._waiting
+            else []
         )
         sums = added(parts, self._form, self._options, self._max_bins)
         held = sum(len(bins.low) for bins in sums.histograms) + sums.outcomes.keys.size
@@ -109,14 +112,12 @@ class Accumulator:
         """Add the rows of another Accumulator that has the same options. It keeps its own."""
         if not isinstance(other, Accumulator):
             raise InputError(f"Cannot merge a {type(other).__name__}. Give another Accumulator.")
-        if differing := [
-            key for key, value in self._settings.items() if other._settings[key] != value
-        ]:
+        settings, weighted, form, sums = other._state()  # noqa: SLF001
+        if differing := [key for key, value in self._settings.items() if settings[key] != value]:
             raise InputError(
                 f"The two Accumulators differ in {joined(differing)}. Make both with the same "
                 "options."
             )
-        _, weighted, form, sums = other._state()
         if form is None or sums is None:
             return
         self._form = both = form if self._form is None else self._form.joined(form, self._options)
@@ -139,7 +140,7 @@ class Accumulator:
         options = replace(
             self._options, prevalence=prevalence, require=require, level=level, rng=rng
         )
-        return assemble(DigestStudy(sums, form, options, weighted))
+        return assemble(Evaluation(AccumulatedRows(sums, form, options, weighted), options))
 
     def _state(self) -> storage.State:
         self._settle()

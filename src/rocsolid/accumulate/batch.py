@@ -6,51 +6,54 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
+from rocsolid._core.keys import Scores
+from rocsolid.evaluation.options import Options
 from rocsolid.inputs.classes import MAX_CLASSES, binary_pair, check_same_type, codes_in
-from rocsolid.inputs.labels import Labels, encode
-from rocsolid.inputs.numbers import Scores, as_numbers, check_scores, softmax_of
-from rocsolid.inputs.sample import check_sample, keep
-from rocsolid.inputs.truth import class_truth, label_sets, rows_in
-from rocsolid.report.options import Options
+from rocsolid.inputs.front_door import MODEL, check_rows, one_model
+from rocsolid.inputs.labels import Labels
+from rocsolid.inputs.numbers import as_numbers
+from rocsolid.inputs.truth import class_truth, label_sets
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
 
 
 @dataclass(frozen=True)
-class Form:
+class BatchSchema:
     """What every batch must have in common, and the classes seen so far.
 
     Attributes:
         columns: The class of each score or multilabel column; empty if there are no such columns.
-        scores: The type of the scores, or "" for none.
+        score_type: The type of the scores, or "" for none.
         positive: The positive class of a score, which must be known from the first batch on.
     """
 
     multilabel: bool
     columns: tuple[Label, ...]
-    scores: str
-    predicted: bool
+    score_type: str
+    predicts: bool
     sampling: bool
     positive: Label | None
     classes: tuple[Label, ...]
 
-    def _described(self) -> str:
-        scores = f"{self.scores} scores" + f" for {listed(self.columns)}" * bool(self.columns)
-        parts = ["multilabel truth"] * self.multilabel + [scores] * bool(self.scores)
-        parts += ["predicted labels"] * self.predicted + [
-            f"{'' if self.sampling else 'no '}sampling weights"
-        ]
-        return ", ".join(
-            parts + [f"the positive class {quoted(self.positive)}"] * (self.positive is not None)
-        )
+    def described(self) -> str:
+        columns = f" for {listed(self.columns)}" if self.columns else ""
+        parts = {
+            "multilabel truth": self.multilabel,
+            f"{self.score_type} scores{columns}": self.score_type,
+            "predicted labels": self.predicts,
+            "sampling weights" if self.sampling else "no sampling weights": True,
+            f"the positive class {quoted(self.positive)}": self.positive is not None,
+        }
+        return ", ".join(part for part, applies in parts.items() if applies)
 
-    def joined(self, other: "Form", options: Options) -> "Form":
+    def joined(self, other: "BatchSchema", options: Options) -> "BatchSchema":
         """The form of both. The classes already seen keep their places."""
+        if self == other:
+            return self
         if replace(self, classes=()) != replace(other, classes=()):
             raise InputError(
-                f"The earlier rows have {self._described()}; the new ones have "
-                f"{other._described()}. Give every batch in the same form, and name the classes "
+                f"The earlier rows have {self.described()}; the new ones have "
+                f"{other.described()}. Give every batch in the same form, and name the classes "
                 "with labels= or pos_label=."
             )
         check_same_type("an earlier batch", self.classes[0], "the new one", other.classes[0])
@@ -65,8 +68,8 @@ class Form:
         return replace(self, classes=classes)
 
 
-class Rows(NamedTuple):
-    """Checked rows that share no memory with the caller. Labels are codes into a Form's classes."""
+class Batch(NamedTuple):
+    """Checked rows that share no memory with the caller. Labels are codes, as in a BatchSchema."""
 
     truth: Array
     scores: Array | None
@@ -74,7 +77,7 @@ class Rows(NamedTuple):
     weight: Array | None
 
     @classmethod
-    def joined(cls, batches: Sequence["Rows"]) -> "Rows":
+    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
         """Batches as one."""
         if any(rows.weight is not None for rows in batches):
             batches = [
@@ -106,43 +109,35 @@ def check_batch(
     y_pred: Any,
     sample_weight: Any,
     options: Options,
-    before: Form | None,
-) -> tuple[Form, Rows]:
+    before: BatchSchema | None,
+) -> tuple[BatchSchema, Batch]:
     """The form of all the rows with this batch, and the batch. Nothing is changed."""
     if y_score is None and y_pred is None:
         raise InputError("There is nothing to add. Give y_score, y_pred or both.")
-    warn_of_indexes(
-        {"y_true": y_true, "y_score": y_score, "y_pred": y_pred, "sample_weight": sample_weight}
+    rows = check_rows(
+        y_true,
+        {} if y_score is None else one_model("y_score", y_score),
+        {} if y_pred is None else one_model("y_pred", y_pred),
+        sample_weight,
+        options.weight_kind,
+        softmax=options.softmax,
     )
-    named = {
-        name: encode(y, name)
-        for name, y in (("y_true", y_true), ("y_pred", y_pred))
-        if y is not None
+    given = {
+        name: (values, names) for name, values, names in (rows.truth, *rows.predicted.values())
     }
-    size = rows_in(named["y_true"])
-    scores = None if y_score is None else check_scores(y_score)
-    sample, kept = check_sample(size, sample_weight, options.weight_kind)
-    for name, column in named.items():
-        check_length(name, rows_in(column), size)
-        named[name] = keep(column, kept)
-    if scores is not None:
-        check_length("y_score", len(scores.values), size)
-        scores = keep(softmax_of(scores, "y_score") if options.softmax else scores, kept)
+    named = {name: values for name, (values, _) in given.items()}
+    _, scores, score_names = rows.scores.get(MODEL, (None, None, None))
+    true_names, weight = rows.truth.columns, rows.weights.values
     labels = options.labels if before is None or not before.columns else before.columns
     single = [column for column in named.values() if isinstance(column, Labels)]
     columns: tuple[Label, ...] = ()
     if len(single) < len(named):
-        names = column_names(y_true), column_names(y_pred)
-        labels = column_names(y_score) if labels is None and names[0] is None else labels
-        matrices, columns = label_sets(
-            dict(zip(named, zip(named.values(), names, strict=False), strict=False)),
-            labels,
-            options.pos_label,
-        )
+        labels = score_names if labels is None and true_names is None else labels
+        matrices, columns = label_sets(given, labels, options.pos_label)
         named = dict(zip(named, matrices, strict=True))
     if scores is not None and (columns or scores.values.ndim == 2):
         _, scores, columns = class_truth(
-            named["y_true"], scores, columns or labels, column_names(y_true), column_names(y_score)
+            named["y_true"], scores, columns or labels, true_names, score_names
         )
     form = _form(
         single,
@@ -150,20 +145,20 @@ def check_batch(
         columns,
         scores,
         y_pred is not None,
-        sample.sampling,
+        rows.weights.sampling,
         options,
     )
     form = form if before is None else before.joined(form, options)
-    truth, *said = (
+    truth, *predicted = (
         codes_in(c, form.classes, name).astype(np.int32) if isinstance(c, Labels) else c
         for name, c in named.items()
     )
     _check_threshold(form, scores, options)
-    return form, Rows(
+    return form, Batch(
         truth,
         None if scores is None else scores.values.copy(),
-        said[0] if said else None,
-        sample.owned().weight,
+        predicted[0] if predicted else None,
+        None if weight is None else weight.copy(),
     )
 
 
@@ -175,7 +170,7 @@ def _form(
     predicted: bool,
     sampling: bool,
     options: Options,
-) -> Form:
+) -> BatchSchema:
     for column in single[1:]:
         check_same_type("y_true", single[0].classes[0], "y_pred", column.classes[0])
     classes = columns or tuple(
@@ -188,7 +183,7 @@ def _form(
         and (len(columns) <= 2 or options.pos_label is not None)
     ):
         positive = binary_pair(classes, options.pos_label)[1]
-    return Form(
+    return BatchSchema(
         multilabel,
         columns,
         "" if scores is None else scores.values.dtype.name,
@@ -199,7 +194,7 @@ def _form(
     )
 
 
-def _check_threshold(form: Form, scores: Scores | None, options: Options) -> None:
+def _check_threshold(form: BatchSchema, scores: Scores | None, options: Options) -> None:
     if options.threshold is not None and form.positive is None and not (form.multilabel and scores):
         raise InputError(
             "threshold= needs one score per row or label to cut. Leave it out, or name a "
@@ -208,7 +203,7 @@ def _check_threshold(form: Form, scores: Scores | None, options: Options) -> Non
     if (
         form.multilabel
         and scores
-        and not (scores.are_probabilities or form.predicted or options.threshold is not None)
+        and not (scores.are_probabilities or form.predicts or options.threshold is not None)
     ):
         raise InputError(
             "Multilabel scores outside 0 to 1 need threshold=, such as 0 for logits, since "

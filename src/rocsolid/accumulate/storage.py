@@ -3,18 +3,28 @@
 import json
 import math
 import zipfile
-from dataclasses import asdict
 from typing import IO, Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.accumulate.batch import Form
-from rocsolid.accumulate.digest import LOSSES, Digest, Tally
-from rocsolid.kernels.histogram import EXACT, Histogram
+from rocsolid._core.histogram import EXACT, Histogram
+from rocsolid.accumulate.batch import BatchSchema
+from rocsolid.accumulate.sums import LOSSES, BatchSums, Tally
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array
 
 KIND, VERSION = "rocsolid accumulator", 1
+# The format's keys, which stay whatever the classes call their fields.
+_TALLY = "keys", "weight", "square"
+_FORM = {
+    "multilabel": "multilabel",
+    "columns": "columns",
+    "scores": "score_type",
+    "predicted": "predicts",
+    "sampling": "sampling",
+    "positive": "positive",
+    "classes": "classes",
+}
 
 
 class State(NamedTuple):
@@ -22,8 +32,8 @@ class State(NamedTuple):
 
     settings: dict[str, Any]
     weighted: bool
-    form: Form | None
-    sums: Digest | None
+    form: BatchSchema | None
+    sums: BatchSums | None
 
 
 def write(file: IO[bytes], state: State) -> None:
@@ -38,7 +48,7 @@ def write(file: IO[bytes], state: State) -> None:
         "version": VERSION,
         "settings": settings,
         "weighted": weighted,
-        "form": form and asdict(form),
+        "form": form and {key: getattr(form, field) for key, field in _FORM.items()},
     }
     arrays: dict[str, Array] = {}
     if sums is not None:
@@ -49,10 +59,7 @@ def write(file: IO[bytes], state: State) -> None:
         }
         arrays = {"ends": sums.ends, **sums.losses}
         for name, tally in (("outcomes", sums.outcomes), ("ranks", sums.ranks)):
-            arrays |= {
-                f"{name}_{field}": values
-                for field, values in (tally._asdict() if tally else {}).items()
-            }
+            arrays |= {f"{name}_{key}": own for key, own in zip(_TALLY, tally or (), strict=False)}
         for number, (low, high, weights, grid) in enumerate(sums.histograms):
             arrays |= {f"low_{number}": low, f"sums_{number}": weights} | (
                 {} if grid == EXACT else {f"high_{number}": high}
@@ -115,10 +122,8 @@ def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
     if header["form"] is None:
         _require(not arrays, "it has sums but no form")
         return State(settings, header["weighted"], None, None)
-    form = Form(
-        **header["form"] | {key: tuple(header["form"][key]) for key in ("columns", "classes")}
-    )
-    by_class = bool(form.scores) and form.positive is None
+    form = BatchSchema(**{field: _frozen(header["form"][key]) for key, field in _FORM.items()})
+    by_class = bool(form.score_type) and form.positive is None
     outcomes = _tally(arrays, "outcomes")
     _require(
         form.multilabel or (outcomes.keys >> [0, 1] < len(form.classes)).all(),
@@ -134,12 +139,12 @@ def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
         for n, grid in enumerate(header["grids"])
     ]
     _require(
-        len(histograms) == (len(form.columns) if by_class else bool(form.scores)),
+        len(histograms) == (len(form.columns) if by_class else bool(form.score_type)),
         "a class has no scores",
     )
     for low, high, sums, _ in histograms:
         _require(
-            sums.shape == (4 if form.sampling else 2, len(low)) and low.dtype == form.scores,
+            sums.shape == (4 if form.sampling else 2, len(low)) and low.dtype == form.score_type,
             "its arrays disagree",
         )
         _require(
@@ -153,12 +158,16 @@ def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
         settings,
         header["weighted"],
         form,
-        Digest(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses),
+        BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses),
     )
 
 
+def _frozen(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
 def _tally(arrays: dict[str, Array], name: str) -> Tally:
-    tally = Tally(*(arrays[f"{name}_{field}"] for field in Tally._fields))
+    tally = Tally(*(arrays[f"{name}_{field}"] for field in _TALLY))
     _require(len(tally.keys) == len(tally.weight) == len(tally.square), "its arrays disagree")
     _require(tally.weight.min() > 0 and tally.keys.min() >= 0, "it has negative counts")
     return tally

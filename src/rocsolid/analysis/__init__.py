@@ -1,1 +1,1 @@
-"""What people do with a summary: intervals, tests, thresholds, calibration and ranking."""
+"""What people do with a summary: choose a threshold, resample, calibrate, rank, draw."""

@@ -6,17 +6,21 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rocsolid.analysis import bounds, resamplings
-from rocsolid.analysis.bootstrap import RESAMPLES
-from rocsolid.kernels.ranges import Steps
+from rocsolid._core.cells import POS, Vertices
+from rocsolid.analysis import resampling
+from rocsolid.inference import bounds
+from rocsolid.inference.bootstrap import RESAMPLES
+from rocsolid.inference.counts import Counts
+from rocsolid.measures.count_metric import of_counts
+from rocsolid.measures.registry import measure
 from rocsolid.results.errors import InputError, check_choice, check_count, check_share
 from rocsolid.results.table import Table
 from rocsolid.results.types import Array
-from rocsolid.summaries.registry import Counts, measure
-from rocsolid.summaries.roc_shape import Corners, has_both
+from rocsolid.summaries.pr_areas import rises
+from rocsolid.summaries.summary import state_of
 from rocsolid.summaries.sweep import Sweep
 
-_BAND_STEPS = 4096  # A band is drawn, not read to many places, so finer steps would only cost time.
+_BAND_LINES = 4096  # A band is drawn, not read to many places, so more would only cost time.
 
 
 def band(
@@ -35,40 +39,39 @@ def band(
         with its `low` and `high` at evenly spaced `recall`.
     """
     check_choice("curve", curve, ("roc", "pr"))
-    if not isinstance(sweep, Sweep) or not has_both(sweep._steps):
+    if not isinstance(sweep, Sweep) or not all(state_of(sweep).total):
         raise InputError("A band is drawn round the curve of a Sweep that has both classes.")
-    if sweep._no_interval is not None:
-        raise InputError(f"There is no band for this Sweep: {sweep._no_interval}.")
+    if (state := state_of(sweep)).no_interval is not None:
+        raise InputError(f"There is no band for this Sweep: {state.no_interval}.")
     grid = np.linspace(0, 1, check_count("points", points, 2))
 
-    level, share = check_share("level", level), sweep._prevalence
+    level, share = check_share("level", level), state.prevalence
 
-    def precision(steps: Steps, fpr: Callable[[Array], Array] | None = None) -> Array:
-        at = steps.tp.searchsorted(grid * steps.through.pos * (1 - 1e-14))
-        tp, fp, (pos, neg) = steps.tp[at], steps.fp[at], steps.through
-        fp = fp if fpr is None else fpr(fp / neg) * neg
+    def precision(cells: Array, fpr: Callable[[Array], Array] | None = None) -> Array:
+        (_, tp, fp), neg = rises(cells), cells[:, :POS].sum()
+        pos, at = tp[-1], tp.searchsorted(grid * tp[-1] * (1 - 1e-14))
+        tp, fp = tp[at], fp[at] if fpr is None else fpr(fp[at] / neg) * neg
         counts = Counts(tp, fp, pos - tp, neg - fp).floats()
-        return measure("precision").of(counts if share is None else counts.at_prevalence(share))
+        counts = counts if share is None else counts.at_prevalence(share)
+        return of_counts(measure("precision"), counts)
 
-    def heights(steps: Steps) -> Array:
-        if not has_both(steps):
+    def heights(cells: Array) -> Array:
+        if not (cells[:, POS].any() and cells[:, :POS].any()):
             return np.full(len(grid), math.nan)
-        return np.interp(grid, *Corners.of(steps)) if curve == "roc" else precision(steps)
+        return np.interp(grid, *Vertices.of(cells).rates()) if curve == "roc" else precision(cells)
 
-    resampling = resamplings.of_steps_in(
-        sweep, heights, curve == "roc" or share is not None, _BAND_STEPS
-    )
-    line = heights(sweep._steps)
-    pos, neg = resampling.units
+    way = resampling.of_sweep(state, heights, curve == "roc" or share is not None, _BAND_LINES)
+    line = heights(state.cells)
+    pos, neg = way.units
     z = bounds.critical(level)
-    low, high = resampling.ends(line, resampling.replicates(n_resamples, rng), level).clip(0, 1)
+    low, high = way.ends(line, way.replicates(n_resamples, rng), level).clip(0, 1)
     # No resample holds a mistake that the rows lack, so the band also covers a rate's own interval.
     if curve == "roc":
         floor, ceiling = bounds.wilson(line, np.array(pos), z)
         unseen = bounds.unseen_share(neg, level)
         floor, ceiling = np.where(grid < unseen, 0, floor), np.where(grid > 1 - unseen, 1, ceiling)
     else:
-        floor = precision(sweep._steps, lambda fpr: bounds.wilson(fpr, np.array(neg), z)[1])
-        ceiling = precision(sweep._steps, lambda fpr: bounds.wilson(fpr, np.array(neg), z)[0])
+        floor = precision(state.cells, lambda fpr: bounds.wilson(fpr, np.array(neg), z)[1])
+        ceiling = precision(state.cells, lambda fpr: bounds.wilson(fpr, np.array(neg), z)[0])
     x, y = ("fpr", "tpr") if curve == "roc" else ("recall", "precision")
     return Table({x: grid, y: line, "low": np.fmin(low, floor), "high": np.fmax(high, ceiling)})

@@ -5,20 +5,25 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rocsolid.inputs.arrays import check_length, column_names, refuse, warn_of_indexes
+from rocsolid._core.arrays import increments, sums_by, total
+from rocsolid._core.keys import Scores
+from rocsolid._core.sorted_scores import SortedScores
+from rocsolid._core.weights import Weights
+from rocsolid.inputs.arrays import column_names, refuse
 from rocsolid.inputs.classes import binary_pair, check_labels, codes_in, is_class, refuse_ids
-from rocsolid.inputs.labels import Labels, encode
-from rocsolid.inputs.numbers import Scores, check_scores, rows_off_one
-from rocsolid.inputs.sample import Sample, check_sample, keep
-from rocsolid.inputs.truth import class_truth, rows_in
-from rocsolid.kernels.arrays import sums_by
-from rocsolid.kernels.ranges import increments
+from rocsolid.inputs.front_door import MODEL, check_rows, one_model
+from rocsolid.inputs.labels import Labels
+from rocsolid.inputs.numbers import check_scores, rows_off_one
+from rocsolid.inputs.truth import class_truth
+from rocsolid.measures.probabilities import Bins, Probabilities
 from rocsolid.results.errors import InputError, check_choice, check_count
 from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
 from rocsolid.results.types import Array, WeightKind
-from rocsolid.summaries.probabilities import Bins, Probabilities
+from rocsolid.summaries.summary import state_of
 from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.sweep_state import SweepState
+from rocsolid.summaries.thresholds import Thresholds
 
 _MOST_BINS = 100_000
 
@@ -80,23 +85,27 @@ def calibration(
             f"bins={bins} is more than {_MOST_BINS:,}. The isotonic curve needs no bins."
         )
     if isinstance(y_true, Sweep):
-        sweep, rows = y_true, _of_sweep(y_true)
+        rows, weights = _of_sweep(state_of(y_true))
+        every = state_of(y_true).thresholds()
     else:
-        rows = _of_rows(y_true, y_score, labels, pos_label, sample_weight, weight_kind)
-        sweep = forecast_sweep(rows)
-    scores, tp, fp = sweep._levels()
-    rows.edges = np.arange(count + 1) / count
+        rows, weights = _of_rows(y_true, y_score, labels, pos_label, sample_weight, weight_kind)
+        every = _forecast_thresholds(rows, weights)
+    edges = np.arange(count + 1) / count
     if strategy == "quantile":
-        flagged = (tp + fp) / (tp[-1] + fp[-1])
-        inner = scores[flagged.searchsorted(rows.edges[1:-1], "right").clip(max=len(scores) - 1)]
-        rows.edges = np.r_[0.0, np.unique(inner), 1.0]
-    brier, log_loss, error = (
-        rows.row_mean(name).mean() for name in ("brier", "log_loss", "calibration_error")
+        flagged = (every.tp + every.fp) / sum(every.total)
+        inner = every.scores.take(flagged.searchsorted(edges[1:-1], "right"), mode="clip")
+        edges = np.r_[0.0, np.unique(inner), 1.0]
+    weight = weights.values
+    brier, log_loss = (
+        float(total(weight, losses) / (len(losses) if weight is None else weight.sum()))
+        for losses in (rows.brier(), rows.log_loss())
     )
-    return Calibration(brier, log_loss, error, reliability(rows.edges, rows.bins), isotonic(sweep))
+    sums = Bins(*rows.bin_sums(weights, None, 1, edges))
+    error = float(sums.error()[0])
+    return Calibration(brier, log_loss, error, reliability_table(edges, sums), _isotonic(every))
 
 
-def reliability(edges: Array, bins: Bins, prevalence: float | None = None) -> Table:
+def reliability_table(edges: Array, bins: Bins, prevalence: float | None = None) -> Table:
     """The binned reliability curve."""
     weight, forecast = bins.weight[0], bins.forecast[0]
     if prevalence is not None and (sizes := weight.sum(axis=1, keepdims=True)).all():
@@ -105,10 +114,10 @@ def reliability(edges: Array, bins: Bins, prevalence: float | None = None) -> Ta
     return _curve(edges[:-1], edges[1:], weight.sum(axis=0), forecast.sum(axis=0), weight[1])
 
 
-def isotonic(sweep: Sweep) -> Table:
+def _isotonic(every: Thresholds) -> Table:
     """The isotonic reliability curve, whose level stretches are the edges of the ROC hull."""
-    scores, tp, fp = sweep._levels()
-    floors, hull_tp, hull_fp = sweep.hull()._levels()
+    scores, _, tp, fp = every[:4]
+    floors, _, hull_tp, hull_fp = every.hull()[:4]
     lasts = len(scores) - 1 - scores[::-1].searchsorted(floors)
     firsts = np.append(0, lasts[:-1] + 1)
     stretch = np.repeat(np.arange(len(lasts)), lasts - firsts + 1)
@@ -129,60 +138,51 @@ def _curve(*columns: Array) -> Table:
     return Table({"low": low, "high": high, "weight": weight} | rates)
 
 
-def forecast_sweep(rows: Probabilities) -> Sweep:
-    """The Sweep of whether each forecast came true, by its probability."""
-    outcome, forecast = rows.forecasts(slice(None))
-    weight = rows.sample.weight
-    sample = Sample(None if weight is None else np.broadcast_to(weight, forecast.shape).ravel())
-    return Sweep._of_rows(
-        outcome.ravel(), Scores.of(forecast.ravel()), sample, (False, True), False
-    )
+def _forecast_thresholds(rows: Probabilities, weights: Weights) -> Thresholds:
+    """The thresholds of whether each forecast came true, by its probability."""
+    outcome, forecast = rows.forecasts()
+    weights = weights.repeated(forecast.size // len(forecast))
+    ordered = SortedScores.of(outcome.ravel(), Scores.of(forecast.ravel()), False, weights)
+    return SweepState(ordered, (False, True)).thresholds()
 
 
-def _of_sweep(sweep: Sweep) -> Probabilities:
-    if sweep.lower_is_positive or sweep._prevalence is not None or sweep._no_interval:
+def _of_sweep(state: SweepState) -> tuple[Probabilities, Weights]:
+    if state.lower_is_positive or state.prevalence is not None or state.no_interval:
         raise InputError(
             "Calibration needs a Sweep of the positive class's probabilities as they were "
             "observed: not a hull, not at another prevalence, and not with lower_is_positive."
         )
-    positive, scores, weight = sweep._entries()
-    _check_probabilities(Scores.of(scores))
-    return Probabilities("binary", positive, scores, Sample(weight))
+    positive, scores, weights = state.entries()
+    _check_probabilities(scores)
+    return Probabilities(positive, scores.values), weights
 
 
 def _of_rows(
     y_true: Any, y_score: Any, labels: Any, pos_label: Any, sample_weight: Any, weight_kind: str
-) -> Probabilities:
-    warn_of_indexes({"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
-    truth, scores = encode(y_true, "y_true"), check_scores(y_score)
-    check_length("y_score", len(scores.values), rows_in(truth))
-    _check_probabilities(scores)
-    if (
-        isinstance(truth, Labels)
-        and scores.values.ndim == 2
-        and (off := rows_off_one(scores.values)).any()
-    ):
-        refuse(
-            "y_score", off, "row", "Give probabilities of all the classes.", " not adding up to 1"
-        )
-    sample, kept = check_sample(rows_in(truth), sample_weight, weight_kind)
-    truth, scores = keep(truth, kept), keep(scores, kept)
+) -> tuple[Probabilities, Weights]:
+    given = check_scores(y_score)  # Errors name positions among all the rows, whatever they weigh.
+    beside = {"y_score": y_score}
+    rows = check_rows(
+        y_true, one_model("y_score", given), {}, sample_weight, weight_kind, beside=beside
+    )
+    _check_probabilities(given)
+    truth, scores = rows.truth.values, rows.scores[MODEL].values
     if isinstance(truth, Labels) and scores.values.ndim == 1:
         refuse_ids("y_true", truth, 2)
         classes = truth.classes if labels is None else check_labels(labels)
-        positive = is_class(
-            Labels(classes, codes_in(truth, classes, "y_true")), binary_pair(classes, pos_label)[1]
-        )
-        return Probabilities("binary", positive, scores.values, sample)
+        listed = Labels(classes, codes_in(truth, classes, "y_true"))
+        positive = is_class(listed, binary_pair(classes, pos_label)[1])
+        return Probabilities(positive, scores.values), rows.weights
+    if isinstance(truth, Labels) and (off := rows_off_one(given.values)).any():
+        fix = "Give probabilities of all the classes."
+        refuse("y_score", off, "row", fix, " not adding up to 1")
     true, scores, classes = class_truth(
-        truth, scores, labels, column_names(y_true), column_names(y_score)
+        truth, scores, labels, rows.truth.columns, column_names(y_score)
     )
-    if true.ndim == 2:
-        return Probabilities("multilabel", true.T, scores.values.T, sample)
-    if len(classes) > 2 and pos_label is None:
-        return Probabilities("multiclass", true, scores.values.T, sample)
+    if true.ndim == 2 or (len(classes) > 2 and pos_label is None):
+        return Probabilities(true, scores.values), rows.weights
     place = classes.index(binary_pair(classes, pos_label)[1])
-    return Probabilities("binary", true == place, scores.values[:, place], sample)
+    return Probabilities(true == place, scores.values[:, place]), rows.weights
 
 
 def _check_probabilities(scores: Scores) -> None:

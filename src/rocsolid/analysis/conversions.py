@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid.inference.counts import Counts
 from rocsolid.inputs.arrays import check_length, refuse
 from rocsolid.inputs.numbers import as_numbers
+from rocsolid.measures.count_metric import of_counts
+from rocsolid.measures.registry import measure
 from rocsolid.results.errors import check_share
 from rocsolid.results.table import Table
 from rocsolid.results.types import Array
-from rocsolid.summaries.registry import Counts, measure
 
 
 def roc_to_pr(fpr: Any, tpr: Any, *, prevalence: float) -> Table:
@@ -20,7 +22,7 @@ def roc_to_pr(fpr: Any, tpr: Any, *, prevalence: float) -> Table:
     """
     fpr, tpr = _rates(fpr=fpr, tpr=tpr)
     counts = Counts(tpr, fpr, 1 - tpr, 1 - fpr).at_prevalence(check_share("prevalence", prevalence))
-    return Table({"recall": tpr, "precision": measure("precision").of(counts)})
+    return Table({"recall": tpr, "precision": of_counts(measure("precision"), counts)})
 
 
 def pr_to_roc(precision: Any, recall: Any, *, prevalence: float) -> Table:

@@ -1,92 +1,65 @@
 """Curves cut down to what a picture can show. Every point that is kept is exact."""
 
-import bisect
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from rocsolid.kernels.ranges import increments
+from rocsolid._core.arrays import increments
 from rocsolid.results.types import Array
-from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.thresholds import RISKS, Thresholds
+
+FINE = 3000  # The detail that histograms and the page's threshold control are made from.
+_MOST_CORNERS = 500  # Of a range. Soft labels can make every threshold a corner of the hull.
+# Where the figures cut probabilities: at the histogram's edges, and the decision curve's risks.
+_PROBABILITY_MARKS = np.union1d(np.linspace(0, 1, 41), RISKS)
 
 
-def thinned(sweep: Sweep, detail: int = 600, keep: Sequence[int] = ()) -> Sweep:
-    """A Sweep of a few thousand of the thresholds, and those that flag `keep` rows.
+def thinned(some: Thresholds, detail: int = 600, *, hull: bool = False) -> Thresholds:
+    """A few thousand of a curve's thresholds, or a range's share of those.
 
     A threshold is kept each time tp or fp has moved by 1/`detail` of its class; near either end,
     where precision and the DET curve's axes magnify, by 15/`detail` of the distance to that end;
-    and each time the score has crossed 2/`detail` of its range.
+    and each time the score has crossed 2/`detail` of its range. The corners of the `hull` are kept
+    on request, and at FINE detail the thresholds that figures of probabilities read.
     """
-    marks = np.linspace(*score_range(sweep), detail // 2 + 1)
-    return sweep._of_levels(*chosen_levels(sweep, len(sweep._ranges), detail, marks, keep))
-
-
-def chosen_levels(
-    sweep: Sweep, rows: int, detail: int, marks: Array, keep: Sequence[int]
-) -> tuple[Array, ...]:
-    """The last row, tp and fp of each threshold that `thinned` keeps of a Sweep, or of one part
-    of a Sweep of `rows` rows. `marks` are the scores to keep a threshold at."""
-    ranges = sweep._ranges
-    cuts = np.asarray(keep, np.int64)
-    grids = []
-    for size in ranges.total:
-        near = np.exp(-np.arange(math.log(detail / 15), math.log(100 * rows + 1e6), 15 / detail))
+    is_whole = some.is_first and some.is_last
+    if is_whole and len(some.tp) <= detail:
+        return some
+    kept = [np.array([0, len(some.tp) - 1])]
+    for running, start, size in zip((some.tp, some.fp), some.above, some.total, strict=True):
+        near = np.exp(-math.log(detail / 15) - np.arange(3 * detail) * 15 / detail)
         near = near[near * size >= 0.5] if isinstance(size, int) else near[: 12 * detail // 15]
-        grids.append(np.sort(np.r_[np.linspace(0, 1, detail + 1), near, 1 - near]) * size)
-
-    def choose(number: int) -> tuple[Array, Array, Array]:
-        ends, tp, fp = ranges.levels(number)
-        above = ranges.offsets[number]
-        ends = ends + ranges.edges[number]
-        if rows <= detail:
-            return ends, tp, fp
-        chosen = np.zeros(len(ends), bool)
-        chosen[ends.searchsorted(cuts[(cuts > ends[0]) & (cuts <= ends[-1] + 1)] - 1)] = True
-        chosen[0] |= number == 0
-        # The last threshold is kept at the very end, and where a long tie may follow.
-        chosen[-1] |= ends[-1] == len(ranges) - 1 or len(ends) <= ends[-1] - ranges.edges[number]
-        for running, start, grid in zip((tp, fp), above, grids, strict=True):
-            at = running.searchsorted(grid[(grid > start) & (grid <= running[-1])])
-            # A tie that passes several marks at once is a long stroke: keep where it begins, too.
-            chosen[at] = chosen[(at[1:][np.diff(at) == 0] - 1).clip(0)] = True
-        scores = ranges.scores(ends[[0, -1]]).astype(np.float64)
-        inside = marks[(marks >= scores.min()) & (marks <= scores.max())]
-        if len(inside):
-            own = ranges.scores(ends).astype(np.float64)
-            at = (
-                own.searchsorted(inside)
-                if sweep._lower
-                else len(own) - 1 - own[::-1].searchsorted(inside)
-            )
-            chosen[at.clip(0, len(own) - 1)] = True
-        return ends[chosen], tp[chosen], fp[chosen]
-
-    return tuple(map(np.concatenate, zip(*ranges.each(choose), strict=True)))
+        grid = np.sort(np.concatenate([np.linspace(0, 1, detail + 1), near, 1 - near])) * size
+        at = running.searchsorted(grid[(grid > start) & (grid <= running[-1])])
+        # A tie that passes several marks at once is a long stroke: keep where it begins, too.
+        kept += [at, at[1:][np.diff(at) == 0] - 1]
+    if is_whole:
+        marks = np.linspace(*score_range(some), detail // 2 + 1)
+    else:  # Each of many ranges spans few scores, but for those that reach into a tail.
+        first, last = some.scores[[0, -1]].astype(np.float64).clip(-1e300, 1e300)
+        marks = np.linspace(first, last, detail // 2 if some.is_first or some.is_last else 32)
+    kept.append(some.reaching(marks) - 1)
+    if detail >= FINE:
+        kept.append(some.reaching(_PROBABILITY_MARKS) - 1)
+    if hull:
+        corners = some.hull_corners()
+        kept.append(corners if is_whole else corners[:: len(corners) // _MOST_CORNERS + 1])
+    return some.take(np.unique(np.concatenate(kept).clip(0)))
 
 
-def score_range(sweep: Sweep) -> tuple[float, float]:
+def score_range(curve: Thresholds) -> tuple[float, float]:
     """The scores to show: 0 to 1 for most probabilities, else all but the far outliers."""
-    ranges = sweep._ranges
 
-    def finite(rows: Any) -> Array:
-        scores = np.sort(
-            ranges.scores(np.clip(rows, 0, len(ranges) - 1).astype(np.intp)).astype(np.float64)
-        )
+    def finite(scores: Array) -> Array:
+        scores = np.sort(scores.astype(np.float64))
         return np.asarray(scores[np.abs(scores) < 1e300])
 
-    def reaching(side: int, share: float) -> int:
-        target = share * ranges.total[side]
-        return bisect.bisect_left(
-            range(1, len(ranges)), target, key=lambda cut: ranges.split(cut)[0][side]
-        )
-
     # Each class's bulk is shown, however rare the class is.
-    inner = finite(
-        [reaching(side, share) for side in (0, 1) for share in (0.02, 0.98) if ranges.total[side]]
-    )
-    scores = finite(np.linspace(0, len(ranges), min(len(ranges), 2000) + 1))
+    sides = zip((curve.tp, curve.fp), curve.total, strict=True)
+    bulk = [running.searchsorted([0.02 * size, 0.98 * size]) for running, size in sides if size]
+    inner, scores = finite(curve.scores[np.concatenate(bulk)]), finite(curve.scores)
     if not len(scores):
         return 0.0, 1.0
     inner = inner if len(inner) else scores
@@ -99,7 +72,7 @@ def score_range(sweep: Sweep) -> tuple[float, float]:
     return low - pad, high + pad
 
 
-class Histogram(NamedTuple):
+class ClassHistograms(NamedTuple):
     """Each class's share in each bin. The outer bins also hold the scores beyond the edges."""
 
     edges: Array
@@ -107,36 +80,34 @@ class Histogram(NamedTuple):
     negative: Array
 
 
-def histogram(sweep: Sweep, thin: Sweep, bins: int = 40) -> Histogram:
+def class_histograms(curve: Thresholds, bins: int = 40) -> ClassHistograms:
     """The two classes' scores. Scores that take few values get a bin each."""
-    levels = np.sort(thin._levels()[0].astype(np.float64))
-    low, high = score_range(sweep)
-    levels = levels[(levels >= low) & (levels <= high)]
-    step = np.diff(levels).min(initial=high - low)
-    if step > 0 and (high - low) / step <= 2.6 * bins:
+    levels, (low, high) = np.sort(curve.scores.astype(np.float64)), score_range(curve)
+    step = np.diff(levels[(levels >= low) & (levels <= high)]).min(initial=high - low)
+    if step > 0 and high - low <= 2.6 * bins * step:
         width = step * math.ceil((high - low) / step / bins / 1.3)
         edges = np.arange(low - step / 2, high + width, width)
     else:
-        edges = np.linspace(low, high, min(bins, max(10, int(2 * len(sweep._ranges) ** 0.5))) + 1)
-    cuts = [sweep._cut(edge, sweep._lower) for edge in edges[1:-1].tolist()]
-    flagged = [*(sweep._ranges.split(cut)[0] for cut in sorted(cuts)), sweep._ranges.total]
-    shares: Any = [
-        increments(np.array(side, float), 0) / (side[-1] or 1)
-        for side in zip(*flagged, strict=True)
-    ]
-    return Histogram(edges, *(side if sweep._lower else side[::-1] for side in shares))
+        rows = sum(curve.total) if curve.tp.dtype.kind == "i" else len(levels)
+        edges = np.linspace(low, high, min(bins, max(10, int(2 * rows**0.5))) + 1)
+    way = 1 if curve.lower_is_positive else -1
+    shares = (
+        increments(np.append(flagged, size) / (size or 1), 0)[::way]
+        for flagged, size in zip(curve.flagged_at(edges[1:-1][::way]), curve.total, strict=True)
+    )
+    return ClassHistograms(edges, *shares)
 
 
-def mean_curve(sweeps: Sequence[Sweep], curve: str) -> tuple[Array, Array]:
+def mean_curve(curves: Sequence[Thresholds], kind: str) -> tuple[Array, Array]:
     """The classes' mean TPR at each FPR, or their mean precision at each recall."""
     grid = np.unique(np.r_[np.linspace(0, 1, 501), np.geomspace(1e-5, 0.1, 150)])
     heights = []
-    for sweep in sweeps:
-        if curve == "roc":
-            roc = sweep.roc_curve()
+    for curve in curves:
+        if kind == "roc":
+            roc = curve.curve("fpr", "tpr")
             heights.append(np.interp(grid, roc.fpr, roc.tpr))
         else:
-            pr = sweep.pr_curve()
+            pr = curve.curve("recall", "precision", origin=False)
             heights.append(pr.precision.take(pr.recall.searchsorted(grid.clip(1e-12)), mode="clip"))
     mean = np.mean(heights, axis=0)
-    return (np.append(0, grid), np.append(0, mean)) if curve == "roc" else (grid, mean)
+    return (np.append(0, grid), np.append(0, mean)) if kind == "roc" else (grid, mean)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rocsolid.inference.counts import Counts
+from rocsolid.measures.count_metric import count_metric_of
+from rocsolid.measures.metric import Measure
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.expressions import Condition
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array
-from rocsolid.summaries.registry import Counts, Measure
-from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.thresholds import Ranked, Thresholds
 
 # Each is a share of a fixed set of rows and moves one way with the threshold.
 _MONOTONE = {
@@ -38,17 +40,17 @@ class Certified(NamedTuple):
         return self.passes(observed)
 
 
-def certify(sweep: Sweep, condition: Condition, measure: Measure, risk: float) -> Certified:
+def certify(ranked: Ranked, condition: Condition, measure: Measure, risk: float) -> Certified:
     """The thresholds of which, but with probability `risk`, every one meets the constraint."""
     name = measure.metric.name
-    _check(sweep, condition, name)
+    _check(ranked, condition, name)
     target = condition.limit if condition.is_floor else 1 - condition.limit
     if not 0 < target < 1:
         shortage = f"No number of rows can promise {condition.text}."
         return Certified(lambda c: np.full(len(c.tp), target <= 0), target <= 0, shortage)
     needed = math.ceil(math.log(risk) / math.log(target))
     if name == "precision":
-        _, tp, fp = _tested(sweep._narrowed(lambda part: _tested(part)[0]))
+        tp, fp = np.hstack(ranked.each(_tested))
         sizes = (tp + fp)[_by_fixed_sequences(tp, tp + fp, target, risk, needed)]
         shortage = (
             f"{condition.text} needs over {needed:,} flagged rows, or more if some are wrong."
@@ -56,11 +58,11 @@ def certify(sweep: Sweep, condition: Condition, measure: Measure, risk: float) -
         return Certified(lambda c: np.isin(c.flagged, sizes), len(sizes) > 0, shortage)
 
     def hits(counts: Counts) -> Array:
-        top, trials = measure.metric.parts(counts)
+        top, trials = count_metric_of(measure).parts(counts)
         return np.asarray(top if condition.is_floor else trials - top)
 
     # The threshold is then at or beyond an order statistic, whose rank has an exact binomial law.
-    size = int(measure.metric.parts(Counts(*np.array([0, 0, *sweep._ranges.total])))[1])
+    size = int(count_metric_of(measure).parts(Counts(*np.array([0, 0, *ranked.total])))[1])
     least = bisect.bisect_left(
         range(size + 1), True, key=lambda count: bool(_tail(np.array(count), size, target) <= risk)
     )
@@ -70,19 +72,15 @@ def certify(sweep: Sweep, condition: Condition, measure: Measure, risk: float) -
     return Certified(lambda c: hits(c) >= least, least <= size, shortage * (size < needed))
 
 
-def _tested(sweep: Sweep) -> tuple[Array, ...]:
-    """The cut, tp and fp of the thresholds at which precision is tested: the first to flag each
-    of some numbers of rows."""
-    ranges, rows = sweep._ranges, sum(sweep._ranges.total)
+def _tested(some: Thresholds) -> Array:
+    """The tp and fp of the thresholds at which precision is tested: the first to flag each of some
+    numbers of rows."""
+    rows, flagged = sum(some.total), some.tp + some.fp
     sizes = np.arange(1, rows + 1) if rows <= _GRID else np.geomspace(1, rows, _GRID)
-
-    def among(number: int) -> tuple[Array, ...]:
-        cuts, tp, fp = sweep._candidates(number)
-        inside = (sizes > sum(ranges.offsets[number])) & (sizes <= tp[-1] + fp[-1])
-        chosen = np.unique((tp + fp).searchsorted(sizes[inside]))
-        return cuts[chosen], tp[chosen], fp[chosen]
-
-    return tuple(map(np.concatenate, zip(*ranges.each(among), strict=True)))
+    chosen = np.unique(
+        flagged.searchsorted(sizes[(sizes > sum(some.above)) & (sizes <= flagged[-1])])
+    )
+    return np.array([some.tp[chosen], some.fp[chosen]])
 
 
 def _tail(hits: Array, trials: Array | int, share: float) -> Array:
@@ -113,9 +111,9 @@ def _by_fixed_sequences(
     return passed
 
 
-def _check(sweep: Sweep, condition: Condition, name: str) -> None:
+def _check(ranked: Ranked, condition: Condition, name: str) -> None:
     flag = option("confidence")
-    if sweep._sampling or sweep._cluster is not None or sweep._no_interval:
+    if not ranked.counted:
         raise InputError(
             f"{flag} needs independent rows that count alike: no sampling weights, no clusters "
             "and no hull. Leave it out, and read the intervals at the threshold."
@@ -125,8 +123,8 @@ def _check(sweep: Sweep, condition: Condition, name: str) -> None:
             f"{flag} cannot promise {condition.text}. It can promise a least precision, or a "
             f"limit on {', '.join(_MONOTONE)}."
         )
-    if sweep._prevalence is not None and name in ("precision", "flagged"):
+    if ranked.prevalence is not None and name in ("precision", "flagged"):
         raise InputError(
-            f"{flag} cannot promise {name} at a prevalence of {percent(sweep._prevalence)}. "
+            f"{flag} cannot promise {name} at a prevalence of {percent(ranked.prevalence)}. "
             "Constrain recall and specificity, which fix it at any prevalence."
         )

@@ -7,11 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core.areas import AP, AUC
+from rocsolid._core.keys import Scores
+from rocsolid._core.queries import QuerySums, query_sums
 from rocsolid.inputs.arrays import check_length, refuse, warn_of_indexes
 from rocsolid.inputs.classes import binary_pair, is_class
 from rocsolid.inputs.labels import Labels, encode, encode_column
-from rocsolid.inputs.numbers import Scores, check_scores
-from rocsolid.kernels.queries import QuerySums, query_sums
+from rocsolid.inputs.numbers import check_scores
 from rocsolid.results.errors import InputError, check_count, counted
 from rocsolid.results.report import Frozen
 from rocsolid.results.table import Table
@@ -122,9 +124,9 @@ def _result(sums: QuerySums, groups: Labels, k: int) -> Ranking:
         columns = {
             "precision_at_k": sums.hits / k,
             "recall_at_k": sums.hits / sums.relevant,
-            "average_precision": sums.average_precision(),
+            "average_precision": sums.areas[:, AP],
             "ndcg": np.minimum(sums.gain / sums.best_gain, 1),
-            "roc_auc": sums.roc_auc(),
+            "roc_auc": sums.areas[:, AUC],
         }
     names = ("precision_at_k", "recall_at_k", "mean_average_precision", "ndcg", "mean_auc")
     undefined = Frozen(zip(names, (int(np.isnan(c).sum()) for c in columns.values()), strict=True))

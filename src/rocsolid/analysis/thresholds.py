@@ -1,6 +1,5 @@
 """Choose where to cut a score."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,6 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid.analysis.guarantees import certify
+from rocsolid.inference.counts import Counts
+from rocsolid.measures.count_metric import of_counts
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import check_limit, measure
 from rocsolid.results.errors import InputError, UnattainableError, check_share, joined, option
 from rocsolid.results.expressions import Condition, parse_conditions, parse_expression
 from rocsolid.results.report import Rule
@@ -15,8 +18,9 @@ from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.counted import count_measure
-from rocsolid.summaries.registry import Counts, Measure, check_limit, measure
+from rocsolid.summaries.summary import state_of
 from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.thresholds import Ranked, Thresholds
 
 _TIE = 1e-13  # Values within this share of the objective's range differ only by rounding.
 
@@ -61,23 +65,68 @@ class Limit(NamedTuple):
 
     def holds(self, counts: Counts, observed: Counts) -> Array:
         """Whether each candidate meets it."""
-        return np.asarray(self.condition.holds(self.measure.of(counts)))
+        return np.asarray(self.condition.holds(of_counts(self.measure, counts)))
 
 
 # Given the candidates' counts at the Sweep's prevalence and as observed, says which may be chosen.
 Filter = Callable[[Counts, Counts], Array]
 
 
-class Cut(NamedTuple):
-    """A threshold as the number of a Sweep's rows that it flags, and an objective's value there."""
+class Optimum(NamedTuple):
+    """The best of some thresholds.
 
-    sweep: Sweep
-    rows: int
+    Attributes:
+        thresholds: It as a score and whether that must be strict: if `>=` is asked for, and if `>`.
+        observed: Its counts.
+        value, scale: The objective there, times its sign; and the greatest size of the objective.
+    """
+
+    thresholds: tuple[tuple[Any, bool], tuple[Any, bool]]
+    observed: Counts
     value: float
+    scale: float
 
-    def threshold(self, strict: bool) -> tuple[Any, bool]:
-        """The threshold as a score, and whether it must be strict."""
-        return self.sweep._threshold(self.rows, strict)
+
+class Search(NamedTuple):
+    """A search for the threshold that has the highest `sign` times an objective."""
+
+    objective: Measure
+    sign: int = 1
+    filters: Sequence[Filter] = ()
+
+    def among(self, some: Thresholds) -> Optimum | None:
+        """The best of one range. The first range begins with flagging nothing."""
+        tp, fp = (np.append(0, own) if some.is_first else own for own in (some.tp, some.fp))
+        counts = some.counts(tp, fp).floats()
+        values = self.sign * of_counts(self.objective, counts)
+        for allowed in self.filters:
+            values[~allowed(counts, some.observed(tp, fp))] = np.nan
+        if np.isnan(values).all():
+            return None
+        scale = np.fmax.reduce(np.abs(values), initial=0, where=np.isfinite(values))
+        at = _best(values, fp, scale)
+        loose, strict = (some.threshold(at - some.is_first, way) for way in (False, True))
+        return Optimum((loose, strict), some.observed(tp[at], fp[at]), float(values[at]), scale)
+
+    def over(self, ranked: Ranked) -> Optimum | None:
+        """The best of all, unless none is allowed."""
+        return best_of(ranked.each(self.among))
+
+
+def best_of(parts: Sequence[Optimum | None]) -> Optimum | None:
+    """The best of some ranges' best, which are given in order."""
+    if not (found := [part for part in parts if part is not None]):
+        return None
+    values, fp = (
+        np.array(own) for own in zip(*((p.value, p.observed.fp) for p in found), strict=True)
+    )
+    return found[_best(values, fp, max(part.scale for part in found))]
+
+
+def _best(values: Array, fp: Array, scale: float) -> int:
+    """Of the equally good, the one with the fewest false positives, then the most true ones."""
+    tied = np.flatnonzero(values >= np.fmax.reduce(values) - _TIE * scale)
+    return int(tied[fp[tied] == fp[tied[0]]][-1])
 
 
 def choose_threshold(
@@ -112,46 +161,69 @@ def choose_threshold(
     """
     if not isinstance(sweep, Sweep):
         raise InputError("A threshold is chosen on a Sweep. Make one with sweep(y_true, y_score).")
-    objective, sign = _objective(maximize, minimize, costs)
-    limits = [Limit(c, count_measure(c.expression)) for c in parse_conditions(require)]
-    for limit in limits:
-        check_limit(limit.measure.metric, limit.condition)
-    found = best_cut(sweep, objective, sign, [limit.holds for limit in limits])
-    if found is None:
-        raise _impossible(sweep, objective, limits)
-    if confidence is not None:
-        confidence = check_share("confidence", confidence)
-        found = _assured(sweep, objective, sign, limits, confidence)
-    return ThresholdChoice(
-        *found.threshold(bool(strict)),
-        sweep.lower_is_positive,
-        found.sweep._confusion(found.rows),
-        "maximize" if sign > 0 else "minimize",
-        objective.name,
-        found.value,
-        tuple(limit.condition.text for limit in limits),
-        confidence,
+    goal = Goal.of(maximize, minimize, costs, require, confidence)
+    return goal.choose(
+        state_of(sweep).ranked(), bool(strict), lambda at, way, _: sweep.at(at, strict=way)
     )
 
 
-def _assured(
-    sweep: Sweep, objective: Measure, sign: int, limits: Sequence[Limit], confidence: float
-) -> Cut:
-    if not limits:
-        raise InputError(
-            f"{option('confidence')} is about constraints. Give one with {option('require')}."
+class Goal(NamedTuple):
+    """The checked keywords of `choose_threshold`."""
+
+    objective: Measure
+    sign: int
+    limits: Sequence[Limit]
+    confidence: Any
+
+    @classmethod
+    def of(
+        cls, maximize: str | None, minimize: str | None, costs: Any, require: Any, confidence: Any
+    ) -> "Goal":
+        """Check them."""
+        objective, sign = _objective(maximize, minimize, costs)
+        limits = [Limit(c, count_measure(c.expression)) for c in parse_conditions(require)]
+        for limit in limits:
+            check_limit(limit.measure.metric, limit.condition)
+        return cls(objective, sign, limits, confidence)
+
+    def choose(
+        self, ranked: Ranked, strict: bool, confusion: Callable[[Any, bool, Counts], Confusion]
+    ) -> ThresholdChoice:
+        """The choice. `confusion` is given its threshold, whether that is strict, and counts."""
+        objective, sign, limits, confidence = self
+        found = Search(objective, sign, [limit.holds for limit in limits]).over(ranked)
+        if found is None:
+            raise _impossible(ranked, objective, limits)
+        if confidence is not None:
+            confidence = check_share("confidence", confidence)
+            found = self._assured(ranked, confidence)
+        return ThresholdChoice(
+            *found.thresholds[strict],
+            ranked.lower_is_positive,
+            confusion(*found.thresholds[strict], found.observed),
+            "maximize" if sign > 0 else "minimize",
+            objective.name,
+            sign * found.value + 0.0,
+            tuple(limit.condition.text for limit in limits),
+            confidence,
         )
-    passes = [certify(sweep, *limit, (1 - confidence) / len(limits)) for limit in limits]
-    found = best_cut(sweep, objective, sign, [certified.holds for certified in passes])
-    if found is None:
-        causes = [certified.shortage for certified in passes if not certified.possible]
-        raise UnattainableError(
-            "There are too few rows to promise "
-            f"{joined([limit.condition.text for limit in limits])} "
-            f"with {percent(confidence)} confidence, though a threshold meets that on these rows. "
-            + " ".join([*filter(None, causes), "Add rows, or ask for less."])
-        )
-    return found
+
+    def _assured(self, ranked: Ranked, confidence: float) -> Optimum:
+        if not (limits := self.limits):
+            raise InputError(
+                f"{option('confidence')} is about constraints. Give one with {option('require')}."
+            )
+        passes = [certify(ranked, *limit, (1 - confidence) / len(limits)) for limit in limits]
+        found = Search(self.objective, self.sign, [one.holds for one in passes]).over(ranked)
+        if found is None:
+            causes = [certified.shortage for certified in passes if not certified.possible]
+            raise UnattainableError(
+                "There are too few rows to promise "
+                f"{joined([limit.condition.text for limit in limits])} with {percent(confidence)} "
+                "confidence, though a threshold meets that on these rows. "
+                + " ".join([*filter(None, causes), "Add rows, or ask for less."])
+            )
+        return found
 
 
 def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[Measure, int]:
@@ -165,55 +237,9 @@ def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[
     return measure("cost", **costs), -1
 
 
-def best_cut(
-    sweep: Sweep, objective: Measure, sign: int, filters: Sequence[Filter] = ()
-) -> Cut | None:
-    """The best allowed threshold."""
-
-    def best_in(part: Sweep) -> list[int]:
-        found = _best_in_memory(part, objective, sign, filters)
-        return [found.rows] if found else []
-
-    return _best_in_memory(sweep._narrowed(best_in), objective, sign, filters)
-
-
-def _best_in_memory(
-    sweep: Sweep, objective: Measure, sign: int, filters: Sequence[Filter]
-) -> Cut | None:
-    pos, neg = sweep._ranges.total
-
-    def judged(number: int) -> tuple[Array, Counts, Array]:
-        cuts, tp, fp = sweep._candidates(number)
-        counts = sweep._counts(tp, fp).floats()
-        values = sign * objective.of(counts)
-        for allowed in filters:
-            values[~allowed(counts, Counts(tp, fp, pos - tp, neg - fp))] = np.nan
-        return cuts, counts, values
-
-    def extent(number: int) -> tuple[float, float]:
-        values = judged(number)[2]
-        return np.fmax.reduce(values), np.fmax.reduce(
-            np.abs(values), initial=0, where=np.isfinite(values)
-        )
-
-    tops, sizes = np.array(sweep._ranges.each(extent)).T
-    if np.isnan(tops).all():
-        return None
-    floor = np.nanmax(tops) - _TIE * sizes.max()
-    chosen = (math.inf, 0, math.nan)
-    for number in np.flatnonzero(tops >= floor).tolist():
-        cuts, counts, values = judged(number)
-        tied = np.flatnonzero(values >= floor)
-        if counts.fp[tied[0]] > chosen[0]:
-            break
-        at = tied[counts.fp[tied] == counts.fp[tied[0]]][-1]
-        chosen = counts.fp[at], int(cuts[at]), float(sign * values[at]) + 0.0
-    return Cut(sweep, *chosen[1:])
-
-
-def _impossible(sweep: Sweep, objective: Measure, limits: Sequence[Limit]) -> InputError:
+def _impossible(ranked: Ranked, objective: Measure, limits: Sequence[Limit]) -> InputError:
     filters = [limit.holds for limit in limits]
-    if best_cut(sweep, measure("flagged"), 1, filters) is not None:
+    if Search(measure("flagged"), 1, filters).over(ranked) is not None:
         where = "that meets the constraints" if limits else "at all"
         return InputError(
             f"{objective.name} is not defined at any threshold {where}: "
@@ -223,13 +249,13 @@ def _impossible(sweep: Sweep, objective: Measure, limits: Sequence[Limit]) -> In
     for limit in limits:
         sign = 1 if limit.condition.is_floor else -1
         others = [x for x in limits if x is not limit]
-        if found := best_cut(sweep, limit.measure, sign, [other.holds for other in others]):
+        if found := Search(limit.measure, sign, [other.holds for other in others]).over(ranked):
             given = f"With {joined([x.condition.text for x in others])}, " if others else "Here "
         else:
             given = "On its own, "
-            found = best_cut(sweep, limit.measure, sign)
+            found = Search(limit.measure, sign).over(ranked)
         reach = (
-            f"is at {'most' if sign > 0 else 'least'} {found.value:.6g}"
+            f"is at {'most' if sign > 0 else 'least'} {sign * found.value + 0.0:.6g}"
             if found
             else "is undefined"
         )

@@ -15,9 +15,9 @@ from rocsolid.cli.progress import Bar
 from rocsolid.results.errors import InputError, counted
 
 if TYPE_CHECKING:
+    from rocsolid.evaluation.evaluation import Evaluation
     from rocsolid.render.blocks import Section
     from rocsolid.report.report import Report
-    from rocsolid.report.study import Study
     from rocsolid.results.report import Source
 
 
@@ -81,8 +81,11 @@ def report(
     from rocsolid.report.assemble import assemble
 
     _check_target(html, given)
-    with _studied(given, threshold=flags.thresholds(threshold), require=require) as (study, source):
-        result = assemble(study, source)
+    with _evaluated(given, threshold=flags.thresholds(threshold), require=require) as (
+        evaluation,
+        source,
+    ):
+        result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
     _show(result, form, lambda: sections.describe(result), result.to_dict)
     if not result.passed:
@@ -172,9 +175,9 @@ def threshold(
 
     goal = {"maximize": maximize, "minimize": minimize, "costs": flags.prices(cost)}
     _check_target(html, given)
-    with _studied(given) as (study, source):
-        choices = decide(study, require=require, confidence=confidence, **goal)
-        result = assemble(study, source)
+    with _evaluated(given) as (evaluation, source):
+        choices = decide(evaluation, require=require, confidence=confidence, **goal)
+        result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
     _show(
         result,
@@ -212,18 +215,18 @@ def curve(
 
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
-    with _studied(given) as (study, source):
-        for number, table in enumerate(curve_tables(study, metric, hull)):
+    with _evaluated(given) as (evaluation, source):
+        for number, table in enumerate(curve_tables(evaluation, metric, hull)):
             if not number:
                 tell(how_read(source))
             emit(csv_pieces(table, header=not number))
 
 
 @contextlib.contextmanager
-def _studied(given: Input, **options: Any) -> Iterator["tuple[Study, Source]"]:
-    from rocsolid.engines.table import study_table
+def _evaluated(given: Input, **options: Any) -> Iterator["tuple[Evaluation, Source]"]:
+    from rocsolid.engines.table import table_evaluation
 
     with contextlib.ExitStack() as cleanup:
-        yield study_table(
+        yield table_evaluation(
             given.files, cleanup, cleanup.enter_context(Bar()), **given.options, **options
         )

@@ -1,7 +1,7 @@
-"""From a table in blocks, wherever they lie, to a Study of it.
+"""From a table in blocks, wherever they lie, to an Evaluation of it.
 
 Whatever depends on all the rows is settled first: what the cells mean, the types of the numbers,
-the classes and the slices. Then every block becomes a Dataset on those same terms.
+the classes and the slices. Then every block becomes Predictions on those same terms.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -11,21 +11,21 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.engines.checking import as_columns, dataset, refuse_no_rows
+from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
 from rocsolid.engines.provenance import provenance
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.executor import Executor
+from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.partitions import Partitions
+from rocsolid.evaluation.sources import DistributedRows
 from rocsolid.inputs.classes import classes_of, codes_in, refuse_ids
 from rocsolid.inputs.labels import Labels
-from rocsolid.inputs.sample import check_scale
+from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.slices import check_slice_count
-from rocsolid.report.dataset import Dataset
-from rocsolid.report.options import Options
-from rocsolid.report.study import Study
+from rocsolid.inputs.weights import check_scale
 from rocsolid.results.report import Source
-from rocsolid.scatter.outline import Outline
-from rocsolid.scatter.pool import Pool
-from rocsolid.scatter.shards import Shards
-from rocsolid.scatter.study import ScatteredStudy
 from rocsolid.tables.arguments import arguments, usable
 from rocsolid.tables.column_statistics import ColumnStatistics
 from rocsolid.tables.plan import ReadPlan
@@ -36,15 +36,15 @@ from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows, refuse_empty
 Present = tuple[dict[str, set[Any]], dict[str, set[Any]]]
 
 
-def block_rows(pool: Pool, plan: ReadPlan) -> int:
+def block_rows(executor: Executor, plan: ReadPlan) -> int:
     """How many rows a block may have. An id takes about as much room as a score."""
     ids = sum(spec.kind == "id" for specs in plan.specs for spec in specs)
-    return max(pool.block // (plan.width + ids), 1)
+    return max(executor.block // (plan.width + ids), 1)
 
 
-def stored(pool: Pool, plan: ReadPlan, batches: Iterable[Rows]) -> BlockTable:
-    """Put a table's batches in a Pool."""
-    most, size = block_rows(pool, plan), 0
+def stored(executor: Executor, plan: ReadPlan, batches: Iterable[Rows]) -> BlockTable:
+    """Put a table's batches in an Executor."""
+    most, size = block_rows(executor, plan), 0
 
     def blocks() -> Iterator[Block]:
         nonlocal size
@@ -53,7 +53,7 @@ def stored(pool: Pool, plan: ReadPlan, batches: Iterable[Rows]) -> BlockTable:
             group.clear()
             yield Block(rows, range(size, size := size + rows.size))
 
-    return BlockTable(Shards.store(pool, blocks()), size)
+    return BlockTable(Partitions.store(executor, blocks()), size)
 
 
 def _regrouped(batches: Iterable[Rows], most: int) -> Iterator[list[Rows]]:
@@ -76,14 +76,14 @@ def _regrouped(batches: Iterable[Rows], most: int) -> Iterator[list[Rows]]:
 
 def in_blocks(
     plan: ReadPlan, tables: Sequence[BlockTable], texts: Texts, options: Options, drop_missing: bool
-) -> tuple[Study, Source]:
-    """The Study of the predictions, and of the truth if it is apart."""
+) -> tuple[Evaluation, Source]:
+    """The Evaluation of the predictions, and of the truth if it is apart."""
     for table, parts in zip(tables, plan.tables, strict=True):
         if not table.size:
             refuse_empty(parts)
     table, notes = tables[0], []
     if len(tables) > 1:
-        table, note = joined(plan, tables, block_rows(table.blocks.pool, plan), drop_missing)
+        table, note = joined(plan, tables, block_rows(table.blocks.executor, plan), drop_missing)
         notes.append(note)
     good = table.blocks.map(_usable)
     statistics = good.reduce_if_any(
@@ -91,35 +91,40 @@ def in_blocks(
     )
     dropped = table.size - (statistics.rows if statistics else 0)
     if plan.where:
-        dropped = table.blocks.sum(lambda block: usable(block.rows)[1])
+        dropped = sum(table.blocks.collect(lambda block: usable(block.rows)[1]))
     if statistics is None:
         refuse_no_rows(plan, dropped)
     roles = Roles(plan, texts, statistics, options.labels, options.pos_label)
     options = replace(options, labels=roles.labels, pos_label=roles.positive)
     blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
-    study = _study(roles, blocks, options, statistics.rows)
-    return study, provenance(roles, notes, table.size, statistics.rows, dropped)
+    evaluation = _evaluation(roles, blocks, options, statistics.rows)
+    return evaluation, provenance(roles, notes, table.size, statistics.rows, dropped)
 
 
-def _study(roles: Roles, blocks: Shards[Block], options: Options, rows: int) -> Study:
+def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows: int) -> Evaluation:
     if roles.plan.weight:
         _check_weights(roles, roles.plan.weight, blocks, options.weight_kind == "frequency")
     present, values = blocks.reduce(partial(_present, roles), _united)
     with as_columns(roles):
         options = replace(options, labels=options.labels or _classes(roles, present, rows))
     slices = {name: sorted(own) for name, own in values.items()}
-    datasets = blocks.map(partial(_dataset, roles, options, slices)).kept()
-    outline = datasets.reduce(Outline.of, Outline.joined)
+    predictions = blocks.map(partial(_predictions, roles, options, slices)).persist()
+    schema, size = predictions.reduce(
+        lambda own: (own.schema, len(own)),
+        lambda parts: (Schema.joined([schema for schema, _ in parts]), sum(n for _, n in parts)),
+    )
     for name, own in slices.items():
-        check_slice_count(name, len(own), len(outline.labels))
-    named = {name: Labels(own, np.empty(0)) for name, own in slices.items()}
+        check_slice_count(name, len(own), len(schema.labels))
     row_id, cluster = roles.plan.id, roles.plan.cluster
-    ids = row_id and blocks.map(lambda block: block.rows.values[row_id]).kept()
-    owners = cluster and numbered(blocks.map(lambda block: block.rows.values[cluster]))
-    return ScatteredStudy(replace(outline, slices=named), options, datasets, ids, owners)
+    ids = row_id and blocks.map(lambda block: block.rows.values[row_id]).persist()
+    if cluster:
+        clusters = numbered(blocks.map(lambda block: block.rows.values[cluster]))
+        predictions = predictions.map(lambda own, codes: replace(own, cluster=codes), clusters)
+    predictions = predictions.map(partial(replace, schema=schema))
+    return Evaluation(DistributedRows(predictions, ids, schema, size), options)
 
 
-def _check_weights(roles: Roles, spec: ColumnSpec, blocks: Shards[Block], counts: bool) -> None:
+def _check_weights(roles: Roles, spec: ColumnSpec, blocks: Partitions[Block], counts: bool) -> None:
     def extent(block: Block) -> tuple[float, float]:
         weight = block.rows.values[spec]
         return float(weight.max()), float(weight.sum(dtype=np.float64))
@@ -182,12 +187,16 @@ def _classes(roles: Roles, present: Mapping[str, set[Any]], rows: int) -> Sequen
     return classes_of(columns)
 
 
-def _dataset(
+def _predictions(
     roles: Roles, options: Options, slices: Mapping[str, list[Any]], block: Block
-) -> Dataset:
-    data = dataset(roles, block.rows, block.positions, options, whole=False)
-    numbered_alike = {
-        name: Labels(range(len(values)), codes_in(data.slices[name], values, name))
+) -> Predictions:
+    """A block's Predictions, with its slices numbered as in every block."""
+    own = predictions_of(roles, block.rows, block.positions, options, whole=False)
+    codes = {
+        name: codes_in(Labels(own.schema.slices[name], own.slices[name]), values, name)
         for name, values in slices.items()
     }
-    return replace(data, slices=numbered_alike, ids=None)
+    codes = {name: column.astype(np.uint32) for name, column in codes.items()}
+    return replace(
+        own, schema=replace(own.schema, slices=slices), slices=codes, ids=None, cluster=None
+    )

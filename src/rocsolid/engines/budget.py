@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from rocsolid.kernels import threads
+from rocsolid._core import threads
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.plan import ReadPlan
 from rocsolid.tables.scan import Rows

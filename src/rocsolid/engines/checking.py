@@ -1,12 +1,13 @@
-"""From rows of cells to a Dataset, with errors that speak of columns and of the table's rows."""
+"""From rows of cells to Predictions, with errors that speak of columns and of the table's rows."""
 
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NoReturn
 
-from rocsolid.report.dataset import Dataset, check_dataset
-from rocsolid.report.options import Options
+from rocsolid.evaluation.arrays import check_predictions
+from rocsolid.evaluation.options import Options
+from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
 from rocsolid.tables.arguments import arguments
 from rocsolid.tables.plan import ReadPlan
@@ -30,13 +31,13 @@ def as_columns(roles: Roles, positions: Any = None, whole: bool = True) -> Itera
             raise (error if positions is None else error.among(positions, not whole)) from None
 
 
-def dataset(
+def predictions_of(
     roles: Roles, rows: Rows, positions: Any, options: Options, whole: bool = True
-) -> Dataset:
-    """The Dataset of rows that lack nothing. `positions` is None if they are all the table's."""
+) -> Predictions:
+    """The Predictions of rows that lack nothing. `positions` is None if none was left out."""
     with as_columns(roles, positions, whole):
         y_true, y_score, y_pred, columns = arguments(roles, rows)
-        data = check_dataset(y_true, y_score, y_pred, options, whole=whole, **columns)
+        data = check_predictions(y_true, y_score, y_pred, options, whole=whole, **columns)
     return replace(data, numbering=positions)
 
 

@@ -15,14 +15,14 @@ import numpy as np
 
 from rocsolid.engines.blocks import block_rows, in_blocks
 from rocsolid.engines.matching import Block, BlockTable, evened, id_hashes
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.executor import Executor
+from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
-from rocsolid.report.options import Options
-from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, current_spelling, spelling
 from rocsolid.results.report import Source
 from rocsolid.results.version import __version__
-from rocsolid.scatter.pool import Pool
-from rocsolid.scatter.shards import Shards
 from rocsolid.tables.opening import Part, Parts
 from rocsolid.tables.plan import ReadPlan
 from rocsolid.tables.scan import (
@@ -39,8 +39,8 @@ from rocsolid.tables.typed import Frame
 Reader = Callable[[Any, int, int], Any]
 
 
-class Cluster(Pool):
-    """A Pool on other processes, which also have data frames of their own."""
+class Cluster(Executor):
+    """An Executor on other processes, which also have data frames of their own."""
 
     @abstractmethod
     def check(self) -> None:
@@ -149,15 +149,15 @@ def _read(pieces: Sequence[Piece]) -> list[tuple[Rows, Facts]]:
 
 def _scanned(
     cluster: Cluster, table: Parts, specs: Sequence[ColumnSpec], drop_missing: bool, rows: int
-) -> Shards[list[tuple[Rows, Facts]]]:
+) -> Partitions[list[tuple[Rows, Facts]]]:
     reading = _Reading(table, specs, drop_missing)
     first = table.parts[0]
     if isinstance(first.reader, Distributed):
         columns = [first.reader.names.index(name) for name in check_columns(first, specs)]
         found = cluster.scan(first.reader.whole, columns, rows, reading.frame)
-        return Shards.of(cluster, *found).map(_read)
+        return Partitions.of(cluster, *found).map(_read)
     parts = [part._replace(reader=own) for part in table.parts for own in part.reader.split(rows)]
-    return Shards.store(cluster, parts).map(lambda part: _read([reading.part(part)])).kept()
+    return Partitions.store(cluster, parts).map(lambda part: _read([reading.part(part)])).persist()
 
 
 def _table(
@@ -214,7 +214,7 @@ def distinct_texts(cluster: Cluster, table: Parts, spec: ColumnSpec) -> Collecti
 
 def on_a_cluster(
     cluster: Cluster, plan: ReadPlan, options: Options, drop_missing: bool
-) -> tuple[Study, Source]:
+) -> tuple[Evaluation, Source]:
     """Have the workers read the tables."""
     tables: list[BlockTable] = []
     texts: dict[ColumnSpec, dict[str, int]] = {}

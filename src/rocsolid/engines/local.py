@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rocsolid.engines import budget
-from rocsolid.engines.checking import dataset, refuse_no_rows
+from rocsolid.engines.checking import predictions_of, refuse_no_rows
 from rocsolid.engines.provenance import provenance
-from rocsolid.report.options import Options
-from rocsolid.report.study import Study
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.sources import RowsInMemory
 from rocsolid.results.report import Source
 from rocsolid.tables.arguments import usable
 from rocsolid.tables.column_statistics import ColumnStatistics
@@ -27,7 +28,7 @@ def on_this_machine(
     size: int,
     cleanup: contextlib.ExitStack,
     progress: Progress | None,
-) -> tuple[Study, Source]:
+) -> tuple[Evaluation, Source]:
     """Read the tables, within `size` bytes of memory."""
     scanners = [
         Scanner(table, specs, drop_missing, progress)
@@ -50,9 +51,9 @@ def on_this_machine(
     from rocsolid.engines.blocks import in_blocks, stored
     from rocsolid.engines.spill import Spill
 
-    pool = cleanup.enter_context(contextlib.closing(Spill(size, progress)))
+    executor = cleanup.enter_context(contextlib.closing(Spill(size, progress)))
     spilled = [
-        stored(pool, plan, itertools.chain(_drained(batches), stream))
+        stored(executor, plan, itertools.chain(_drained(batches), stream))
         for batches, stream in zip(held, streams, strict=True)
     ]
     return in_blocks(plan, spilled, texts, options, drop_missing)
@@ -65,7 +66,7 @@ def _drained(batches: deque[Rows]) -> Iterator[Rows]:
 
 def _in_memory(
     plan: ReadPlan, tables: list[Rows], texts: Texts, options: Options, drop_missing: bool
-) -> tuple[Study, Source]:
+) -> tuple[Evaluation, Source]:
     rows, notes = tables.pop(0), []
     if tables:
         names = plan.tables[0].name, plan.tables[1].name
@@ -78,5 +79,5 @@ def _in_memory(
         refuse_no_rows(plan, dropped)
     roles = Roles(plan, texts, ColumnStatistics.of(plan, rows), options.labels, options.pos_label)
     options = replace(options, labels=roles.labels, pos_label=roles.positive)
-    study = Study(dataset(roles, rows, positions, options), options)
-    return study, provenance(roles, notes, read, rows.size, dropped)
+    evaluation = Evaluation(RowsInMemory(predictions_of(roles, rows, positions, options)), options)
+    return evaluation, provenance(roles, notes, read, rows.size, dropped)

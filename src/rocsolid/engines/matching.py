@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from rocsolid._core.arrays import rows_by_code
+from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.arrays import from_arrow
-from rocsolid.kernels.arrays import rows_by_code
 from rocsolid.results.types import Array
-from rocsolid.scatter.shards import Inbox, Shards, pieces_of, sent_back
 from rocsolid.tables.join import check_sizes, check_unique, comparable, join, join_note
 from rocsolid.tables.plan import ReadPlan
 from rocsolid.tables.reader import arrow_integers, one_array
@@ -35,7 +35,7 @@ class Block(NamedTuple):
 class BlockTable(NamedTuple):
     """A table in blocks, and its number of rows."""
 
-    blocks: Shards[Block]
+    blocks: Partitions[Block]
     size: int
 
 
@@ -55,7 +55,7 @@ def evened(table: BlockTable, rows: int) -> BlockTable:
             joined_rows(pieces_of(inbox)), range(size)[number * rows : (number + 1) * rows]
         )
 
-    inboxes = table.blocks.exchange(split, -(-size // rows))
+    inboxes = table.blocks.shuffle(split, -(-size // rows))
     return BlockTable(inboxes.map(merge, inboxes.numbers), size)
 
 
@@ -78,7 +78,7 @@ def joined(
         both, lost = join(predictions.rows, truth.rows, keys, names, drop, whole=False)
         return predictions._replace(rows=both), lost
 
-    paired = sides[0].map(pair, sides[1]).kept()
+    paired = sides[0].map(pair, sides[1]).persist()
     lost = sum(paired.collect(lambda found: found[1]))
     if lost == tables[1].size:  # No id is in both, which dropping rows cannot mend.
         sides[0].collect(lambda predictions, truth: pair(predictions, truth, False)[1], sides[1])
@@ -87,7 +87,9 @@ def joined(
     )
 
 
-def _by_id(blocks: Shards[Block], key: ColumnSpec, name: str, targets: int) -> Shards[Block]:
+def _by_id(
+    blocks: Partitions[Block], key: ColumnSpec, name: str, targets: int
+) -> Partitions[Block]:
     def split(block: Block) -> dict[int, Block]:
         ids = comparable(block.rows.values[key])
         check_unique(ids, name, key.column, whole=False)  # Or one id could flood its target.
@@ -98,10 +100,10 @@ def _by_id(blocks: Shards[Block], key: ColumnSpec, name: str, targets: int) -> S
         rows, positions = zip(*pieces_of(inbox), strict=True)
         return Block(joined_rows(rows), np.concatenate(positions))
 
-    return blocks.exchange(split, targets).map(merge)
+    return blocks.shuffle(split, targets).map(merge)
 
 
-def numbered(ids: Shards[Any]) -> Shards[Array]:
+def numbered(ids: Partitions[Any]) -> Partitions[Array]:
     """A number for each row's id, which is the same in every block and differs for every id."""
     targets = ids.count
 
@@ -120,10 +122,27 @@ def numbered(ids: Shards[Any]) -> Shards[Array]:
         return from_arrow(codes, "").astype(np.int64) * targets + target
 
     local = ids.map(sorted_out)
-    inboxes = local.exchange(lambda found: found[0], targets)
+    inboxes = local.shuffle(lambda found: found[0], targets)
     senders = inboxes.map(lambda inbox: [(source, len(piece)) for source, piece in inbox])
-    answers = sent_back(inboxes.map(number, inboxes.numbers), senders, targets)
-    return answers.map(lambda codes, found: codes.take(found[1]), local).kept()
+    answers = _sent_back(inboxes.map(number, inboxes.numbers), senders, targets)
+    return answers.map(lambda codes, found: codes.take(found[1]), local).persist()
+
+
+def _sent_back(
+    answers: Partitions[Array], senders: Partitions[list[tuple[int, int]]], count: int
+) -> Partitions[Array]:
+    """Return an answer for each item of a shuffle to the block that sent the item.
+
+    `senders` has the number of each piece's block and its items. A block gets its answers in the
+    order of their targets.
+    """
+
+    def split(values: Array, sizes: list[tuple[int, int]]) -> dict[int, Array]:
+        sources, lengths = zip(*sizes, strict=True)
+        return dict(zip(sources, np.split(values, np.cumsum(lengths)[:-1]), strict=True))
+
+    inboxes = answers.shuffle(split, count, senders)
+    return inboxes.map(lambda inbox: np.concatenate(pieces_of(inbox)) if inbox else None)
 
 
 def _targets(ids: Any, count: int) -> Array:

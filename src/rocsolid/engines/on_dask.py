@@ -11,11 +11,11 @@ import numpy as np
 from dask.delayed import delayed
 
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
+from rocsolid.evaluation.executor import Task
 from rocsolid.results.errors import InputError, option
-from rocsolid.scatter.pool import Task
 from rocsolid.tables.reader import SAMPLE_ROWS
 
-_FAN = 32  # The most tasks that one sends to, in a stage of an exchange.
+_FAN = 32  # The most tasks that one sends to, in a stage of a shuffle.
 _CONNECT_SECONDS = 10
 
 
@@ -110,10 +110,10 @@ class OnDask(Cluster):
     def collect(self, task: Task, inputs: Sequence[Any], numbers: Sequence[int]) -> list[Any]:
         return [box.value for box in self._compute(self._tasks(task, inputs, numbers))]
 
-    def keep(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
+    def persist(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
         return self._persist(self._tasks(task, inputs, range(count)))
 
-    def exchange(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
+    def shuffle(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
         # A piece moves by one digit of its target at a time, so tasks are not count × targets.
         stages = max(math.ceil(math.log(max(count, targets), _FAN)), 1)
         base = next(n for n in itertools.count(1) if n**stages >= max(count, targets))

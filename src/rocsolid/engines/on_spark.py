@@ -12,8 +12,8 @@ import pyarrow as pa
 from pyspark import StorageLevel, TaskContext
 
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
+from rocsolid.evaluation.executor import Task
 from rocsolid.results.errors import InputError
-from rocsolid.scatter.pool import Task
 from rocsolid.tables.reader import SAMPLE_ROWS, text_array
 
 # A collection is an RDD with a partition for each number, and all have this same partitioner, so
@@ -66,12 +66,12 @@ class OnSpark(Cluster):
         rdd = self._run(lambda _, result: [pickle.dumps(result, 5)], task, inputs, False)
         return list(map(pickle.loads, self._context.runJob(rdd, iter, list(numbers))))
 
-    def keep(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
+    def persist(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
         tag = next(self._tags)
         rdd = self._run(lambda at, result: [_record(tag, at, None, result)], task, inputs, True)
         return self._persist(rdd), tag, False
 
-    def exchange(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
+    def shuffle(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
         tag = next(self._tags)
 
         def send(source: int, pieces: dict[int, Any]) -> Iterator[Any]:
@@ -84,7 +84,7 @@ class OnSpark(Cluster):
         columns = [
             text_array([_plain(row[at]) for row in rows]) for at in range(len(frame.columns))
         ]
-        return pa.BlockTable.from_arrays(columns, frame.columns)
+        return pa.Table.from_arrays(columns, frame.columns)
 
     def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
         names = [frame.columns[at] for at in columns]
@@ -105,7 +105,7 @@ class OnSpark(Cluster):
             return blocks[at], (tag, piece[:2], bytes(piece[3]))
 
         by_block = pieces.map(dealt).partitionBy(count, _PARTITIONER), tag, True
-        return self.keep(_in_order, [by_block], count), count
+        return self.persist(_in_order, [by_block], count), count
 
     def close(self) -> None:
         super().close()
@@ -139,7 +139,7 @@ def _pieces(names: list[str], rows: int, read: Reader, batches: Iterable[Any]) -
         held += [batch] * (batch is not None)
         size = sum(one.num_rows for one in held)
         if size and (batch is None or 4 * size >= rows):
-            table = pa.BlockTable.from_batches(held).rename_columns(names)
+            table = pa.Table.from_batches(held).rename_columns(names)
             piece = pickle.dumps(read(table, partition, first), 5)
             cells = {"partition": partition, "first": first, "size": size, "piece": piece}
             yield pa.RecordBatch.from_pylist([cells])

@@ -1,10 +1,11 @@
-"""A Pool in temporary files.
+"""An Executor in temporary files.
 
 The files have no names, so the system takes them back however this process ends. Nothing else can
 open them, which is why they may hold pickles.
 """
 
 import contextlib
+import itertools
 import pickle
 import tempfile
 import threading
@@ -14,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core import threads
 from rocsolid.engines.budget import share_out
-from rocsolid.kernels import threads
+from rocsolid.evaluation.executor import Executor, Merge, Task
 from rocsolid.results.errors import InputError, option
-from rocsolid.scatter.pool import Pool, Task
 from rocsolid.tables.scan import Progress
 
 
@@ -70,7 +71,7 @@ class _File:
         return pickle.loads(self.read(start, size))
 
 
-class Spill(Pool):
+class Spill(Executor):
     """Works on a few blocks at a time, within about `size` bytes of memory.
 
     A collection is a function from a number to its value.
@@ -90,7 +91,8 @@ class Spill(Pool):
 
     def _run(
         self, task: Task, inputs: Sequence[Any], numbers: Sequence[int], then: Callable[[Any], Any]
-    ) -> list[Any]:
+    ) -> Iterator[list[Any]]:
+        """One pass. Its results come a few at a time."""
         self._passes += 1
         lock, done = threading.Lock(), iter(range(1, len(numbers) + 1))
 
@@ -101,7 +103,9 @@ class Spill(Pool):
                     self._progress(f"Pass {self._passes} on disk", next(done) / len(numbers))
             return result
 
-        return threads.run(work, numbers, threads.PARALLEL_ROWS, self._workers)
+        for start in range(0, len(numbers), self.fan_in):
+            some = numbers[start : start + self.fan_in]
+            yield threads.run(work, some, threads.PARALLEL_ROWS, self._workers)
 
     def store(self, values: Iterable[Any]) -> tuple[Any, int]:
         file = self._file()
@@ -109,14 +113,29 @@ class Spill(Pool):
         return lambda number: file.get(*places[number]), len(places)
 
     def collect(self, task: Task, inputs: Sequence[Any], numbers: Sequence[int]) -> list[Any]:
-        return self._run(task, inputs, numbers, lambda result: result)
+        return list(itertools.chain(*self._run(task, inputs, numbers, lambda result: result)))
 
-    def keep(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
-        file = self._file()
-        places = self._run(task, inputs, range(count), file.put)
-        return lambda number: file.get(*places[number])
+    def reduce(self, task: Task, inputs: Sequence[Any], count: int, merge: Merge) -> Any:
+        total: list[Any] = []
+        for results in self._run(task, inputs, range(count), lambda result: result):
+            total = [merge(total + results)]
+        return total[0]
 
-    def exchange(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
+    def persist(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
+        file, places, sources = self._file(), dict[int, tuple[int, int]](), list(inputs)
+
+        def read(number: int) -> Any:
+            if number in places:
+                return file.get(*places[number])
+            value = task(number, [earlier(number) for earlier in sources])
+            places[number] = file.put(value)
+            if len(places) == count:
+                sources.clear()  # Their files can go.
+            return value
+
+        return read
+
+    def shuffle(self, task: Task, inputs: Sequence[Any], count: int, targets: int) -> Any:
         file = self._file()
 
         # Each block's pieces have an index on the disk, so memory is not blocks × targets.
@@ -130,7 +149,7 @@ class Spill(Pool):
             places = (file.read(index + 16 * target, 16).cast("q") for index in indexes)
             return [(source, file.get(*place)) for source, place in enumerate(places) if place[1]]
 
-        indexes = self._run(task, inputs, range(count), write)
+        indexes = list(itertools.chain(*self._run(task, inputs, range(count), write)))
         return read
 
     def close(self) -> None:

@@ -8,10 +8,10 @@ from typing import Any
 from rocsolid.engines.budget import budget
 from rocsolid.engines.choice import cluster_for, engine_of
 from rocsolid.engines.local import on_this_machine
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
-from rocsolid.report.options import Options
 from rocsolid.report.report import Report
-from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
 from rocsolid.results.types import WeightKind
@@ -80,13 +80,10 @@ def evaluate_table(
     """
     given = {name: value for name, value in locals().items() if name != "source"}
     with contextlib.ExitStack() as cleanup:
-        study, provenance = study_table(source, cleanup, **given)
-        report = assemble(study, provenance)
-        study.detach()
-    return report
+        return assemble(*table_evaluation(source, cleanup, **given))
 
 
-def study_table(
+def table_evaluation(
     source: Any,
     cleanup: contextlib.ExitStack,
     progress: Progress | None = None,
@@ -99,8 +96,8 @@ def study_table(
     memory: Any = None,
     scheduler: Any = None,
     **given: Any,
-) -> tuple[Study, Source]:
-    """The Study of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends."""
+) -> tuple[Evaluation, Source]:
+    """The Evaluation of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends."""
     named, options = _named_and_options(given)
     size = budget(memory)
     how = Reading(encoding, sheet, named.all(), cleanup)

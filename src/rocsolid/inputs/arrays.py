@@ -1,5 +1,6 @@
 """Take arrays from any library without importing it, and without losing a missing value."""
 
+import inspect
 import sys
 import warnings
 from collections.abc import Mapping
@@ -191,8 +192,7 @@ def warn_of_indexes(columns: Mapping[str, Any]) -> None:
 
 def outside_the_package() -> int:
     """The `stacklevel` at which a warning names the user's own line."""
-    frame: Any = sys._getframe(1)
-    level = 1
+    frame, level = inspect.currentframe(), 0
     while frame and frame.f_globals.get("__name__", "").startswith("rocsolid."):
         frame, level = frame.f_back, level + 1
     return level

@@ -178,6 +178,23 @@ def binary_pair(
     return others[0] if len(others) == 1 else Rest(f"not {positive}"), positive
 
 
+def with_positive(
+    classes: tuple[Label, ...], pos_label: Any, fixed: bool
+) -> tuple[tuple[Label, ...], int | None]:
+    """The classes and the place of the positive one, if it is named or plain.
+
+    Rows that all hold one class of a pair still get both classes, unless the list is `fixed`.
+    """
+    pair = plain_pair(classes) if pos_label is None else binary_pair(classes, pos_label)
+    if pair is None:
+        return classes, None
+    if len(classes) == 1 and not fixed:
+        classes = tuple(sorted(label for label in pair if not isinstance(label, Rest)))
+    if pos_label is None and pair[1] not in classes:
+        return classes, None
+    return classes, place_of(pair[1], classes, "pos_label")
+
+
 def is_class(column: Labels, label: Label) -> Array:
     """Whether each row is of this class."""
     if label not in column.classes:

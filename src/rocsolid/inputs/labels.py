@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
+from rocsolid._core import arrays, threads
 from rocsolid.inputs.arrays import as_arrow, from_arrow, library, refuse, refuse_missing, to_numpy
-from rocsolid.kernels import arrays, threads
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.types import Array
 

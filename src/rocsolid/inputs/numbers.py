@@ -2,37 +2,21 @@
 
 import math
 import numbers
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from rocsolid._core.keys import Scores
 from rocsolid.inputs.arrays import refuse, refuse_missing, to_numpy
 from rocsolid.inputs.labels import is_missing
-from rocsolid.kernels.arrays import extremes
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.types import Array
 
 
-class Scores(NamedTuple):
-    """Scores in their own type with no NaN, and limits that they lie within."""
-
-    values: Array
-    low: Any
-    high: Any
-
-    @classmethod
-    def of(cls, values: Array) -> "Scores":
-        """Wrap values that have been checked already."""
-        return cls(values, *extremes(values))
-
-    @property
-    def are_probabilities(self) -> bool:
-        """Whether every score lies from 0 to 1."""
-        return bool(self.low >= 0 and self.high <= 1)
-
-
 def check_scores(values: Any, name: str = "y_score") -> Scores:
     """A vector or a matrix of scores. A single column counts as a vector."""
+    if isinstance(values, Scores):
+        return values
     array = as_numbers(values, name)
     if array.ndim > 2:
         raise InputError(

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core.arrays import copied
 from rocsolid.inputs.arrays import check_length, column_names
 from rocsolid.inputs.labels import Labels, encode_column
-from rocsolid.inputs.sample import keep
+from rocsolid.inputs.weights import keep
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.types import Array
 
@@ -40,7 +41,8 @@ def check_slices(column: Any, name: str, rows: int, kept: Array | None, classes:
     encoded = encode_column(column, f"by[{name!r}]", classes_only=False)
     check_length(f"by[{name!r}]", len(encoded.codes), rows)
     check_slice_count(name, len(encoded.classes), classes)
-    return keep(Labels(list(encoded.classes), encoded.codes.copy()), kept)
+    values, codes = keep(encoded, kept)
+    return Labels(list(values), copied(codes, np.uint32))
 
 
 def check_slice_count(name: str, count: int, classes: int) -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
+from rocsolid._core.keys import Scores
 from rocsolid.inputs.classes import codes_in, indicators, place_of, refuse_ids, score_classes
 from rocsolid.inputs.labels import Labels
-from rocsolid.inputs.numbers import Scores
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.results.types import Array, Label
 

@@ -5,13 +5,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rocsolid.kernels.moments import quotient
+from rocsolid._core.arrays import quotient
+from rocsolid.inference.counts import Counts
+from rocsolid.measures.count_metric import of_counts, over_classes
+from rocsolid.measures.registry import measure
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._pairs import Pairs
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array, ArrayLike, LabelsLike
-from rocsolid.summaries.averaging import over_classes
-from rocsolid.summaries.registry import Counts, measure
 
 
 def _warn_of_one_class(size: int) -> None:
@@ -141,7 +142,7 @@ def balanced_accuracy_score(
     checks.flags(adjusted=adjusted)
     counts = Pairs(y_true, y_pred, sample_weight).single_label().counts(None)
     _warn_of_one_class(len(counts.tp))
-    recall = measure("recall").of(counts.floats())
+    recall = of_counts(measure("recall"), counts.floats())
     if np.isnan(recall).any():
         checks.warn("Some classes are predicted but never true. They are left out of the mean.")
         recall = recall[~np.isnan(recall)]
@@ -299,7 +300,7 @@ def class_likelihood_ratios(
                 f"{title} divides by zero, so {stand_in} is returned; replace_undefined_by= "
                 "sets that."
             )
-        ratios.append(float(measure(name).of(counts) if divisor else stand_in))
+        ratios.append(float(of_counts(measure(name), counts) if divisor else stand_in))
     return ratios[0], ratios[1]
 
 

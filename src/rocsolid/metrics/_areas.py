@@ -7,20 +7,24 @@ from typing import Any, Literal, overload
 
 import numpy as np
 
+from rocsolid._core import threads
+from rocsolid._core.areas import AP, AUC
+from rocsolid._core.arrays import sums_by, transposed
+from rocsolid._core.keys import Scores
+from rocsolid._core.queries import query_areas, rank_items
+from rocsolid._core.weights import Weights
 from rocsolid.inputs.classes import codes_in, is_class
 from rocsolid.inputs.labels import Labels, plain_label
-from rocsolid.inputs.numbers import Scores
-from rocsolid.inputs.sample import Sample
+from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.truth import rows_in
-from rocsolid.kernels import threads
-from rocsolid.kernels.arrays import sums_by, transposed
-from rocsolid.kernels.queries import query_sums
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._curves import Binary, auc, pr_points, roc_points, warn_of_no_positives
 from rocsolid.metrics._options import AreaAverage
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike, LabelsLike
-from rocsolid.summaries.class_sweeps import ClassSweeps
+from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
+from rocsolid.summaries.summary import wrap
 
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
 
@@ -56,6 +60,9 @@ def _precision_area(rows: Binary) -> float:
     return max(float(-np.diff(recall) @ precision[:-1]), 0.0)
 
 
+_PLAIN: dict[Callable[..., float], int] = {_roc_area: AUC, _precision_area: AP}
+
+
 def _averaged(
     area: Callable[[Binary], float],
     settled: Callable[[Array], Array],
@@ -79,23 +86,16 @@ def _averaged(
             return float(settled(np.array(area(pooled))))
         values, shares = _by_row(area, pooled, rows, classes), weight
     else:
-        columns = transposed(scores.values)
-        sides = truth if truth.ndim == 1 else transposed(truth)
         shares = None
         if average == "weighted":
             shares = (
                 sums_by(truth, weight, classes)
                 if truth.ndim == 1
-                else (sides * (1 if weight is None else weight)).sum(axis=1)
+                else (truth.T * (1 if weight is None else weight)).sum(axis=1)
             )
             if np.isclose(shares.sum(), 0):
                 return 0.0
-
-        def of_class(place: int) -> float:
-            positive = sides == place if sides.ndim == 1 else sides[place]
-            return area(Binary(positive, scores._replace(values=columns[place]), weight))
-
-        values = np.array(threads.run(of_class, range(classes), columns.size * (classes > 3)))
+        values = _by_class(area, truth, scores, weight)
     values = settled(values)
     if average is None:
         return values
@@ -104,7 +104,7 @@ def _averaged(
 
 def _by_row(area: Callable[[Binary], float], pooled: Binary, rows: int, classes: int) -> Array:
     """The area of each row's own labels."""
-    if area not in (_roc_area, _precision_area):
+    if area not in _PLAIN:
         positive, scores = (
             column.reshape(rows, classes) for column in (pooled.positive, pooled.scores.values)
         )
@@ -114,10 +114,29 @@ def _by_row(area: Callable[[Binary], float], pooled: Binary, rows: int, classes:
                 for own, row in zip(positive, scores, strict=True)
             ]
         )
-    sums = query_sums(
-        (pooled.positive, 0, 1), pooled.scores, np.arange(rows).repeat(classes), 1, False
-    )
-    return sums.roc_auc() if area is _roc_area else sums.average_precision()
+    items = rank_items(pooled.positive, pooled.scores, np.arange(rows).repeat(classes), False)
+    return query_areas(items)[:, _PLAIN[area]]
+
+
+def _class_state(truth: Array, scores: Scores, weight: Array | None = None) -> ClassState:
+    schema = Schema.of(tuple(range(scores.values.shape[1])), multilabel=truth.ndim == 2)
+    weights = Weights(None if weight is None else weight.astype(np.float64, copy=False))
+    return ClassState(Predictions.of_one_model(schema, truth, weights, scores=scores))
+
+
+def _by_class(
+    area: Callable[[Binary], float], truth: Array, scores: Scores, weight: Array | None
+) -> Array:
+    """The area of each class against the rest."""
+    if area in _PLAIN and (weight is None or weight.min() > 0):
+        return _class_state(truth, scores, weight).by_class[0][:, _PLAIN[area]].copy()
+    columns = transposed(scores.values)
+
+    def of_class(place: int) -> float:
+        positive = truth == place if truth.ndim == 1 else truth[:, place]
+        return area(Binary(positive, scores._replace(values=columns[place]), weight))
+
+    return np.array(threads.run(of_class, range(len(columns)), columns.size))
 
 
 def _nan_with_warning(values: Array) -> Array:
@@ -276,13 +295,7 @@ def _multiclass_auc(
         raise InputError(
             "One-vs-one takes no sample_weight here. Use rocsolid.class_sweeps(...).roc_auc_ovo()."
         )
-    sweeps = ClassSweeps(
-        codes,
-        scores._replace(values=transposed(scores.values)),
-        Sample(),
-        tuple(range(classes)),
-        False,
-    )
+    sweeps = wrap(ClassSweeps, _class_state(codes, scores))
     return sweeps.roc_auc_ovo(average="weighted" if average == "weighted" else "macro")
 
 

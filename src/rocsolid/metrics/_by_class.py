@@ -6,12 +6,15 @@ from typing import Any, overload
 
 import numpy as np
 
+from rocsolid.inference.counts import Counts
+from rocsolid.measures.count_metric import of_counts
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._options import CountAverage, ZeroDivision
 from rocsolid.metrics._pairs import Pairs
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike, LabelsLike
-from rocsolid.summaries.registry import Counts, Measure, measure
 
 AVERAGES = ("binary", "micro", "macro", "samples", "weighted", None)
 _PRECISION, _RECALL, JACCARD = map(measure, ("precision", "recall", "jaccard"))
@@ -46,7 +49,7 @@ class Scorer:
 
     def score(self, formula: Measure, title: str, warns: bool = True) -> float | FloatArray:
         """An array by class; or, with an average, a float."""
-        values = formula.of(self._counts)
+        values = of_counts(formula, self._counts)
         if (missing := ~np.isfinite(values)).any():
             values[missing] = 0.0 if self._zero_division == "warn" else self._zero_division
             if self._zero_division == "warn" and warns:

@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core.arrays import total
+from rocsolid._core.keys import Scores
 from rocsolid.inputs.arrays import check_length, outside_the_package, refuse
 from rocsolid.inputs.classes import indicators
 from rocsolid.inputs.labels import Labels, encode, plain_label
-from rocsolid.inputs.numbers import Scores, check_scores
-from rocsolid.kernels.arrays import total
+from rocsolid.inputs.numbers import check_scores
 from rocsolid.results.errors import InputError, joined, listed
 from rocsolid.results.types import Array
 

@@ -6,18 +6,21 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 
+from rocsolid._core import arrays, threads
+from rocsolid._core.arrays import quotient
+from rocsolid._core.keys import Scores, order_rows
+from rocsolid._core.sorted_scores import SortedScores
+from rocsolid._core.weights import Weights
 from rocsolid.inputs.arrays import to_numpy
 from rocsolid.inputs.classes import is_class
-from rocsolid.inputs.numbers import Scores, as_numbers
-from rocsolid.inputs.sample import Sample, keep
-from rocsolid.kernels import arrays, threads
-from rocsolid.kernels.keys import codec_for
-from rocsolid.kernels.moments import quotient
-from rocsolid.kernels.ordering import order_rows
+from rocsolid.inputs.numbers import as_numbers
+from rocsolid.inputs.weights import keep
 from rocsolid.metrics import _checks as checks
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike
+from rocsolid.summaries.summary import state_of, wrap
 from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.sweep_state import SweepState
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -57,18 +60,20 @@ class Binary(NamedTuple):
         )
         if weight is not None and weight.min() <= 0:
             return None
-        sample = Sample(None if weight is None else weight.astype(np.float64, copy=False))
-        return Sweep._of_rows(positive, scores, sample, (False, True), False)
+        weights = Weights(None if weight is None else weight.astype(np.float64, copy=False))
+        return wrap(
+            Sweep, SweepState(SortedScores.of(positive, scores, False, weights), (False, True))
+        )
 
     def levels(self) -> tuple[Array, Array, Array]:
         """The false and true positives at each distinct score, highest first, and those scores."""
         if self.weight is None and (sweep := self.sweep()) is not None:
-            thresholds, tp, fp = sweep._levels()
+            thresholds, _, tp, fp = state_of(sweep).thresholds()[:4]
             return fp.astype(np.float64), tp.astype(np.float64), thresholds
         # One running total over all rows: which points count as collinear hangs on its rounding.
         positive, scores, weight = self.without_zero_weights()
         assert weight is not None
-        order, last = order_rows(scores.values, codec_for(*scores, False))
+        order, last = order_rows(scores, False)
         weight = arrays.gathered(weight, order).astype(np.float64, copy=False)
         ends = last.nonzero()[0]
         pos = weight * arrays.gathered(positive, order)

@@ -1,26 +1,22 @@
 """Losses of probabilities and of decision values."""
 
 import copy
-import functools
 import math
 from collections.abc import Callable, Sized
 from typing import Any, Literal
 
 import numpy as np
 
+from rocsolid._core import threads
+from rocsolid._core.arrays import quotient, sums_by
+from rocsolid._core.keys import Scores
 from rocsolid.inputs.classes import codes_in, is_class
 from rocsolid.inputs.labels import Labels
-from rocsolid.inputs.numbers import Scores
-from rocsolid.inputs.sample import Sample
 from rocsolid.inputs.truth import rows_in
-from rocsolid.kernels import threads
-from rocsolid.kernels.arrays import sums_by
-from rocsolid.kernels.moments import quotient
+from rocsolid.measures.probabilities import EPSILON, Probabilities
 from rocsolid.metrics import _checks as checks
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.types import Array, ArrayLike, LabelLike, LabelsLike
-from rocsolid.summaries.probabilities import EPSILON, Probabilities
-from rocsolid.summaries.row_means import RowMean
 
 _UNSET = "deprecated"
 
@@ -76,23 +72,14 @@ class Forecasts:
         ):
             checks.warn("Some rows of y_proba do not add up to 1. They are used as they are.")
 
-    def _total(
-        self, loss: Callable[[Probabilities], Callable[[slice], Array]], values: Array
-    ) -> float:
+    def _total(self, loss: Callable[[Probabilities], Array], values: Array) -> float:
         """The weighted sum of a loss."""
         at = slice(None) if self.source is None else self.source
         values = values[at]
         weight = None if self.weight is None else self.weight[at].astype(np.float64)
-        if values.ndim == 1:
-            rows = Probabilities("binary", self.codes == 1, values, Sample())
-        else:
-            rows = Probabilities("multiclass", self.codes, values.T, Sample())
-        each = (
-            RowMean(loss(rows), len(values), Sample(), rows.width).all_values()
-            if len(values)
-            else np.zeros(0)
-        )
-        return checks.mean(each, weight, False)
+        rows = Probabilities(self.codes == 1 if values.ndim == 1 else self.codes, values)
+        each = threads.in_blocks(lambda at: loss(rows.take(at)), len(values), self.classes / 2)
+        return checks.mean(np.concatenate(each), weight, False)
 
     @property
     def whole(self) -> float:
@@ -101,14 +88,12 @@ class Forecasts:
 
     def log_loss(self) -> float:
         """The summed log loss, clipped at the epsilon of the probabilities' own type."""
-        return self._total(
-            lambda rows: functools.partial(rows.log_loss, epsilon=self.epsilon), self.values
-        )
+        return self._total(lambda rows: rows.log_loss(self.epsilon), self.values)
 
     def brier(self) -> float:
         """The summed squared error over all the classes."""
         if self.source is None:
-            return self._total(lambda rows: rows.brier, self.values) * (
+            return self._total(Probabilities.brier, self.values) * (
                 2 if self.values.ndim == 1 else 1
             )
         errors = -(

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core.counting import Cells, count_pairs, submatrix
+from rocsolid._core.weights import Weights
+from rocsolid.inference.counts import Counts, class_counts
 from rocsolid.inputs.arrays import check_length
 from rocsolid.inputs.classes import check_same_type, codes_in
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.truth import rows_in
-from rocsolid.kernels.counting import Cells, count_pairs, submatrix
+from rocsolid.measures.outcomes import label_counts
 from rocsolid.metrics._checks import label_list, target, weights
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.types import Array
-from rocsolid.summaries.confusion import class_counts
-from rocsolid.summaries.multilabel import label_counts
-from rocsolid.summaries.registry import Counts
 
 
 class Pairs:
@@ -76,7 +76,9 @@ class Pairs:
     @cached_property
     def cells(self) -> Cells:
         """The weight of each pair of classes."""
-        return count_pairs(self.truth, self.predicted, (len(self.classes),) * 2, self.weight, None)
+        return count_pairs(
+            self.truth, self.predicted, (len(self.classes),) * 2, Weights(self.weight)
+        )
 
     def places(self, labels: Any) -> Array:
         """The place of each label among the classes; -1 for one that no row has."""

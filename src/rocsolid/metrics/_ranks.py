@@ -2,14 +2,24 @@
 
 import numbers
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rocsolid.inputs.numbers import Scores
-from rocsolid.kernels import areas, threads
-from rocsolid.kernels.moments import quotient
-from rocsolid.kernels.queries import Ties, discounted_gain, each_tie, log_discounts
+from rocsolid._core import threads
+from rocsolid._core.areas import AP
+from rocsolid._core.arrays import quotient
+from rocsolid._core.keys import Scores
+from rocsolid._core.queries import (
+    Ties,
+    discounted_gain,
+    each_tie,
+    log_discounts,
+    query_areas,
+    rank_items,
+)
+from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._areas import sorted_classes
 from rocsolid.metrics._pairs import row_sums
@@ -35,7 +45,11 @@ def _flat(scores: Scores) -> tuple[Scores, Array]:
 
 
 def _over_labels(
-    work: Callable[[Ties], Array], y_true: Any, y_score: Any, sample_weight: Any, fewest: int = 2
+    work: Callable[[Array, SortedScores], Array],
+    y_true: Any,
+    y_score: Any,
+    sample_weight: Any,
+    fewest: int = 2,
 ) -> tuple[Array, Array, Array, Array | None]:
     """A sum for each multilabel row, its numbers of true and of other labels, and the weights."""
     truth, scores, weight = _matrices(y_true, y_score, sample_weight)
@@ -46,7 +60,7 @@ def _over_labels(
         )
     relevant = row_sums(true)
     return (
-        each_tie(work, true.ravel(), *_flat(scores), False),
+        work(true.ravel(), rank_items(true.ravel(), *_flat(scores), False)),
         relevant,
         true.shape[1] - relevant,
         weight,
@@ -80,11 +94,11 @@ def coverage_error(
 
     def depth(ties: Ties) -> Array:
         deepest = np.zeros(len(ties.first_rows))
-        found = ties.steps().pos
+        found, _ = ties.relevant()
         np.maximum.at(deepest, ties.query, ties.stop * (found != 0) * 1.0)
         return deepest
 
-    depths, _, _, weight = _over_labels(depth, y_true, y_score, sample_weight)
+    depths, _, _, weight = _over_labels(partial(each_tie, depth), y_true, y_score, sample_weight)
     return checks.mean(depths, weight)
 
 
@@ -114,12 +128,10 @@ def label_ranking_average_precision_score(
     0.75
     """
 
-    def summed(ties: Ties) -> Array:
-        steps = ties.steps()
-        return ties.by_query(steps.pos * areas.precisions(steps))
-
-    sums, relevant, _, weight = _over_labels(summed, y_true, y_score, sample_weight, 1)
-    return checks.mean(np.where(relevant > 0, quotient(sums, relevant), 1.0), weight)
+    areas, relevant, _, weight = _over_labels(
+        lambda _, items: query_areas(items), y_true, y_score, sample_weight, 1
+    )
+    return checks.mean(np.where(relevant > 0, areas[:, AP], 1.0), weight)
 
 
 def label_ranking_loss(
@@ -148,10 +160,12 @@ def label_ranking_loss(
     """
 
     def wrong(ties: Ties) -> Array:
-        steps = ties.steps()
-        return ties.by_query(steps.pos * steps.fp)
+        found, through = ties.relevant()
+        return ties.by_query(found * (ties.stop - through))
 
-    sums, relevant, others, weight = _over_labels(wrong, y_true, y_score, sample_weight)
+    sums, relevant, others, weight = _over_labels(
+        partial(each_tie, wrong), y_true, y_score, sample_weight
+    )
     return checks.mean(sums / np.maximum(relevant * others, 1), weight)
 
 

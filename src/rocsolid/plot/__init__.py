@@ -4,10 +4,11 @@ Each function takes `ax=` or makes a new figure, returns the Axes, and changes n
 settings. The curves take a Sweep, a dict of Sweeps by name, ClassSweeps or a Report.
 """
 
-from rocsolid.plot.curves import det, gain, lift, pr, roc
+from rocsolid.plot.curves import pr, roc
 from rocsolid.plot.forest import intervals
 from rocsolid.plot.matrix import confusion
 from rocsolid.plot.scores import distributions, net_benefit, reliability, thresholds
+from rocsolid.plot.tradeoffs import det, gain, lift
 
 __all__ = [
     "confusion",

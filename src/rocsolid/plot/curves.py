@@ -1,7 +1,6 @@
-"""The curves that set one rate against another."""
+"""The ROC and the precision-recall curve."""
 
 from collections.abc import Callable
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,12 @@ from matplotlib.axes import Axes
 from rocsolid.analysis.curves import mean_curve
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name
-from rocsolid.plot.series import Classes, Series, flattened, gather
+from rocsolid.plot.series import Classes, Series, gather
 from rocsolid.plot.sources import CurveSource, MarkedThreshold
 from rocsolid.results.estimate import with_interval
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array
-from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.thresholds import Thresholds
 
 _NAMED_CLASSES = 6
 _WEAKEST_NAMED = 4
@@ -129,7 +128,7 @@ def pr(
     entries = _draw(ax, found, "pr", band)
     for share in sorted(
         {
-            round((one if isinstance(one, Series) else one.micro).sweep.prevalence, 12)
+            round((one if isinstance(one, Series) else one.micro).curve.positive_share, 12)
             for one in found
         }
     ):
@@ -144,11 +143,11 @@ def pr(
 def figure_size(found: list[Series | Classes]) -> tuple[float, float]:
     """Room for the axes, and for a legend under them."""
     lines = (
-        min(len(found[0].sweeps), 7) + 2
+        min(len(found[0].labels), 7) + 2
         if len(found) == 1 and isinstance(found[0], Classes)
         else len(found)
     )
-    return style.SIZE[0], style.SIZE[1] + 0.17 * lines * (lines > 3)
+    return style.SIZE[0], style.SIZE[1] + (0.17 * lines if lines > 3 else 0)
 
 
 def _line(ax: Axes, x: Array, y: Array, curve: str, **look: Any) -> Any:
@@ -161,8 +160,12 @@ def _line(ax: Axes, x: Array, y: Array, curve: str, **look: Any) -> Any:
     return ax.plot(x[: len(y)], y, **look)[0]
 
 
-def _points(sweep: Sweep, curve: str) -> tuple[Array, Array]:
-    table = sweep.roc_curve() if curve == "roc" else sweep.pr_curve()
+def _points(some: Thresholds, curve: str) -> tuple[Array, Array]:
+    table = (
+        some.curve("fpr", "tpr")
+        if curve == "roc"
+        else some.curve("recall", "precision", origin=False)
+    )
     return (table.fpr, table.tpr) if curve == "roc" else (table.recall, table.precision)
 
 
@@ -235,10 +238,7 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
             )
         )
         if band:
-            whole = classes.sweeps[
-                next(label for label in classes.sweeps if str(label) == member.name)
-            ]
-            _shade(ax, Series("", whole, level=classes.level), curve, look["color"], 0.1)
+            _shade(ax, member, curve, look["color"], 0.1)
     for number, member in enumerate(others[:: -(-len(others) // _GREY_CLASSES) or 1]):
         look = {
             "color": style.MUTED,
@@ -247,11 +247,12 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
             "zorder": 1.6,
         }
         line = _line(ax, *_points(member.thin, curve), curve, **look)
-        entries += [(line, f"{len(others):,} stronger classes")] * (not number)
+        if not number:
+            entries.append((line, f"{len(others):,} stronger classes"))
     macro = _macro(ax, classes, curve, color=style.ink(), linewidth=2.0)
     micro = _line(
         ax,
-        *_points(classes.micro.sweep, curve),
+        *_points(classes.micro.thin, curve),
         curve,
         color=style.ink(),
         linewidth=1.4,
@@ -262,160 +263,3 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
         (micro, _entry("micro", classes.micro.estimate, curve)),
     ]
     return averages + entries
-
-
-def det(
-    source: CurveSource,
-    *,
-    ax: Axes | None = None,
-    model: str | None = None,
-    threshold: MarkedThreshold | None = None,
-) -> Axes:
-    """The two error rates on normal-deviate axes, which spread out the small ones.
-
-    Parameters
-    ----------
-    source : Report, Sweep, ClassSweeps, or dict of either summary by name
-        Of one model with many classes, the six weakest are shown.
-    ax : Axes, optional
-        Where to draw. By default, on a new figure.
-    model : str, optional
-        The one model to show.
-    threshold : float, ThresholdChoice, or dict of either by model, optional
-        The threshold to mark. A Report has its own.
-
-    Returns
-    -------
-    Axes
-        Those drawn on.
-
-    Examples
-    --------
-    >>> import rocsolid as rs
-    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
-    >>> rs.plot.det(sweep).get_ylabel()
-    'False negative rate'
-    """
-    found = flattened(gather(source, model, threshold))
-    ax = style.axes(ax)
-    entries = []
-    normal, least = NormalDist(), 0.01
-    deviate = np.vectorize(
-        lambda p: normal.inv_cdf(min(max(p, 1e-12), 1 - 1e-12)) if p == p else p, [float]
-    )
-    for number, series in enumerate(found):
-        table = series.thin.det_curve()
-        (line,) = ax.plot(deviate(table.fpr), deviate(table.fnr), **style.stroke(number))
-        entries += [(line, name(series.name))] * bool(series.name)
-        least = min(least, table.fpr[(table.fpr > 0) & (table.fnr < 0.8)].min(initial=1))
-        if series.matrix is not None:
-            ax.plot(
-                *deviate([series.matrix.fpr(), series.matrix.fnr()]),
-                "o",
-                color=line.get_color(),
-                markeredgecolor=style.ink(),
-                markersize=7,
-            )
-    ticks = [t for t in (1e-5, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8) if t >= least / 3]
-    ends = deviate([max(min(least, ticks[0]), 1e-6) * 0.7, 0.9])
-    style.guide(ax, [-5, 5], [5, -5])
-    for axis in (ax.xaxis, ax.yaxis):
-        axis.set_ticks(deviate(ticks), [percent(tick) for tick in ticks])
-    ax.set(xlim=ends, ylim=ends)
-    style.frame(ax, "False positive rate", "False negative rate")
-    style.legend(ax, entries, "upper right")
-    return ax
-
-
-def _against_flagged(
-    source: Any, ax: Axes | None, model: str | None, threshold: Any, metric: str
-) -> tuple[Axes, Entries]:
-    found = flattened(gather(source, model, threshold))
-    ax = style.axes(ax)
-    entries = Entries()
-    for number, series in enumerate(found):
-        table = series.thin.gain_curve()
-        (line,) = ax.plot(table.flagged, table[metric], **style.stroke(number))
-        entries += [(line, name(series.name))] * bool(series.name)
-        mark(ax, series, number, "flagged", metric)
-    return ax, [
-        *entries,
-        (style.guide(ax, [0, 1], [0, 1] if metric == "gain" else [1, 1]), "guessing"),
-    ]
-
-
-def gain(
-    source: CurveSource,
-    *,
-    ax: Axes | None = None,
-    model: str | None = None,
-    threshold: MarkedThreshold | None = None,
-) -> Axes:
-    """The share of positives found against the share of rows flagged.
-
-    Parameters
-    ----------
-    source : Report, Sweep, ClassSweeps, or dict of either summary by name
-        Of one model with many classes, the six weakest are shown.
-    ax : Axes, optional
-        Where to draw. By default, on a new figure.
-    model : str, optional
-        The one model to show.
-    threshold : float, ThresholdChoice, or dict of either by model, optional
-        The threshold to mark. A Report has its own.
-
-    Returns
-    -------
-    Axes
-        Those drawn on.
-
-    Examples
-    --------
-    >>> import rocsolid as rs
-    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
-    >>> rs.plot.gain(sweep).get_ylabel()
-    'Share of positives found'
-    """
-    ax, entries = _against_flagged(source, ax, model, threshold, "gain")
-    style.frame(ax, "Share of rows flagged", "Share of positives found", "xy")
-    style.legend(ax, entries, "lower right")
-    return ax
-
-
-def lift(
-    source: CurveSource,
-    *,
-    ax: Axes | None = None,
-    model: str | None = None,
-    threshold: MarkedThreshold | None = None,
-) -> Axes:
-    """Precision over prevalence, against the share of rows flagged.
-
-    Parameters
-    ----------
-    source : Report, Sweep, ClassSweeps, or dict of either summary by name
-        Of one model with many classes, the six weakest are shown.
-    ax : Axes, optional
-        Where to draw. By default, on a new figure.
-    model : str, optional
-        The one model to show.
-    threshold : float, ThresholdChoice, or dict of either by model, optional
-        The threshold to mark. A Report has its own.
-
-    Returns
-    -------
-    Axes
-        Those drawn on.
-
-    Examples
-    --------
-    >>> import rocsolid as rs
-    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
-    >>> rs.plot.lift(sweep).get_ylabel()
-    'Lift over guessing'
-    """
-    ax, entries = _against_flagged(source, ax, model, threshold, "lift")
-    style.frame(ax, "Share of rows flagged", "Lift over guessing", "x")
-    ax.set_ylim(bottom=0)
-    style.legend(ax, entries, "upper right")
-    return ax

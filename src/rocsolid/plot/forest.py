@@ -6,7 +6,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from rocsolid.analysis.intervals import interval
+from rocsolid.evaluation.intervals import interval
+from rocsolid.measures.registry import measure
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, name
 from rocsolid.plot.series import Evaluated, model_names
@@ -16,7 +17,6 @@ from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import percent
-from rocsolid.summaries.registry import measure
 
 _MOST_ROWS = 40
 _MARKERS = "osD^vP"

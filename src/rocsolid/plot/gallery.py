@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from rocsolid.plot import curves, forest, matrix, scores, style
-from rocsolid.plot.series import Classes, Series, gather
+from rocsolid.plot import curves, forest, matrix, scores, style, tradeoffs
+from rocsolid.plot.series import Classes, Series, evaluation_of, gather
 from rocsolid.results.errors import InputError
 from rocsolid.results.files import replacing
 
@@ -77,9 +77,8 @@ class Exhibit(NamedTuple):
 
 def scored(report: Any) -> list[Series | Classes]:
     """The report's models that have scores."""
-    return (
-        gather(report) if any(report._ranking(name) is not None for name in report.models) else []
-    )
+    models = evaluation_of(report).schema.models.values()
+    return gather(report) if any(model.scored for model in models) else []
 
 
 def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False) -> list[Exhibit]:
@@ -100,8 +99,8 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
             Exhibit(kind, of or None, size, functools.partial(function, source, **options))
         )
 
-    has_curves = bool(found) and all(all(one.sweep._ranges.total) for one in singles)
-    groups = [(found, "")] * has_curves + [
+    has_curves = bool(found) and all(all(one.curve.total) for one in singles)
+    groups = ([(found, "")] if has_curves else []) + [
         ([one], one.name) for one in found if len(found) > 1 and not singles
     ]
     for group, name in groups:
@@ -117,7 +116,11 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     if calibrated:
         add("reliability", scores.reliability, report)
     if singles and has_curves:
-        for kind, function in (("gain", curves.gain), ("lift", curves.lift), ("det", curves.det)):
+        for kind, function in (
+            ("gain", tradeoffs.gain),
+            ("lift", tradeoffs.lift),
+            ("det", tradeoffs.det),
+        ):
             add(kind, function, singles)
         if risks := [
             one for one in singles if (one.name or next(iter(report.models))) in calibrated
@@ -131,7 +134,7 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
             "confusion",
             matrix.confusion,
             report,
-            name * several,
+            name if several else "",
             size,
             model=name,
             max_classes=12 if for_page else 100,

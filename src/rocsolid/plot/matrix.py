@@ -9,7 +9,7 @@ from matplotlib.ticker import FixedLocator
 
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, letter, name
-from rocsolid.plot.series import Evaluated, one_model
+from rocsolid.plot.series import Evaluated, evaluation_of, one_model
 from rocsolid.plot.sources import (
     MatrixSource,
 )
@@ -18,6 +18,7 @@ from rocsolid.results.text import amount, decimal, width
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.multilabel import MultilabelConfusion
+from rocsolid.summaries.summary import state_of
 
 _MOST_CLASSES = 100
 _LEAST_POINTS = 6.5  # The height of a row whose label can still be read.
@@ -70,7 +71,9 @@ def confusion(
     'True class'
     """
     summary = (
-        source._confusion(one_model(source, model)) if isinstance(source, Evaluated) else source
+        evaluation_of(source).confusion(one_model(source, model))
+        if isinstance(source, Evaluated)
+        else source
     )
     if not isinstance(summary, Confusion | MultilabelConfusion):
         raise InputError(
@@ -79,6 +82,10 @@ def confusion(
         )
     if normalize is not None:
         check_choice("normalize", normalize, ("row", "column", "total"))
+    if isinstance(source, Evaluated):  # Subset accuracy does not follow from the matrices.
+        accuracy = decimal(source.get("accuracy", model=one_model(source, model)).value, 2)
+    else:
+        accuracy = decimal(summary.accuracy(), 2)
     ax = style.axes(ax, matrix_size(len(summary.labels)))
     room = 72 / ax.figure.dpi * min(ax.bbox.width, ax.bbox.height)
     longest = 22 if room > 400 else 14
@@ -90,7 +97,7 @@ def confusion(
     shown = np.sort(np.argsort(-(table.fp + table.fn), kind="stable")[:count])
     names = [name(summary.labels[at], longest) for at in shown]
     if isinstance(summary, Confusion):
-        weights = summary._submatrix(shown)
+        weights = state_of(summary).submatrix(shown)
         whole = {
             "row": table.support[shown, None],
             "column": (table.tp + table.fp)[shown],
@@ -123,9 +130,8 @@ def confusion(
         for key in ("recall", "precision")
     )
     if isinstance(summary, Confusion):
-        texts = [[*row, own] for row, own in zip(texts, recall, strict=True)] + [
-            [*precision, decimal(summary.accuracy(), 2)]
-        ]
+        texts = [[*row, own] for row, own in zip(texts, recall, strict=True)]
+        texts.append([*precision, accuracy])
         _letter_cells(
             ax, texts, [*names, "precision"], [*columns, "recall"], weights.shape, room, "accuracy"
         )
@@ -133,7 +139,7 @@ def confusion(
     else:
         texts = [[*row, r, p] for row, r, p in zip(texts, recall, precision, strict=True)]
         _letter_cells(ax, texts, names, [*columns, "recall", "precision"], weights.shape, room, "")
-        ax.set(xlabel=f"Outcome (subset accuracy {decimal(summary.accuracy(), 2)})", ylabel="Label")
+        ax.set(xlabel=f"Outcome (subset accuracy {accuracy})", ylabel="Label")
     if count < len(table):
         letter(
             ax.set_title("", fontsize=10),

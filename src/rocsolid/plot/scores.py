@@ -6,11 +6,21 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from rocsolid.analysis.calibration import Calibration, calibration
-from rocsolid.analysis.curves import histogram, score_range
+from rocsolid.analysis.calibration import Calibration, calibration, reliability_table
+from rocsolid.analysis.curves import class_histograms, score_range
+from rocsolid.measures.calibration_error import BINS
+from rocsolid.measures.probabilities import EVEN_EDGES
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name
-from rocsolid.plot.series import Evaluated, Series, flattened, gather, model_names, single
+from rocsolid.plot.series import (
+    Evaluated,
+    Series,
+    evaluation_of,
+    flattened,
+    gather,
+    model_names,
+    single,
+)
 from rocsolid.plot.sources import CurveSource, MarkedThreshold, ReliabilitySource, ScoreSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import with_interval
@@ -19,6 +29,7 @@ from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.counted import count_measure
+from rocsolid.summaries.summary import state_of
 from rocsolid.summaries.sweep import Sweep
 
 
@@ -67,11 +78,9 @@ def distributions(
     'Share of the class'
     """
     series, ax = single(source, model, threshold), style.axes(ax)
-    edges, positive, negative = histogram(series.sweep, series.thin)
+    edges, positive, negative = class_histograms(series.curve)
     entries = []
-    for number, (shares, label) in enumerate(
-        zip((negative, positive), series.sweep.labels, strict=True)
-    ):
+    for number, (shares, label) in enumerate(zip((negative, positive), series.labels, strict=True)):
         look = style.stroke(number, 1.3)
         area = ax.stairs(shares, edges, fill=True, color=look["color"], alpha=0.25, linewidth=0)
         entries.append(((area, ax.stairs(shares, edges, **look)), f"truly {name(label, 20)}"))
@@ -124,7 +133,7 @@ def thresholds(
     measures = [count_measure(parse_expression(metric)) for metric in metrics]
     series, ax = single(source, model, threshold), style.axes(ax)
     table = series.thin.table(*metrics)
-    low, high = score_range(series.sweep)
+    low, high = score_range(series.curve)
     scores = table.threshold.astype(np.float64).clip(2 * low - high, 2 * high - low)
     entries = [
         (
@@ -139,7 +148,7 @@ def thresholds(
         ax,
         f"Threshold on {name(series.name, 36)}" if series.name else "Threshold",
         "Value",
-        "y" * unit,
+        "y" if unit else "",
     )
     style.legend(ax, entries + _threshold_line(ax, series), None)
     return ax
@@ -149,27 +158,27 @@ def _reliability_curves(
     source: Any, model: str | None
 ) -> dict[str, tuple[Table, Table | None, str]]:
     if isinstance(source, Evaluated):
+        evaluation = evaluation_of(source)
         tables = {
-            one: table
+            one: reliability_table(
+                EVEN_EDGES, evaluation.get(BINS, one), evaluation.schema.prevalence
+            )
             for one in model_names(source, model)
-            if (table := source._reliability(one)) is not None
+            if "calibration_error" in source.models[one].metrics
         }
         if not tables:
             raise InputError("A reliability curve needs probabilities, and the report has none.")
         errors = {one: with_interval(source.get("calibration_error", model=one)) for one in tables}
         return {
-            one * (len(source.models) > 1): (table, None, errors[one])
+            one if len(source.models) > 1 else "": (table, None, errors[one])
             for one, table in tables.items()
         }
     found: dict[str, tuple[Table, Table | None, str]] = {}
     for key, one in (source if isinstance(source, Mapping) else {"": source}).items():
         if isinstance(one, ClassSweeps):
-            one = calibration(
-                one._truth.T,
-                one._columns.values.T,
-                labels=range(len(one)),
-                sample_weight=one._sample.weight,
-            )
+            rows = state_of(one).rows
+            weight, classes = rows.weights.values, range(len(one))
+            one = calibration(rows.truth, rows.scores.values, labels=classes, sample_weight=weight)
         elif isinstance(one, Sweep):
             one = calibration(one)
         if not isinstance(one, Calibration):
@@ -262,7 +271,7 @@ def net_benefit(source: CurveSource, *, ax: Axes | None = None, model: str | Non
     'Net benefit'
     """
     found = flattened(gather(source, model))
-    tables = [series.sweep.net_benefit() for series in found]
+    tables = [series.curve.net_benefit() for series in found]
     ax = style.axes(ax)
     entries = []
     for number, (series, table) in enumerate(zip(found, tables, strict=True)):
@@ -273,7 +282,7 @@ def net_benefit(source: CurveSource, *, ax: Axes | None = None, model: str | Non
             )
         )
     everyone = {
-        round(s.sweep.prevalence, 12): table for s, table in zip(found, tables, strict=True)
+        round(s.curve.positive_share, 12): table for s, table in zip(found, tables, strict=True)
     }
     guides = [style.guide(ax, table.risk, table.treat_all) for table in everyone.values()]
     entries += [(line, "treat all") for line in guides[:1]]

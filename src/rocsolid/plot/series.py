@@ -1,23 +1,34 @@
 """From whatever a figure is given to the curves that it draws."""
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
 from typing import Any, Protocol, runtime_checkable
 
-from rocsolid.analysis import curves
 from rocsolid.analysis.bands import band
-from rocsolid.analysis.intervals import interval
+from rocsolid.analysis.curves import thinned
 from rocsolid.analysis.thresholds import ThresholdChoice
+from rocsolid.evaluation.curve_needs import Drawing
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.intervals import evaluation_of_rows, interval
+from rocsolid.inputs.classes import Rest
+from rocsolid.inputs.front_door import MODEL
+from rocsolid.measures.metric import EACH
+from rocsolid.measures.registry import measure, named
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ModelResult
 from rocsolid.results.table import Table
+from rocsolid.results.types import Label
 from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.multilabel import MultilabelConfusion
-from rocsolid.summaries.registry import named
+from rocsolid.summaries.summary import state_of, wrap
 from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.sweep_state import SweepState
+from rocsolid.summaries.thresholds import Thresholds
 
+_DRAWING = Drawing("one-vs-rest")
 _BAND_RESAMPLES = 400
 # Beyond this, resampling single rows is slow and the band thinner than a line.
 _BAND_ROWS = 200_000
@@ -32,92 +43,115 @@ class Evaluated(Protocol):
     @property
     def level(self) -> float: ...
     def get(self, metric: str, *, model: str | None = None, label: Any = None) -> Any: ...
-    def _ranking(self, model: str) -> Sweep | ClassSweeps | None: ...
-    def _confusion(self, model: str) -> Confusion | MultilabelConfusion: ...
-    def _reliability(self, model: str) -> Table | None: ...
+    @property
+    def _state(self) -> Evaluation: ...
 
 
+def evaluation_of(report: Evaluated) -> Evaluation:
+    """What a report answers from."""
+    return report._state  # noqa: SLF001
+
+
+@dataclass
 class Series:
     """One score's curves.
 
     Attributes:
+        curve: The thresholds that are enough for every figure.
+        labels: The negative class, then the positive.
         estimate: Gives an area with its interval, by name.
+        rows: Gives what a band is resampled from, if there is such.
         threshold, matrix: The chosen threshold and its confusion matrix, where there are such.
     """
 
-    def __init__(
-        self,
-        name: str,
-        sweep: Sweep,
-        estimate: Callable[[str], Estimate] | None = None,
-        threshold: float | None = None,
-        matrix: Any = None,
-        level: float = 0.95,
-    ) -> None:
-        self.name, self.sweep, self.threshold, self.matrix = name, sweep, threshold, matrix
-        self.level = level
-        self.estimate = estimate or self._own_estimate
-
-    def _own_estimate(self, metric: str) -> Estimate:
-        return (
-            Estimate(self.sweep.metric(metric))
-            if self.sweep._no_interval
-            else interval(self.sweep, metric)
-        )
+    name: str
+    curve: Thresholds
+    labels: tuple[Label, Label]
+    estimate: Callable[[str], Estimate]
+    rows: Callable[[], SweepState | None]
+    level: float = 0.95
+    threshold: float | None = None
+    matrix: Confusion | MultilabelConfusion | None = None
 
     @cached_property
-    def thin(self) -> Sweep:
-        """The thresholds that are enough to draw it."""
-        return curves.thinned(self.sweep)
+    def thin(self) -> Thresholds:
+        """The thresholds that are enough to draw a line."""
+        return thinned(self.curve)
 
     def band(self, curve: Any) -> Table | None:
         """The interval band, unless there is none to be had."""
-        sweep = self.sweep
-        by_rows = sweep._sampling or sweep._cluster is not None
-        if (
-            sweep._no_interval
-            or not all(sweep._ranges.total)
-            or (by_rows and len(sweep._ranges) > _BAND_ROWS)
-        ):
+        rows = self.rows() if all(self.curve.total) else None
+        if rows is None or rows.no_interval or (rows.needs_rows and rows.sorted.size > _BAND_ROWS):
             return None
         count = max(_BAND_RESAMPLES, round(10 / (1 - self.level)))
-        return band(sweep, curve, level=self.level, n_resamples=count)
+        return band(wrap(Sweep, rows), curve, level=self.level, n_resamples=count)
+
+    def marked(self, threshold: Any) -> "Series":
+        """The same at a threshold: a number, a ThresholdChoice, or None to leave it as it is."""
+        if threshold is None:
+            return self
+        chosen = isinstance(threshold, ThresholdChoice)
+        at, strict = (threshold.threshold, threshold.strict) if chosen else (threshold, False)
+        rows = self.rows() or SweepState.of_thresholds(self.curve, self.labels, None)
+        return replace(self, threshold=at, matrix=wrap(Confusion, rows.at(at, strict)))
 
 
+@dataclass
 class Classes:
     """One model's class scores: a Series for each class that has rows, weakest first."""
 
-    def __init__(
-        self, name: str, sweeps: ClassSweeps, estimate: Callable[..., Estimate], level: float = 0.95
-    ) -> None:
-        self.name, self.sweeps, self.estimate, self.level = name, sweeps, estimate, level
+    name: str
+    evaluation: Evaluation
+    model: str
+
+    @property
+    def labels(self) -> tuple[Label, ...]:
+        """All the classes."""
+        return self.evaluation.schema.labels
+
+    @property
+    def level(self) -> float:
+        """That of the intervals."""
+        return self.evaluation.options.level
+
+    def estimate(self, metric: str) -> Estimate:
+        """An average with its interval."""
+        return _estimate(self.evaluation, self.model, None, metric)
 
     @cached_property
     def members(self) -> list[Series]:
         """The classes."""
-        table = self.sweeps.per_class()
-        detail = 600 if len(self.sweeps) <= 6 else 100
-        ranked = sorted(
-            (auc, place) for place, auc in enumerate(table.roc_auc.tolist()) if auc == auc
-        )
-        return [self._member(table.label[place], detail) for _, place in ranked]
-
-    def _member(self, label: Any, detail: int) -> Series:
-        thin = curves.thinned(self.sweeps[label], detail)
-        series = Series(
-            str(label), thin, lambda metric: self.estimate(metric, label=label), level=self.level
-        )
-        series.thin = thin
-        return series
+        (areas,) = self.evaluation.estimates(self.model, [measure("roc_auc", label=EACH)])
+        ranked = sorted((auc.value, at) for at, auc in enumerate(areas) if auc.value == auc.value)
+        return [_series(str(self.labels[at]), self.evaluation, self.model, at) for _, at in ranked]
 
     @cached_property
     def micro(self) -> Series:
         """All the scores pooled."""
+        (curve,) = self.evaluation.get(Drawing("micro"), self.model)
         return Series(
-            "micro",
-            curves.thinned(self.sweeps.micro()),
-            lambda metric: self.estimate(f"{metric}_micro"),
+            "micro", curve, (False, True), lambda name: self.estimate(f"{name}_micro"), lambda: None
         )
+
+
+def _estimate(evaluation: Evaluation, model: str, label: Label | None, metric: str) -> Estimate:
+    return evaluation.estimates(model, [measure(metric, label=label)])[0][0]
+
+
+def _series(name: str, evaluation: Evaluation, model: str, place: int | None) -> Series:
+    """A model's one score, or one class's."""
+    schema, curve = evaluation.schema, evaluation.get(_DRAWING, model)[place or 0]
+    label = None if place is None else schema.labels[place]
+    labels = schema.pair if label is None else (Rest(f"not {label}"), label)
+
+    def rows() -> SweepState | None:
+        own = evaluation.source.sweep(model, place)
+        if own is None and not (schema.sampling or schema.clustered):
+            return SweepState.of_thresholds(curve, labels, None)  # Its cells are counts of rows.
+        return own
+
+    estimate = partial(_estimate, evaluation, model, label)
+    return Series(name, curve, labels, estimate, rows, evaluation.options.level)
 
 
 def model_names(report: Evaluated, model: str | None) -> list[str]:
@@ -168,47 +202,30 @@ def _own(threshold: Any, name: str) -> Any:
 
 def _of_summary(name: str, summary: Any, threshold: Any) -> Series | Classes:
     if isinstance(summary, ClassSweeps):
-        return Classes(
-            name, summary, lambda metric, label=None: interval(summary, metric, label=label)
-        )
+        return Classes(name, evaluation_of_rows(state_of(summary).predictions), MODEL)
     if not isinstance(summary, Sweep):
         raise InputError(
             f"Cannot draw a {type(summary).__name__}. Give a Sweep, a dict of Sweeps, "
             "ClassSweeps or a Report."
         )
-    if isinstance(threshold, ThresholdChoice):
-        return Series(
-            name,
-            summary,
-            None,
-            threshold.threshold,
-            summary.at(threshold.threshold, strict=threshold.strict),
-        )
-    return Series(
-        name, summary, None, threshold, None if threshold is None else summary.at(threshold)
-    )
+    state = state_of(summary)
+
+    def estimate(metric: str) -> Estimate:
+        return Estimate(summary.metric(metric)) if state.no_interval else interval(summary, metric)
+
+    curve = _DRAWING.finished(state.ranked().each(partial(_DRAWING.of, groups=1)), 1)
+    return Series(name, curve, state.labels, estimate, lambda: state).marked(threshold)
 
 
 def _of_report(report: Evaluated, name: str, threshold: Any) -> Series | Classes | None:
-    def estimate(metric: str, label: Any = None) -> Estimate:
-        found: Estimate = report.get(metric, model=name, label=label)
-        return found
-
-    ranking = report._ranking(name)
-    title = name if len(report.models) > 1 else ""
-    if not isinstance(ranking, Sweep):
-        return None if ranking is None else Classes(title, ranking, estimate, report.level)
-    if (own := _own(threshold, name)) is not None:
-        chosen: Any = _of_summary(title, ranking, own)
-        return Series(title, ranking, estimate, chosen.threshold, chosen.matrix, report.level)
-    return Series(
-        title,
-        ranking,
-        estimate,
-        report.models[name].threshold,
-        report._confusion(name),
-        report.level,
-    )
+    evaluation, title = evaluation_of(report), name if len(report.models) > 1 else ""
+    if not evaluation.schema.models[name].scored:
+        return None
+    if evaluation.schema.positive is None:
+        return Classes(title, evaluation, name)
+    series = _series(title, evaluation, name, None)
+    series.threshold, series.matrix = report.models[name].threshold, evaluation.confusion(name)
+    return series.marked(_own(threshold, name))
 
 
 def flattened(found: list[Series | Classes], most: int = 6) -> list[Series]:
@@ -228,6 +245,6 @@ def single(source: Any, model: str | None, threshold: Any) -> Series:
     if isinstance(first, Classes):
         raise InputError(
             "This figure shows one score. Give one class's Sweep, such as "
-            f"cs[{quoted(first.sweeps.labels[0])}]."
+            f"cs[{quoted(first.labels[0])}]."
         )
     return first

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
+from rocsolid.measures.registry import measure
 from rocsolid.results.estimate import Estimate, with_interval
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.text import amount
 from rocsolid.results.types import Array, Label
-from rocsolid.summaries.registry import measure
 
 Cell: TypeAlias = str | Estimate
 

@@ -1,13 +1,13 @@
-"""Put a Report together from a Study."""
+"""Put a Report together from an Evaluation."""
 
+from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.report import sections
 from rocsolid.report.report import Report
-from rocsolid.report.study import Study
 from rocsolid.results.report import Source
 
 
-def assemble(study: Study, source: Source | None = None) -> Report:
+def assemble(evaluation: Evaluation, source: Source | None = None) -> Report:
     """The report."""
-    report = Report(**sections.compute(study), source=source, _study=study)
-    study.release()
+    report = Report(**sections.compute(evaluation), source=source, _state=evaluation)
+    evaluation.source.keep()
     return report

@@ -4,15 +4,16 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from rocsolid.evaluation.curve_needs import EndTies
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.measures.registry import measure
 from rocsolid.report.contents import RARE
-from rocsolid.report.evidence import Evidence
-from rocsolid.report.study import Study
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import decimal, percent
-from rocsolid.summaries.registry import measure
 
+END_TIES = EndTies("one-vs-rest")
 _FEW = 20
 _READINGS = ((0.7, "low"), (0.85, "fair"), (0.95, "good"), (math.inf, "excellent"))
 
@@ -22,18 +23,19 @@ def finding(code: str, message: str, model: str | None = None, **numbers: Any) -
     return Finding(code, message, model, Frozen(numbers))
 
 
-def on_the_classes(study: Study) -> Iterator[Finding]:
+def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
     """Labels that may not mean what they were taken for."""
-    data = study.data
-    if data.merged and data.positive is not None:
+    schema = evaluation.schema
+    if schema.merged and schema.positive is not None:
         yield finding(
             "one-vs-rest",
-            f"{quoted(data.labels[data.positive])} is set against the rest: "
-            f"{listed(data.merged)} all count as negative. Check that none is a misspelling of it.",
-            labels=list(data.merged),
+            f"{quoted(schema.labels[schema.positive])} is set against the rest: "
+            f"{listed(schema.merged)} all count as negative. Check that none is a "
+            "misspelling of it.",
+            labels=list(schema.merged),
         )
     spellings: dict[str, list[str]] = {}
-    for label in data.labels + data.merged:
+    for label in schema.labels + schema.merged:
         if isinstance(label, str):
             spellings.setdefault(label.strip().casefold(), []).append(label)
     if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
@@ -43,7 +45,7 @@ def on_the_classes(study: Study) -> Iterator[Finding]:
             "classes. If they mean the same, spell them the same.",
             labels=alike,
         )
-    if data.rows > 20 and data.one_label_each:
+    if (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
         yield finding(
             "one-hot-truth",
             "Every row has exactly one label, but the truth is a matrix and so was read as "
@@ -51,16 +53,14 @@ def on_the_classes(study: Study) -> Iterator[Finding]:
         )
 
 
-def on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]:
+def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator[Finding]:
     """Classes that are absent, small or rare."""
-    data = study.data
-    sizes = dict(
-        zip(data.labels, study.measured(next(iter(data.models))).counts.class_rows(), strict=True)
-    )
+    schema = evaluation.schema
+    sizes = dict(zip(schema.labels, evaluation.design().class_rows[0].tolist(), strict=True))
     if absent := [label for label, size in sizes.items() if not size]:
         effect = (
             "Metrics that need both classes are undefined."
-            if data.positive is not None
+            if schema.positive is not None
             else "Averages of ROC AUC and average precision leave such a class out; where it is "
             "predicted, averages of recall count it as 0."
         )
@@ -69,7 +69,7 @@ def on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]:
     if few := sorted(
         (label for label, size in sizes.items() if 0 < size < _FEW - 0.5), key=sizes.__getitem__
     ):
-        fewest = counted(round(sizes[few[0]]), "row") + (" in effect" if data.sampling else "")
+        fewest = counted(round(sizes[few[0]]), "row") + (" in effect" if schema.sampling else "")
         yield finding(
             "too-few-rows",
             f"{listed(few, 3)} {'has' if len(few) == 1 else 'each have'} under {_FEW} rows"
@@ -78,8 +78,8 @@ def on_their_sizes(study: Study, prevalence: float | None) -> Iterator[Finding]:
             labels=few,
             rows=[sizes[label] for label in few],
         )
-    if data.positive is not None and prevalence and all(sizes.values()):
-        positives = sizes[data.labels[data.positive]]
+    if schema.positive is not None and prevalence and all(sizes.values()):
+        positives = sizes[schema.labels[schema.positive]]
         heavier = (1 - prevalence) / prevalence * positives / (sum(sizes.values()) - positives)
         if heavier > 50:
             yield finding(
@@ -147,16 +147,13 @@ def on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
 
 
 def on_the_scores(
-    evidence: Evidence, result: ModelResult, prevalence: float | None
+    evaluation: Evaluation, result: ModelResult, prevalence: float | None
 ) -> Iterator[Finding]:
     """Scores that are logits, hard labels, saturated or poorly calibrated."""
-    name, model = result.name, evidence.model
-    if (
-        model.scores is not None
-        and not model.scores.are_probabilities
-        and (model.top_class or evidence.data.task == "multiclass")
-    ):
-        low, high = float(model.scores.low), float(model.scores.high)
+    name, model = result.name, evaluation.schema.models[result.name]
+    of_classes = model.top_class or evaluation.schema.task == "multiclass"
+    if model.score_range and not model.in_unit_range and of_classes:
+        low, high = map(float, model.score_range)
         yield finding(
             "looks-like-logits",
             f"The class scores run from {low:.3g} to {high:.3g}, so they look like logits. They "
@@ -166,7 +163,7 @@ def on_the_scores(
             low=low,
             high=high,
         )
-    at_ends, tied_pairs = evidence.saturation()
+    at_ends, tied_pairs = _saturation(evaluation, name)
     if at_ends > 1 - 1e-12:
         yield finding(
             "hard-labels",
@@ -194,6 +191,17 @@ def on_the_scores(
             name,
             calibration_error=error.value,
         )
+
+
+def _saturation(evaluation: Evaluation, name: str) -> tuple[float, float]:
+    """The share of rows at the two extreme scores, and of the pairs of a positive and a negative
+    that are tied there."""
+    statistics, design = evaluation.statistics(), evaluation.design()
+    if (END_TIES, name) not in statistics or design.rows[0] < 10 or not design.support.all():
+        return 0.0, 0.0
+    (ends,), (first, second) = statistics[END_TIES, name], design.support[0].tolist()
+    tied_pairs = sum(float(pos) * float(neg) for pos, neg in ends)
+    return float(sum(map(sum, ends)) / (first + second)), tied_pairs / first / second
 
 
 def on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Finding]:

@@ -1,20 +1,24 @@
 """Each model's confusion matrix, its classes, and its worst mistakes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from rocsolid._core.arrays import defined
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.outcomes import OUTCOMES, restated
+from rocsolid.measures.statistics import Statistics
 from rocsolid.render.blocks import Block, Cell, Grid, Matrix, Section
 from rocsolid.render.page.layout import Card, Chapter, Figures
-from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, class_metrics
-from rocsolid.report.study import Study
+from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, class_measures
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ClassResult, Confused, Frozen, ModelResult, ReportData
 from rocsolid.results.table import read_only
 from rocsolid.results.text import amount, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
-from rocsolid.summaries.registry import measure
 
 CHAPTER = "classes", "Metrics and classes"
 
@@ -25,49 +29,53 @@ _CLASS_COLUMNS = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP", "prevalence": "guess"}
 
 
-def matrices(study: Study, name: str, by: str | None) -> Sequence[Array | None]:
+def measures_of(schema: Schema, name: str, by: str | None) -> list[Measure]:
+    """One model's metrics of each class, unless the slices have too many classes between them."""
+    too_many = schema.groups(by) * len(schema.labels) > _MOST_CLASS_ROWS
+    return [] if too_many else class_measures(schema, name)
+
+
+def matrices(statistics: Statistics, name: str) -> Sequence[Array | None]:
     """One model's confusion matrix in each slice."""
-    fit = study.measured(name, by).counts
-    groups, classes = fit.counts.tp.shape
-    tp, fp, fn, tn = fit.summary._restated(fit.counts)
-    if study.data.task == "multilabel":
-        dense = np.stack([tn, fp, fn, tp], axis=-1).reshape(groups, classes, 2, 2)
+    observed, _, cells = statistics[OUTCOMES, name]
+    counts, (groups, classes) = restated(observed, statistics.schema), observed.tp.shape
+    if cells is None:
+        dense = counts.matrices()
     elif classes == 2:
-        dense = np.nan_to_num(np.stack([tp[:, 0], fn[:, 0], fn[:, 1], tp[:, 1]], axis=-1)).reshape(
-            -1, 2, 2
-        )
+        tp, _, fn, _ = counts
+        dense = defined(np.array([[tp[:, 0], fn[:, 0]], [fn[:, 1], tp[:, 1]]])).transpose(2, 0, 1)
     elif groups * classes**2 <= _MOST_CELLS:
-        dense = np.zeros((groups, classes, classes), fit.cells.weight.dtype)
-        dense.reshape(-1, classes)[fit.cells.first, fit.cells.second] = fit.cells.weight
+        dense = np.zeros((groups, classes, classes), cells.weight.dtype)
+        dense.reshape(-1, classes)[cells.first, cells.second] = cells.weight
     else:
         return [None] * groups
     return list(read_only(dense))
 
 
-def class_results(study: Study, name: str, by: str | None) -> list[tuple[ClassResult, ...]]:
-    """Each class against the rest, in each slice."""
-    data, fit = study.data, study.measured(name, by).counts
-    groups, classes = fit.counts.tp.shape
-    if groups * classes > _MOST_CLASS_ROWS:
+def class_results(
+    statistics: Statistics, name: str, metrics: Mapping[str, list[Estimate]]
+) -> list[tuple[ClassResult, ...]]:
+    """Each class against the rest, in each slice, given its `measures_of`."""
+    counts = restated(statistics[OUTCOMES, name].counts, statistics.schema)
+    groups, classes = counts.tp.shape
+    if not metrics:
         return [()] * groups
-    names = class_metrics(data, name)
-    columns = [study.by_class(name, measure(metric), by) for metric in names]
-    counts = fit.summary._restated(fit.counts)
-    sizes = (np.nan_to_num(size).ravel().tolist() for size in (counts.positives, counts.flagged))
+    sizes = (defined(size).ravel().tolist() for size in (counts.positives, counts.flagged))
     rows = [
-        ClassResult(label, support, predicted, Frozen(zip(names, estimates, strict=True)))
+        ClassResult(label, support, predicted, Frozen(zip(metrics, estimates, strict=True)))
         for label, support, predicted, *estimates in zip(
-            data.labels * groups, *sizes, *columns, strict=True
+            statistics.schema.labels * groups, *sizes, *metrics.values(), strict=True
         )
     ]
     return [tuple(rows[start : start + classes]) for start in range(0, len(rows), classes)]
 
 
-def most_confused(study: Study, name: str) -> tuple[Confused, ...]:
+def most_confused(evaluation: Evaluation, name: str) -> tuple[Confused, ...]:
     """The heaviest cells off the diagonal, where there are more than two classes."""
-    confusion = study.evidence[name].confusion
-    if not isinstance(confusion, Confusion) or len(study.data.labels) <= 2:
+    if evaluation.schema.task != "multiclass":
         return ()
+    confusion = evaluation.confusion(name)
+    assert isinstance(confusion, Confusion)
     table = confusion.most_confused(10)
     return tuple(map(Confused, *(table[column].tolist() for column in table)))
 

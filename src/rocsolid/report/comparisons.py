@@ -1,66 +1,77 @@
 """The models against one another: paired differences, and where their ROC curves cross."""
 
+import heapq
 import itertools
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
-from rocsolid.analysis.paired import holm
+from rocsolid.evaluation.curve_needs import Leads
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inference.paired import holm
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure
+from rocsolid.measures.statistics import Pair
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
-from rocsolid.report.study import Study
 from rocsolid.results.comparisons import Comparison, Crossing, Lead
 from rocsolid.results.errors import joined
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import p_text
-from rocsolid.summaries.registry import measure
 
 _LEADS_KEPT = 6
 _TESTS = {"delong": "DeLong's", "mcnemar": "McNemar's", "paired-delta": "the delta method"}
 
 
-def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+def plan(evaluation: Evaluation) -> None:
+    """Every pair on each headline metric, and its ROC curves."""
+    for one, pairs in _compared_pairs(evaluation.schema).items():
+        evaluation.plan.compare(pairs, one)
+    evaluation.plan.add(Leads(), _curve_pairs(evaluation.schema))
+
+
+def _compared_pairs(schema: Schema) -> dict[Measure, list[Pair]]:
+    pairs: dict[Measure, list[Pair]] = {}
+    for pair in itertools.combinations(schema.models, 2):
+        for one in compared_measures(schema, *pair):
+            pairs.setdefault(one, []).append(pair)
+    return pairs
+
+
+def _curve_pairs(schema: Schema) -> list[Pair]:
+    scored = [name for name, model in schema.models.items() if model.scored]
+    return [] if schema.positive is None else list(itertools.combinations(scored, 2))
+
+
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The comparisons and crossings of every pair of models."""
-    return {"comparisons": tuple(_compare(study)), "crossings": tuple(_crossings(study))}
+    return {"comparisons": tuple(_compare(evaluation)), "crossings": tuple(_crossings(evaluation))}
 
 
-def _compare(study: Study) -> list[Comparison]:
+def _compare(evaluation: Evaluation) -> list[Comparison]:
     """Every pair on each headline metric, with Holm's adjustment across a metric's pairs."""
-    pairs: dict[str, list[tuple[str, str]]] = {}
-    for pair in itertools.combinations(study.data.models, 2):
-        for one in compared_measures(study.data, *pair):
-            pairs.setdefault(one.name, []).append(pair)
-    found = []
-    for name, its_pairs in pairs.items():
-        tests = [study.differences(a, b, measure(name))[0] for a, b in its_pairs]
+    found, risk = [], 1 - evaluation.options.level
+    for one, pairs in _compared_pairs(evaluation.schema).items():
+        tests, name = [test for (test,) in evaluation.differences(pairs, one)], one.name
         adjusted = holm([p_value for _, p_value in tests])
-        for (a, b), (gap, p_value), p_adjusted in zip(its_pairs, tests, adjusted, strict=True):
-            ahead = a if gap.value * measure(name).metric.direction > 0 else b
-            better = ahead if p_adjusted < 1 - study.options.level else None
+        for (a, b), (gap, p_value), p_adjusted in zip(pairs, tests, adjusted, strict=True):
+            ahead = a if gap.value * one.metric.direction > 0 else b
             numbers = gap.value, gap.low, gap.high, gap.method, p_value, p_adjusted
+            better = ahead if p_adjusted < risk else None
             found.append(Comparison(a, b, name, *numbers, better, gap.reason))
     return found
 
 
-def _crossings(study: Study) -> Iterator[Crossing]:
+def _crossings(evaluation: Evaluation) -> Iterator[Crossing]:
     """For each pair of ROC curves, where each is the higher."""
-    scored = [name for name, model in study.data.models.items() if model.scored]
-    for a, b in itertools.combinations(scored if study.data.positive is not None else (), 2):
-        first = study.evidence[a].curve()
-        second = study.evidence[b].curve()
-        if first is not None and second is not None:
-            low, high, area = first._leads(second)
-            kept = np.sort(np.argsort(-np.abs(area), kind="stable")[:_LEADS_KEPT])
-            stretches = zip(
-                low[kept].tolist(), high[kept].tolist(), area[kept].tolist(), strict=True
-            )
-            found = [
-                Lead(a if gap > 0 else b, start, stop, abs(gap)) for start, stop, gap in stretches
-            ]
-            yield Crossing(a, b, max(len(area) - 1, 0), tuple(found))
+    statistics = evaluation.statistics()
+    for a, b in _curve_pairs(evaluation.schema):
+        if (leads := statistics[Leads(), (a, b)]) is not None:
+            largest = sorted(heapq.nlargest(_LEADS_KEPT, leads, key=lambda lead: abs(lead[2])))
+            found = (Lead(a if gap > 0 else b, low, high, abs(gap)) for low, high, gap in largest)
+            yield Crossing(a, b, max(len(leads) - 1, 0), tuple(found))
 
 
 def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:

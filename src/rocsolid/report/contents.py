@@ -2,9 +2,10 @@
 
 import functools
 
-from rocsolid.report.dataset import Dataset
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import EACH, Measure
+from rocsolid.measures.registry import measure
 from rocsolid.results.types import AVERAGES
-from rocsolid.summaries.registry import Measure, measure
 
 RARE = 0.05  # Below this share of positives, the PR curve says more than the ROC curve.
 TEXT_ROWS, PAGE_ROWS = 12, 50  # A longer table is cut to the rows that matter most.
@@ -30,31 +31,42 @@ _COMPARED = {
 }
 
 
-def kind_of(data: Dataset) -> str:
+def kind_of(schema: Schema) -> str:
     """The task, but two classes of which neither is positive are reported as many are."""
-    return data.task if data.task == "multilabel" or data.positive is not None else "multiclass"
+    return (
+        schema.task if schema.task == "multilabel" or schema.positive is not None else "multiclass"
+    )
 
 
-def compared_measures(data: Dataset, *models: str) -> list[Measure]:
+def compared_measures(schema: Schema, *models: str) -> list[Measure]:
     """The headline metrics that all these models have, the most telling first."""
-    scored = all(data.models[name].scored for name in models)
-    return [
-        m for m in map(measure, _COMPARED[kind_of(data)]) if scored or m.metric.needs != "scores"
-    ]
+    scored = all(schema.models[name].scored for name in models)
+    return _compared(kind_of(schema), scored)
 
 
-def reported_measures(data: Dataset, name: str) -> list[Measure]:
+@functools.cache
+def _compared(kind: str, scored: bool) -> list[Measure]:
+    return [m for m in map(measure, _COMPARED[kind]) if scored or m.metric.reads != "scores"]
+
+
+def reported_measures(schema: Schema, name: str) -> list[Measure]:
     """The metrics that a report gives for one model."""
-    model = data.models[name]
-    measures = _measures(kind_of(data), model.scored, model.probabilities, min(len(data.labels), 6))
-    return measures if model.confidence is None else [*measures, measure("calibration_error")]
+    model = schema.models[name]
+    measures = _measures(
+        kind_of(schema), model.scored, model.probabilities, min(len(schema.labels), 6)
+    )
+    return [*measures, measure("calibration_error")] if model.confidence else measures
 
 
-def class_metrics(data: Dataset, name: str) -> tuple[str, ...]:
+def class_measures(schema: Schema, name: str) -> list[Measure]:
     """The metrics that a report gives for each class of one model."""
-    if data.models[name].scored and data.positive is None:
-        return (*_OF_A_CLASS, *_AREAS, "prevalence")
-    return _OF_A_CLASS
+    return _of_each_class(schema.models[name].scored and schema.positive is None)
+
+
+@functools.cache
+def _of_each_class(scored: bool) -> list[Measure]:
+    names = (*_OF_A_CLASS, *_AREAS, "prevalence") if scored else _OF_A_CLASS
+    return [measure(name, label=EACH) for name in names]
 
 
 @functools.cache

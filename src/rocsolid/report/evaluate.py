@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from rocsolid.evaluation.arrays import check_predictions
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.sources import RowsInMemory
 from rocsolid.report.assemble import assemble
-from rocsolid.report.dataset import check_dataset
-from rocsolid.report.options import Options
 from rocsolid.report.report import Report
-from rocsolid.report.study import Study
 from rocsolid.results.types import WeightKind
 
 
@@ -72,7 +73,7 @@ def evaluate(
         level,
         rng,
     )
-    data = check_dataset(
+    rows = check_predictions(
         y_true,
         y_score,
         y_pred,
@@ -82,4 +83,4 @@ def evaluate(
         cluster=cluster,
         ids=ids,
     )
-    return assemble(Study(data, options))
+    return assemble(Evaluation(RowsInMemory(rows), options))

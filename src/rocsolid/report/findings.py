@@ -4,29 +4,37 @@ import itertools
 from collections.abc import Mapping
 from typing import Any
 
+from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report import checks
 from rocsolid.report.slices import weak_slices
-from rocsolid.report.study import Study
 from rocsolid.results.errors import joined
 from rocsolid.results.report import ReportData
 
 
-def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+def plan(evaluation: Evaluation) -> None:
+    """How many rows lie at the two ends of each single score."""
+    schema = evaluation.schema
+    if schema.positive is not None:
+        scored = [name for name, model in schema.models.items() if model.scored]
+        evaluation.plan.add(checks.END_TIES, scored)
+
+
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The findings on the rows, then those on each model, then those on the slices."""
-    data, models = study.data, later["models"]
-    prevalence = study.options.prevalence or later["prevalence"]
-    found = [*checks.on_the_classes(study), *checks.on_their_sizes(study, prevalence)]
-    for name, result in models.items():
+    schema, models = evaluation.schema, later["models"]
+    prevalence = evaluation.options.prevalence or later["prevalence"]
+    found = [*checks.on_the_classes(evaluation), *checks.on_their_sizes(evaluation, prevalence)]
+    for result in models.values():
         found += checks.on_the_ranking(result, len(models) > 1)
-        found += checks.on_the_scores(study.evidence[name], result, prevalence)
-        found += checks.on_the_predictions(result, data.task == "multilabel")
-        if data.task == "multiclass":
+        found += checks.on_the_scores(evaluation, result, prevalence)
+        found += checks.on_the_predictions(result, schema.task == "multilabel")
+        if schema.task == "multiclass":
             found += checks.on_weak_classes(result)
     found += checks.on_the_thresholds(models)
-    for by, name in itertools.product(data.slices, models):
-        found += weak_slices(study, by, name)
+    for by, name in itertools.product(schema.slices, models):
+        found += weak_slices(evaluation, by, name)
     return {"findings": tuple(found)}
 
 

@@ -5,41 +5,53 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.lookup import Request, request
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
-from rocsolid.report.lookup import request
-from rocsolid.report.study import Study
 from rocsolid.results.errors import InputError, quoted
 from rocsolid.results.expressions import Condition
 from rocsolid.results.report import Gate, ReportData
-from rocsolid.summaries.registry import Measure
 
 
-def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+def plan(evaluation: Evaluation) -> None:
+    """The numbers that the conditions name. One that makes no sense is refused here."""
+    for condition in evaluation.options.conditions:
+        _planned(evaluation, condition)
+
+
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """Each condition's outcome."""
-    conditions = study.options.conditions
-    return {"gates": tuple(gate for one in conditions for gate in check_gates(study, one))}
+    conditions = evaluation.options.conditions
+    return {"gates": tuple(gate for one in conditions for gate in check_gates(evaluation, one))}
 
 
-def check_gates(study: Study, condition: Condition) -> Iterator[Gate]:
-    """A Gate for each model, slice and class that a condition applies to. Undefined fails."""
-    expression = condition.expression
+def _planned(evaluation: Evaluation, condition: Condition) -> tuple[Request, dict[str, str | None]]:
+    """What a condition names, and the models that it applies to, each with any refusal."""
+    expression, schema = condition.expression, evaluation.schema
     try:
-        asked = request(study, expression.metric, expression.qualifiers)
-        others = [name for name in study.data.models if name != asked.minus]
+        asked = request(schema, expression.metric, expression.qualifiers)
+        others = [name for name in schema.models if name != asked.minus]
         models = others if asked.model is None else [asked.model]
-        refusals = {
-            name: refusal for name in models if (refusal := _refusal(study, name, asked.measure))
-        }
-        if len(refusals) == len(models):
+        refusals = {name: _refusal(schema, name, asked.measure) for name in models}
+        if all(refusals.values()):
             raise InputError(next(iter(refusals.values()), "There is no other model to compare."))
-        answers = {name: [*asked.answers(study, name)] for name in models if name not in refusals}
+        for name in (name for name in models if not refusals[name]):
+            asked.plan(evaluation, name)
     except InputError as error:
         raise InputError(f"In the gate {quoted(condition.text, 200)}: {error}") from None
-    for name in models:
-        if name in refusals:
-            yield Gate(condition.text, name, math.nan, False, math.nan, reason=refusals[name])
-        for value, label, estimate in answers.get(name, ()):
+    return asked, refusals
+
+
+def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
+    """A Gate for each model, slice and class that a condition applies to. Undefined fails."""
+    expression, (asked, refusals) = condition.expression, _planned(evaluation, condition)
+    for name, refusal in refusals.items():
+        if refusal:
+            yield Gate(condition.text, name, math.nan, False, math.nan, reason=refusal)
+        for value, label, estimate in () if refusal else asked.answers(evaluation, name):
             number = float(getattr(estimate, expression.end or "value"))
             gap = 0.0 if number == condition.limit else number - condition.limit
             margin = gap if condition.is_floor else -gap
@@ -50,9 +62,9 @@ def check_gates(study: Study, condition: Condition) -> Iterator[Gate]:
             )
 
 
-def _refusal(study: Study, model: str, measure: Measure) -> str | None:
+def _refusal(schema: Schema, model: str, measure: Measure) -> str | None:
     try:
-        study.evidence[model].check(measure)
+        measure.metric.applied(measure, schema, model)
     except InputError as error:
         return str(error)
     return None

@@ -5,11 +5,12 @@ import operator
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.mistakes import WorstMistakes
 from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import classes
 from rocsolid.report.contents import reported_measures
-from rocsolid.report.study import Study
 from rocsolid.results.report import (
     Frozen,
     ModelResult,
@@ -27,26 +28,44 @@ _CLINICAL = {"precision": " (PPV)", "recall": " (sensitivity)"}
 _SINGLE_LABEL_REPEATS = {"f1_micro"}
 
 
-def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+def plan(evaluation: Evaluation, by: str | None = None) -> None:
+    """Every model's metrics, overall and by class; for all the rows, its worst mistakes too."""
+    schema, asked = evaluation.schema, evaluation.plan
+    for name, model in schema.models.items():
+        for one in (*reported_measures(schema, name), *classes.measures_of(schema, name, by)):
+            asked.estimate(name, one, by)
+        if by is None and (model.scored or model.confidence):
+            asked.add(WorstMistakes(), [name])
+
+
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """Each model's results on all the rows, and the positives' share of those."""
     return {
-        "models": Frozen({name: model_results(study, name)[0] for name in study.data.models}),
-        "prevalence": prevalences(study)[0],
+        "models": Frozen(
+            {name: model_results(evaluation, name)[0] for name in evaluation.schema.models}
+        ),
+        "prevalence": prevalences(evaluation)[0],
     }
 
 
-def model_results(study: Study, name: str, by: str | None = None) -> list[ModelResult]:
+def model_results(evaluation: Evaluation, name: str, by: str | None = None) -> list[ModelResult]:
     """Everything that a report says of one model, for each slice."""
-    evidence, measures = study.evidence[name], reported_measures(study.data, name)
-    names = [one.name for one in measures]
-    columns = [study.estimates(name, one, by) for one in measures]
-    confused = classes.most_confused(study, name) if by is None else ()
-    mistakes = evidence.mistakes() if by is None else ()
-    matrices, by_class = classes.matrices(study, name, by), classes.class_results(study, name, by)
+    measures = reported_measures(evaluation.schema, name)
+    names, of_classes = (
+        [one.name for one in measures],
+        classes.measures_of(evaluation.schema, name, by),
+    )
+    found = evaluation.estimates(name, measures + of_classes, by)
+    columns, statistics = found[: len(measures)], evaluation.statistics(by)
+    confused = classes.most_confused(evaluation, name) if by is None else ()
+    mistakes = statistics.sums.get(WorstMistakes(), {}).get(name, ())
+    matrices = classes.matrices(statistics, name)
+    named = zip((one.name for one in of_classes), found[len(measures) :], strict=True)
+    by_class = classes.class_results(statistics, name, dict(named))
     return [
         ModelResult(
             name,
-            evidence.rule,
+            evaluation.rules[name],
             matrix,
             Frozen(zip(names, row, strict=True)),
             own,
@@ -57,13 +76,13 @@ def model_results(study: Study, name: str, by: str | None = None) -> list[ModelR
     ]
 
 
-def prevalences(study: Study, by: str | None = None) -> Sequence[float | None]:
+def prevalences(evaluation: Evaluation, by: str | None = None) -> Sequence[float | None]:
     """The positive class's share of each slice; None where no class is positive."""
-    data = study.data
-    support = study.measured(next(iter(data.models)), by).counts.counts.positives
-    if data.positive is None:
+    schema = evaluation.schema
+    support = evaluation.design(by).support
+    if schema.positive is None:
         return [None] * len(support)
-    shares: list[float] = (support[:, data.positive] / support.sum(axis=1)).tolist()
+    shares: list[float] = (support[:, schema.positive] / support.sum(axis=1)).tolist()
     return shares
 
 

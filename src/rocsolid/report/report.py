@@ -5,20 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.lookup import look_up, request
 from rocsolid.render.long_table import long_table
 from rocsolid.render.plain_data import report_dict
 from rocsolid.render.text import sections_text
 from rocsolid.report import sections
-from rocsolid.report.lookup import look_up, request
-from rocsolid.report.study import Study
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.files import replacing
 from rocsolid.results.report import ReportData
-from rocsolid.results.table import Table
-from rocsolid.summaries.class_sweeps import ClassSweeps
-from rocsolid.summaries.confusion import Confusion
-from rocsolid.summaries.multilabel import MultilabelConfusion
-from rocsolid.summaries.sweep import Sweep
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +24,7 @@ class Report(ReportData):
     `to_dict` gives the small form to store.
     """
 
-    _study: Study
+    _state: Evaluation
 
     def get(
         self,
@@ -48,13 +43,9 @@ class Report(ReportData):
         given = {
             key: value for key, value in (("model", model), ("label", label)) if value is not None
         }
-        try:
-            asked = request(
-                self._study, parsed.metric, {**parsed.qualifiers, **given, **options}, slice
-            )
-            return look_up(self._study, asked, parsed.end)
-        finally:
-            self._study.release()
+        qualifiers = {**parsed.qualifiers, **given, **options}
+        asked = request(self._state.schema, parsed.metric, qualifiers, slice)
+        return look_up(self._state, asked, parsed.end)
 
     def __getitem__(self, expression: str) -> Any:
         """The Estimate that an expression names. With `.low` or `.high` it is that end, a float,
@@ -84,19 +75,6 @@ class Report(ReportData):
         from rocsolid.render.page.build import framed
 
         return framed(sections.page(self))
-
-    # What the figures draw from.
-
-    def _ranking(self, model: str) -> Sweep | ClassSweeps | None:
-        return self._study.evidence[model].ranking
-
-    def _confusion(self, model: str) -> Confusion | MultilabelConfusion:
-        return self._study.evidence[model].confusion
-
-    def _reliability(self, model: str) -> Table | None:
-        if "calibration_error" not in self.models[model].metrics:
-            return None
-        return self._study.measured(model).reliability()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
         return long_table(self).__arrow_c_stream__(requested_schema)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Section
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import (
@@ -16,7 +17,6 @@ from rocsolid.report import (
     slices,
     summary,
 )
-from rocsolid.report.study import Study
 from rocsolid.results.report import ReportData
 
 
@@ -24,6 +24,7 @@ class SectionSpec(NamedTuple):
     """What a section provides.
 
     Attributes:
+        plan: Asks for all that it will need, so that one summary of the rows serves every section.
         compute: Gives its fields of ReportData, which are also its keys in the JSON. A report
             opens with its conclusions, so sections are computed from last to first, and each is
             handed the fields of the later ones.
@@ -31,30 +32,34 @@ class SectionSpec(NamedTuple):
         on_page: Arranges it on the page, among figures. By default it is a chapter of cards.
     """
 
-    compute: Callable[[Study, Mapping[str, Any]], dict[str, Any]] | None = None
+    plan: Callable[[Evaluation], None] | None = None
+    compute: Callable[[Evaluation, Mapping[str, Any]], dict[str, Any]] | None = None
     describe: Callable[[ReportData], list[Section]] | None = None
     on_page: Callable[[ReportData, Figures], Chapter] | None = None
 
 
 SECTIONS = (
-    SectionSpec(summary.compute, summary.describe, summary.on_page),
-    SectionSpec(gates.compute, gates.describe, gates.on_page),
-    SectionSpec(findings.compute, findings.describe, findings.on_page),
-    SectionSpec(on_page=curves.on_page),
-    SectionSpec(metrics.compute, metrics.describe, metrics.on_page),
-    SectionSpec(comparisons.compute, comparisons.describe, comparisons.on_page),
+    SectionSpec(None, summary.compute, summary.describe, summary.on_page),
+    SectionSpec(gates.plan, gates.compute, gates.describe, gates.on_page),
+    SectionSpec(findings.plan, findings.compute, findings.describe, findings.on_page),
+    SectionSpec(curves.plan, on_page=curves.on_page),
+    SectionSpec(metrics.plan, metrics.compute, metrics.describe, metrics.on_page),
+    SectionSpec(comparisons.plan, comparisons.compute, comparisons.describe, comparisons.on_page),
     SectionSpec(describe=classes.describe, on_page=classes.on_page),
-    SectionSpec(slices.compute, slices.describe, slices.on_page),
+    SectionSpec(slices.plan, slices.compute, slices.describe, slices.on_page),
     SectionSpec(on_page=method.on_page),
 )
 
 
-def compute(study: Study) -> dict[str, Any]:
+def compute(evaluation: Evaluation) -> dict[str, Any]:
     """The fields of a report."""
+    for spec in SECTIONS:
+        if spec.plan:
+            spec.plan(evaluation)
     fields: dict[str, Any] = {}
     for spec in reversed(SECTIONS):
         if spec.compute:
-            fields |= spec.compute(study, fields)
+            fields |= spec.compute(evaluation, fields)
     return fields
 
 

@@ -8,18 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.analysis.bounds import Estimates, critical, fewer_trials
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inference.bounds import Estimates, critical, fewer_trials
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure
 from rocsolid.render.blocks import Block, Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report import metrics
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
-from rocsolid.report.metrics import model_results, prevalences
-from rocsolid.report.study import Study
 from rocsolid.results.errors import counted, joined, quoted
 from rocsolid.results.report import Finding, Frozen, ReportData, SliceResult, SliceSummary
 from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
-from rocsolid.summaries.registry import Measure, measure
 
 _SLICE_COLUMNS = (
     ("roc_auc", "precision", "recall"),
@@ -31,22 +32,32 @@ _SLICE_COLUMNS = (
 )
 
 
-def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+def plan(evaluation: Evaluation) -> None:
+    """The same metrics as for all the rows, for each slicing."""
+    for by in evaluation.schema.slices:
+        metrics.plan(evaluation, by)
+
+
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """Every slice's results, and each metric's mean over the slices of a column."""
-    sliced = [_slice_results(study, by) for by in study.data.slices]
+    sliced = [_slice_results(evaluation, by) for by in evaluation.schema.slices]
     return {
         "slices": tuple(part for parts in sliced for part in parts),
         "slice_summaries": tuple(summary for parts in sliced for summary in _summaries(parts)),
     }
 
 
-def _slice_results(study: Study, by: str) -> list[SliceResult]:
+def _slice_results(evaluation: Evaluation, by: str) -> list[SliceResult]:
     """A result for each value of one column, at the thresholds of all the rows."""
-    data = study.data
-    columns = {name: model_results(study, name, by) for name in data.models}
-    shares = prevalences(study, by)
+    schema = evaluation.schema
+    columns = {name: metrics.model_results(evaluation, name, by) for name in schema.models}
+    shares = metrics.prevalences(evaluation, by)
     rows = zip(
-        data.slice_values(by), data.slice_rows(by).tolist(), shares, *columns.values(), strict=True
+        schema.slices[by],
+        evaluation.design(by).rows.tolist(),
+        shares,
+        *columns.values(),
+        strict=True,
     )
     return [
         SliceResult(by, value, size, share, Frozen(zip(columns, models, strict=True)))
@@ -65,26 +76,22 @@ def _summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
             yield SliceSummary(slices[0].by, name, metric, mean, sd, len(values))
 
 
-def weak_slices(study: Study, by: str, name: str) -> Iterator[Finding]:
+def weak_slices(evaluation: Evaluation, by: str, name: str) -> Iterator[Finding]:
     """The slices that are worse than chance explains, allowing for how many were looked at."""
-    data = study.data
-    watched = compared_measures(data, name)[:1]
-    if data.positive is not None:
+    schema = evaluation.schema
+    watched = compared_measures(schema, name)[:1]
+    if schema.positive is not None:
         watched.append(measure("recall"))
-    for one in watched:
-        measured = study.measured(name, by)
-        estimates = measured.closed_form(one)
-        if estimates is None:
-            continue
-        risk = (1 - study.options.level) / 2 / len(watched)
-        typical, weak = _below_the_rest(estimates, measured.design.freedom, risk)
+    for one, estimates in zip(watched, evaluation.intervals(name, watched, by), strict=True):
+        risk = (1 - evaluation.options.level) / 2 / len(watched)
+        typical, weak = _below_the_rest(estimates, evaluation.design(by).degrees_of_freedom, risk)
         if len(weak):
-            values = [data.slice_values(by)[place] for place in weak.tolist()]
+            values = [schema.slices[by][place] for place in weak.tolist()]
             yield _finding(by, name, one, typical, values, estimates.value.ravel()[weak].tolist())
 
 
 def _below_the_rest(
-    estimates: Estimates, freedom: Array | None, risk: float
+    estimates: Estimates, degrees: Array | None, risk: float
 ) -> tuple[float, Array]:
     """The typical value, and the slices below it by a binomial test with Bonferroni's bound."""
     from scipy.special import betainc
@@ -93,7 +100,7 @@ def _below_the_rest(
     value = estimates.value.ravel()
     trials = estimates.trials.ravel()
     level = 1 - 2 * risk / len(value)
-    trials = fewer_trials(trials, level, critical(level, freedom))
+    trials = fewer_trials(trials, level, critical(level, degrees))
     usable = np.flatnonzero(
         np.isfinite(value + estimates.low.ravel()) & (trials > 0) & np.isfinite(trials)
     )

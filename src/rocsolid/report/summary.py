@@ -4,17 +4,17 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.measures.metric import Measure
 from rocsolid.render.blocks import Section, title_of
 from rocsolid.render.page.layout import HEADER, Banner, Chapter, Figures, Tile, Tiles
 from rocsolid.report.checks import is_reversed
 from rocsolid.report.contents import RARE, compared_measures
 from rocsolid.report.metrics import baseline
-from rocsolid.report.study import Study
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined
 from rocsolid.results.report import ModelResult, ReportData, Source
 from rocsolid.results.text import decimal, p_text, percent, span
-from rocsolid.summaries.registry import Measure
 
 _MOST_TILES = 4
 _TILES = (
@@ -24,33 +24,33 @@ _TILES = (
 )
 
 
-def compute(study: Study, later: Mapping[str, Any]) -> dict[str, Any]:
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The facts about the rows, the headline metric and the verdict."""
-    data, options, models = study.data, study.options, later["models"]
+    schema, options, models = evaluation.schema, evaluation.options, later["models"]
     expected = options.prevalence or later["prevalence"]
-    main = _headline(study, expected)
+    main, design = _headline(evaluation, expected), evaluation.design()
     verdict = _verdict(main, models, later["comparisons"])
     if main.name == "average_precision" and expected:
         verdict += f" Guessing would earn {decimal(expected)}."
     if len(models) > 1 and (turned := [name for name in models if is_reversed(models[name])]):
         verdict += f" But {joined(turned)} may be reversed, which would change that."
     return {
-        "task": data.task,
-        "rows": data.rows,
+        "task": schema.task,
+        "rows": int(design.rows[0]),
         "level": options.level,
-        "labels": data.labels,
-        "positive": None if data.positive is None else data.labels[data.positive],
+        "labels": schema.labels,
+        "positive": None if schema.positive is None else schema.labels[schema.positive],
         "restated_prevalence": options.prevalence,
-        "weights": options.weight_kind if data.weighted else None,
-        "clusters": data.clusters or None,
+        "weights": schema.weight_kind,
+        "clusters": design.clusters and int(design.clusters.number[0]),
         "verdict": verdict,
         "headline": main.name,
     }
 
 
-def _headline(study: Study, prevalence: float | None) -> Measure:
+def _headline(evaluation: Evaluation, prevalence: float | None) -> Measure:
     """The one metric that a verdict rests on."""
-    first, second, *_ = compared_measures(study.data, *study.data.models)
+    first, second, *_ = compared_measures(evaluation.schema, *evaluation.schema.models)
     rare = prevalence is not None and prevalence < RARE
     return second if rare else first
 

@@ -2,30 +2,33 @@
 
 from typing import Any
 
-from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
-from rocsolid.inputs.classes import (
-    binary_pair,
-    classes_of,
-    codes_in,
-    is_class,
-    refuse_ids,
-)
-from rocsolid.inputs.labels import Labels, encode
-from rocsolid.inputs.numbers import check_scores
-from rocsolid.inputs.sample import check_sample, keep
-from rocsolid.inputs.truth import (
-    class_truth,
-    label_sets,
-    positive_column,
-    rows_in,
-)
-from rocsolid.kernels.arrays import transposed
+import numpy as np
+
+from rocsolid._core.keys import USUAL_CODECS, packed_keys
+from rocsolid._core.sorted_scores import SortedScores
+from rocsolid.inputs.classes import binary_pair, is_class, refuse_ids
+from rocsolid.inputs.front_door import MODEL, check_rows, one_model
+from rocsolid.inputs.labels import Labels
+from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.schema import Schema
+from rocsolid.inputs.tasks import settle_predicted
+from rocsolid.inputs.truth import class_truth, positive_column
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import WeightKind
-from rocsolid.summaries.class_sweeps import ClassSweeps
-from rocsolid.summaries.confusion import Confusion, Predictions, with_positive
-from rocsolid.summaries.multilabel import MultilabelConfusion
+from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
+from rocsolid.summaries.confusion import Confusion, MatrixState
+from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
+from rocsolid.summaries.summary import wrap
 from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.sweep_state import SweepState
+
+# For labels of 0 and 1: the classes, and the type that the core reads them as.
+_PLAIN_LABELS = {
+    np.dtype(bool): ((False, True), np.uint8),
+    np.dtype(np.uint8): ((0, 1), np.uint8),
+    np.dtype(np.int8): ((0, 1), np.uint8),
+    np.dtype(np.int64): ((0, 1), np.int64),
+}
 
 
 def confusion(
@@ -60,24 +63,13 @@ def confusion(
     >>> cm.accuracy(), cm.recall(label="dog")
     (0.75, 0.5)
     """
-    warn_of_indexes({"y_true": y_true, "y_pred": y_pred, "sample_weight": sample_weight})
-    truth, predicted = encode(y_true, "y_true"), encode(y_pred, "y_pred")
-    check_length("y_pred", rows_in(predicted), rows_in(truth))
-    sample, kept = check_sample(rows_in(truth), sample_weight, weight_kind, cluster)
-    if not (isinstance(truth, Labels) and isinstance(predicted, Labels)):
-        columns = {
-            "y_true": (truth, column_names(y_true)),
-            "y_pred": (predicted, column_names(y_pred)),
-        }
-        (true, said), classes = label_sets(columns, labels, pos_label)
-        rows = Predictions(keep(true, kept), keep(said, kept), sample.owned())
-        return MultilabelConfusion(rows, classes)
-    named = {"y_true": keep(truth, kept), "y_pred": keep(predicted, kept)}
-    classes, positive = with_positive(classes_of(named, labels), pos_label, labels is not None)
-    true, said = (codes_in(column, classes, name) for name, column in named.items())
-    if sample.sampling or sample.cluster is not None:
-        true, said, sample = true.copy(), said.copy(), sample.owned()
-    return Confusion._of_rows(Predictions(true, said, sample), classes, positive)
+    given = one_model("y_pred", y_pred)
+    rows = settle_predicted(
+        check_rows(y_true, {}, given, sample_weight, weight_kind, cluster), labels, pos_label
+    )
+    if rows.schema.multilabel:
+        return wrap(MultilabelConfusion, LabelSetState.of(rows.owned()))
+    return wrap(Confusion, MatrixState.of(rows))
 
 
 def sweep(
@@ -103,19 +95,40 @@ def sweep(
     >>> sw.roc_auc(), sw.at(0.5).recall()
     (0.75, 0.5)
     """
-    warn_of_indexes({"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
-    truth, scores = encode(y_true, "y_true"), check_scores(y_score)
+    lower = bool(lower_is_positive)
+    plain = pos_label is None and sample_weight is None and cluster is None
+    if plain and weight_kind == "sampling" and (state := plain_sweep(y_true, y_score, lower)):
+        return wrap(Sweep, state)
+    rows = check_rows(
+        y_true, one_model("y_score", y_score), {}, sample_weight, weight_kind, cluster
+    )
+    truth, (_, scores, names) = rows.truth.values, rows.scores[MODEL]
     if not isinstance(truth, Labels):
         raise InputError("y_true has several values per row. For multilabel rows use class_sweeps.")
-    check_length("y_score", len(scores.values), len(truth.codes))
-    sample, kept = check_sample(len(truth.codes), sample_weight, weight_kind, cluster)
-    truth, scores = keep(truth, kept), keep(scores, kept)
     refuse_ids("y_true", truth, 2)
     pair = binary_pair(truth.classes, pos_label)
     if scores.values.ndim == 2:
-        scores = positive_column(scores, truth, pair[1], column_names(y_score))
-    positive = is_class(truth, pair[1])
-    return Sweep._of_rows(positive, scores, sample, pair, bool(lower_is_positive), owned=False)
+        scores = positive_column(scores, truth, pair[1], names)
+    positive, numbered = is_class(truth, pair[1]), cluster is not None
+    ordered = SortedScores.of(
+        positive, scores, lower, rows.weights, numbered=numbered, borrowed=True
+    )
+    return wrap(Sweep, SweepState(ordered, pair, rows.cluster))
+
+
+def plain_sweep(y_true: Any, y_score: Any, lower_is_positive: bool = False) -> SweepState | None:
+    """Sort NumPy's labels of 0 and 1 by its floats, checking both as they are packed.
+
+    None for any other input, good or bad, which then takes the front door.
+    """
+    if not (type(y_true) is type(y_score) is np.ndarray):
+        return None
+    codec = USUAL_CODECS.get((y_score.dtype, lower_is_positive))
+    plain = _PLAIN_LABELS.get(y_true.dtype)
+    if not (codec and plain and y_true.size and y_true.shape == y_score.shape == (y_true.size,)):
+        return None
+    keys = packed_keys(y_true.view(plain[1]), y_score, codec)
+    return None if keys is None else SweepState(SortedScores(keys, codec), plain[0])
 
 
 def class_sweeps(
@@ -141,12 +154,17 @@ def class_sweeps(
     >>> cs["b"].roc_auc(), cs.top_k_accuracy(2)
     (0.75, 1.0)
     """
-    warn_of_indexes({"y_true": y_true, "y_score": y_score, "sample_weight": sample_weight})
-    truth, scores = encode(y_true, "y_true"), check_scores(y_score)
-    check_length("y_score", len(scores.values), rows_in(truth))
-    sample, kept = check_sample(rows_in(truth), sample_weight, weight_kind, cluster)
-    names = column_names(y_true), column_names(y_score)
-    true, scores, classes = class_truth(keep(truth, kept), keep(scores, kept), labels, *names)
-    true = true.copy() if true.ndim == 1 else transposed(true)
-    columns = scores._replace(values=transposed(scores.values))
-    return ClassSweeps(true, columns, sample.owned(), classes, bool(lower_is_positive))
+    rows = check_rows(
+        y_true, one_model("y_score", y_score), {}, sample_weight, weight_kind, cluster
+    )
+    (_, truth, true_names), (_, scores, names) = rows.truth, rows.scores[MODEL]
+    truth, scores, classes = class_truth(truth, scores, labels, true_names, names)
+    predictions = Predictions.of_one_model(
+        Schema.of(classes, multilabel=truth.ndim == 2),
+        truth,
+        rows.weights,
+        rows.cluster,
+        scores=scores,
+        lower_is_positive=bool(lower_is_positive),
+    )
+    return wrap(ClassSweeps, ClassState(predictions.owned()))

@@ -1,24 +1,44 @@
 """What every kind of confusion summary can be asked."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal
+from typing import Any, Literal, Protocol, TypeVar
 
 import numpy as np
 
-from rocsolid.inputs.classes import place_of
-from rocsolid.results.errors import InputError, check_choice, listed, option
+from rocsolid.inference.counts import Counts
+from rocsolid.inputs.front_door import MODEL
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.count_metric import of_counts, statistic_of
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.outcomes import restated
+from rocsolid.measures.registry import measure
+from rocsolid.results.errors import InputError, check_choice
 from rocsolid.results.expressions import Expression, parse_expression
 from rocsolid.results.table import Table, object_column, read_only
 from rocsolid.results.types import Array, Average, Label
-from rocsolid.summaries.averaging import Statistic, one_class, over_classes
-from rocsolid.summaries.registry import Counts, Measure, measure
+from rocsolid.summaries.summary import Summary
 
 _AXES = {"row": (-1,), "column": (-2,), "total": (-2, -1)}
 _AXES |= {"true": _AXES["row"], "pred": _AXES["column"], "all": _AXES["total"]}
 _PER_CLASS = ("precision", "recall", "specificity", "f1")
 
 
-class Counted(ABC):
+class HasCounts(Protocol):
+    """The state of a confusion summary."""
+
+    @property
+    def schema(self) -> Schema:
+        """The classes, and the prevalence that the counts are to be restated for."""
+
+    @property
+    def observed(self) -> Counts:
+        """Each class's counts, before any change of prevalence."""
+
+
+State = TypeVar("State", bound=HasCounts)
+
+
+class Counted(Summary[State], ABC):
     """The counts of each class against the rest, and the metrics that follow from them.
 
     Each metric gives a float, NaN where it is undefined. `label=` asks for one class against the
@@ -26,24 +46,16 @@ class Counted(ABC):
     the positive class, or of all classes where it has such a form, as accuracy and MCC have.
     """
 
-    _labels: tuple[Label, ...]
-    _positive: int | None = None
-    _prevalence: float | None = None
-
     @property
     def labels(self) -> tuple[Label, ...]:
         """The classes, in the order of the matrix."""
-        return self._labels
+        return self._state.schema.labels
 
     @property
     def positive(self) -> Label | None:
         """The positive class, if there is one."""
-        return None if self._positive is None else self._labels[self._positive]
-
-    @property
-    @abstractmethod
-    def _observed(self) -> Counts:
-        """Each class's counts, before any change of prevalence."""
+        place = self._state.schema.positive
+        return None if place is None else self.labels[place]
 
     @property
     @abstractmethod
@@ -61,62 +73,19 @@ class Counted(ABC):
         with np.errstate(invalid="ignore"):
             return read_only(matrix / matrix.sum(axis=_AXES[by], keepdims=True))
 
-    def _has_overall(self, measure: Measure) -> bool:
-        """Whether the metric has a form for all these classes at once."""
-        return measure.metric.overall is not None
-
-    def _shares(self) -> Array | None:
-        """The share that each class is restated to have, if it is."""
-        if self._prevalence is None:
-            return None
-        return np.where(np.arange(2) == self._positive, self._prevalence, 1 - self._prevalence)
-
-    def _restated(self, counts: Counts) -> Counts:
-        if (shares := self._shares()) is None:
-            return counts
-        with np.errstate(all="ignore"):
-            return counts.at_prevalence(shares)
-
-    def _place(self, measure: Measure) -> int | None:
-        """The class that a measure is about; None if it is about all of them."""
-        name = measure.metric.name
-        if measure.metric.needs != "counts":
-            raise InputError(
-                f"{name} cannot be had from a confusion matrix: it needs {measure.metric.needs}."
-            )
-        if measure.label is not None:
-            return place_of(measure.label, self._labels)
-        if measure.average or (self._has_overall(measure) and self._positive is None):
-            return None
-        if self._positive is None:
-            raise InputError(
-                f"{name} is a metric of one class, and none of {listed(self._labels)} is marked "
-                f"as positive. Ask for one class, as {name}(label={self._labels[-1]!r}), or for "
-                f"an average, as {name}_macro or {option('average', 'macro')}."
-            )
-        return None if self._has_overall(measure) and len(self._labels) > 2 else self._positive
-
-    def _statistic(self, measure: Measure) -> Statistic:
-        """The measure as a function of the observed counts."""
-        place = self._place(measure)
-        plain = (
-            over_classes(measure) if place is None else one_class(measure, place, len(self._labels))
-        )
-        return plain._replace(terms=lambda counts: plain.terms(self._restated(counts)))
-
-    def _value(self, measure: Measure) -> float:
-        return float(self._statistic(measure).of(self._observed.floats()))
+    def _value(self, applied: Measure) -> float:
+        return float(statistic_of(applied, self._state.schema).of(self._state.observed.floats()))
 
     def metric(
         self, name: str, *, label: Any = None, average: Average | None = None, **options: float
     ) -> float:
         """Any registered count metric by name, such as `metric("fbeta", beta=2)`."""
-        return self._value(measure(name, average, label, **options))
+        return self._value(for_matrix(measure(name, average, label, **options), self._state.schema))
 
     def per_class(self, *metrics: str) -> Table:
         """A row for each class: its support, its four counts, and these metrics or a usual few."""
-        counts = self._restated(self._observed)
-        columns = {"label": object_column(self._labels), "support": counts.positives}
+        counts = restated(self._state.observed, self._state.schema)
+        columns = {"label": object_column(self.labels), "support": counts.positives}
         return Table(columns | count_columns(counts, metrics or _PER_CLASS))
 
     def accuracy(self, *, label: Any = None, average: Average | None = None) -> float:
@@ -184,10 +153,20 @@ class Counted(ABC):
         return self.metric("kappa", label=label, average=average)
 
 
+def for_matrix(wanted: Measure, schema: Schema) -> Measure:
+    """A measure as it is applied to a confusion summary, which may refuse it."""
+    name, reads = wanted.metric.name, wanted.metric.reads
+    if reads == "label sets" and schema.multilabel:
+        return wanted
+    if reads != "counts":
+        raise InputError(f"{name} cannot be had from a confusion matrix: it needs {reads}.")
+    return wanted.metric.applied(wanted, schema, MODEL)
+
+
 def count_measure(expression: Expression) -> Measure:
     """The count metric of one two-class matrix that an expression names."""
     found = measure(expression.metric, **expression.qualifiers)
-    if found.metric.needs != "counts":
+    if found.metric.reads != "counts":
         raise InputError(
             f"{found.metric.name} has no value at a single threshold. Use a metric of the "
             "confusion matrix, such as recall, precision or f1."
@@ -204,7 +183,7 @@ def count_columns(counts: Counts, metrics: tuple[str, ...]) -> dict[str, Any]:
     """The four counts and some metrics of them, by name."""
     columns, floats = counts._asdict(), counts.floats()
     return columns | {
-        name: count_measure(parse_expression(name)).of(floats)
+        name: of_counts(count_measure(parse_expression(name)), floats)
         for name in metrics
         if name not in columns
     }

@@ -1,37 +1,53 @@
 """The confusion summary for rows that can each have several labels."""
 
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from rocsolid.kernels import threads
-from rocsolid.results.errors import InputError, listed, option
+from rocsolid.inference.counts import Counts
+from rocsolid.inputs.front_door import MODEL
+from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.schema import Schema
+from rocsolid.inputs.weights import check_addable, joined_weights
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.outcomes import label_counts
+from rocsolid.measures.rows import ModelRows
 from rocsolid.results.table import read_only
-from rocsolid.results.types import Array, Label
-from rocsolid.summaries.confusion import Predictions
+from rocsolid.results.types import Array
 from rocsolid.summaries.counted import Counted
-from rocsolid.summaries.registry import Counts, Measure
-from rocsolid.summaries.row_means import RowMean
+from rocsolid.summaries.merging import check_same_labels
+from rocsolid.summaries.summary import state_of, wrap
 
 
-class MultilabelConfusion(Counted):
+class LabelSetState(NamedTuple):
+    """The data of a MultilabelConfusion. Only one that a figure draws is without its rows."""
+
+    schema: Schema
+    observed: Counts
+    source: Predictions | None = None
+
+    @classmethod
+    def of(cls, rows: Predictions) -> "LabelSetState":
+        """Count one model's rows, and keep them."""
+        predicted = ModelRows(rows, MODEL).predicted
+        return cls(rows.schema, label_counts(rows.truth, predicted, rows.weights.values), rows)
+
+    def rows(self) -> Predictions:
+        """The rows."""
+        assert self.source is not None
+        return self.source
+
+
+class MultilabelConfusion(Counted[LabelSetState]):
     """A two-by-two matrix for each label. `rocsolid.confusion` gives one for multilabel rows.
 
     Accuracy with no label or average is subset accuracy.
     """
 
-    def __init__(self, rows: Predictions, labels: tuple[Label, ...]) -> None:
-        self._rows, self._labels = rows, labels
-
-    @cached_property
-    def _observed(self) -> Counts:
-        return label_counts(self._rows.truth, self._rows.predicted, self._rows.sample.weight)
-
     @property
     def matrix(self) -> Array:
         """`[[tn, fp], [fn, tp]]` for each label: rows are the truth, as in a Confusion."""
-        tp, fp, fn, tn = self._observed
-        return read_only(np.stack([tn, fp, fn, tp], axis=1).reshape(-1, 2, 2))
+        return read_only(self._state.observed.matrices())
 
     def subset_accuracy(self) -> float:
         """The share of rows with every label right."""
@@ -41,63 +57,26 @@ class MultilabelConfusion(Counted):
         """The share of all labels of all rows that are wrong."""
         return self.metric("hamming_loss")
 
-    def _row_mean(self, measure: Measure) -> RowMean | None:
-        """Each row's own value, for a measure that is a mean over rows; otherwise None."""
-        if not is_row_mean(measure):
-            return None
-        name, (truth, predicted, sample) = measure.metric.name, self._rows
-
-        def values(at: slice) -> Array:
-            wrong = np.count_nonzero(truth[at] != predicted[at], axis=1)
-            if name == "hamming_loss":
-                return np.asarray(wrong / len(self._labels))
-            return np.asarray((wrong == 0) != (name == "error_rate"), np.float64)
-
-        return RowMean(values, len(truth), sample, min(len(self._labels), 32))
-
-    def _has_overall(self, measure: Measure) -> bool:
-        return False
-
-    def _value(self, measure: Measure) -> float:
-        mean = self._row_mean(measure)
-        return super()._value(measure) if mean is None else mean.mean()
+    def _value(self, applied: Measure) -> float:
+        if applied.metric.reads == "counts":
+            return super()._value(applied)
+        return applied.metric.of_rows(applied, ModelRows(self._state.rows(), MODEL))
 
     def __add__(self, other: "MultilabelConfusion") -> "MultilabelConfusion":
         if not isinstance(other, MultilabelConfusion):
             return NotImplemented
-        check_same_labels(self._labels, other._labels)
-        return MultilabelConfusion(self._rows.joined(other._rows), self._labels)
-
-    def __radd__(self, other: object) -> "MultilabelConfusion":
-        return self if isinstance(other, int) and other == 0 else NotImplemented
+        check_same_labels(self.labels, other.labels)
+        a, b = (ModelRows(state_of(one).rows(), MODEL) for one in (self, other))
+        check_addable(
+            a.weights.sampling, b.weights.sampling, a.schema.clustered or b.schema.clustered
+        )
+        both = Predictions.of_one_model(
+            a.schema,
+            np.concatenate([a.truth, b.truth]),
+            joined_weights(a.weights, b.weights, len(a.truth), len(b.truth)),
+            predicted=np.concatenate([a.predicted, b.predicted]),
+        )
+        return wrap(MultilabelConfusion, LabelSetState.of(both))
 
     def __repr__(self) -> str:
         return repr(self.per_class("precision", "recall", "f1"))
-
-
-def is_row_mean(measure: Measure) -> bool:
-    """Whether a metric of multilabel predictions is a mean of a value for each row."""
-    of_sets = measure.metric.name in ("subset_accuracy", "accuracy", "error_rate", "hamming_loss")
-    return of_sets and not measure.average and measure.label is None
-
-
-def label_counts(truth: Array, predicted: Array, weight: Array | None) -> Counts:
-    """The four counts of each column of two boolean matrices."""
-
-    def count(at: slice) -> Array:
-        true, said = truth[at], predicted[at]
-        cells = (true & said, said & ~true, true & ~said, ~(true | said))
-        if weight is None:
-            return np.array([np.count_nonzero(cell, axis=0) for cell in cells])
-        return np.array([np.einsum("i,ij->j", weight[at], cell) for cell in cells])
-
-    return Counts(*np.add.reduce(threads.in_blocks(count, len(truth), truth.shape[1] / 4)))
-
-
-def check_same_labels(first: tuple[Label, ...], second: tuple[Label, ...]) -> None:
-    """Refuse to add summaries whose columns stand for different classes."""
-    if first != second:
-        raise InputError(
-            f"One summary's classes are {listed(first)} and the other's are {listed(second)}, "
-            f"so they do not add. Give both the same {option('labels')}."
-        )

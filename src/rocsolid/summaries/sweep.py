@@ -2,48 +2,65 @@
 
 import math
 import numbers
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from rocsolid._core.cells import Vertices
+from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.inputs.classes import Rest
-from rocsolid.inputs.numbers import Scores
-from rocsolid.inputs.sample import Sample, check_addable
-from rocsolid.kernels import areas
-from rocsolid.kernels.ranges import Steps
+from rocsolid.inputs.front_door import MODEL
+from rocsolid.inputs.weights import check_addable, joined_weights
+from rocsolid.measures.curve_metric import ScoreMetric
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure
+from rocsolid.measures.score_formulas import partial_area, standardized
 from rocsolid.results.errors import InputError, check_choice, option, quoted
 from rocsolid.results.table import Table
 from rocsolid.results.text import amount, decimal
-from rocsolid.results.types import Array, Label
-from rocsolid.summaries.confusion import (
-    Confusion,
+from rocsolid.results.types import Label
+from rocsolid.summaries.confusion import Confusion, check_prevalence
+from rocsolid.summaries.crossings import leads, sloping_pieces
+from rocsolid.summaries.merging import (
     check_as_observed,
+    joined_scores,
     merged_labels,
-    restated,
     shared_positive,
 )
-from rocsolid.summaries.counted import count_columns
 from rocsolid.summaries.pr_areas import METHODS, interpolated_area
-from rocsolid.summaries.registry import Measure, from_area, measure
-from rocsolid.summaries.roc_shape import (
-    Leads,
-    check_range,
-    equal_error_rate,
-    hull_points,
-    ks_distance,
-    leads,
-    partial_area,
-)
-from rocsolid.summaries.sorted_rows import SortedRows, joined_scores, level_entries, negative_odds
+from rocsolid.summaries.summary import Summary, state_of, wrap
+from rocsolid.summaries.sweep_state import SweepState
+from rocsolid.summaries.thresholds import RISKS, Thresholds
 
 
-class Sweep(SortedRows):
+class Sweep(Summary[SweepState]):
     """The positive and negative weight at each distinct score. Make one with `rocsolid.sweep`.
 
     The rows are sorted once, and every curve, area and threshold comes from that order.
     Two Sweeps add up to the Sweep of all their rows.
     """
+
+    @property
+    def labels(self) -> tuple[Label, Label]:
+        """The negative class, then the positive."""
+        return self._state.labels
+
+    @property
+    def positive(self) -> Label:
+        """The positive class."""
+        return self._state.labels[1]
+
+    @property
+    def lower_is_positive(self) -> bool:
+        """Whether low scores stand for the positive class."""
+        return self._state.lower_is_positive
+
+    @property
+    def prevalence(self) -> float:
+        """The positives' share of the weight: the precision, and the AP, of guessing."""
+        pos, neg = self._state.total
+        return self._state.prevalence or float(pos / (pos + neg))
 
     def roc_auc(self, *, fpr: Any = None, tpr: Any = None, standardize: bool = False) -> float:
         """The chance that a random positive outranks a random negative, ties counting half.
@@ -54,14 +71,16 @@ class Sweep(SortedRows):
             fpr, tpr: A range such as `(0, 0.1)`, for the partial area over that range of one rate.
             standardize: Rescale a partial area as McClish did: 0.5 for chance and 1 for perfect.
         """
-        ranges = self._ranges
         if fpr is None and tpr is None:
-            shares = ranges.each(ranges.losses)
-            return areas.roc_area(shares, ranges.total)
+            return self._state.areas()[0]
         if fpr is not None and tpr is not None:
             raise InputError("A partial area is over a range of fpr or of tpr. Give only one.")
         axis, ends = ("fpr", fpr) if tpr is None else ("tpr", tpr)
-        return partial_area(self._steps, axis, *check_range(axis, ends), standardize)
+        span = axis, *_check_range(axis, ends)
+        if not all(self._state.total):
+            return math.nan
+        area = partial_area(Vertices.of(self._state.cells), *span)
+        return standardized(area, *span) if standardize else area
 
     def average_precision(self, *, method: str = "step", missed: float = 0) -> float:
         """The mean, over the positives, of the precision at their scores. NaN with no positives.
@@ -77,11 +96,11 @@ class Sweep(SortedRows):
         if not (isinstance(missed, numbers.Real) and 0 <= missed < math.inf):
             raise InputError(f"missed={missed!r} is not a count. Give a number of 0 or more.")
         missed = int(missed) if missed % 1 == 0 else float(missed)
-        ranges, odds = self._ranges, self._odds
-        if method != "step":
-            return interpolated_area(self._steps, method, odds, missed)
-        shares = ranges.each(lambda at: areas.precision_share(ranges.steps(at), odds))
-        return areas.precision_area([*shares, (0.0, missed)])
+        state = self._state
+        if method == "step":
+            return state.areas(missed)[1]
+        odds = state.total.negative_odds(state.prevalence)
+        return interpolated_area(state.cells, method, odds, missed)
 
     def gini(self) -> float:
         """Twice the AUC, less 1."""
@@ -97,191 +116,138 @@ class Sweep(SortedRows):
 
     def metric(self, name: str, **options: float) -> float:
         """Any registered metric of scores by name, such as `metric("partial_auc", max_fpr=0.1)`."""
-        return self._value(measure(name, None, None, **options))
-
-    def _value(self, wanted: Measure) -> float:
-        return of_steps(self._checked(wanted), self._steps, self._prevalence)
-
-    def _checked(self, wanted: Measure) -> Measure:
-        if wanted.metric.needs != "scores":
-            hint = " Cut it first, as with sweep.at(0.5)." * (wanted.metric.needs == "counts")
-            raise InputError(f"{wanted.name} needs {wanted.metric.needs}, not a Sweep.{hint}")
-        if wanted.average or wanted.label not in (None, self.positive):
-            raise InputError(
-                f"There is one score per row, for {quoted(self.positive)}, so {wanted.metric.name} "
-                "takes no average and no other label."
-            )
-        return wanted
+        return sweep_value(
+            self._state, for_sweep(measure(name, None, None, **options), self._state)
+        )
 
     def table(self, *metrics: str) -> Table:
         """A row for each distinct score: `threshold`, `tp`, `fp`, `fn`, `tn` and these metrics.
 
         A metric is any count metric's name, such as "f1" or "fbeta(beta=2)".
         """
-        scores, tp, fp = self._levels()
-        return Table({"threshold": scores} | count_columns(self._counts(tp, fp), metrics))
-
-    def _curve(self, *metrics: str, origin: bool) -> Table:
-        scores, tp, fp = self._with_origin(*self._levels()) if origin else self._levels()
-        counts = self._counts(tp, fp).floats()
-        return Table({"threshold": scores} | {name: measure(name).of(counts) for name in metrics})
+        return self._state.thresholds().table(*metrics)
 
     def roc_curve(self) -> Table:
         """`threshold`, `fpr` and `tpr`, from flagging nothing to flagging everything.
 
         The first threshold is infinite; it is NaN if a score is that infinity itself.
         """
-        return self._curve("fpr", "tpr", origin=True)
+        return self._state.thresholds().curve("fpr", "tpr")
 
     def pr_curve(self) -> Table:
         """`threshold`, `recall` and `precision` at each distinct score. No point is made up."""
-        return self._curve("recall", "precision", origin=False)
+        return self._state.thresholds().curve("recall", "precision", origin=False)
 
     def det_curve(self) -> Table:
         """`threshold`, `fpr` and `fnr`: the trade-off between the two errors."""
-        return self._curve("fpr", "fnr", origin=True)
+        return self._state.thresholds().curve("fpr", "fnr")
 
     def gain_curve(self) -> Table:
         """`threshold`, the share `flagged`, the `gain` (recall), and the `lift` over guessing."""
-        return self._curve("flagged", "gain", "lift", origin=True)
+        return self._state.thresholds().curve("flagged", "gain", "lift")
 
     def net_benefit(self, risks: Any = None) -> Table:
         """A decision curve: the `net_benefit` of treating rows whose probability reaches each
         `risk`, beside that of `treat_all`. Treating none earns 0. Risks default to 0.01 to 0.99.
         """
-        ends = self._score(0), self._score(len(self._ranges) - 1)
-        if self._lower or min(ends) < 0 or max(ends) > 1:
-            raise InputError("A decision curve needs scores that are the positives' probabilities.")
-        risks = np.arange(1, 100) / 100 if risks is None else np.atleast_1d(risks)
-        measures = [measure("net_benefit", risk=risk) for risk in risks.tolist()]
-        ours = [self.at(one.options["risk"])._value(one) for one in measures]
-        everything = self._counts(*self._ranges.total).floats()
-        return Table(
-            {
-                "risk": risks.copy(),
-                "net_benefit": ours,
-                "treat_all": [one.of(everything) for one in measures],
-            }
-        )
+        given = RISKS if risks is None else np.atleast_1d(risks)
+        marks = np.array([measure("net_benefit", risk=r).options["risk"] for r in given.tolist()])
+        parts = self._state.ranked().each(lambda own: own.at_marks(marks))
+        return Thresholds.joined(parts).net_benefit(marks)
 
     def at(self, threshold: float, *, strict: bool = False) -> Confusion:
         """The Confusion when `score >= threshold` is positive, or `>` if `strict`.
 
         The comparison is turned round where lower scores are positive.
         """
-        return self._confusion(self._cut(threshold, strict))
+        return wrap(Confusion, self._state.at(threshold, strict))
 
     def at_prevalence(self, prevalence: float) -> "Sweep":
         """The Sweep to expect where positives are this share of the rows.
 
         The ROC curve stays as it is. Precision, NPV, AP and the best thresholds change.
         """
-        return restated(self, prevalence, all(self._ranges.total))
+        share = check_prevalence(prevalence, all(self._state.total))
+        return wrap(Sweep, replace(self._state, prevalence=share))
 
     def hull(self) -> "Sweep":
         """The ROC convex hull: only the thresholds that are the cheapest for some costs."""
-        steps, last = self._steps, len(self._ranges) - 1
-        points = hull_points(steps)
-        ends, tp, fp = steps.ends[points], steps.tp[points], steps.fp[points]
-        if last not in ends[-1:]:
-            ends = np.append(ends, last)
-            tp, fp = np.append(tp, steps.through.pos), np.append(fp, steps.through.neg)
-        made = self._of_levels(ends, tp, fp)
-        made._no_interval = (
+        flattered = (
             "a hull's corners were picked on these same rows, so it flatters the model. "
             "Ask the Sweep that it came from"
         )
-        return made
-
-    def _of_levels(self, ends: Array, tp: Array, fp: Array) -> "Sweep":
-        """The same rows with only some thresholds left, given by their last rows and counts."""
-        levels = self._ranges.scores(ends), tp, fp
-        return sweep_of_levels(levels, self._labels, self._lower, self._prevalence)
+        corners = self._state.ranked().hull()
+        return wrap(Sweep, SweepState.of_thresholds(corners, self.labels, flattered))
 
     def cost_ranges(self, *metrics: str) -> Table:
         """The hull's thresholds as in `table`, flagging nothing included. Each is the cheapest
         while a false negative costs from `ratio_low` to `ratio_high` times a false positive."""
-        scores, tp, fp = self._with_origin(*self.hull()._levels())
-        counts = self._counts(tp, fp)
-        with np.errstate(divide="ignore"):
-            ratios = np.diff(counts.fp) / np.diff(counts.tp)
-        ranges = {"ratio_low": np.append(0, ratios), "ratio_high": np.append(ratios, np.inf)}
-        return Table({"threshold": scores} | count_columns(counts, metrics) | ranges)
+        return self._state.ranked().hull().cost_ranges(*metrics)
 
     def dominates(self, other: "Sweep") -> bool:
         """Whether this ROC curve lies nowhere below the other's. A curve dominates itself."""
-        if not (isinstance(other, Sweep) and all(self._ranges.total + other._ranges.total)):
+        if not (isinstance(other, Sweep) and all(self._state.total + state_of(other).total)):
             raise InputError("Dominance compares two Sweeps that each have both classes.")
-        return bool((self._leads(other).area > 0).all())
-
-    # Where the rows are not in memory, a subclass answers the next three from where they are.
-
-    def _parts(self) -> Iterator["Sweep"]:
-        """The rows in order, in parts that each fit in memory."""
-        yield self
-
-    def _narrowed(self, choose: Callable[["Sweep"], Iterable[int]]) -> "Sweep":
-        """A Sweep in memory that has at least the cuts which `choose` finds in each part."""
-        return self
-
-    def _leads(self, other: Any) -> Leads:
-        return leads(self._ranges, other._ranges)
+        mine, theirs = (sloping_pieces(s.sorted, s.layout) for s in map(state_of, (self, other)))
+        return all(area > 0 for _, _, area in leads(mine, theirs, 0.0, 1.0))
 
     def __add__(self, other: "Sweep") -> "Sweep":
         if not isinstance(other, Sweep):
             return NotImplemented
-        clustered = self._cluster is not None or other._cluster is not None
-        check_addable(self._sampling, other._sampling, clustered)
-        check_as_observed(self, other)
+        mine, theirs = self._state, state_of(other)
+        clustered = mine.cluster is not None or theirs.cluster is not None
+        check_addable(mine.sorted.weights.sampling, theirs.sorted.weights.sampling, clustered)
+        check_as_observed(mine.prevalence, mine.no_interval, theirs.prevalence, theirs.no_interval)
         shared_positive(self.positive, other.positive)
-        if self._lower != other._lower:
+        if self.lower_is_positive != other.lower_is_positive:
             raise InputError(
                 f"The two sweeps differ in {option('lower_is_positive')}, so they do not add."
             )
-        labels = merged_labels(self._labels, other._labels)
+        labels = merged_labels(self.labels, other.labels)
         negative = (
             labels[labels[0] == self.positive] if len(labels) == 2 else Rest(f"not {self.positive}")
         )
-        mine, theirs = self._entries(), other._entries()
-        positive, weight = (np.concatenate([mine[at], theirs[at]]) for at in (0, 2))
-        scores = joined_scores(mine[1], theirs[1])
-        return Sweep._of_rows(
-            positive, scores, Sample(weight), (negative, self.positive), self._lower
+        (a, a_scores, a_weights), (b, b_scores, b_weights) = mine.entries(), theirs.entries()
+        rows = SortedScores.of(
+            np.concatenate([a, b]),
+            joined_scores(a_scores.values, b_scores.values),
+            self.lower_is_positive,
+            joined_weights(a_weights, b_weights, len(a), len(b)),
         )
-
-    def __radd__(self, other: object) -> "Sweep":
-        return self if isinstance(other, int) and other == 0 else NotImplemented
+        return wrap(Sweep, SweepState(rows, (negative, self.positive)))
 
     def __repr__(self) -> str:
-        pos, neg = self._ranges.total
+        (pos, neg), (auc, precision) = self._state.total, self._state.areas()
         return (
             f"Sweep of {amount(pos)} positive ({quoted(self.positive)}) and {amount(neg)} "
-            f"negative: ROC AUC {decimal(self.roc_auc())}, average precision "
-            f"{decimal(self.average_precision())} (baseline {decimal(self.prevalence)})"
+            f"negative: ROC AUC {decimal(auc)}, average precision "
+            f"{decimal(precision)} (baseline {decimal(self.prevalence)})"
         )
 
 
-def sweep_of_levels(
-    levels: Sequence[Array],
-    labels: tuple[Label, Label],
-    lower_is_positive: bool,
-    prevalence: float | None,
-) -> Sweep:
-    """The Sweep that has only some thresholds, given as their scores, tp and fp."""
-    positive, scores, weight = level_entries(*levels)
-    made = Sweep._of_rows(positive, Scores.of(scores), Sample(weight), labels, lower_is_positive)
-    made._prevalence, made._no_interval = prevalence, "it holds only some thresholds"
-    return made
+def for_sweep(wanted: Measure, state: SweepState) -> Measure:
+    """A measure as it is applied to a Sweep, which may refuse it."""
+    if (reads := wanted.metric.reads) != "scores":
+        hint = " Cut it first, as with sweep.at(0.5)." if reads == "counts" else ""
+        raise InputError(f"{wanted.name} needs {reads}, not a Sweep.{hint}")
+    return wanted.metric.applied(wanted, state.schema, MODEL)
 
 
-def of_steps(wanted: Measure, steps: Steps, prevalence: float | None) -> float:
-    """A metric of scores, from the steps of a whole sweep or of a bootstrap replicate."""
-    name = wanted.metric.name
-    if name == "average_precision":
-        odds = negative_odds(steps.through, prevalence)
-        return areas.precision_area([areas.precision_share(steps, odds)])
-    if name == "partial_auc":
-        return partial_area(steps, "fpr", 0.0, wanted.options["max_fpr"], True)
-    if name in ("ks", "equal_error_rate"):
-        return ks_distance(steps) if name == "ks" else equal_error_rate(steps)
-    return float(from_area(wanted.metric, areas.roc_area([steps.losses()], steps.through)))
+def sweep_value(state: SweepState, applied: Measure) -> float:
+    """A metric of scores."""
+    assert isinstance(applied.metric, ScoreMetric)
+    return applied.metric.of_cells(applied, state.cells, state.prevalence)
+
+
+def _check_range(name: str, value: Any) -> tuple[float, float]:
+    """A range of a rate. One number reaches to the better end: FPR from 0, or TPR to 1."""
+    try:
+        ends = value if np.ndim(value) else (0, value) if name == "fpr" else (value, 1)
+        low, high = map(float, ends)
+    except (TypeError, ValueError):
+        low = high = math.nan
+    if not 0 <= low < high <= 1:
+        raise InputError(
+            f"{option(name, value)} is not a range from 0 to 1. Give one like (0, 0.1)."
+        )
+    return low, high

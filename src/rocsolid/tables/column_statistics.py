@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.kernels.counting import count_pairs
+from rocsolid._core.counting import count_pairs
 from rocsolid.results.types import Array
 from rocsolid.tables import confidence
 from rocsolid.tables.plan import Read, ReadPlan
@@ -62,7 +62,7 @@ def _of_model(spec: ColumnSpec, predicted: Array, scores: Array) -> ColumnStatis
         ends = confidence.ranges_by_prediction(scores, predicted, int(predicted.max()) + 1)
         return ColumnStatistics(0, True, {spec: ends}, {}, {})
     shape = int(predicted.max()) + 1, scores.shape[1]
-    cells, top, sizes, _ = count_pairs(predicted, scores.argmax(axis=1), shape, None, None)
+    cells, top, sizes, _ = count_pairs(predicted, scores.argmax(axis=1), shape)
     pairs = zip(cells.tolist(), top.tolist(), strict=True)
     return ColumnStatistics(
         0, True, {}, {spec: Counter(dict(zip(pairs, sizes.tolist(), strict=True)))}, {}

@@ -7,10 +7,10 @@ from typing import Any, Literal, NamedTuple, NoReturn
 import numpy as np
 import pyarrow as pa
 
+from rocsolid._core import threads
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.inputs.classes import MAX_CLASSES
 from rocsolid.inputs.labels import recode
-from rocsolid.kernels import threads
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
 from rocsolid.tables.dates import periods

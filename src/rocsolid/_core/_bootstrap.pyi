@@ -1,0 +1,3 @@
+from rocsolid.results.types import Array
+
+def add_draws(cells: Array, seed: int, out: Array) -> None: ...

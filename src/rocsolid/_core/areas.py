@@ -1,0 +1,217 @@
+"""ROC AUC and average precision, their variance sums, and each cell's influence on them.
+
+A statistic's variance is the sum of its rows' squared influences, the derivatives by their
+weights. For the AUC that is DeLong's variance. Rows in one cell have the same influence, so
+independent rows need only the cells. Axes of length 2 are (AUC, AP) and (positives, negatives).
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid._core import _scan
+from rocsolid._core.arrays import quotient
+from rocsolid._core.cells import GAP, POS, RocCells, Totals, Vertices
+from rocsolid._core.moments import Moments
+from rocsolid.results.types import Array
+
+AUC, AP = 0, 1
+_ODDS = 5  # A column of the context.
+
+
+class Layout(NamedTuple):
+    """Where each segment lies among all those of its group.
+
+    Attributes:
+        totals, above: The weight in each segment and above it, with shape (segments, 2).
+        whole: The weight of each group, with shape (groups, 2).
+        context: The same for `_scan`, as floats.
+    """
+
+    groups: Array
+    totals: Array
+    above: Array
+    whole: Array
+    context: Array
+
+    @classmethod
+    def of(
+        cls,
+        groups: Array,
+        totals: Array,
+        prevalence: float | None = None,
+        positives: Array | None = None,
+    ) -> "Layout":
+        """Given each group's effective number of `positives`, the scan also finds AP's bias."""
+        above = _running(groups, totals)
+        whole = (above + totals)[np.append(groups[1:] != groups[:-1], True)]
+        context = np.zeros((len(groups), 7))
+        context[:, :2], context[:, 3:5] = above, whole[groups]
+        context[:, 2] = _running(groups[::-1], totals[::-1, 0])[::-1]
+        context[:, _ODDS] = Totals(*context[:, 3:5].T).negative_odds(prevalence)
+        if positives is not None:
+            context[:, 6] = np.where(positives > 0, quotient(whole[:, 0], positives), 0)[groups]
+        return cls(groups, totals, above, whole, context)
+
+    def ends(self, segment: int) -> tuple[Totals, Totals, Totals]:
+        """The weight above a segment, above its end, and in all its group."""
+        above, whole = self.above[segment], self.whole[self.groups[segment]]
+        through = above + self.totals[segment]
+        return Totals(*above.tolist()), Totals(*through.tolist()), Totals(*whole.tolist())
+
+    def vertices(self, cells: Array, segment: int) -> Vertices:
+        """A segment's stretch of its group's ROC curve."""
+        return Vertices.between(cells, *self.ends(segment))
+
+
+def _running(groups: Array, values: Array) -> Array:
+    """Each segment's sum over the earlier ones of its group.
+
+    Groups share no running total, in which a light one would drown. Few segments continue a group.
+    """
+    out = np.zeros_like(values)
+    for at in (groups[1:] == groups[:-1]).nonzero()[0].tolist():
+        out[at + 1] = out[at] + values[at]
+    return out
+
+
+class SegmentSums(NamedTuple):
+    """What `_scan` finds, with a line for each segment. Values alone need only the first two."""
+
+    sums: Array
+    exact: Array
+    effects: Array
+    moments: Array  # Shape (segments, 5, class, area).
+
+    @classmethod
+    def of(
+        cls, cells: RocCells, context: Array, squares: Array | None = None, variances: bool = True
+    ) -> "SegmentSums":
+        """Scan one range."""
+        count = len(context)
+        sums, exact = np.empty((count, 3)), np.empty((count, 2), np.uint64)
+        _scan.areas(*cells, context, sums, exact)
+        if not variances:
+            return cls(sums, exact, np.empty((0, 3)), np.empty((0, 5, 2, 2)))
+        values, effects = _raw_influences(cells, context)
+        moments = np.empty((count, 5, 2, 2))
+        for side, columns in enumerate([(POS, POS + 1), (GAP, POS)]):
+            out = moments[:, :, side].swapaxes(0, 1)
+            _scan.moments(cells.weight, squares, cells.stops, values, *columns, out)
+        return cls(sums, exact, effects, moments)
+
+    @classmethod
+    def joined(cls, parts: Sequence["SegmentSums"]) -> "SegmentSums":
+        """The segments of ranges that are given in order."""
+        return parts[0] if len(parts) == 1 else cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def effects_below(self, layout: Layout) -> Array:
+        """What later segments add to a row's effect on AP, with shape (segments, class, area)."""
+        shift = np.zeros((len(self.sums), 2, 2))
+        shift[..., AP] = _running(layout.groups[::-1], self.effects[::-1, :2])[::-1]
+        return shift
+
+
+def _raw_influences(cells: RocCells, context: Array) -> tuple[Array, Array]:
+    values, effects = np.empty((len(cells.weight), 3, 2)), np.empty((len(context), 3))
+    _scan.influences(*cells, context, values, effects)
+    return values, effects
+
+
+def cell_influences(cells: RocCells, context: Array, centre: Array, scale: Array) -> Array:
+    """`(raw influence - centre) * scale` for each cell and area, both being given by segment."""
+    values, _ = _raw_influences(cells, context)
+    _scan.standardize(values, cells.stops, centre, scale)
+    return values
+
+
+class AreaSums(NamedTuple):
+    """Both areas of each group, and what their variances follow from.
+
+    Attributes:
+        whole: Shape (groups, class).
+        values: Shape (groups, area); NaN where an area is undefined.
+        moments: Those of the raw influences, each with shape (groups, class, area).
+        bias: What average precision gains because each positive counts itself.
+    """
+
+    whole: Array
+    values: Array
+    moments: Moments
+    bias: Array
+
+    @classmethod
+    def of(cls, found: SegmentSums, layout: Layout) -> "AreaSums":
+        """Add up each group's segments."""
+        moments = Moments(*found.moments.swapaxes(0, 1))
+        if len(layout.groups) > len(layout.whole):
+            shifted = moments.shifted(found.effects_below(layout))
+            moments = Moments(*(_by_group(layout, sums) for sums in shifted))
+        bias = _by_group(layout, found.effects[:, 2]) / np.maximum(layout.whole[:, 0], 1e-300)
+        return cls(layout.whole, area_values(found, layout), moments, bias)
+
+
+def _by_group(layout: Layout, values: Array) -> Array:
+    if len(layout.groups) == len(layout.whole):
+        return values
+    return np.add.reduceat(values, layout.groups.searchsorted(np.arange(len(layout.whole))))
+
+
+def area_values(found: SegmentSums, layout: Layout) -> Array:
+    """Each group's two areas. For counts, the AUC's only rounding is the final division."""
+    kind: Any = np.float64
+    within = found.sums[:, 0]
+    if layout.whole.dtype.kind == "i" and layout.whole.prod(axis=1, dtype=kind).max() >= 2.0**51:
+        kind = object
+        within = (found.exact[:, 0].astype(kind) << 64) + found.exact[:, 1].astype(kind)
+    across = 2 * layout.totals[:, 0].astype(kind) * layout.above[:, 1].astype(kind)
+    pairs = 2 * layout.whole[:, 0].astype(kind) * layout.whole[:, 1].astype(kind)
+    auc = _auc(_by_group(layout, within + across), np.where(pairs > 0, pairs, np.nan))
+    precision = quotient(*_by_group(layout, found.sums[:, 1:]).T)
+    return np.stack([np.maximum(auc.astype(np.float64), 0), precision], axis=1)
+
+
+def _auc(discordant: Any, pairs: Any) -> Any:
+    return (pairs - discordant) / pairs
+
+
+def segment_areas(cells: RocCells) -> tuple[Array, Array]:
+    """The two areas of segments that are each a whole group, and their two classes' weights."""
+    layout = Layout.of(np.arange(len(cells.stops)), cells.totals())
+    return area_values(SegmentSums.of(cells, layout.context, variances=False), layout), layout.whole
+
+
+class Share(NamedTuple):
+    """One segment's part in the areas of a single group, as Python numbers, which are quick."""
+
+    discordant: Any
+    precision: float
+    pos: float
+
+    @classmethod
+    def of(cls, cells: RocCells, above: Totals, pos: Any, odds: float) -> "Share":
+        """Scan a segment that holds this positive weight."""
+        context = np.array([(*above, 0, 0, 0, odds)], np.float64)
+        sums, exact = np.empty((1, 3)), np.empty((1, 2), np.uint64)
+        _scan.areas(*cells, context, sums, exact)
+        ((within, precision, summed),), ((high, low),) = sums.tolist(), exact.tolist()
+        within = high << 64 | low if isinstance(pos, int) else within
+        return cls(within + 2 * pos * above.neg, precision, summed)
+
+
+def areas_of(shares: Sequence[Share], total: Totals, missed: float = 0) -> tuple[float, float]:
+    """Both areas of a single group, which has `missed` more positives that AP never finds."""
+    discordant, precision, pos = map(sum, zip(*shares, strict=True))
+    pairs = 2 * total.pos * total.neg
+    auc = max(float(_auc(discordant, pairs)), 0.0) if pairs else math.nan
+    return auc, precision / (pos + missed) if pos + missed else math.nan
+
+
+def table_areas(cells: Array, prevalence: float | None = None) -> tuple[float, float]:
+    """Both areas of one whole table of cells."""
+    gap, tied, pos = (cells[:, column].sum().item() for column in range(3))
+    total = Totals(pos, gap + tied)
+    share = Share.of(RocCells.of(cells), Totals(0, 0), pos, total.negative_odds(prevalence))
+    return areas_of([share], total)

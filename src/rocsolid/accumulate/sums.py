@@ -1,0 +1,167 @@
+"""All that a report needs of some rows, as sums that add up."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rocsolid._core import threads
+from rocsolid._core.arrays import sums_by, transposed
+from rocsolid._core.counting import count_pairs, true_class_ranks
+from rocsolid._core.histogram import Histogram, merged
+from rocsolid._core.keys import Scores
+from rocsolid._core.moments import moment_sums
+from rocsolid._core.weights import Weights
+from rocsolid.accumulate.batch import Batch, BatchSchema
+from rocsolid.evaluation.options import Options
+from rocsolid.inputs.numbers import flagged
+from rocsolid.inputs.tasks import top_classes
+from rocsolid.measures.probabilities import Probabilities
+from rocsolid.results.types import Array
+
+LOSSES = ("brier", "log_loss")
+
+
+class Tally(NamedTuple):
+    """The distinct rows of a table of small integers, each with its weight and squared weight."""
+
+    keys: Array
+    weight: Array
+    square: Array
+
+    @classmethod
+    def of(cls, keys: Array, weights: Weights) -> "Tally":
+        """Add up equal rows."""
+        weight, square = weights.values, weights.squares
+        if keys.dtype == np.uint8:
+            rows = np.ascontiguousarray(keys).view(f"V{keys.shape[1]}").ravel()
+            _, first, codes = np.unique(rows, return_index=True, return_inverse=True)
+            total = sums_by(codes, weight, len(first))
+            return cls(
+                keys[first], total, total if square is None else sums_by(codes, square, len(first))
+            )
+        first_size, second_size = (int(column.max()) + 1 for column in keys.T)
+        cells = count_pairs(keys[:, 0], keys[:, 1], (first_size, second_size), weights)
+        return cls(np.stack(cells[:2], axis=1).astype(np.int64), cells.weight, cells.square)
+
+    @classmethod
+    def merged(cls, parts: Sequence["Tally"]) -> "Tally":
+        """The sum of some tallies."""
+        keys, weight, square = map(np.concatenate, zip(*parts, strict=True))
+        return cls.of(keys, Weights(weight, True, square))
+
+    def weights(self, sampling: bool) -> Weights:
+        """The weights of its distinct rows."""
+        return Weights(self.weight, sampling, self.square)
+
+
+class BatchSums(NamedTuple):
+    """The sums.
+
+    Attributes:
+        outcomes: By true class, and by twice the predicted or top class plus 1 if the score passes
+            the threshold. For multilabel rows, by the packed bits of the truth and prediction.
+        ranks: By how many classes outscore the true one, and how many share its score.
+        histograms: One for each class; one in all where there is a positive class.
+        losses: The Moments of each loss and the calibration Bins, if every score is a probability.
+    """
+
+    rows: int
+    outcomes: Tally
+    ranks: Tally | None
+    histograms: Sequence[Histogram]
+    ends: Array  # The least and the greatest score, if there are any.
+    losses: Mapping[str, Array]
+
+    def recoded(self, places: Array) -> "BatchSums":
+        """The same, with the classes numbered anew."""
+        keys = self.outcomes.keys
+        if keys.dtype == np.uint8:
+            return self
+        moved = np.stack(
+            [places[keys[:, 0]], 2 * places[keys[:, 1] >> 1] + (keys[:, 1] & 1)], axis=1
+        )
+        return self._replace(outcomes=self.outcomes._replace(keys=moved))
+
+
+def passes(scores: Array, options: Options) -> Array:
+    """Whether each score passes the declared threshold, or else 0.5."""
+    threshold = options.threshold_of("")
+    return flagged(
+        scores, 0.5 if threshold is None else threshold, options.strict, options.lower("")
+    )
+
+
+def sums_of(rows: Batch, form: BatchSchema, options: Options) -> BatchSums:
+    """The sums of some rows. Its histograms are not in order until it is `added`."""
+    (truth, scores, predicted, weight), lower = rows, options.lower("")
+    weights, flags = Weights(weight, form.sampling), np.zeros(len(truth), bool)
+    ranks, histograms, ends, losses = None, [], np.empty(0), {}
+    if scores is not None:
+        checked = Scores.of(scores)
+        are_probabilities, happened = checked.are_probabilities and not lower, truth
+        if form.columns and not form.multilabel:
+            top, add_up = top_classes(checked, lower)
+            are_probabilities &= add_up
+            predicted = top.astype(np.int64) if predicted is None else predicted
+        if form.positive is not None:
+            if form.columns:
+                checked = Scores.of(scores[:, form.columns.index(form.positive)].copy())
+            seen = form.positive in form.classes
+            happened = truth == form.classes.index(form.positive) if seen else flags
+            sides, columns = happened[None], checked.values[None]
+            flags = passes(checked.values, options)
+        elif form.multilabel:
+            sides, columns = truth.T, transposed(scores)
+            if predicted is None or options.threshold is not None:
+                predicted = passes(scores, options)
+        else:
+            sides, columns = truth == np.arange(len(form.columns))[:, None], transposed(scores)
+            ranks = Tally.of(true_class_ranks(scores, truth).T, weights)
+        histograms = [Histogram.of_rows(*own, weights) for own in zip(sides, columns, strict=True)]
+        ends = np.array(checked[1:])
+        if are_probabilities:
+            losses = _losses(Probabilities(happened, checked.values), weights)
+    if form.multilabel:
+        assert predicted is not None
+        keys = np.packbits(np.hstack([truth, predicted]), axis=1)
+    else:
+        keys = np.array([truth, flags if predicted is None else 2 * predicted + flags]).T
+    size = len(truth) if weight is None or form.sampling else int(weight.sum())
+    return BatchSums(size, Tally.of(keys, weights), ranks, histograms, ends, losses)
+
+
+def _losses(rows: Probabilities, weights: Weights) -> dict[str, Array]:
+    """With one score, negatives and positives are kept apart, for any prevalence later."""
+    strata = (rows.truth.astype(np.uint32), 2) if rows.values.ndim == 1 else (None, 1)
+    values = zip(LOSSES, (rows.brier(), rows.log_loss()), strict=True)
+    moments = {name: moment_sums(own, weights, *strata)[:, None] for name, own in values}
+    return moments | {"bins": rows.bin_sums(weights, None, 1)}
+
+
+def added(
+    parts: Sequence[BatchSums], form: BatchSchema, options: Options, max_bins: int | None
+) -> BatchSums:
+    """The sum of parts whose classes are numbered alike."""
+
+    def merge(histograms: tuple[Histogram, ...]) -> Histogram:
+        cut = form.positive is not None and max_bins is not None
+        return merged(
+            histograms,
+            max_bins,
+            passes(np.concatenate([h.low for h in histograms]), options) if cut else None,
+        )
+
+    by_class = list(zip(*(part.histograms for part in parts), strict=True))
+    work = sum(len(bins.low) for part in parts for bins in part.histograms) * (len(by_class) > 1)
+    ranks = [part.ranks for part in parts if part.ranks is not None]
+    ends = np.concatenate([part.ends for part in parts])
+    names = parts[0].losses if all(part.losses for part in parts) else ()
+    return BatchSums(
+        sum(part.rows for part in parts),
+        Tally.merged([part.outcomes for part in parts]),
+        Tally.merged(ranks) if ranks else None,
+        threads.run(merge, by_class, work),
+        np.sort(ends)[[0, -1]] if len(ends) else ends,
+        {name: np.add.reduce([part.losses[name] for part in parts]) for name in names},
+    )

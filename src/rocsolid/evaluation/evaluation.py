@@ -1,0 +1,216 @@
+"""Estimates and tests for any model and metric, from the Statistics of a source of rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rocsolid.evaluation.curve_needs import TunedRule
+from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.plan import Plan, Question
+from rocsolid.evaluation.sources import Bootstrap, RowSource
+from rocsolid.inference import bounds
+from rocsolid.inference.bootstrap import RESAMPLES
+from rocsolid.inference.bounds import Estimates
+from rocsolid.inference.counts import Counts
+from rocsolid.inference.design import Design
+from rocsolid.inference.paired import Differences
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.outcomes import OUTCOMES
+from rocsolid.measures.statistics import Need, Pair, Statistics, Subject, Sums
+from rocsolid.results.errors import InputError, option
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import Rule
+from rocsolid.summaries.confusion import Confusion, MatrixState, check_prevalence
+from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
+from rocsolid.summaries.summary import wrap
+
+Test = tuple[Estimate, float]  # A difference, and its p-value.
+
+
+class Evaluation:
+    """Put every question in the `plan` first. One that comes late summarises the rows again.
+
+    `by` names a slicing, and results are lists with an entry for each slice; None is one slice.
+
+    Attributes:
+        rules: How each model's predicted classes come about. Until the first answer it lacks the
+            models whose thresholds are to be tuned, and may be changed.
+    """
+
+    def __init__(self, source: RowSource, options: Options) -> None:
+        self.source, self.options, self.schema = source, options, source.schema
+        if self.schema.prevalence is not None and self.schema.positive is None:
+            raise InputError(
+                f"{option('prevalence')} is the share of one positive class. "
+                f"Name that class with {option('pos_label')}."
+            )
+        rules = {model: options.rule(self.schema, model) for model in self.schema.models}
+        self.rules: dict[str, Rule] = {model: rule for model, rule in rules.items() if rule}
+        self._statistics: dict[str | None, Statistics] = {}
+        self.plan = Plan(source, self._statistics)
+        self._estimates: dict[tuple[str, Measure, str | None], list[Estimate]] = {}
+
+    def surveyed(self, by: str | None = None) -> Statistics:
+        """The statistics of a slicing as they stand."""
+        if by not in self._statistics:
+            self._statistics[by] = Statistics(self.schema, self.source.survey(by))
+        return self._statistics[by]
+
+    def statistics(self, by: str | None = None) -> Statistics:
+        """The statistics of a slicing, with all that has been planned."""
+        pending, schema = self.plan.pending, self.schema
+        if len(self.rules) < len(schema.models):
+            tuned = TunedRule("micro" if schema.multilabel else "one-vs-rest", self.options.strict)
+            self.plan.add(tuned, [model for model in schema.models if model not in self.rules])
+        if pending and schema.prevalence is not None:
+            check_prevalence(schema.prevalence, self.surveyed().design.support.all())
+        for one in sorted(pending, key=lambda one: one is not None):  # Thresholds come first.
+            wants = {need: list(subjects) for need, subjects in pending[one].items()}
+            self.source.summarize(wants, self.rules, one, self.surveyed(one))
+            del pending[one]
+        return self.surveyed(by)
+
+    def design(self, by: str | None = None) -> Design:
+        """How the rows were sampled."""
+        return self.surveyed(by).design
+
+    def get(self, need: Need[Sums], subject: Subject, by: str | None = None) -> Sums:
+        """A statistic that the source is known to give."""
+        self.plan.add(need, [subject], by)
+        return self.statistics(by)[need, subject]
+
+    def confusion(self, model: str) -> Confusion | MultilabelConfusion:
+        """A model's confusion matrix of all the rows, with no rows behind it."""
+        counts, _, cells = self.get(OUTCOMES, model)
+        if cells is not None:
+            return wrap(Confusion, MatrixState(self.schema, cells))
+        observed = Counts(*(cell[0] for cell in counts))
+        return wrap(MultilabelConfusion, LabelSetState(self.schema, observed))
+
+    def intervals(
+        self,
+        model: str,
+        measures: Sequence[Measure],
+        by: str | None = None,
+        method: str | None = None,
+    ) -> list[Estimates]:
+        """The intervals in closed form of metrics that have them, as arrays."""
+        applied = [self.plan.estimate(model, one, by).measure for one in measures]
+        statistics, found = self.statistics(by), dict[Measure, Estimates]()
+        for family in dict.fromkeys(type(one.metric) for one in applied):
+            own = [one for one in applied if type(one.metric) is family]
+            found.update(
+                zip(
+                    own,
+                    family.intervals(own, statistics, model, self.options.level, method),
+                    strict=True,
+                )
+            )
+        return [found[one] for one in applied]
+
+    def estimates(
+        self, model: str, measures: Sequence[Measure], by: str | None = None
+    ) -> list[list[Estimate]]:
+        """Each metric for each slice; for the label EACH, for each class of each slice."""
+        known = self._estimates
+        asked = {
+            m: self.plan.estimate(model, m, by) for m in measures if (model, m, by) not in known
+        }
+        closed = [m for m, q in asked.items() if q.closed and not (q.no_value or q.no_interval)]
+        intervals = dict(zip(closed, self.intervals(model, closed, by), strict=True))
+        for measure, question in asked.items():
+            applied, metric = question.measure, question.measure.metric
+            if measure in intervals:
+                found = intervals[measure].each(metric.limits, metric.undefined)
+            else:
+                found = self._without_closed_form(question, model, by)
+            ends = (
+                None if question.no_value else metric.exact_range(applied, self.surveyed(by), model)
+            )
+            if ends is not None:
+                found = [
+                    replace(one, bounds=(low, high)) if one.value == one.value else one
+                    for one, low, high in zip(found, *ends.reshape(2, -1).tolist(), strict=True)
+                ]
+            known[model, measure, by] = found
+        return [known[model, measure, by] for measure in measures]
+
+    def _without_closed_form(
+        self, question: Question, model: str, by: str | None
+    ) -> list[Estimate]:
+        measure, metric, options = question.measure, question.measure.metric, self.options
+        if question.no_value:
+            undefined = metric.surely_undefined(measure, self.surveyed(by)).ravel().tolist()
+            reasons = (metric.undefined if surely else question.no_value for surely in undefined)
+            return [Estimate(math.nan, reason=reason) for reason in reasons]
+        values = metric.value(measure, self.statistics(by), model).ravel().tolist()
+        if reason := question.no_interval or self.source.lacks(Bootstrap()):
+            return [Estimate(v, reason=reason if v == v else metric.undefined) for v in values]
+        ways = self.source.resamplings(measure, self.rules, [model], by)
+        return [
+            metric.resampled(measure, value, way, options.level, RESAMPLES, options.rng)
+            for value, way in zip(values, ways, strict=True)
+        ]
+
+    def differences(
+        self, pairs: Sequence[Pair], measure: Measure, by: str | None = None
+    ) -> list[list[Test]]:
+        """For each pair and slice, the first model's metric less the second's."""
+        question, ordered = self.plan.compare(pairs, measure, by), self.plan.in_order(pairs)
+        applied, level = question.measure, self.options.level
+        models = dict.fromkeys(model for pair in pairs for model in pair)
+        own = {model: self.estimates(model, [measure], by)[0] for model in models}
+        if lacking := question.no_value or question.no_interval:
+            reasons = (
+                [one.reason if one.value != one.value else lacking for one in own[a]]
+                for a, _ in pairs
+            )
+            return [[(Estimate(math.nan, reason=why), math.nan) for why in row] for row in reasons]
+        if question.closed:
+            found = applied.metric.test(applied, self.statistics(by), ordered, level)
+        else:
+            rows = [self._resampled_gaps(applied, pair, own, by) for pair in ordered]
+            found = Differences(*np.array(rows).transpose(2, 0, 1), "bootstrap")  # type: ignore[call-arg]
+        tests = []
+        numbers = np.stack(found[:4], axis=-1).tolist()
+        for pair, (a, b), by_slice in zip(pairs, ordered, numbers, strict=True):
+            each = [
+                _test(*one, found.test, level) for one in zip(by_slice, own[a], own[b], strict=True)
+            ]
+            tests.append(each if pair == (a, b) else [(_reversed(gap), p) for gap, p in each])
+        return tests
+
+    def _resampled_gaps(
+        self, measure: Measure, pair: Pair, own: dict[str, list[Estimate]], by: str | None
+    ) -> list[list[float]]:
+        gaps = [a.value - b.value for a, b in zip(own[pair[0]], own[pair[1]], strict=True)]
+        if self.source.lacks(Bootstrap()):
+            return [[gap, math.nan, math.nan, math.nan] for gap in gaps]
+        ways, options = self.source.resamplings(measure, self.rules, pair, by), self.options
+        return [
+            way.test(gap, options.level, options.rng) for gap, way in zip(gaps, ways, strict=True)
+        ]
+
+
+def _reversed(gap: Estimate) -> Estimate:
+    return replace(gap, value=0 - gap.value, low=-gap.high, high=-gap.low)
+
+
+def _test(numbers: list[float], a: Estimate, b: Estimate, test: str, level: float) -> Test:
+    value, low, high, p_value = numbers
+    if not math.isfinite(value):
+        return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
+    if math.isnan(a.low + b.low + low) and test != "mcnemar":
+        reason = a.reason or b.reason or bounds.TOO_FEW
+        return Estimate(value, reason=reason), 1.0 if value == 0 else math.nan
+    if high - low < 1e-13:
+        # No row varies the difference, as with a perfect and a constant score. That is no
+        # proof: the two models' own intervals then say how far it could be off.
+        low = value - math.hypot(a.value - a.low, b.high - b.value)
+        high = value + math.hypot(a.high - a.value, b.value - b.low)
+        error = (value - low if value > 0 else high - value) / bounds.critical(level)
+        p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value)
+        test = "unpaired"
+    return Estimate(value, low, high, level, test), p_value

@@ -1,0 +1,114 @@
+"""Find the numbers that an expression names."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import find_metric, measure, named
+from rocsolid.results.errors import InputError, listed, option, quoted, suggestion
+from rocsolid.results.estimate import Estimate
+
+
+class Request(NamedTuple):
+    """An expression with its names checked against a schema.
+
+    Attributes:
+        place: The one slice of `by` that is meant; None for each of them.
+        each_class: Whether the metric is wanted for each class.
+    """
+
+    measure: Measure
+    model: str | None
+    minus: str | None
+    by: str | None
+    place: int | None
+    each_class: bool
+
+    @property
+    def several(self) -> bool:
+        """Whether it names a number for each slice or class."""
+        return self.each_class or (self.by is not None and self.place is None)
+
+    def _measures(self, schema: Schema) -> list[Measure]:
+        labels = schema.labels if self.each_class else [self.measure.label]
+        return [self.measure._replace(label=label) for label in labels]
+
+    def plan(self, evaluation: Evaluation, model: str) -> None:
+        """Have the statistics of the numbers named gathered with all others."""
+        for one in self._measures(evaluation.schema):
+            if self.minus is None:
+                evaluation.plan.estimate(model, one, self.by)
+            else:
+                evaluation.plan.compare([(model, self.minus)], one, self.by)
+
+    def answers(self, evaluation: Evaluation, model: str) -> Iterator[tuple[Any, Any, Estimate]]:
+        """The slice, the class and the estimate of each number named."""
+        self.plan(evaluation, model)
+        measures = self._measures(evaluation.schema)
+        if self.minus is None:
+            found = evaluation.estimates(model, measures, self.by)
+        else:
+            tests = (evaluation.differences([(model, self.minus)], m, self.by)[0] for m in measures)
+            found = [[gap for gap, _ in by_slice] for by_slice in tests]
+        values = [None] if self.by is None else evaluation.schema.slices[self.by]
+        for one, estimates in zip(measures, found, strict=True):
+            for place in range(len(values)) if self.place is None else [self.place]:
+                yield values[place], one.label, estimates[place]
+
+
+def request(
+    schema: Schema,
+    metric: str,
+    qualifiers: Mapping[str, Any],
+    where: Mapping[str, Any] | None = None,
+) -> Request:
+    """Check an expression. A qualifier that is no option of the metric names a slice."""
+    options = {key: value for key, value in qualifiers.items() if value is not None}
+    model, minus = (
+        named(options.pop(key), [*schema.models], "model") if key in options else None
+        for key in ("model", "minus")
+    )
+    if "class" in options and "class" not in schema.slices:
+        options["label"] = options.pop("class")
+    label = named(options.pop("label"), schema.labels, "class") if "label" in options else None
+    each = options.pop("each", None)
+    each_class = each in ("label", "class") and each not in schema.slices
+    own = {"average", *find_metric(metric).options}
+    chosen = {
+        key: options.pop(key) for key in [*options] if key in schema.slices and key not in own
+    }
+    chosen |= dict(where or {})
+    if each in chosen or (each_class and label is not None):
+        raise InputError(
+            f"each={each} asks for all of them, and another qualifier for one. Give either."
+        )
+    chosen |= {} if each is None or each_class else {each: None}
+    if len(chosen) > 1:
+        raise InputError(f"Slices are of one column at a time, but {listed([*chosen])} are named.")
+    by, value = next(iter(chosen.items()), (None, None))
+    if by is not None and by not in schema.slices:
+        raise InputError(
+            f"The report has no slices by {quoted(by)}. Ask for them with {option('by', by)}."
+            + suggestion(by, schema.slices)
+        )
+    values = [] if by is None else schema.slices[by]
+    place = None if value is None else values.index(named(value, values, f"slice of {by}"))
+    wanted = measure(metric, label=schema.labels[0] if each_class else label, **options)
+    return Request(wanted, model, minus, by, place, each_class)
+
+
+def look_up(evaluation: Evaluation, asked: Request, end: str | None = None) -> Any:
+    """The one answer to a request, or for `each=` a dict of them."""
+    models = [name for name in evaluation.schema.models if name != asked.minus]
+    if asked.model is None and len(models) != 1:
+        raise InputError(
+            f"The report has the models {listed([*evaluation.schema.models])}. Name one, as "
+            f"{asked.measure.metric.name}(model={quoted(next(iter(evaluation.schema.models)))})."
+        )
+    found = {
+        label if asked.each_class else value: getattr(estimate, end) if end else estimate
+        for value, label, estimate in asked.answers(evaluation, asked.model or models[0])
+    }
+    return found if asked.several else found.popitem()[1]

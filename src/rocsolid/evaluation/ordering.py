@@ -1,0 +1,200 @@
+"""Stages 2 and 4 in memory: put scores in order, and hand influences back to their rows."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from rocsolid._core.arrays import code_type
+from rocsolid._core.cells import Ranges
+from rocsolid._core.keys import Scores
+from rocsolid._core.placed_scores import PlacedScores
+from rocsolid._core.sorted_scores import SortedScores
+from rocsolid._core.weights import Weights
+from rocsolid.evaluation.partitions import Partitions
+from rocsolid.inputs.predictions import Predictions
+from rocsolid.measures.one_vs_one import balanced_weights
+from rocsolid.measures.rows import AreaInfluences, ModelRows
+from rocsolid.measures.statistics import Scheme
+from rocsolid.results.types import Array
+
+
+class Binarization(NamedTuple):
+    """A model's scores as binary problems: one for each slice, or for each slice and class."""
+
+    model: str
+    scheme: Scheme
+
+    @property
+    def order(self) -> "Binarization":
+        """The one that it shares its order with. One-vs-one only weighs the rows otherwise."""
+        return self if self.scheme == "micro" else Binarization(self.model, "one-vs-rest")
+
+
+class SortedPart(NamedTuple):
+    """Consecutive ranges of some binarizations.
+
+    Attributes:
+        senders: Where the rows came in pieces, each piece's partition and size.
+    """
+
+    number: int
+    ranges: dict[Binarization, Ranges]
+    senders: Sequence[tuple[int, int]] = ()
+
+
+class Wanted(NamedTuple):
+    """What to put in order.
+
+    Attributes:
+        traced, with_scores: Those whose influences go back to the rows, and those whose
+            thresholds are read.
+        support: The weight of each (slice, true class).
+    """
+
+    binarizations: Sequence[Binarization]
+    traced: Collection[Binarization]
+    with_scores: Collection[Binarization]
+    by: str | None
+    support: Array
+
+    @property
+    def orders(self) -> list[Binarization]:
+        """The binarizations that each take a sort."""
+        return list(dict.fromkeys(one.order for one in self.binarizations))
+
+    def balanced(self, order: Binarization) -> Binarization | None:
+        """The one-vs-one binarization of an order, if it is wanted."""
+        other = order._replace(scheme="one-vs-one")
+        return other if order.scheme != "micro" and other in self.binarizations else None
+
+    def is_traced(self, order: Binarization) -> bool:
+        """Whether any influences go back from an order."""
+        return any(one.order == order for one in self.traced)
+
+
+# Given a part, one of its binarizations and the number of a range: each cell's influences.
+CellValues: TypeAlias = Callable[[SortedPart, Binarization, int], Array]
+Influences: TypeAlias = Mapping[Binarization, AreaInfluences]
+
+
+class Ordering(Protocol):
+    """The only fork of the pipeline."""
+
+    parts: Partitions[SortedPart]
+
+    def returned(self, values: CellValues) -> Partitions[Influences]:
+        """The traced influences of each partition's rows. The parts are of no use afterwards."""
+
+
+class Entries(NamedTuple):
+    """A binarization's rows, one for each score. Each may stand for several that tie.
+
+    Attributes:
+        balanced: A second weight, for the one-vs-one AUC.
+    """
+
+    positive: Array
+    scores: Array
+    group: Array | None
+    weights: Weights
+    balanced: Array | None
+
+    @classmethod
+    def of(cls, rows: ModelRows, order: Binarization, wanted: Wanted) -> "Entries":
+        """A partition's entries, row after row."""
+        width, group, balanced = rows.schema.score_columns, rows.group, None
+        if width > 1 and order.scheme != "micro":
+            count = rows.groups * width
+            codes = np.arange(count, dtype=code_type(count)).reshape(-1, width)
+            group = np.tile(codes[0], len(rows.truth)) if group is None else codes[group].ravel()
+        elif width > 1 and group is not None:
+            group = group.repeat(width)
+        if wanted.balanced(order):
+            balanced = _balanced(rows, wanted).repeat(width)
+        scores, weights = rows.scores.values.reshape(-1), rows.weights.repeated(width)
+        return cls(rows.positive.reshape(-1), scores, group, weights, balanced)
+
+    def sorted(
+        self, order: Binarization, wanted: Wanted, scores: Scores, lower_is_positive: bool
+    ) -> dict[Binarization, Ranges]:
+        """The ranges of an order, and of its one-vs-one weighting. `scores` gives the limits."""
+        found = SortedScores.of(
+            self.positive,
+            scores._replace(values=self.scores),
+            lower_is_positive,
+            self.weights,
+            self.group,
+            numbered=wanted.is_traced(order) or self.balanced is not None,
+        )
+        return _both_weightings(found, order, wanted, self.balanced)
+
+
+def _balanced(rows: ModelRows, wanted: Wanted) -> Array:
+    return balanced_weights(rows.group_and_truth, rows.weights.values, wanted.support)
+
+
+def _both_weightings(
+    found: Ranges, order: Binarization, wanted: Wanted, balanced: Array | None
+) -> dict[Binarization, Ranges]:
+    other = wanted.balanced(order)
+    return {order: found} | (
+        {} if other is None or balanced is None else {other: found.reweighted(balanced)}
+    )
+
+
+def of_entries(values: Array, rows: Predictions, wanted: Wanted) -> AreaInfluences:
+    """The influences of a partition's rows, from those of its entries."""
+    by_class, group = values.reshape(len(rows), -1, 2), rows.group(wanted.by)
+    if rows.schema.positive is not None:
+        return AreaInfluences(lambda place: values)
+    summed = np.zeros((len(rows), 2, 2))
+    for place, support in enumerate(wanted.support.T):
+        summed[:, 0] += by_class[:, place]
+        summed[:, 1] += by_class[:, place] * (support if group is None else support[group, None])
+    return AreaInfluences(lambda place: by_class[:, place], summed)
+
+
+class LocalOrdering:
+    """Rows that are all in one partition. Ranges are then views of one sorted array."""
+
+    def __init__(self, predictions: Partitions[Predictions], wanted: Wanted) -> None:
+        self._predictions, self._wanted = predictions, wanted
+        self.parts = predictions.map(self._part).persist()
+
+    def _part(self, predictions: Predictions) -> SortedPart:
+        wanted, ranges = self._wanted, dict[Binarization, Ranges]()
+        for order in wanted.orders:
+            rows = ModelRows(predictions, order.model, by=wanted.by)
+            many = rows.schema.positive is None and order not in wanted.with_scores
+            if many and rows.has_few_positives:
+                balanced = _balanced(rows, wanted) if wanted.balanced(order) else None
+                placed = rows.placed(pooled=order.scheme == "micro")
+                ranges |= _both_weightings(placed, order, wanted, balanced)
+            else:
+                entries = Entries.of(rows, order, wanted)
+                ranges |= entries.sorted(order, wanted, rows.scores, rows.lower_is_positive)
+        return SortedPart(0, ranges)
+
+    def returned(self, values: CellValues) -> Partitions[Influences]:
+        """The traced influences. Each order is let go of as soon as it has been used."""
+
+        def of_rows(part: SortedPart, rows: Predictions) -> Influences:
+            found = {}
+            for one in self._wanted.traced:
+                found[one] = self._influences(part.ranges[one], partial(values, part, one), rows)
+                del part.ranges[one]
+            part.ranges.clear()
+            return found
+
+        return self.parts.map(of_rows, self._predictions).persist()
+
+    def _influences(
+        self, ranges: Ranges, values: Callable[[int], Array], rows: Predictions
+    ) -> AreaInfluences:
+        if isinstance(ranges, PlacedScores):
+            table, support = values(0), np.ascontiguousarray(self._wanted.support, np.float64)
+            return AreaInfluences(partial(ranges.of_column, table), ranges.summed(table, support))
+        assert isinstance(ranges, SortedScores)
+        return of_entries(ranges.by_row(values), rows, self._wanted)

@@ -1,0 +1,57 @@
+"""Intervals for a mean over rows, such as the Brier score, and for the calibration error."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from rocsolid._core.arrays import quotient
+from rocsolid._core.moments import Moments
+from rocsolid.inference import bounds
+from rocsolid.inference.bounds import Estimates, Limits
+from rocsolid.inference.design import Design
+from rocsolid.results.types import Array
+
+
+def stratum_shares(prevalence: float | None) -> Array:
+    """The part of a mean that each stratum makes: all rows, or negatives and positives."""
+    return np.array([1.0] if prevalence is None else [1 - prevalence, prevalence])
+
+
+def of_mean(
+    moments: Moments,
+    shares: Array,
+    cluster_variance: Array | None,
+    design: Design,
+    limits: Limits,
+    level: float,
+    worst: Callable[[Array], Any] | None,
+) -> Estimates:
+    """The interval of each group's mean, from sums with shape (groups, strata).
+
+    A loss is ruled by rare confident mistakes, which a sample may lack. Given the `worst` loss
+    that so many units could hide, half of one is added, as an empty cell gets half a row.
+    """
+    means = moments.mean
+    value = centre = means @ shares
+    if cluster_variance is None:
+        variance = quotient(moments.squared_deviations(means), moments.weight**2) @ shares**2
+        units = quotient(1, quotient(1, moments.effective_size) @ shares**2)
+    else:
+        variance, units = cluster_variance, design.units
+    if worst is not None:
+        reach = np.maximum(worst(units) - value, 0) / (units + 0.5)
+        centre, variance = value + reach / 2, variance + reach**2 / 2
+    return bounds.by_delta(limits, value, centre, variance, units, level, design.critical(level))
+
+
+def of_absolute_gaps(value: Array, noise: Array, design: Design, level: float) -> Estimates:
+    """The interval of each group's sum of absolute gaps, given their variances.
+
+    Noise alone makes such a sum too large, so the lower end is moved down by what it could add:
+    the mean absolute value of each gap's error.
+    """
+    error = design.critical(level) * np.sqrt(noise.sum(axis=1) + 0.5 / design.units**2)
+    bias = math.sqrt(2 / math.pi) * np.sqrt(noise).sum(axis=1)
+    return Estimates(value, value - bias - error, value + error, level, "delta-debiased")

@@ -1,0 +1,76 @@
+"""Tests of the difference between two models on the same rows."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from rocsolid._core.arrays import quotient
+from rocsolid.inference import bounds
+from rocsolid.results.types import Array
+
+
+class Differences(NamedTuple):
+    """The first model's metric less the second's, with shape (pairs, groups)."""
+
+    value: Array
+    low: Array
+    high: Array
+    p_value: Array
+    test: str
+
+    def times(self, factor: float) -> "Differences":
+        """The same test of a rescaled metric."""
+        return Differences(
+            factor * self.value, factor * self.low, factor * self.high, self.p_value, self.test
+        )
+
+
+def normal_test(
+    value: Array, variance: Array, degrees: Array | None, level: float, test: str
+) -> Differences:
+    """Wald's test and interval; with degrees of freedom, Student's. No difference gives p = 1."""
+    from scipy.special import ndtr, stdtr
+
+    error = np.sqrt(variance)
+    statistic = -np.abs(np.where((value == 0) & (error == 0), 0, quotient(value, error)))
+    tail = (
+        ndtr(statistic)
+        if degrees is None
+        else stdtr(np.where(degrees > 0, degrees, np.nan), statistic)
+    )
+    half = bounds.critical(level, degrees) * error
+    return Differences(value, value - half, value + half, 2 * tail, test)
+
+
+def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) -> Differences:
+    """McNemar's exact test on the rows that just one model gets right.
+
+    The interval is Bonett and Price's, which adds one such row for each model. It is widened to
+    hold 0 where the exact test does not reject it, so that the two never disagree.
+    """
+    from scipy.special import betainc
+
+    fewer = np.minimum(only_first, only_second)
+    more = np.maximum(only_first, only_second)
+    p_value = np.where(fewer == more, 1.0, np.minimum(2 * betainc(more.clip(1), fewer + 1, 0.5), 1))
+    first, second = (only_first + 1) / (rows + 2), (only_second + 1) / (rows + 2)
+    half = bounds.critical(level) * np.sqrt((first + second - (first - second) ** 2) / (rows + 2))
+    low, high = (np.clip(first - second + side * half, -1, 1) for side in (-1, 1))
+    unsure = p_value >= 1 - level
+    low, high = np.where(unsure, low.clip(max=0), low), np.where(unsure, high.clip(min=0), high)
+    return Differences((only_first - only_second) / rows, low, high, p_value, "mcnemar")
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """P-values adjusted so that the chance of any false alarm among them is bounded.
+
+    >>> holm([0.01, 0.04, 0.03])
+    [0.03, 0.06, 0.06]
+    """
+    adjusted, floor = list(p_values), 0.0
+    defined = sorted((p, place) for place, p in enumerate(p_values) if not math.isnan(p))
+    for rank, (p, place) in enumerate(defined):
+        adjusted[place] = floor = max(floor, min((len(defined) - rank) * p, 1.0))
+    return adjusted

@@ -1,0 +1,113 @@
+"""The one way in for arrays: every function that takes rows has them checked here."""
+
+from collections.abc import Mapping
+from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+
+from rocsolid._core.keys import Scores
+from rocsolid._core.weights import Weights
+from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
+from rocsolid.inputs.labels import Labels, encode, encode_column
+from rocsolid.inputs.numbers import check_scores, softmax_of
+from rocsolid.inputs.truth import Names, rows_in
+from rocsolid.inputs.weights import check_weights, keep
+from rocsolid.results.errors import InputError, listed
+from rocsolid.results.types import Array
+
+Values = TypeVar("Values")
+Arguments: TypeAlias = Mapping[str, tuple[str, Any]]  # By model: the argument's name and value.
+MODEL = "model"  # What a model with no name is called.
+
+
+class Checked(NamedTuple, Generic[Values]):
+    """A checked argument, with its name for messages, and a data frame's column names."""
+
+    name: str
+    values: Values
+    columns: Names
+
+
+class CheckedRows(NamedTuple):
+    """Arguments of one length, without the rows of zero weight. The classes are not settled yet.
+
+    Attributes:
+        cluster: Each row's cluster, numbered from 0 with no gaps.
+        size, kept: How many rows were given, and the positions of those left, unless all are.
+    """
+
+    truth: Checked[Labels | Array]
+    scores: Mapping[str, Checked[Scores]]
+    predicted: Mapping[str, Checked[Labels | Array]]
+    weights: Weights
+    cluster: Array | None
+    size: int
+    kept: Array | None
+
+
+def check_rows(
+    y_true: Any,
+    scores: Arguments,
+    predicted: Arguments,
+    sample_weight: Any = None,
+    weight_kind: str = "sampling",
+    cluster: Any = None,
+    *,
+    softmax: bool = False,
+    beside: Mapping[str, Any] | None = None,
+    whole: bool = True,
+) -> CheckedRows:
+    """Check each argument. Those `beside` them only have their pandas indexes compared.
+
+    Unless `whole`, the rows are one partition of more.
+    """
+    named = dict([("y_true", y_true), *scores.values(), *predicted.values()])
+    warn_of_indexes({**named, "sample_weight": sample_weight, "cluster": cluster, **(beside or {})})
+    truth = encode(y_true, "y_true")
+    size = rows_in(truth)
+    numbers = {model: check_scores(values, name) for model, (name, values) in scores.items()}
+    labels = {model: encode(values, name) for model, (name, values) in predicted.items()}
+    for model, (name, _) in scores.items():
+        check_length(name, len(numbers[model].values), size)
+        numbers[model] = softmax_of(numbers[model], name) if softmax else numbers[model]
+    for model, (name, _) in predicted.items():
+        check_length(name, rows_in(labels[model]), size)
+    weights, kept = check_weights(sample_weight, weight_kind, size, whole)
+    if cluster is not None:
+        cluster = encode_column(cluster, "cluster", classes_only=False)
+        check_length("cluster", len(cluster.codes), size)
+        cluster = keep(cluster, kept).codes.astype(np.int64)
+
+    def checked(given: Arguments, found: Mapping[str, Any]) -> dict[str, Checked[Any]]:
+        return {
+            model: Checked(name, keep(found[model], kept), column_names(values))
+            for model, (name, values) in given.items()
+        }
+
+    true = Checked("y_true", keep(truth, kept), column_names(y_true))
+    outputs = checked(scores, numbers), checked(predicted, labels)
+    return CheckedRows(true, *outputs, weights, cluster, size, kept)
+
+
+def one_model(name: str, values: Any) -> Arguments:
+    """An argument of a function that takes a single model."""
+    return {MODEL: (name, values)}
+
+
+def by_model(y_score: Any, y_pred: Any) -> tuple[Arguments, Arguments]:
+    """Scores and predictions by model, each with the name of its argument."""
+    given = {name: v for name, v in (("y_score", y_score), ("y_pred", y_pred)) if v is not None}
+    if not given or not all(len(v) for v in given.values() if isinstance(v, Mapping)):
+        raise InputError("There is nothing to evaluate. Give y_score, y_pred or both.")
+    if len({isinstance(values, Mapping) for values in given.values()}) > 1:
+        raise InputError("Only one of y_score and y_pred is a dict of models. Make both dicts.")
+    own = getattr(next(iter(given.values())), "name", None)
+    models: dict[str, dict[str, tuple[str, Any]]] = {"y_score": {}, "y_pred": {}}
+    for name, values in given.items():
+        if not isinstance(values, Mapping):
+            models[name] = {own if own and isinstance(own, str) else MODEL: (name, values)}
+            continue
+        models[name] = {str(key): (f"{name}[{key!r}]", column) for key, column in values.items()}
+        if len(models[name]) < len(values):
+            raise InputError(f"Two of the models {listed([*values])} have the same name as text.")
+    return models["y_score"], models["y_pred"]

@@ -1,0 +1,110 @@
+"""What is known of some predictions apart from their rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from rocsolid.results.report import Task
+from rocsolid.results.types import Label
+
+
+class Model(NamedTuple):
+    """What one model gives.
+
+    Attributes:
+        score_range: Its least and greatest score, if it has scores.
+        predicts: Whether it has predicted classes.
+        top_class: Whether those are only each row's highest-scoring class.
+        probabilities: Whether the scores can be read as probabilities.
+        confidence: Whether it has the predicted class's probability, and no other score.
+    """
+
+    score_range: tuple[Any, Any] | None = None
+    predicts: bool = False
+    top_class: bool = False
+    probabilities: bool = False
+    confidence: bool = False
+    lower_is_positive: bool = False
+
+    @property
+    def scored(self) -> bool:
+        """Whether it has scores."""
+        return self.score_range is not None
+
+    @property
+    def in_unit_range(self) -> bool:
+        """Whether it has scores, and all lie from 0 to 1."""
+        return self.score_range is not None and 0 <= self.score_range[0] <= self.score_range[1] <= 1
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The task, the classes, the models and the slices.
+
+    Attributes:
+        positive: The place of the positive class among `labels`, if there is one.
+        merged: The classes that were made one, to set the positive class against the rest.
+        slices: For each slicing, the value that each code stands for.
+        weight_kind: "sampling" or "frequency", if the rows are weighted.
+        prevalence: The share of positives that metrics are restated for, if any.
+    """
+
+    task: Task
+    labels: tuple[Label, ...]
+    positive: int | None
+    models: Mapping[str, Model] = field(default_factory=dict)
+    merged: tuple[Label, ...] = ()
+    slices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    weight_kind: str | None = None
+    clustered: bool = False
+    prevalence: float | None = None
+
+    @classmethod
+    def of(
+        cls, labels: tuple[Label, ...], positive: int | None = None, multilabel: bool = False
+    ) -> "Schema":
+        """The schema of some classes, with no models yet."""
+        task: Task = "binary" if len(labels) <= 2 else "multiclass"
+        return cls("multilabel" if multilabel else task, labels, positive)
+
+    @property
+    def pair(self) -> tuple[Label, Label]:
+        """The negative class, then the positive."""
+        assert self.positive is not None
+        return self.labels[1 - self.positive], self.labels[self.positive]
+
+    @property
+    def multilabel(self) -> bool:
+        """Whether a row can have several labels."""
+        return self.task == "multilabel"
+
+    @property
+    def sampling(self) -> bool:
+        """Whether the rows have sampling weights."""
+        return self.weight_kind == "sampling"
+
+    @property
+    def score_columns(self) -> int:
+        """How many scores a model with scores has for each row."""
+        return len(self.labels) if self.positive is None else 1
+
+    def groups(self, by: str | None) -> int:
+        """The number of slices in a slicing. None stands for all the rows as one."""
+        return 1 if by is None else len(self.slices[by])
+
+    @staticmethod
+    def joined(parts: Sequence["Schema"]) -> "Schema":
+        """The schema of partitions that number their classes and slices alike."""
+
+        def joined_model(models: list[Model]) -> Model:
+            ranges = [model.score_range for model in models if model.score_range]
+            if not ranges:
+                return models[0]
+            return models[0]._replace(
+                score_range=(min(low for low, _ in ranges), max(high for _, high in ranges)),
+                probabilities=all(model.probabilities for model in models),
+            )
+
+        first = parts[0]
+        models = {name: joined_model([p.models[name] for p in parts]) for name in first.models}
+        return replace(first, models=models)

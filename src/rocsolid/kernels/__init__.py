@@ -1,1 +1,0 @@
-"""Sorting, counting and summing in blocks and threads: NumPy in, NumPy out."""

@@ -1,0 +1,6 @@
+"""The metrics. Each knows the statistics that it needs, and its own value, interval and test."""
+
+# Importing these fills the registry.
+from rocsolid.measures import count_formulas as count_formulas
+from rocsolid.measures import mean_formulas as mean_formulas
+from rocsolid.measures import score_formulas as score_formulas

@@ -1,0 +1,86 @@
+"""The expected calibration error: the mean gap between forecast and outcome over ten bins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from rocsolid._core.arrays import quotient
+from rocsolid.inference import bounds, means
+from rocsolid.inference.bounds import Estimates
+from rocsolid.inference.paired import Differences
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.mean_metric import mean_influence, paired_means
+from rocsolid.measures.metric import Measure, Metric, Needs
+from rocsolid.measures.probabilities import Bins
+from rocsolid.measures.rows import ModelRows
+from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
+from rocsolid.results.types import Array
+
+
+@dataclass(frozen=True)
+class BinSums(RowSum[Bins]):
+    """The forecasts in ten even bins."""
+
+    def of(self, rows: ModelRows) -> Array:
+        return rows.probabilities.bin_sums(rows.weights, rows.group, rows.groups)
+
+    def finished(self, total: Any, schema: Schema, groups: int) -> Bins:
+        return Bins(*total)
+
+
+BINS = BinSums()
+
+
+class CalibrationError(Metric):
+    """With the signs of the bins' gaps held fixed it is a mean over rows, which gives its test."""
+
+    def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
+        return (
+            measure if schema.models[model].confidence else super().applied(measure, schema, model)
+        )
+
+    def value_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [BINS]
+
+    def value(self, measure: Measure, statistics: Statistics, model: str) -> Array:
+        return statistics[BINS, model].error(statistics.schema.prevalence)
+
+    def methods(self, measure: Measure, schema: Schema) -> tuple[str, ...]:
+        return ("delta-debiased",)
+
+    def interval_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [Variance(measure)] if schema.clustered else []
+
+    def interval(
+        self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
+    ) -> Estimates:
+        _, noise = statistics[BINS, model].gaps(statistics.schema.prevalence)
+        if statistics.schema.clustered:
+            variance, by_row = statistics[Variance(measure), model]
+            effect = np.where(bounds.has_variance(by_row), quotient(variance, by_row), 1)
+            noise = noise * np.fmax(effect, 1)[:, None]
+        value = self.value(measure, statistics, model)
+        return means.of_absolute_gaps(value, noise, statistics.design, level)
+
+    def test_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [Variance(measure)]
+
+    def test(
+        self, measure: Measure, statistics: Statistics, pairs: Sequence[Pair], level: float
+    ) -> Differences:
+        return paired_means(measure, statistics, pairs, level)
+
+    def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
+        bins, prevalence = statistics[BINS, rows.name], rows.schema.prevalence
+        sign = np.sign(bins.gaps(prevalence)[0])
+        forecast, outcome, places = rows.probabilities.bin_numbers(rows.group)
+        signed = sign.repeat(2, axis=0).take(places) * (outcome - forecast)
+        values = signed.reshape(len(rows.truth), -1).mean(axis=1)
+        summed = (sign[:, None] * (bins.weight * [[0], [1]] - bins.forecast)).sum(axis=2)
+        weight = bins.weight.sum(axis=2)
+        if prevalence is None:
+            summed, weight = summed.sum(axis=1), weight.sum(axis=1)
+        forecasts_a_row = len(forecast) / len(values)
+        return mean_influence(rows, values, quotient(summed, weight), weight / forecasts_a_row)

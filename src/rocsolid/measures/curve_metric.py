@@ -1,0 +1,116 @@
+"""The family of metrics that follow from the shape of one ROC curve."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from rocsolid._core.cells import Vertices
+from rocsolid.inputs.classes import place_of
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import EACH, Measure, Metric, Needs, Reads
+from rocsolid.measures.rows import ModelRows
+from rocsolid.measures.statistics import CurveValue, Statistics
+from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.types import Array
+
+
+@dataclass(frozen=True, eq=False)
+class ScoreMetric(Metric):
+    """A metric of how one score ranks the positives against the negatives."""
+
+    _: KW_ONLY
+    reads: Reads = "scores"
+
+    def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
+        """The result names a class or an average if there are class scores, and else neither."""
+        super().applied(measure, schema, model)
+        if schema.positive is not None:
+            if measure.average or measure.label not in (None, schema.pair[1]):
+                raise InputError(
+                    f"There is one score per row, for {quoted(schema.pair[1])}, so {self.name} "
+                    "takes no average and no other label."
+                )
+            return measure if measure.label is None else measure._replace(label=None)
+        if measure.label is EACH:
+            return measure
+        if measure.label is not None:
+            return measure._replace(label=schema.labels[place_of(measure.label, schema.labels)])
+        if not self.averaged:
+            raise InputError(f"{self.name} has no average over classes. Name one with label=.")
+        return measure._replace(average=measure.average or "macro")
+
+    @abstractmethod
+    def of_cells(self, measure: Measure, cells: Array, prevalence: float | None) -> float:
+        """Its value for one whole table of cells."""
+
+    def replicator(self, measure: Measure, rows: ModelRows) -> Callable[[Array], Any]:
+        place = None if measure.label is None else rows.schema.labels.index(measure.label)
+        placed, prevalence = rows.placed(place, pooled=True), rows.schema.prevalence
+        return lambda weight: self.of_cells(measure, placed.count(weight).weight, prevalence)
+
+
+@dataclass(frozen=True, eq=False)
+class CurveMetric(ScoreMetric):
+    """A metric that is put together from what it finds on each stretch of the ROC curve.
+
+    Stretches are cut anywhere between two vertices, so it works on rows of any number, wherever
+    they are. It is undefined unless there are rows of both classes.
+
+    Attributes:
+        of_stretch: What it finds on some Vertices, given them and the metric's options.
+        combine: Its value, given the findings in order and the metric's options.
+        negatives_used: The share of the negatives that it rests on, given its options.
+        debias: Moves the lower end of its bootstrap interval, as `debiased_low` does.
+    """
+
+    _: KW_ONLY
+    of_stretch: Callable[..., Any]
+    combine: Callable[..., float]
+    negatives_used: Callable[..., float] | None = None
+    debias: Callable[..., float] | None = None
+    prevalence_free: bool = True
+    averaged: bool = False
+
+    def value_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [CurveValue(measure._replace(label=None))]
+
+    def value(self, measure: Measure, statistics: Statistics, model: str) -> Array:
+        values = statistics[CurveValue(measure._replace(label=None)), model]
+        return np.asarray(values[groups_of(measure, statistics)])
+
+    def surely_undefined(self, measure: Measure, statistics: Statistics) -> Array:
+        design, positive = statistics.design, statistics.schema.positive
+        support = design.support if positive is None else design.support[:, [positive]]
+        one_class = (support == 0) | (support == design.weight[:, None])
+        return np.asarray(one_class.ravel()[groups_of(measure, statistics)])
+
+    def of_cells(self, measure: Measure, cells: Array, prevalence: float | None) -> float:
+        vertices = Vertices.of(cells)
+        if not all(vertices.total):
+            return math.nan
+        return float(
+            self.combine([self.of_stretch(vertices, **measure.options)], **measure.options)
+        )
+
+    def can_resample(self, measure: Measure, units: Sequence[float]) -> bool:
+        few = self.negatives_used and units[-1] * self.negatives_used(**measure.options) < 5
+        return not few and super().can_resample(measure, units)
+
+    def debiased_low(
+        self, low: float, value: float, bias: float, units: Sequence[float], level: float
+    ) -> float:
+        return low if self.debias is None else self.debias(low, value, bias, units, level)
+
+
+def groups_of(measure: Measure, statistics: Statistics) -> Any:
+    """An index of the scan's groups that a measure is about, in the shape of its results."""
+    labels, groups = statistics.schema.labels, len(statistics.design.rows)
+    if measure.label is EACH:
+        return np.arange(groups * len(labels)).reshape(groups, -1)
+    if measure.label is None:
+        return slice(None)
+    return slice(labels.index(measure.label), None, len(labels))

@@ -1,0 +1,123 @@
+"""Scores read as probabilities: each row's loss, and bins for a reliability curve."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rocsolid._core import _row_sums
+from rocsolid._core.arrays import quotient
+from rocsolid._core.weights import Weights
+from rocsolid.results.types import Array
+
+EPSILON = float(np.finfo(np.float64).eps)
+EVEN_EDGES = np.arange(11) / 10
+
+
+class Bins(NamedTuple):
+    """Sums with shape (groups, 2, bins): over the forecasts that failed, then that came true."""
+
+    weight: Array
+    forecast: Array  # Σ w p
+    noise: Array  # Σ q (outcome - p)², with q as in Moments.
+
+    def gaps(self, prevalence: float | None = None) -> tuple[Array, Array]:
+        """Each bin's observed less expected share of its group, and that gap's variance."""
+        sizes = self.weight.sum(axis=2, keepdims=True)
+        if prevalence is None:
+            factor = quotient(1, sizes.sum(axis=1, keepdims=True))
+        else:
+            factor = quotient(
+                np.array([[1 - prevalence], [prevalence]]), np.where(sizes > 0, sizes, np.nan)
+            )
+        gap = (self.weight * factor)[:, 1] - (self.forecast * factor).sum(axis=1)
+        return gap, (self.noise * factor**2).sum(axis=1)
+
+    def error(self, prevalence: float | None = None) -> Array:
+        """Each group's calibration error."""
+        return np.asarray(np.abs(self.gaps(prevalence)[0]).sum(axis=1))
+
+
+class Probabilities(NamedTuple):
+    """Probabilities beside what happened.
+
+    Each row makes a forecast that comes true or not: that it is positive, or, with many classes,
+    that its top class is right. A multilabel row makes one for each label.
+
+    Attributes:
+        truth: Booleans in the shape of `values`; or, for many classes, a code for each row.
+        top: Each row's most probable class, if that is known already.
+    """
+
+    truth: Array
+    values: Array
+    top: Array | None = None
+
+    @property
+    def multiclass(self) -> bool:
+        """Whether each row's probabilities are of classes that exclude one another."""
+        return self.truth.ndim < self.values.ndim
+
+    def take(self, rows: slice) -> "Probabilities":
+        """Some of the rows."""
+        top = None if self.top is None else self.top[rows]
+        return Probabilities(self.truth[rows], self.values[rows], top)
+
+    def _of(self, classes: Array) -> Array:
+        return self.values[np.arange(len(classes)), classes].astype(np.float64, copy=False)
+
+    def forecasts(self) -> tuple[Array, Array]:
+        """Whether each forecast came true, and its probability."""
+        if not self.multiclass:
+            return self.truth, self.values.astype(np.float64, copy=False)
+        top = self.values.argmax(axis=1) if self.top is None else self.top
+        return top == self.truth, self._of(top)
+
+    def brier(self) -> Array:
+        """Each row's squared error: summed over classes, or averaged over labels."""
+        if not self.multiclass:
+            errors = np.subtract(self.values, self.truth, dtype=np.float64)
+            return _per_row(np.square(errors, out=errors))
+        own = self._of(self.truth)
+        others = np.einsum("ij,ij->i", self.values, self.values, dtype=np.float64) - own**2
+        return np.asarray(np.maximum(others, 0) + (1 - own) ** 2)
+
+    def log_loss(self, epsilon: float = EPSILON) -> Array:
+        """Each row's surprise, in nats, with probabilities kept `epsilon` from 0 and 1."""
+        if self.multiclass:
+            own = self._of(self.truth)
+        else:
+            own = np.subtract(self.values, ~self.truth, dtype=np.float64)
+            np.abs(own, out=own)
+        np.log(own.clip(epsilon, 1 - epsilon, out=own), out=own)
+        return _per_row(np.negative(own, out=own))
+
+    def bin_numbers(
+        self, group: Array | None, edges: Array = EVEN_EDGES
+    ) -> tuple[Array, Array, Array]:
+        """The `forecasts` as vectors, and each one's place in Bins' (groups, outcomes, bins).
+
+        A bin holds its upper edge, rounded to the scores' own type as a threshold is.
+        """
+        own = self.values.dtype if self.values.dtype.kind == "f" else np.float64
+        edges = edges.astype(own).astype(np.float64)
+        edges[0], edges[-1] = -np.inf, np.inf
+        outcome, forecast = (column.ravel() for column in self.forecasts())
+        if group is not None and len(forecast) > len(group):
+            group = group.repeat(len(forecast) // len(group))
+        places, outcome = np.empty(len(forecast), np.uint32), outcome.view(np.uint8)
+        _row_sums.number_bins(forecast, outcome, edges, group, places)
+        return forecast, outcome, places
+
+    def bin_sums(
+        self, weights: Weights, group: Array | None, groups: int, edges: Array = EVEN_EDGES
+    ) -> Array:
+        """The three sums of Bins."""
+        numbered, out = self.bin_numbers(group, edges), np.zeros((groups, 2, len(edges) - 1, 3))
+        weights = weights.repeated(len(numbered[0]) // len(self.truth))
+        _row_sums.add_bins(*numbered, *weights.floats(), out.reshape(-1, 3))
+        return out.transpose(3, 0, 1, 2)
+
+
+def _per_row(values: Array) -> Array:
+    """The mean over each row's labels, where it has several."""
+    return values if values.ndim == 1 else np.asarray(values.mean(axis=1))

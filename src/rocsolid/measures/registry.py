@@ -1,0 +1,112 @@
+"""The metrics by name, and how a name with its options becomes a Measure."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from rocsolid.measures.metric import Measure, Metric
+from rocsolid.results.errors import (
+    InputError,
+    check_choice,
+    joined,
+    listed,
+    option,
+    quoted,
+    suggestion,
+)
+from rocsolid.results.expressions import Condition
+from rocsolid.results.types import AVERAGES
+
+Family = TypeVar("Family", bound=Metric)
+
+METRICS: dict[str, Metric] = {}
+_BY_NAME: dict[str, Metric] = {}
+
+
+def register(metric: Family) -> Family:
+    """Make a metric known to every summary, the command and the gates."""
+    METRICS[metric.name] = metric
+    _BY_NAME.update(dict.fromkeys((metric.name, *metric.aliases), metric))
+    return metric
+
+
+def find_metric(name: str) -> Metric:
+    """The metric of this name or alias."""
+    return split_name(name)[0]
+
+
+def split_name(name: str) -> tuple[Metric, str | None]:
+    """The metric that a name such as "f1_macro" means, and the average in the name."""
+    folded = str(name).lower()
+    if folded in _BY_NAME:
+        return _BY_NAME[folded], None
+    stem, _, average = folded.rpartition("_")
+    if stem in _BY_NAME and average in AVERAGES:
+        return _BY_NAME[stem], average
+    averaged = [f"{m.name}_{a}" for m in METRICS.values() if m.by_class for a in AVERAGES]
+    hint = suggestion(folded, [*_BY_NAME, *averaged]) or f" The metrics are {joined([*METRICS])}."
+    raise InputError(f"There is no metric named {quoted(name)}.{hint}")
+
+
+def measure(name: str, average: str | None = None, label: Any = None, **options: Any) -> Measure:
+    """Check a metric's name and options."""
+    metric, named = split_name(name)
+    if average is not None:
+        check_choice("average", average, AVERAGES)
+    if named and average and named != average:
+        raise InputError(f"{quoted(name)} and {option('average', average)} disagree. Give one.")
+    average = named or average
+    if average and label is not None:
+        raise InputError(
+            f"{metric.name} is for one label or is an average. Ask for one of the two."
+        )
+    if not metric.by_class and (label is not None or (average and not metric.averaged)):
+        raise InputError(f"{metric.name} is one number for all classes. Name no label or average.")
+    for key in options.keys() - metric.options.keys():
+        takes = f" It takes {joined([*metric.options])}." if metric.options else ""
+        raise InputError(f"{metric.name} has no option {quoted(key)}.{takes}")
+    checked = {key: _check_option(metric, key, options.get(key)) for key in metric.options}
+    return Measure(metric, average, label, checked)
+
+
+def _check_option(metric: Metric, key: str, value: Any) -> float:
+    allows, rule = metric.options[key]
+    if value is None:
+        raise InputError(f"{metric.name} needs {key}, {rule}: write {metric.name}({key}=...).")
+    try:
+        number = float(value)
+    except (TypeError, ValueError):
+        number = math.nan
+    if not (math.isfinite(number) and allows(number)):
+        raise InputError(f"{key}={value!r} does not suit {metric.name}. Give {rule}.")
+    return number
+
+
+def check_limit(metric: Metric, condition: Condition) -> None:
+    """Refuse a limit beyond the metric's greatest value, which is most likely a percentage."""
+    if condition.limit > metric.high and "minus" not in condition.expression.qualifiers:
+        raise InputError(
+            f"{condition.text} cannot {'hold' if condition.is_floor else 'fail'}, since "
+            f"{metric.name} is at most {metric.high:g}. "
+            f"For a percentage, write {condition.limit:g}%."
+        )
+
+
+def named(wanted: Any, known: Sequence[Any], kind: str) -> Any:
+    """The member of `known` that is `wanted`, or that it spells as text."""
+    for spell in (lambda value: value, str, _as_number):
+        for value in known:
+            if spell(value) == spell(wanted):
+                return value
+    raise InputError(
+        f"There is no {kind} {quoted(wanted)}. There is {listed(known, 10)}."
+        + suggestion(str(wanted), map(str, known))
+    )
+
+
+def _as_number(value: Any) -> Any:
+    text = str(value).lower()
+    try:
+        return float({"true": 1, "false": 0}.get(text, text))
+    except ValueError:
+        return value

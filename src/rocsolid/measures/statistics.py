@@ -1,0 +1,139 @@
+"""Sufficient statistics: all that estimates are made from, wherever the rows were."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
+
+from rocsolid._core.areas import AreaSums
+from rocsolid.inference.design import Design
+from rocsolid.inputs.schema import Schema
+from rocsolid.results.types import Array
+
+if TYPE_CHECKING:
+    from rocsolid.measures.metric import Measure
+    from rocsolid.measures.rows import ModelRows
+
+Sums = TypeVar("Sums")
+Pair: TypeAlias = tuple[str, str]
+Subject: TypeAlias = str | Pair  # A model, or two of them.
+# How scores make binary problems: each class against the rest, which a single score is too; the
+# same with every other class weighted alike; or all the (row, class) pairs pooled.
+Scheme: TypeAlias = Literal["one-vs-rest", "one-vs-one", "micro"]
+
+
+@dataclass(frozen=True)
+class Need(Generic[Sums]):
+    """One statistic of a model or a pair. Its class says in which stage it is gathered."""
+
+    def requires(self, schema: Schema) -> Iterable["Need[Any]"]:
+        """What must be gathered first, of the model or of both."""
+        return ()
+
+
+class Additive(Need[Sums], ABC):
+    """A statistic that adds up over blocks of rows in any order."""
+
+    def merged(self, parts: Sequence[Any]) -> Any:
+        """Parts as one."""
+        return sum(parts[1:], parts[0])
+
+    def finished(self, total: Any, schema: Schema, groups: int) -> Sums:
+        """The statistic, from all the parts merged."""
+        return cast(Sums, total)
+
+
+class RowSum(Additive[Sums]):
+    """One of a model's rows."""
+
+    @abstractmethod
+    def of(self, rows: "ModelRows") -> Any:
+        """One block's part."""
+
+
+class PairSum(Additive[Sums]):
+    """One of two models' rows side by side."""
+
+    @abstractmethod
+    def of(self, first: "ModelRows", second: "ModelRows") -> Any:
+        """One block's part."""
+
+
+@dataclass(frozen=True)
+class Areas(Need[AreaSums]):
+    """Both areas and their variance sums. The groups run through each slice's classes."""
+
+    scheme: Scheme
+
+
+@dataclass(frozen=True)
+class AreaBounds(Need[Array]):
+    """Where scores were binned, the least and the greatest exact areas: (2, classes, area)."""
+
+    scheme: Scheme
+
+
+@dataclass(frozen=True)
+class RowInfluences(Need[None]):
+    """Each row's influence on the areas. Later stages find it on the rows; it is never kept."""
+
+    scheme: Scheme
+
+    def requires(self, schema: Schema) -> Iterable[Need[Any]]:
+        return [Areas(self.scheme)]
+
+
+@dataclass(frozen=True)
+class CurveValue(Need[Array]):
+    """A metric of the ROC curve's shape, for each slice and class."""
+
+    measure: "Measure"
+    scheme: Scheme = "one-vs-rest"
+
+
+class Variances(NamedTuple):
+    """Each group's variance, and what it would be if its rows were independent."""
+
+    actual: Array
+    by_row: Array
+
+
+@dataclass(frozen=True)
+class Variance(Need[Variances]):
+    """The sum of the squared influences on a metric; for a pair, on the difference."""
+
+    measure: "Measure"
+
+    def requires(self, schema: Schema) -> Iterable[Need[Any]]:
+        return self.measure.metric.influence_needs(self.measure, schema)
+
+
+@dataclass(frozen=True)
+class CellCovariance(Need[Array]):
+    """The covariance of tp, fp, fn and tn over clusters: shape (groups, classes + 1, 4, 4).
+
+    The last class stands for being right, as a tp, or wrong, as a fn.
+    """
+
+
+@dataclass
+class Statistics:
+    """What has been gathered for one slicing: `statistics[need, model]`."""
+
+    schema: Schema
+    design: Design
+    sums: dict[Need[Any], dict[Subject, Any]] = field(default_factory=dict)
+
+    def __getitem__(self, key: tuple[Need[Sums], Subject]) -> Sums:
+        return cast(Sums, self.sums[key[0]][key[1]])
+
+    def __setitem__(self, key: tuple[Need[Sums], Subject], sums: Sums) -> None:
+        self.sums.setdefault(key[0], {})[key[1]] = sums
+
+    def __contains__(self, key: tuple[Need[Any], Subject]) -> bool:
+        return key[1] in self.sums.get(key[0], ())
+
+    def variances(self, measure: "Measure", pairs: Sequence[Pair]) -> list[Array]:
+        """The variance of each pair's difference in a metric."""
+        found = self.sums[Variance(measure)]
+        return [found[pair].actual for pair in pairs]
