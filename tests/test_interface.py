@@ -9,7 +9,10 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from types import UnionType
+from typing import Any, Union, get_args, get_origin
 
+import pytest
 import typer
 
 import rocsolid as rs
@@ -19,7 +22,8 @@ from rocsolid.cli.main import app
 from rocsolid.measures.registry import METRICS
 
 RECORD = Path(__file__).parent / "data" / "interface.txt"
-EXAMPLES = Path(__file__).parents[1] / "examples"
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
 BUILT_BY_USERS = (rs.Accumulator, rs.Confusion, rs.Estimate, rs.Table)
 OPERATORS = ("__add__", "__getitem__", "__len__", "__float__", "__arrow_c_stream__")
 
@@ -132,6 +136,45 @@ def test_nothing_is_removed_or_changed_and_additions_are_recorded():
     promised, now = set(RECORD.read_text("utf-8").splitlines()), interface()
     assert sorted(promised - now) == [], "These promises are broken."
     assert sorted(now - promised) == [], "These are new. Keep them only if they are meant to last."
+
+
+def routines():
+    """Each function, method and property of the top level that is written in this package."""
+    for name in rs.__all__:
+        value = getattr(rs, name)
+        found = {name: value}
+        if inspect.isclass(value):
+            found = {
+                f"{name}.{title}": getattr(member, "fget", member)
+                for title, member in inspect.getmembers(value)
+                if title in (*OPERATORS, "__init__") or not title.startswith("_")
+            }
+        for title, routine in found.items():
+            if inspect.isfunction(routine) or inspect.ismethod(routine):
+                yield title, inspect.signature(routine)
+
+
+def is_untyped(annotation):
+    is_union = get_origin(annotation) in (Union, UnionType)
+    choices = get_args(annotation) if is_union else [annotation]
+    return any(one is Any or one is inspect.Signature.empty for one in choices)
+
+
+def test_no_parameter_or_result_is_any():
+    untyped = []
+    for title, own in routines():
+        hints = {p.name: p.annotation for p in own.parameters.values() if p.name != "self"}
+        hints["return"] = own.return_annotation
+        untyped += [f"{title}: {name}" for name, hint in hints.items() if is_untyped(hint)]
+    assert untyped == []
+
+
+@pytest.mark.slow
+def test_ordinary_calls_pass_strict_mypy():
+    pytest.importorskip("mypy")
+    words = sys.executable, "-m", "mypy", "src", "tests/typed_calls.py"
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
 
 
 if __name__ == "__main__":

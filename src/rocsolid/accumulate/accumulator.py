@@ -19,24 +19,33 @@ from rocsolid.inputs.labels import plain_label
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
+from rocsolid.results.arguments import Seed
 from rocsolid.results.errors import InputError, check_choice, check_count, counted, joined
 from rocsolid.results.files import replacing
-from rocsolid.results.types import WeightKind
+from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 _WAITING_VALUES = 1 << 18
 _BATCH_OVERHEAD = 64  # A waiting batch's own objects take about as much room as this many values.
 
 
 class Accumulator:
-    """Evaluate one model a batch at a time. Any batching and any order of merging give the result
-    of `evaluate` on all the rows, but for the few numbers that need the rows themselves.
+    """Evaluate one model a batch at a time.
 
-    Args:
-        max_bins: Hold each class's scores in at most this many bins. If that merges any, the AUC
-            and average precision come with guaranteed `bounds` on their exact values.
-        labels, pos_label, weight_kind, threshold, strict, lower_is_positive, softmax: As for
-            `evaluate`. Give `labels` or `pos_label` if the first batch alone cannot settle them.
+    Any batching and any order of merging give the result of `evaluate` on all the rows, but for
+    the few numbers that need the rows themselves.
 
+    Parameters
+    ----------
+    max_bins : int, optional
+        Hold each class's scores in at most this many bins. If that merges any, the AUC and
+        average precision come with guaranteed `bounds` on their exact values.
+    labels, pos_label
+        As for `evaluate`. Give them if the first batch alone cannot settle them.
+    weight_kind, threshold, strict, lower_is_positive, softmax
+        As for `evaluate`, for one model.
+
+    Examples
+    --------
     >>> acc = Accumulator()
     >>> acc.update([0, 0], [0.1, 0.4])
     >>> acc.update([1, 1], [0.35, 0.8])
@@ -48,8 +57,8 @@ class Accumulator:
         self,
         max_bins: int | None = None,
         *,
-        labels: Any = None,
-        pos_label: Any = None,
+        labels: LabelsLike | None = None,
+        pos_label: LabelLike | None = None,
         weight_kind: WeightKind = "sampling",
         threshold: float | None = None,
         strict: bool = False,
@@ -78,9 +87,32 @@ class Accumulator:
         self._room = _WAITING_VALUES
 
     def update(
-        self, y_true: Any, y_score: Any = None, y_pred: Any = None, sample_weight: Any = None
+        self,
+        y_true: ArrayLike,
+        y_score: ArrayLike | None = None,
+        y_pred: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
     ) -> None:
-        """Add a copy of some rows, given as for `evaluate`. A rejected batch changes nothing."""
+        """Add a copy of some rows. A rejected batch changes nothing.
+
+        Parameters
+        ----------
+        y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
+            The truth, as for `evaluate`.
+        y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
+            A score per row, or a column per class.
+        y_pred : array-like of the shape of `y_true`, optional
+            Predicted labels. Give this, `y_score` or both, and the same in every batch.
+        sample_weight : array-like of shape (n_rows,), optional
+            A weight of zero or more per row.
+
+        Examples
+        --------
+        >>> acc = Accumulator()
+        >>> acc.update([0, 1, 1], y_pred=[0, 1, 0])
+        >>> acc
+        Accumulator of 3 rows
+        """
         if counts_for_nothing(y_true, sample_weight):
             return
         self._form, rows = check_batch(
@@ -131,7 +163,7 @@ class Accumulator:
         prevalence: float | None = None,
         require: str | Iterable[str] | None = None,
         level: float = 0.95,
-        rng: Any = 0,
+        rng: Seed = 0,
     ) -> Report:
         """The report on the rows so far. The options are those of `evaluate`."""
         _, weighted, form, sums = self._state()

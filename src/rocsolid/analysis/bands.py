@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rocsolid.inference.bootstrap import RESAMPLES
 from rocsolid.inference.counts import Counts
 from rocsolid.measures.count_metric import of_counts
 from rocsolid.measures.registry import measure
+from rocsolid.results.arguments import Seed
 from rocsolid.results.errors import InputError, check_choice, check_count, check_share
 from rocsolid.results.table import Table
 from rocsolid.results.types import Array
@@ -30,13 +31,36 @@ def band(
     level: float = 0.95,
     points: int = 101,
     n_resamples: int = RESAMPLES,
-    rng: Any = 0,
+    rng: Seed = 0,
 ) -> Table:
     """A bootstrap band round a curve, which holds at each point by itself, not at all at once.
 
-    Returns:
-        For "roc", `tpr` with its `low` and `high` at evenly spaced `fpr`. For "pr", `precision`
-        with its `low` and `high` at evenly spaced `recall`.
+    Parameters
+    ----------
+    sweep : Sweep
+        The scores, with both classes. Its weights and clusters are honoured.
+    curve : {"roc", "pr"}, default "roc"
+        The ROC or the precision-recall curve.
+    level : float, default 0.95
+        The confidence level.
+    points : int, default 101
+        The number of evenly spaced points, from 0 to 1.
+    n_resamples, rng
+        As for `interval`.
+
+    Returns
+    -------
+    Table
+        A row for each point: `fpr` and `tpr` for "roc", or `recall` and `precision` for "pr",
+        then the `low` and `high` of the second.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> found = band(sw, points=5)
+    >>> found.columns, found.fpr.tolist()
+    (('fpr', 'tpr', 'low', 'high'), [0.0, 0.25, 0.5, 0.75, 1.0])
     """
     check_choice("curve", curve, ("roc", "pr"))
     if not isinstance(sweep, Sweep) or not all(state_of(sweep).total):

@@ -19,7 +19,7 @@ from rocsolid.measures.probabilities import Bins, Probabilities
 from rocsolid.results.errors import InputError, check_choice, check_count
 from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
-from rocsolid.results.types import Array, WeightKind
+from rocsolid.results.types import Array, ArrayLike, LabelLike, LabelsLike, WeightKind
 from rocsolid.summaries.summary import state_of
 from rocsolid.summaries.sweep import Sweep
 from rocsolid.summaries.sweep_state import SweepState
@@ -35,12 +35,24 @@ class Calibration:
     With many classes, the error and the curves are about each row's top class: its probability
     against how often it is right. Multilabel rows pool all their labels.
 
-    Attributes:
-        brier: The mean squared error. Over three or more classes it is summed, so at most 2.
-        log_loss: The mean of minus the log of the probability given to what happened.
-        calibration_error: The mean gap between `predicted` and `observed` over the bins, by weight.
-        reliability: For each bin that holds rows: `low`, `high`, `weight`, `predicted`, `observed`.
-        isotonic: The same columns for each level stretch of the isotonic fit, which needs no bins.
+    Attributes
+    ----------
+    brier : float
+        The mean squared error. Over three or more classes it is summed, so at most 2.
+    log_loss : float
+        The mean of minus the log of the probability given to what happened.
+    calibration_error : float
+        The mean gap between `predicted` and `observed` over the bins, by weight.
+    reliability : Table
+        For each bin that holds rows: `low`, `high`, `weight`, `predicted` and `observed`.
+    isotonic : Table
+        The same columns for each level stretch of the isotonic fit, which needs no bins.
+
+    Examples
+    --------
+    >>> curve = calibration([0, 1, 1, 1], [0.2, 0.3, 0.7, 0.8], bins=2).reliability
+    >>> curve.predicted.tolist(), curve.observed.tolist()
+    ([0.25, 0.75], [0.5, 1.0])
     """
 
     brier: float
@@ -57,25 +69,38 @@ class Calibration:
 
 
 def calibration(
-    y_true: Any,
-    y_score: Any = None,
+    y_true: ArrayLike | Sweep,
+    y_score: ArrayLike | None = None,
     *,
-    labels: Any = None,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
     weight_kind: WeightKind = "sampling",
     bins: int = 10,
     strategy: Literal["uniform", "quantile"] = "uniform",
 ) -> Calibration:
     """Brier score, log loss, calibration error and reliability curves.
 
-    Args:
-        y_true: The truth, as for `evaluate`; or a Sweep alone, which is not sorted again.
-        y_score: The positive class's probability per row, or a matrix with a column per class.
-        labels, pos_label, sample_weight, weight_kind: As for `evaluate`.
-        bins: The number of bins.
-        strategy: Bins of equal width ("uniform") or of about equal weight ("quantile").
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_labels), or Sweep
+        The truth, as for `evaluate`; or a Sweep alone, which is not sorted again.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
+        The positive class's probability, or a column per class. Needed unless a Sweep is given.
+    labels, pos_label, sample_weight, weight_kind
+        As for `evaluate`.
+    bins : int, default 10
+        The number of bins.
+    strategy : {"uniform", "quantile"}, default "uniform"
+        Bins of equal width, or of about equal weight.
 
+    Returns
+    -------
+    Calibration
+        The three numbers, with the binned and the isotonic curve.
+
+    Examples
+    --------
     >>> round(calibration([0, 1, 1, 0], [0.1, 0.9, 0.8, 0.3]).brier, 4)
     0.0375
     """

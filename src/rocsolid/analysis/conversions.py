@@ -11,12 +11,26 @@ from rocsolid.measures.count_metric import of_counts
 from rocsolid.measures.registry import measure
 from rocsolid.results.errors import check_share
 from rocsolid.results.table import Table
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike
 
 
-def roc_to_pr(fpr: Any, tpr: Any, *, prevalence: float) -> Table:
-    """`recall` and `precision` of each ROC point. Precision is NaN where nothing is flagged.
+def roc_to_pr(fpr: float | ArrayLike, tpr: float | ArrayLike, *, prevalence: float) -> Table:
+    """The precision-recall point of each ROC point, at a given prevalence.
 
+    Parameters
+    ----------
+    fpr, tpr : float or array-like of shape (n_points,)
+        The false and the true positive rates, from 0 to 1.
+    prevalence : float
+        The positive class's share of the rows, between 0 and 1.
+
+    Returns
+    -------
+    Table
+        `recall` and `precision`. Precision is NaN where nothing is flagged.
+
+    Examples
+    --------
     >>> roc_to_pr([0.1], [0.9], prevalence=0.01).precision.round(3)
     array([0.083])
     """
@@ -25,9 +39,25 @@ def roc_to_pr(fpr: Any, tpr: Any, *, prevalence: float) -> Table:
     return Table({"recall": tpr, "precision": of_counts(measure("precision"), counts)})
 
 
-def pr_to_roc(precision: Any, recall: Any, *, prevalence: float) -> Table:
-    """`fpr` and `tpr` of each PR point. FPR is NaN at recall 0, where any value would fit.
+def pr_to_roc(
+    precision: float | ArrayLike, recall: float | ArrayLike, *, prevalence: float
+) -> Table:
+    """The ROC point of each precision-recall point, at a given prevalence.
 
+    Parameters
+    ----------
+    precision, recall : float or array-like of shape (n_points,)
+        The points, from 0 to 1. One that the prevalence makes impossible is refused.
+    prevalence : float
+        The positive class's share of the rows, between 0 and 1.
+
+    Returns
+    -------
+    Table
+        `fpr` and `tpr`. FPR is NaN at recall 0, where any value would fit.
+
+    Examples
+    --------
     >>> pr_to_roc([0.5], [0.9], prevalence=0.1).fpr.round(3)
     array([0.1])
     """

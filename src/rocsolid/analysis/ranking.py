@@ -18,22 +18,36 @@ from rocsolid.results.errors import InputError, check_count, counted
 from rocsolid.results.report import Frozen
 from rocsolid.results.table import Table
 from rocsolid.results.text import aligned, decimal
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, LabelLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ranking:
     """Each metric's mean over the queries where it is defined.
 
-    Attributes:
-        precision_at_k: Relevant items in the top k, over k.
-        recall_at_k: Relevant items in the top k, over all the query's relevant items.
-        mean_average_precision: The average precision of the whole list.
-        ndcg: The discounted gain of the top k, over that of the best order.
-        mean_auc: The ROC AUC within the query.
-        undefined: By metric, how many queries were left out: those with no relevant item, and
-            for AUC also those with nothing else.
-        per_query: A row for each query, with NaN where a metric is undefined.
+    Attributes
+    ----------
+    k, queries : int
+        The length of the list shown, and the number of queries.
+    precision_at_k, recall_at_k : float
+        The relevant items in the top k, over k and over all the query's relevant items.
+    mean_average_precision : float
+        The average precision of the whole list.
+    ndcg : float
+        The discounted gain of the top k, over that of the best order.
+    mean_auc : float
+        The ROC AUC within the query.
+    undefined : mapping of str to int
+        By metric, how many queries were left out: those with no relevant item, and for AUC also
+        those with nothing else.
+    per_query : Table
+        A row for each query, with NaN where a metric is undefined.
+
+    Examples
+    --------
+    >>> result = ranking([[1, 0], [0, 0]], [[0.9, 0.2], [0.8, 0.3]], k=1)
+    >>> result.per_query.ndcg.tolist(), result.undefined["ndcg"]
+    ([1.0, nan], 1)
     """
 
     k: int
@@ -55,12 +69,12 @@ class Ranking:
 
 
 def ranking(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    query: Any = None,
+    query: ArrayLike | None = None,
     k: int = 10,
-    pos_label: Any = None,
+    pos_label: LabelLike | None = None,
     lower_is_positive: bool = False,
 ) -> Ranking:
     """Judge the order of the items within each query.
@@ -68,16 +82,30 @@ def ranking(
     Tied items share their places: precision, recall and NDCG are the means over every way to
     break the ties, and AP and AUC treat ties as `sweep` does.
 
-    Args:
-        y_true: Each item's relevance: 0 or 1, a grade of 0 or more, or a label. Any grade above
-            0 is relevant, and NDCG takes the grade itself as the gain.
-        y_score: Each item's score.
-        query: Each item's query or user, in any order. Without it, each row of a matrix is a
-            query, and a vector is one.
-        k: The length of the list shown.
-        pos_label: The relevant label, where it is not plain.
-        lower_is_positive: Whether the lowest score comes first, as with ranks or distances.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_items,) or (n_queries, n_items)
+        Each item's relevance: 0 or 1, a grade of 0 or more, or a label. Any grade above 0 is
+        relevant, and NDCG takes the grade itself as the gain.
+    y_score : array-like of the shape of `y_true`
+        Each item's score.
+    query : array-like of shape (n_items,), optional
+        Each item's query or user, in any order. Without it, each row of a matrix is a query, and
+        a vector is one.
+    k : int, default 10
+        The length of the list shown.
+    pos_label : label, optional
+        The relevant label, where it is not plain.
+    lower_is_positive : bool, default False
+        Whether the lowest score comes first, as with ranks or distances.
 
+    Returns
+    -------
+    Ranking
+        Each metric's mean over the queries, and its value for each.
+
+    Examples
+    --------
     >>> result = ranking([1, 0, 0, 1], [0.9, 0.2, 0.8, 0.3], query=["a", "a", "b", "b"], k=1)
     >>> result.precision_at_k, result.mean_average_precision
     (0.5, 0.75)

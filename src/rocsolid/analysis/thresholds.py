@@ -29,13 +29,33 @@ _TIE = 1e-13  # Values within this share of the objective's range differ only by
 class ThresholdChoice:
     """A threshold and what it gives. `sweep.at(threshold, strict=strict)` is `confusion`.
 
-    Attributes:
-        strict: Whether a score equal to the threshold is negative. It is as was asked, unless an
-            infinite score leaves no other way to say "flag nothing" or "flag everything".
-        objective, value: The metric that was optimised, and its value here.
-        goal: "maximize" or "minimize".
-        require: The constraints, all of which hold.
-        confidence: The probability that they hold in the population, if that was asked for.
+    Attributes
+    ----------
+    threshold : float
+        Where to cut the scores.
+    strict : bool
+        Whether a score equal to the threshold is negative. It is as was asked, unless an infinite
+        score leaves no other way to say "flag nothing" or "flag everything".
+    lower_is_positive : bool
+        Whether it is the scores below the threshold that are flagged.
+    confusion : Confusion
+        The matrix at the threshold, on the rows that it was chosen on.
+    goal, objective : str
+        "maximize" or "minimize", and the metric that was optimised.
+    value : float
+        That metric at the threshold.
+    require : tuple of str
+        The constraints, all of which hold.
+    confidence : float or None
+        The probability that they hold in the population, if that was asked for.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> choice = choose_threshold(sw)
+    >>> choice.threshold, choice.objective, choice.value
+    (0.35, 'f1', 0.8)
     """
 
     threshold: float
@@ -143,17 +163,36 @@ def choose_threshold(
 
     Of equally good thresholds, the one with the fewest false positives wins, and then the one
     with the most true positives. A threshold where the objective or a constraint is undefined is
-    no candidate. If none meets the constraints, an InputError says what is attainable.
+    no candidate.
 
-    Args:
-        sweep: The scores. Use `sweep.at_prevalence` to choose for another base rate.
-        maximize, minimize: A count metric, such as "youden" or "fbeta(beta=2)". F1 by default.
-        costs: The price of each error, as `{"fp": 1, "fn": 20}`, to minimise the cost per row.
-        require: Constraints, such as "recall>=0.95" or "flagged<=0.02".
-        confidence: Make the constraints hold in the population with this probability, not just
-            on these rows. They may be on recall, specificity, precision or the share flagged.
-        strict: Give a threshold for `score > threshold`, not `>=`.
+    Parameters
+    ----------
+    sweep : Sweep
+        The scores. Use `sweep.at_prevalence` to choose for another base rate.
+    maximize, minimize : str, optional
+        A count metric, such as "youden" or "fbeta(beta=2)". By default F1 is maximised.
+    costs : dict of str to float, optional
+        The price of each error, as `{"fp": 1, "fn": 20}`, to minimise the cost per row.
+    require : str or list of str, optional
+        Constraints, such as "recall>=0.95" or "flagged<=0.02".
+    confidence : float, optional
+        Make the constraints hold in the population with this probability, not just on these
+        rows. They may be on recall, specificity, precision or the share flagged.
+    strict : bool, default False
+        Give a threshold for `score > threshold`, not `>=`.
 
+    Returns
+    -------
+    ThresholdChoice
+        The threshold, with its confusion matrix and the objective's value.
+
+    Raises
+    ------
+    InputError
+        If no threshold meets the constraints. The message says what is attainable.
+
+    Examples
+    --------
     >>> from rocsolid import sweep
     >>> sw = sweep([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.3, 0.4, 0.5, 0.6])
     >>> choose_threshold(sw, maximize="precision", require="recall>=0.9").threshold

@@ -12,9 +12,10 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
+from rocsolid.results.arguments import DaskClient, Seed, TableLike
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
-from rocsolid.results.types import WeightKind
+from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
 from rocsolid.tables.opening import Part, Parts, Reading, open_table
 from rocsolid.tables.plan import Named
 from rocsolid.tables.planning import make_plan
@@ -23,7 +24,7 @@ from rocsolid.tables.where import Where
 
 
 def evaluate_table(
-    source: Any,
+    source: TableLike,
     *,
     truth: str | None = None,
     score: str | Sequence[str] | None = None,
@@ -34,14 +35,14 @@ def evaluate_table(
     cluster: str | None = None,
     id: str | None = None,
     where: str | Sequence[str] | None = None,
-    truth_file: Any = None,
+    truth_file: TableLike | None = None,
     drop_missing: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
     memory: int | str | None = None,
-    scheduler: Any = None,
-    labels: Any = None,
-    pos_label: Any = None,
+    scheduler: str | DaskClient | None = None,
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = None,
     threshold: float | Mapping[str, float] | None = None,
     strict: bool = False,
     lower_is_positive: bool | Mapping[str, bool] = False,
@@ -49,32 +50,56 @@ def evaluate_table(
     prevalence: float | None = None,
     require: str | Iterable[str] | None = None,
     level: float = 0.95,
-    rng: Any = 0,
+    rng: Seed = 0,
     sample_weight: str | None = None,
     weight_kind: WeightKind = "sampling",
 ) -> Report:
     """Evaluate the predictions in a table. Commonly named columns are found by themselves.
 
-    Args:
-        source: A path, a list of paths, a folder of parts, or "-" for standard input; or a
-            pandas, Polars, Arrow, Dask or Spark table, or a dict of columns.
-        truth: The column of true labels. "y_{}" names a column of 0 and 1 for each label.
-        score, pred: A column for each model. "p_{}" names a column for each class.
-        weight, count: A column of sampling weights, or of how many rows each row stands for.
-        by: The columns to slice by. "date:month", "date:year" or "date:day" groups dates.
-        cluster: The column of patients or users.
-        id: The column that names the rows.
-        where: Evaluate only the rows that pass tests such as "month=2026-01" or "age>=65".
-        truth_file: Another source that holds the truth, joined by id.
-        drop_missing: Leave out, and count, the rows that lack a usable value.
-        encoding, sheet: The text encoding and the workbook's sheet, where they cannot be told.
-        memory: How much to use, as bytes or like "512MB". Rows that need more are spilled to
-            disk. By default, half of what is available.
-        scheduler: The address of a Dask scheduler, or a Client, whose workers are to do the work.
-        labels, pos_label, threshold, strict, lower_is_positive, softmax, prevalence, require,
-            level, rng: As for `evaluate`.
-        sample_weight, weight_kind: `evaluate`'s way to say `weight` or `count`.
+    Parameters
+    ----------
+    source : path, list of paths, data frame or dict of columns
+        A path names a file, a folder of parts, or "-" for standard input. A frame may be of
+        pandas, Polars, Arrow, Dask or Spark.
+    truth : str, optional
+        The column of true labels. "y_{}" names a column of 0 and 1 for each label.
+    score, pred : str or list of str, optional
+        A column for each model. "p_{}" names a column for each class.
+    weight, count : str, optional
+        A column of sampling weights, or of how many rows each row stands for.
+    by : str or list of str, optional
+        The columns to slice by. "date:month", "date:year" or "date:day" groups dates.
+    cluster : str, optional
+        The column of patients or users.
+    id : str, optional
+        The column that names the rows.
+    where : str or list of str, optional
+        Evaluate only the rows that pass tests such as "month=2026-01" or "age>=65".
+    truth_file : as `source`, optional
+        Another source that holds the truth, joined by id.
+    drop_missing : bool, default False
+        Leave out, and count, the rows that lack a usable value.
+    encoding, sheet : str, optional
+        The text encoding and the workbook's sheet, where they cannot be told.
+    memory : int or str, optional
+        How much to use, as bytes or like "512MB". Rows that need more are spilled to disk. By
+        default, half of what is available.
+    scheduler : str or distributed.Client, optional
+        The address of a Dask scheduler, or a Client, whose workers are to do the work.
+    labels, pos_label, threshold, strict, lower_is_positive, softmax
+        As for `evaluate`.
+    prevalence, require, level, rng
+        As for `evaluate`.
+    sample_weight, weight_kind : str, optional
+        `evaluate`'s way to say `weight` or `count`: a column's name, and its kind.
 
+    Returns
+    -------
+    Report
+        As from `evaluate`. Its `source` says which files and columns were read.
+
+    Examples
+    --------
     >>> evaluate_table({"label": [0, 0, 1, 1], "score": [0.1, 0.4, 0.35, 0.8]})["roc_auc"].value
     0.75
     """

@@ -22,11 +22,12 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure, named
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Statistics
+from rocsolid.results.arguments import Seed
 from rocsolid.results.errors import InputError, check_share, joined
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.report import Rule
-from rocsolid.results.types import Average
+from rocsolid.results.types import Average, LabelLike
 from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
 from rocsolid.summaries.confusion import Confusion, MatrixState
 from rocsolid.summaries.counted import for_matrix
@@ -46,23 +47,44 @@ def interval(
     method: str | None = None,
     level: float = 0.95,
     n_resamples: int = RESAMPLES,
-    rng: Any = 0,
-    label: Any = None,
+    rng: Seed = 0,
+    label: LabelLike | None = None,
     average: Average | None = None,
     **options: float,
 ) -> Estimate:
     """A metric with its confidence interval, honouring the summary's weights and clusters.
 
-    Args:
-        summary: A Sweep, ClassSweeps or confusion matrix.
-        metric: A metric's name, with any qualifiers: "f1_macro", "fbeta(beta=2)".
-        method: "delong-logit" or "delong" for the AUC, "influence-logit" for average precision,
-            "wilson" or "clopper-pearson" for a rate, "delta" for any count metric, or "bootstrap"
-            for anything. The default is the first that applies.
-        level: The confidence level.
-        n_resamples, rng: The size of the bootstrap, and its seed or generator.
-        label, average, options: The same as qualifiers in `metric`.
+    Parameters
+    ----------
+    summary : Sweep, ClassSweeps, Confusion or MultilabelConfusion
+        The rows to judge.
+    metric : str
+        A metric's name, with any qualifiers: "f1_macro", "fbeta(beta=2)".
+    method : str, optional
+        "delong-logit" or "delong" for the AUC, "influence-logit" for average precision, "wilson"
+        or "clopper-pearson" for a rate, "delta" for any count metric, or "bootstrap" for
+        anything. The default is the first that applies.
+    level : float, default 0.95
+        The confidence level.
+    n_resamples : int, default 2000
+        The size of the bootstrap.
+    rng : int, numpy.random.Generator or None, default 0
+        The bootstrap's seed or generator. None gives other resamples on each call.
+    label : label, optional
+        The class to set against the rest.
+    average : {"macro", "micro", "weighted"}, optional
+        How to average over the classes.
+    **options : float
+        The metric's own, such as `beta=2`. Like `label` and `average`, they may be written as
+        qualifiers in `metric` instead.
 
+    Returns
+    -------
+    Estimate
+        The value, the ends of the interval, and the method that gave them.
+
+    Examples
+    --------
     >>> from rocsolid import Confusion
     >>> interval(Confusion([[60, 12], [15, 26]]), "recall")
     0.634 (95% CI 0.481 to 0.764, wilson)

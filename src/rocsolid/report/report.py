@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.lookup import look_up, request
@@ -11,9 +11,14 @@ from rocsolid.render.long_table import long_table
 from rocsolid.render.plain_data import report_dict
 from rocsolid.render.text import sections_text
 from rocsolid.report import sections
+from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.files import replacing
 from rocsolid.results.report import ReportData
+from rocsolid.results.types import LabelLike
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,22 +27,92 @@ class Report(ReportData):
 
     A report made from rows in memory keeps a copy of them, so that it can answer for any metric.
     `to_dict` gives the small form to store.
+
+    Attributes
+    ----------
+    task : {"binary", "multiclass", "multilabel"}
+        The kind of problem.
+    verdict, headline : str
+        The report in a sentence, and the metric that it rests on.
+    models : mapping of str to ModelResult
+        Each model on all the rows.
+    comparisons, crossings, slices, slice_summaries, findings, gates : tuple
+        Of Comparison, Crossing, SliceResult, SliceSummary, Finding and Gate.
+    rows, level, labels, positive, prevalence, restated_prevalence, weights, clusters, source
+        The rows and settings behind the numbers, which the base class describes.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> report = rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9], by={"site": list("aabb")})
+    >>> report.task, report["roc_auc"].value, report["recall(site=b)"].value
+    ('binary', 0.75, 1.0)
     """
 
     _state: Evaluation
+
+    @overload
+    def get(  # type: ignore[overload-overlap]
+        self,
+        metric: str,
+        *,
+        model: str | None = None,
+        label: LabelLike | None = None,
+        slice: Mapping[str, Any] | None = None,
+        each: str,
+        **options: LabelLike | None,
+    ) -> dict[Any, Estimate]: ...
+
+    @overload
+    def get(
+        self,
+        metric: str,
+        *,
+        model: str | None = None,
+        label: LabelLike | None = None,
+        slice: Mapping[str, Any] | None = None,
+        **options: LabelLike | None,
+    ) -> Estimate: ...
 
     def get(
         self,
         metric: str,
         *,
         model: str | None = None,
-        label: Any = None,
+        label: LabelLike | None = None,
         slice: Mapping[str, Any] | None = None,
-        **options: Any,
-    ) -> Any:
-        """The Estimate of any metric, as in `get("recall", label="cat", slice={"month": 3})`.
+        **options: LabelLike | None,
+    ) -> Estimate | dict[Any, Estimate]:
+        """Any metric, with its interval. The keywords are the qualifiers of an expression.
 
-        The keywords are the qualifiers of an expression, `minus=` and `each=` among them.
+        Parameters
+        ----------
+        metric : str
+            A metric's name or an expression, such as "f1_macro" or "fbeta(beta=2)".
+        model : str, optional
+            The model, if there are several.
+        label : label, optional
+            The class to set against the rest.
+        slice : dict, optional
+            A slicing column and its value, such as `{"month": 3}`.
+        **options
+            `average=`; the metric's own, such as `beta=2`; `minus=`, a model to subtract; or
+            `each=`, "class" or a slicing column.
+
+        Returns
+        -------
+        Estimate
+            With `each=`, a dict of them by class or slice. For an expression that ends in `.low`
+            or `.high`, that end as a float.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> report = rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9], by={"site": list("aabb")})
+        >>> report.get("recall", slice={"site": "b"}).value
+        1.0
+        >>> {site: found.value for site, found in report.get("recall", each="site").items()}
+        {'a': 0.0, 'b': 1.0}
         """
         parsed = parse_expression(metric)
         given = {
@@ -45,11 +120,15 @@ class Report(ReportData):
         }
         qualifiers = {**parsed.qualifiers, **given, **options}
         asked = request(self._state.schema, parsed.metric, qualifiers, slice)
-        return look_up(self._state, asked, parsed.end)
+        return look_up(self._state, asked, parsed.end)  # type: ignore[no-any-return]
 
-    def __getitem__(self, expression: str) -> Any:
-        """The Estimate that an expression names. With `.low` or `.high` it is that end, a float,
-        and with `each=` a dict by slice or class."""
+    def __getitem__(self, expression: str) -> Estimate:
+        """The Estimate that an expression names, as in `report["recall(label=cat)"]`.
+
+        With `.low` or `.high` it is that end, a float, and with `each=` a dict by slice or class.
+        A type checker cannot see into the text, so in checked code write `report["recall"].low`
+        and `report.get("recall", each="class")`.
+        """
         return self.get(expression)
 
     __iter__ = None  # Otherwise Python would try report[0], report[1] and so on.
@@ -58,12 +137,35 @@ class Report(ReportData):
         """The report as plain data, ready for `json.dump`."""
         return report_dict(self)
 
-    def to_pandas(self) -> Any:
+    def to_pandas(self) -> "pd.DataFrame":
         """Every estimate as a row of one long DataFrame."""
         return long_table(self).to_pandas()
 
+    @overload
+    def to_html(self, path: None = None) -> str: ...
+
+    @overload
+    def to_html(self, path: str | os.PathLike[str]) -> None: ...
+
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str | None:
-        """Write the report as one page that works offline. With no path, return the page."""
+        """The report as one page that works offline.
+
+        Parameters
+        ----------
+        path : str or path-like, optional
+            The file to write, whole or not at all.
+
+        Returns
+        -------
+        str or None
+            The page, if there is no path.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> "<html" in rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9]).to_html()
+        True
+        """
         page = sections.page(self)
         if path is None:
             return page
@@ -76,7 +178,7 @@ class Report(ReportData):
 
         return framed(sections.page(self))
 
-    def __arrow_c_stream__(self, requested_schema: object = None) -> Any:
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return long_table(self).__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:

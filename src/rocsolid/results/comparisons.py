@@ -56,6 +56,14 @@ class Lead:
         The ends of the range.
     area : float
         The area between the two curves there.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> scores = {"new": [0.9, 0.1, 0.4, 0.6], "old": [0.6, 0.4, 0.1, 0.9]}
+    >>> (crossing,) = rs.evaluate([1, 1, 0, 0], scores).crossings
+    >>> crossing.leads[0]
+    Lead(model='new', fpr_low=0.0, fpr_high=0.5, area=0.25)
     """
 
     model: str
@@ -76,6 +84,14 @@ class Crossing:
         How many times the lead changes.
     leads : tuple of Lead
         The largest by area, in order of false positive rate. Empty if the curves are the same.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> scores = {"new": [0.9, 0.1, 0.4, 0.6], "old": [0.6, 0.4, 0.1, 0.9]}
+    >>> (crossing,) = rs.evaluate([1, 1, 0, 0], scores).crossings
+    >>> crossing.count, [lead.model for lead in crossing.leads]
+    (1, ['new', 'old'])
     """
 
     a: str

@@ -9,7 +9,15 @@ _SPELLING: ContextVar[Mapping[str, str] | None] = ContextVar("spelling", default
 
 
 class InputError(ValueError):
-    """The input cannot be evaluated as given. The message names the cause, place and fix."""
+    """The input cannot be evaluated as given. The message names the cause, place and fix.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rs.sweep([0, 1], [0.2, float("nan")])
+    Traceback (most recent call last):
+    rocsolid.results.errors.RowsError: y_score has 1 NaN value...
+    """
 
 
 class UnattainableError(InputError):

@@ -62,6 +62,12 @@ class Confused:
         The weight of such rows.
     share : float
         Their share of the true class.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rs.evaluate(list("aabc"), y_pred=list("abbc")).models["model"].most_confused
+    (Confused(true='a', predicted='b', count=1..., share=0.5),)
     """
 
     true: Label
@@ -86,6 +92,12 @@ class Mistake:
         The row's one score, or its score for the predicted class or the mistaken label.
     margin : float
         How far the score is beyond the threshold, or beyond the true class's score.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rs.evaluate([0, 1, 1], [0.1, 0.25, 0.9]).models["model"].mistakes
+    (Mistake(position=1, id=None, true=1, predicted=0, score=0.25, margin=0.25),)
     """
 
     position: int
@@ -108,6 +120,12 @@ class ClassResult:
         The weight of the rows that truly are of it, and of those predicted to be.
     metrics : mapping of str to Estimate
         Its precision, recall and so on, by name.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rs.evaluate(list("aabc"), y_pred=list("abbc")).models["model"].classes[0].metrics["recall"]
+    0.500 (95% CI ...)
     """
 
     label: Label
@@ -252,6 +270,12 @@ class SliceSummary:
         The mean and the sample standard deviation, each slice counting once.
     slices : int
         The number of slices where the metric is finite. The others are left out.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.9, 0.4], by=list("aabb")).slice_summaries[0]
+    SliceSummary(by='slice', model='model', metric='roc_auc', mean=0.5, sd=0.707..., slices=2)
     """
 
     by: str
@@ -318,6 +342,12 @@ class Source:
         What was inferred or done in reading.
     dropped : int
         The number of rows left out for lacking a value.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rs.evaluate_table({"label": [0, 1], "score": [0.2, 0.7]}).source.columns["truth"]
+    ('label',)
     """
 
     files: tuple[str, ...] = ()

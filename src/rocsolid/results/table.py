@@ -60,6 +60,7 @@ class Table:
         return pa.table(columns).__arrow_c_stream__(requested_schema)
 
     def __getitem__(self, name: str) -> Array:
+        """One column, of shape (n_rows,)."""
         if name not in self._columns:
             raise KeyError(f"No column {name!r}. The columns are {listed(self.columns, 30)}.")
         return self._columns[name]

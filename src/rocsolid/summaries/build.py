@@ -14,7 +14,7 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.tasks import settle_predicted
 from rocsolid.inputs.truth import class_truth, positive_column
 from rocsolid.results.errors import InputError
-from rocsolid.results.types import WeightKind
+from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
 from rocsolid.summaries.confusion import Confusion, MatrixState
 from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
@@ -32,29 +32,45 @@ _PLAIN_LABELS = {
 
 
 def confusion(
-    y_true: Any,
-    y_pred: Any,
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
     *,
-    labels: Any = None,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
     weight_kind: WeightKind = "sampling",
-    cluster: Any = None,
-) -> Any:
+    cluster: ArrayLike | None = None,
+) -> Confusion:
     """Count each pair of true and predicted class.
 
-    Args:
-        y_true, y_pred: A label per row. For multilabel rows: matrices of 0 and 1 with a column
-            per label, or a set of labels per row.
-        labels: The classes in the order wanted. By default, those that occur, sorted.
-        pos_label: The positive class, where it is not plain.
-        sample_weight: A weight of zero or more per row.
-        weight_kind: "frequency" if a row stands for that many rows. It affects only intervals.
-        cluster: The patient or user of each row, if rows are not independent; for intervals.
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
+        A label per row. For multilabel rows, a matrix of 0 and 1 or a set of labels per row.
+    labels : array-like of shape (n_classes,), optional
+        The classes in the order wanted. By default, those that occur, sorted.
+    pos_label : label, optional
+        The positive class, where it is not plain.
+    sample_weight : array-like of shape (n_rows,), optional
+        A weight of zero or more per row.
+    weight_kind : {"sampling", "frequency"}, default "sampling"
+        "frequency" if a row stands for that many rows. It affects only intervals.
+    cluster : array-like of shape (n_rows,), optional
+        The patient or user of each row, if rows are not independent. It affects only intervals.
 
-    Returns:
-        A `Confusion`; for multilabel rows, a `MultilabelConfusion`.
+    Returns
+    -------
+    Confusion
+        For multilabel rows, a `MultilabelConfusion`.
 
+    Notes
+    -----
+    The type of an array does not tell whether its rows are multilabel, so the result is annotated
+    as a Confusion. The two classes share their count metrics; to reach `hamming_loss` or
+    `subset_accuracy` in checked code, `typing.cast` the result to MultilabelConfusion.
+
+    Examples
+    --------
     >>> cm = confusion(["cat", "dog", "dog", "cat"], ["cat", "dog", "cat", "cat"])
     >>> cm
     true \\ predicted  cat  dog
@@ -68,29 +84,42 @@ def confusion(
         check_rows(y_true, {}, given, sample_weight, weight_kind, cluster), labels, pos_label
     )
     if rows.schema.multilabel:
-        return wrap(MultilabelConfusion, LabelSetState.of(rows.owned()))
+        return wrap(MultilabelConfusion, LabelSetState.of(rows.owned()))  # type: ignore[return-value]
     return wrap(Confusion, MatrixState.of(rows))
 
 
 def sweep(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    pos_label: Any = None,
-    sample_weight: Any = None,
+    pos_label: LabelLike | None = None,
+    sample_weight: ArrayLike | None = None,
     weight_kind: WeightKind = "sampling",
     lower_is_positive: bool = False,
-    cluster: Any = None,
+    cluster: ArrayLike | None = None,
 ) -> Sweep:
     """Sort rows by score, once, for every curve, area and threshold.
 
-    Args:
-        y_true: A label per row.
-        y_score: A score per row, ranked as given. Of a column per class, the positive's is used.
-        pos_label: The positive class, where it is not plain. All others are negative.
-        sample_weight, weight_kind, cluster: As for `confusion`.
-        lower_is_positive: Whether low scores stand for the positive class.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,)
+        A label per row.
+    y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A score per row, ranked as given. Of a column per class, the positive's is used.
+    pos_label : label, optional
+        The positive class, where it is not plain. All others are negative.
+    sample_weight, weight_kind, cluster
+        As for `confusion`.
+    lower_is_positive : bool, default False
+        Whether low scores stand for the positive class.
 
+    Returns
+    -------
+    Sweep
+        The positive and negative weight at each distinct score.
+
+    Examples
+    --------
     >>> sw = sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
     >>> sw.roc_auc(), sw.at(0.5).recall()
     (0.75, 0.5)
@@ -132,24 +161,36 @@ def plain_sweep(y_true: Any, y_score: Any, lower_is_positive: bool = False) -> S
 
 
 def class_sweeps(
-    y_true: Any,
-    y_score: Any,
+    y_true: ArrayLike,
+    y_score: ArrayLike,
     *,
-    labels: Any = None,
-    sample_weight: Any = None,
+    labels: LabelsLike | None = None,
+    sample_weight: ArrayLike | None = None,
     weight_kind: WeightKind = "sampling",
     lower_is_positive: bool = False,
-    cluster: Any = None,
+    cluster: ArrayLike | None = None,
 ) -> ClassSweeps:
     """Set each class's score against the rest.
 
-    Args:
-        y_true: A label per row; or multilabel rows, as for `confusion`.
-        y_score: A matrix with a column per class. Rows need not sum to 1.
-        labels: The class of each column. By default a data frame's column names if they name
-            the classes, else the sorted classes, else the column numbers.
-        sample_weight, weight_kind, cluster, lower_is_positive: As for `sweep`.
+    Parameters
+    ----------
+    y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
+        A label per row; or multilabel rows, as for `confusion`.
+    y_score : array-like of shape (n_rows, n_classes)
+        A column per class. Rows need not sum to 1.
+    labels : array-like of shape (n_classes,), optional
+        The class of each column. By default a data frame's column names if they name the classes,
+        else the sorted classes, else the column numbers.
+    sample_weight, weight_kind, lower_is_positive, cluster
+        As for `sweep`.
 
+    Returns
+    -------
+    ClassSweeps
+        A Sweep for each class, and their averages.
+
+    Examples
+    --------
     >>> cs = class_sweeps(["a", "b", "c"], [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.1, 0.8]])
     >>> cs["b"].roc_auc(), cs.top_k_accuracy(2)
     (0.75, 1.0)

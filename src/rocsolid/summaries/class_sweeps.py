@@ -19,7 +19,7 @@ from rocsolid.measures.registry import measure
 from rocsolid.measures.rows import ModelRows
 from rocsolid.results.errors import InputError, check_choice, check_count, option
 from rocsolid.results.table import Table, object_column
-from rocsolid.results.types import AVERAGES, Array, Average, Label
+from rocsolid.results.types import AVERAGES, Array, Average, Label, LabelLike
 from rocsolid.summaries.merging import check_same_labels, joined_scores
 from rocsolid.summaries.summary import Summary, state_of, wrap
 from rocsolid.summaries.sweep import Sweep
@@ -90,6 +90,14 @@ class ClassSweeps(Summary[ClassState]):
     `cs["cat"]` is that class's Sweep. Averages are over the classes where the metric is defined:
     "macro" counts each alike, "weighted" by its support, and "micro" pools every (row, class)
     score into one Sweep.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> scores = [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.1, 0.8]]
+    >>> cs = rs.class_sweeps(["a", "b", "c"], scores)
+    >>> {label: cs[label].roc_auc() for label in cs}
+    {'a': 1.0, 'b': 0.75, 'c': 1.0}
     """
 
     @property
@@ -103,7 +111,8 @@ class ClassSweeps(Summary[ClassState]):
     def __iter__(self) -> Iterator[Label]:
         return iter(self.labels)
 
-    def __getitem__(self, label: Label) -> Sweep:
+    def __getitem__(self, label: LabelLike) -> Sweep:
+        """The Sweep of one class's score against the rest."""
         return wrap(Sweep, sort_scores(self._state.rows, place_of(label, self.labels)))
 
     def micro(self) -> Sweep:
@@ -119,12 +128,35 @@ class ClassSweeps(Summary[ClassState]):
         areas, totals = self._state.by_class
         return float(class_mean(areas[None, :, area], totals[None, :, 0], average)[0])
 
-    def roc_auc(self, *, average: Average = "macro", label: Any = None) -> float:
-        """The one-vs-rest ROC AUC, averaged, or that of one `label`."""
+    def roc_auc(self, *, average: Average = "macro", label: LabelLike | None = None) -> float:
+        """The one-vs-rest ROC AUC, averaged or of one class.
+
+        Parameters
+        ----------
+        average : {"macro", "micro", "weighted"}, default "macro"
+            Count each class alike, pool all the scores, or count each class by its support.
+        label : label, optional
+            The one class wanted, in place of an average.
+
+        Returns
+        -------
+        float
+            A class with no positives or no negatives is NaN, and is left out of the mean.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> scores = [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.1, 0.8]]
+        >>> cs = rs.class_sweeps(["a", "b", "c"], scores)
+        >>> round(cs.roc_auc(), 3), cs.roc_auc(label="b")
+        (0.917, 0.75)
+        """
         return self._area(AUC, average, label)
 
-    def average_precision(self, *, average: Average = "macro", label: Any = None) -> float:
-        """The one-vs-rest average precision, averaged, or that of one `label`."""
+    def average_precision(
+        self, *, average: Average = "macro", label: LabelLike | None = None
+    ) -> float:
+        """The one-vs-rest average precision. `average` and `label` are as for `roc_auc`."""
         return self._area(AP, average, label)
 
     def per_class(self) -> Table:
@@ -144,8 +176,26 @@ class ClassSweeps(Summary[ClassState]):
         return wanted.metric.of_rows(self._state.applied(wanted), self._state.rows)
 
     def roc_auc_ovo(self, *, average: Average = "macro") -> float:
-        """Hand and Till's AUC: the mean, over pairs of classes, of how well each of the two
-        classes' scores separates the pair. "weighted" counts a pair by its share of the rows."""
+        """Hand and Till's one-vs-one AUC.
+
+        Parameters
+        ----------
+        average : {"macro", "weighted"}, default "macro"
+            Count each pair of classes alike, or by its share of the rows.
+
+        Returns
+        -------
+        float
+            The mean, over pairs, of how well each of the two classes' scores separates the pair.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> scores = [[0.6, 0.3, 0.1], [0.2, 0.3, 0.5], [0.1, 0.1, 0.8]]
+        >>> cs = rs.class_sweeps(["a", "b", "c"], scores)
+        >>> round(cs.roc_auc_ovo(), 3)
+        0.917
+        """
         check_choice("average", average, ("macro", "weighted"))
         return self._value(measure("roc_auc_ovo", average))
 
@@ -157,6 +207,7 @@ class ClassSweeps(Summary[ClassState]):
         return self._value(measure("top_k_accuracy", k=check_count("k", k)))
 
     def __add__(self, other: "ClassSweeps") -> "ClassSweeps":
+        """The sweeps of the rows of both, which must have the same classes."""
         if not isinstance(other, ClassSweeps):
             return NotImplemented
         check_same_labels(self.labels, other.labels)

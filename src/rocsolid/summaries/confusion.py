@@ -23,7 +23,7 @@ from rocsolid.measures.rows import ModelRows
 from rocsolid.results.errors import InputError, check_count, check_share, option
 from rocsolid.results.grid import matrix_lines
 from rocsolid.results.table import Table, object_column, read_only
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, ArrayLike, LabelLike, LabelsLike
 from rocsolid.summaries.counted import Counted
 from rocsolid.summaries.merging import (
     check_as_observed,
@@ -96,12 +96,31 @@ class Confusion(Counted[MatrixState]):
     Make one from rows with `rocsolid.confusion`, or from a square matrix of counts here.
     Two of them add up to the matrix of all their rows.
 
+    Every metric takes `label=` and `average=`, which `metric` describes.
+
+    Parameters
+    ----------
+    matrix : array-like of shape (n_classes, n_classes)
+        Counts or weights of zero or more.
+    labels : array-like of shape (n_classes,), optional
+        The class of each row and column. By default 0, 1 and so on.
+    pos_label : label, optional
+        The positive class, where it is not plain.
+
+    Examples
+    --------
     >>> cm = Confusion([[60, 12], [15, 26]], labels=["Good", "Poor"], pos_label="Poor")
     >>> round(cm.recall(), 3), round(cm.precision(label="Good"), 3)
     (0.634, 0.8)
     """
 
-    def __init__(self, matrix: Any, labels: Any = None, *, pos_label: Any = None) -> None:
+    def __init__(
+        self,
+        matrix: ArrayLike,
+        labels: LabelsLike | None = None,
+        *,
+        pos_label: LabelLike | None = None,
+    ) -> None:
         counts = _check_matrix(matrix)
         classes = tuple(range(len(counts))) if labels is None else check_labels(labels)
         if len(classes) != len(counts):
@@ -126,6 +145,21 @@ class Confusion(Counted[MatrixState]):
         """The matrix to expect where positives are this share of the rows.
 
         Recall and specificity stay as they are; precision, NPV, accuracy and the like change.
+
+        Parameters
+        ----------
+        prevalence : float
+            The positive class's share, between 0 and 1.
+
+        Returns
+        -------
+        Confusion
+            A new matrix, with its two rows rescaled.
+
+        Examples
+        --------
+        >>> round(Confusion([[90, 10], [10, 90]]).at_prevalence(0.01).precision(), 3)
+        0.083
         """
         state = self._state
         if len(self.labels) != 2 or self.positive is None:
@@ -137,7 +171,7 @@ class Confusion(Counted[MatrixState]):
         return wrap(Confusion, replace(state, schema=replace(state.schema, prevalence=share)))
 
     def most_confused(self, n: int = 10) -> Table:
-        """The `n` heaviest mistakes, each with its share of the true class."""
+        """The `n` heaviest mistakes: `true`, `predicted`, `count`, `share` of the true class."""
         state, labels = self._state, object_column(self.labels)
         (true, predicted, observed, _), weight = state.cells, state.weights()
         wrong = np.flatnonzero(true != predicted)
@@ -152,6 +186,7 @@ class Confusion(Counted[MatrixState]):
         )
 
     def __add__(self, other: "Confusion") -> "Confusion":
+        """The matrix of the rows of both, over the classes of either."""
         if not isinstance(other, Confusion):
             return NotImplemented
         mine, theirs = states = self._state, state_of(other)

@@ -15,7 +15,7 @@ from rocsolid.measures.registry import measure
 from rocsolid.results.errors import InputError, check_choice
 from rocsolid.results.expressions import Expression, parse_expression
 from rocsolid.results.table import Table, object_column, read_only
-from rocsolid.results.types import Array, Average, Label
+from rocsolid.results.types import Array, Average, Label, LabelLike
 from rocsolid.summaries.summary import Summary
 
 _AXES = {"row": (-1,), "column": (-2,), "total": (-2, -1)}
@@ -62,11 +62,28 @@ class Counted(Summary[State], ABC):
     def matrix(self) -> Array:
         """The weights, with the truth along the rows and the prediction along the columns."""
 
-    def normalized(self, by: Literal["row", "column", "total"] = "row") -> Array:
+    def normalized(
+        self, by: Literal["row", "column", "total", "true", "pred", "all"] = "row"
+    ) -> Array:
         """The matrix as shares of each row (truth), each column (prediction) or the total.
 
-        By row the diagonal is recall, and by column it is precision. An empty row or column
-        is NaN. scikit-learn's words "true", "pred" and "all" work too.
+        Parameters
+        ----------
+        by : {"row", "column", "total"}, default "row"
+            By row the diagonal is recall, and by column it is precision. scikit-learn's words
+            "true", "pred" and "all" work too.
+
+        Returns
+        -------
+        ndarray of the shape of `matrix`
+            An empty row or column is NaN.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> cm = rs.Confusion([[6, 2], [1, 1]], labels=["cat", "dog"])
+        >>> cm.normalized().tolist()
+        [[0.75, 0.25], [0.5, 0.5]]
         """
         check_choice("by", by, list(_AXES))
         matrix = self.matrix
@@ -77,78 +94,134 @@ class Counted(Summary[State], ABC):
         return float(statistic_of(applied, self._state.schema).of(self._state.observed.floats()))
 
     def metric(
-        self, name: str, *, label: Any = None, average: Average | None = None, **options: float
+        self,
+        name: str,
+        *,
+        label: LabelLike | None = None,
+        average: Average | None = None,
+        **options: float,
     ) -> float:
-        """Any registered count metric by name, such as `metric("fbeta", beta=2)`."""
+        """Any registered count metric, by name.
+
+        Parameters
+        ----------
+        name : str
+            Such as "recall" or "fbeta".
+        label : label, optional
+            The class to set against the rest.
+        average : {"macro", "micro", "weighted"}, optional
+            Count each class alike, pool their counts, or count each by its support. With neither
+            this nor `label`, the metric is that of the positive class, or of all classes where it
+            has such a form, as accuracy and MCC have.
+        **options : float
+            The metric's own, such as `beta=2`.
+
+        Returns
+        -------
+        float
+            NaN where the metric is undefined.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> cm = rs.Confusion([[6, 2], [1, 1]], labels=["cat", "dog"])
+        >>> cm.metric("recall", label="dog"), cm.metric("recall", average="macro")
+        (0.5, 0.625)
+        """
         return self._value(for_matrix(measure(name, average, label, **options), self._state.schema))
 
     def per_class(self, *metrics: str) -> Table:
-        """A row for each class: its support, its four counts, and these metrics or a usual few."""
+        """Each class against the rest.
+
+        Parameters
+        ----------
+        *metrics : str
+            Count metrics, such as "npv" or "fbeta(beta=2)". By default precision, recall,
+            specificity and F1.
+
+        Returns
+        -------
+        Table
+            A row for each class: `label`, `support`, `tp`, `fp`, `fn`, `tn` and the metrics.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> cm = rs.Confusion([[6, 2], [1, 1]], labels=["cat", "dog"])
+        >>> cm.per_class("recall").recall.tolist()
+        [0.75, 0.5]
+        """
         counts = restated(self._state.observed, self._state.schema)
         columns = {"label": object_column(self.labels), "support": counts.positives}
         return Table(columns | count_columns(counts, metrics or _PER_CLASS))
 
-    def accuracy(self, *, label: Any = None, average: Average | None = None) -> float:
+    def accuracy(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The share of rows predicted rightly."""
         return self.metric("accuracy", label=label, average=average)
 
-    def balanced_accuracy(self, *, label: Any = None, average: Average | None = None) -> float:
+    def balanced_accuracy(
+        self, *, label: LabelLike | None = None, average: Average | None = None
+    ) -> float:
         """The mean recall of the classes that some row truly has."""
         return self.metric("balanced_accuracy", label=label, average=average)
 
-    def precision(self, *, label: Any = None, average: Average | None = None) -> float:
+    def precision(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Of the rows predicted positive, the share that are: TP / (TP + FP)."""
         return self.metric("precision", label=label, average=average)
 
-    def recall(self, *, label: Any = None, average: Average | None = None) -> float:
+    def recall(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Of the positive rows, the share found: TP / (TP + FN). Also called sensitivity."""
         return self.metric("recall", label=label, average=average)
 
-    def specificity(self, *, label: Any = None, average: Average | None = None) -> float:
+    def specificity(
+        self, *, label: LabelLike | None = None, average: Average | None = None
+    ) -> float:
         """Of the negative rows, the share predicted negative: TN / (TN + FP)."""
         return self.metric("specificity", label=label, average=average)
 
-    def npv(self, *, label: Any = None, average: Average | None = None) -> float:
+    def npv(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Of the rows predicted negative, the share that are: TN / (TN + FN)."""
         return self.metric("npv", label=label, average=average)
 
-    def fpr(self, *, label: Any = None, average: Average | None = None) -> float:
+    def fpr(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Of the negative rows, the share predicted positive: FP / (FP + TN)."""
         return self.metric("fpr", label=label, average=average)
 
-    def fnr(self, *, label: Any = None, average: Average | None = None) -> float:
+    def fnr(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Of the positive rows, the share missed: FN / (TP + FN)."""
         return self.metric("fnr", label=label, average=average)
 
-    def f1(self, *, label: Any = None, average: Average | None = None) -> float:
+    def f1(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The harmonic mean of precision and recall."""
         return self.metric("f1", label=label, average=average)
 
-    def fbeta(self, beta: float, *, label: Any = None, average: Average | None = None) -> float:
+    def fbeta(
+        self, beta: float, *, label: LabelLike | None = None, average: Average | None = None
+    ) -> float:
         """As F1, with recall counting `beta` times as much as precision."""
         return self.metric("fbeta", label=label, average=average, beta=beta)
 
-    def jaccard(self, *, label: Any = None, average: Average | None = None) -> float:
+    def jaccard(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The overlap of the true and the predicted positives: TP / (TP + FP + FN)."""
         return self.metric("jaccard", label=label, average=average)
 
-    def youden(self, *, label: Any = None, average: Average | None = None) -> float:
+    def youden(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Recall plus specificity minus 1."""
         return self.metric("youden", label=label, average=average)
 
-    def lr_plus(self, *, label: Any = None, average: Average | None = None) -> float:
+    def lr_plus(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The factor by which a positive prediction multiplies the odds: recall / FPR."""
         return self.metric("lr_plus", label=label, average=average)
 
-    def lr_minus(self, *, label: Any = None, average: Average | None = None) -> float:
+    def lr_minus(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The factor by which a negative prediction multiplies the odds: FNR / specificity."""
         return self.metric("lr_minus", label=label, average=average)
 
-    def mcc(self, *, label: Any = None, average: Average | None = None) -> float:
+    def mcc(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The Matthews correlation of truth and prediction."""
         return self.metric("mcc", label=label, average=average)
 
-    def kappa(self, *, label: Any = None, average: Average | None = None) -> float:
+    def kappa(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """Cohen's agreement beyond chance."""
         return self.metric("kappa", label=label, average=average)
 

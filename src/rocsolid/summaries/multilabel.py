@@ -41,7 +41,15 @@ class LabelSetState(NamedTuple):
 class MultilabelConfusion(Counted[LabelSetState]):
     """A two-by-two matrix for each label. `rocsolid.confusion` gives one for multilabel rows.
 
-    Accuracy with no label or average is subset accuracy.
+    Accuracy with no label or average is subset accuracy. Two of them add up to the
+    matrices of all their rows.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> cm = rs.confusion([{"a"}, {"a", "b"}], [{"a"}, {"b"}])
+    >>> cm.matrix.shape, cm.hamming_loss(), cm.recall(label="a")
+    ((2, 2, 2), 0.25, 0.5)
     """
 
     @property
@@ -63,6 +71,7 @@ class MultilabelConfusion(Counted[LabelSetState]):
         return applied.metric.of_rows(applied, ModelRows(self._state.rows(), MODEL))
 
     def __add__(self, other: "MultilabelConfusion") -> "MultilabelConfusion":
+        """The matrices of the rows of both, which must have the same labels."""
         if not isinstance(other, MultilabelConfusion):
             return NotImplemented
         check_same_labels(self.labels, other.labels)

@@ -3,7 +3,7 @@
 import math
 import numbers
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from rocsolid.measures.score_formulas import partial_area, standardized
 from rocsolid.results.errors import InputError, check_choice, option, quoted
 from rocsolid.results.table import Table
 from rocsolid.results.text import amount, decimal
-from rocsolid.results.types import Label
+from rocsolid.results.types import ArrayLike, Label
 from rocsolid.summaries.confusion import Confusion, check_prevalence
 from rocsolid.summaries.crossings import leads, sloping_pieces
 from rocsolid.summaries.merging import (
@@ -39,6 +39,13 @@ class Sweep(Summary[SweepState]):
 
     The rows are sorted once, and every curve, area and threshold comes from that order.
     Two Sweeps add up to the Sweep of all their rows.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+    >>> sw.roc_auc(), sw.roc_curve().tpr.tolist()
+    (0.75, [0.0, 0.5, 0.5, 1.0, 1.0])
     """
 
     @property
@@ -62,14 +69,34 @@ class Sweep(Summary[SweepState]):
         pos, neg = self._state.total
         return self._state.prevalence or float(pos / (pos + neg))
 
-    def roc_auc(self, *, fpr: Any = None, tpr: Any = None, standardize: bool = False) -> float:
+    def roc_auc(
+        self,
+        *,
+        fpr: float | ArrayLike | None = None,
+        tpr: float | ArrayLike | None = None,
+        standardize: bool = False,
+    ) -> float:
         """The chance that a random positive outranks a random negative, ties counting half.
 
-        NaN if either class is absent.
+        Parameters
+        ----------
+        fpr, tpr : (float, float) or float, optional
+            A range of one rate, such as `(0, 0.1)`, for the partial area over it. One number
+            reaches to the better end: FPR from 0, or TPR to 1.
+        standardize : bool, default False
+            Rescale a partial area as McClish did: 0.5 for chance and 1 for perfect.
 
-        Args:
-            fpr, tpr: A range such as `(0, 0.1)`, for the partial area over that range of one rate.
-            standardize: Rescale a partial area as McClish did: 0.5 for chance and 1 for perfect.
+        Returns
+        -------
+        float
+            NaN if either class is absent.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> sw.roc_auc(), sw.roc_auc(fpr=(0, 0.5))
+        (0.75, 0.25)
         """
         if fpr is None and tpr is None:
             return self._state.areas()[0]
@@ -82,15 +109,33 @@ class Sweep(Summary[SweepState]):
         area = partial_area(Vertices.of(self._state.cells), *span)
         return standardized(area, *span) if standardize else area
 
-    def average_precision(self, *, method: str = "step", missed: float = 0) -> float:
-        """The mean, over the positives, of the precision at their scores. NaN with no positives.
+    def average_precision(
+        self,
+        *,
+        method: Literal["step", "integral", "voc", "voc11", "coco"] = "step",
+        missed: float = 0,
+    ) -> float:
+        """The mean, over the positives, of the precision at their scores.
 
-        A score that knows nothing earns about `prevalence`.
+        Parameters
+        ----------
+        method : {"step", "integral", "voc", "voc11", "coco"}, default "step"
+            "integral" interpolates between points as PRROC does. The last three are object
+            detection's, for detections matched to the truth.
+        missed : float, default 0
+            The number or weight of true objects that were never detected.
 
-        Args:
-            method: "step"; "integral", which interpolates between points as PRROC does; or
-                object detection's "voc", "voc11" or "coco", on detections matched to the truth.
-            missed: The number or weight of true objects that were never detected.
+        Returns
+        -------
+        float
+            NaN with no positives. A score that knows nothing earns about `prevalence`.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> round(sw.average_precision(), 3), round(sw.average_precision(missed=2), 3)
+        (0.833, 0.417)
         """
         check_choice("method", method, METHODS)
         if not (isinstance(missed, numbers.Real) and 0 <= missed < math.inf):
@@ -121,9 +166,24 @@ class Sweep(Summary[SweepState]):
         )
 
     def table(self, *metrics: str) -> Table:
-        """A row for each distinct score: `threshold`, `tp`, `fp`, `fn`, `tn` and these metrics.
+        """The confusion matrix at every threshold.
 
-        A metric is any count metric's name, such as "f1" or "fbeta(beta=2)".
+        Parameters
+        ----------
+        *metrics : str
+            Count metrics to add as columns, such as "f1" or "fbeta(beta=2)".
+
+        Returns
+        -------
+        Table
+            A row for each distinct score: `threshold`, `tp`, `fp`, `fn`, `tn` and the metrics.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> sw.table("recall").recall.tolist()
+        [0.5, 0.5, 1.0, 1.0]
         """
         return self._state.thresholds().table(*metrics)
 
@@ -146,19 +206,52 @@ class Sweep(Summary[SweepState]):
         """`threshold`, the share `flagged`, the `gain` (recall), and the `lift` over guessing."""
         return self._state.thresholds().curve("flagged", "gain", "lift")
 
-    def net_benefit(self, risks: Any = None) -> Table:
-        """A decision curve: the `net_benefit` of treating rows whose probability reaches each
-        `risk`, beside that of `treat_all`. Treating none earns 0. Risks default to 0.01 to 0.99.
+    def net_benefit(self, risks: float | ArrayLike | None = None) -> Table:
+        """A decision curve: the gain from treating the rows whose probability reaches each risk.
+
+        Parameters
+        ----------
+        risks : float or array-like of shape (n_risks,), optional
+            The probabilities at which treatment is just worthwhile. By default 0.01 to 0.99.
+
+        Returns
+        -------
+        Table
+            `risk`, the model's `net_benefit`, and that of `treat_all`. Treating none earns 0.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> sw.net_benefit(0.5).net_benefit.tolist()
+        [0.25]
         """
-        given = RISKS if risks is None else np.atleast_1d(risks)
+        given = RISKS if risks is None else np.atleast_1d(risks)  # type: ignore[arg-type]
         marks = np.array([measure("net_benefit", risk=r).options["risk"] for r in given.tolist()])
         parts = self._state.ranked().each(lambda own: own.at_marks(marks))
         return Thresholds.joined(parts).net_benefit(marks)
 
     def at(self, threshold: float, *, strict: bool = False) -> Confusion:
-        """The Confusion when `score >= threshold` is positive, or `>` if `strict`.
+        """The confusion matrix when `score >= threshold` is positive.
 
-        The comparison is turned round where lower scores are positive.
+        Parameters
+        ----------
+        threshold : float
+            Where to cut. The comparison is turned round where lower scores are positive.
+        strict : bool, default False
+            Whether a score equal to the threshold is negative.
+
+        Returns
+        -------
+        Confusion
+            With the negative class first.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> sw.at(0.35).recall(), sw.at(0.35, strict=True).recall()
+        (1.0, 0.5)
         """
         return wrap(Confusion, self._state.at(threshold, strict))
 
@@ -166,6 +259,23 @@ class Sweep(Summary[SweepState]):
         """The Sweep to expect where positives are this share of the rows.
 
         The ROC curve stays as it is. Precision, NPV, AP and the best thresholds change.
+
+        Parameters
+        ----------
+        prevalence : float
+            The positive class's share, between 0 and 1.
+
+        Returns
+        -------
+        Sweep
+            A new one, on the same sorted rows.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> round(sw.at_prevalence(0.1).at(0.35).precision(), 3)
+        0.182
         """
         share = check_prevalence(prevalence, all(self._state.total))
         return wrap(Sweep, replace(self._state, prevalence=share))
@@ -180,8 +290,27 @@ class Sweep(Summary[SweepState]):
         return wrap(Sweep, SweepState.of_thresholds(corners, self.labels, flattered))
 
     def cost_ranges(self, *metrics: str) -> Table:
-        """The hull's thresholds as in `table`, flagging nothing included. Each is the cheapest
-        while a false negative costs from `ratio_low` to `ratio_high` times a false positive."""
+        """The range of costs for which each threshold of the hull is the cheapest.
+
+        Parameters
+        ----------
+        *metrics : str
+            As for `table`.
+
+        Returns
+        -------
+        Table
+            The hull's thresholds as in `table`, flagging nothing included. Each is the cheapest
+            while a false negative costs from `ratio_low` to `ratio_high` times a false positive.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> sw = rs.sweep([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8])
+        >>> ranges = sw.cost_ranges()
+        >>> ranges.threshold[(ranges.ratio_low <= 5) & (5 < ranges.ratio_high)].tolist()
+        [0.35]
+        """
         return self._state.ranked().hull().cost_ranges(*metrics)
 
     def dominates(self, other: "Sweep") -> bool:
@@ -192,6 +321,7 @@ class Sweep(Summary[SweepState]):
         return all(area > 0 for _, _, area in leads(mine, theirs, 0.0, 1.0))
 
     def __add__(self, other: "Sweep") -> "Sweep":
+        """The Sweep of the rows of both, which must agree on the positive class and direction."""
         if not isinstance(other, Sweep):
             return NotImplemented
         mine, theirs = self._state, state_of(other)
