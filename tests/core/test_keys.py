@@ -46,13 +46,15 @@ def test_packed_keys_give_back_each_score_with_its_label(blocks, rows, lower):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 @pytest.mark.parametrize("lower", [False, True])
 def test_the_usual_codecs_refuse_what_they_cannot_hold(blocks, dtype, lower):
-    codec, limits = USUAL_CODECS[np.dtype(dtype), lower], np.finfo(dtype)
-    labels, scores = np.arange(20) % 2, np.linspace(-3, 3, 20, dtype=dtype)
-    assert packed_keys(labels, scores, codec) is not None
-    for place in (0, 11, 19):
-        here = np.arange(20) == place
-        for odd in (np.nan, np.inf, limits.max, limits.tiny, limits.smallest_subnormal):
-            for sign in (1, -1):
-                assert packed_keys(labels, np.where(here, dtype(sign * odd), scores), codec) is None
-        for label in (2, -1, 256, 1 << 62):
-            assert packed_keys(np.where(here, label, labels), scores, codec) is None
+    (unsigned, signed), limits = USUAL_CODECS[np.dtype(dtype), lower], np.finfo(dtype)
+    tiny = limits.tiny, limits.smallest_subnormal
+    far = [sign * odd for odd in (np.inf, limits.max, *tiny) for sign in (1, -1)]
+    labels = np.arange(20) % 2
+    for codec, least, misfits in ((unsigned, 0, [-0.0, -1, *far[1::2]]), (signed, -3, far)):
+        scores = np.linspace(least, 3, 20, dtype=dtype)
+        assert packed_keys(labels, scores, codec) is not None
+        for here in np.arange(20) == np.array([[0], [11], [19]]):
+            for odd in (np.nan, -np.nan, *misfits):
+                assert packed_keys(labels, np.where(here, dtype(odd), scores), codec) is None
+            for label in (2, -1, 256, 1 << 62):
+                assert packed_keys(np.where(here, label, labels), scores, codec) is None

@@ -1,6 +1,6 @@
 """Scores to sort keys, and the repair of keys that had no room for the whole score."""
 
-from libc.stdint cimport UINT64_MAX, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from rocsolid._core.common cimport (
     BATCH, FLAG_BITS, LAST, PREFETCH_AHEAD, Codec, bits_t, code_of, codec_from, key_t, prefetch,
@@ -21,16 +21,15 @@ def pack(const bits_t[::1] scores, const label_t[::1] labels, tuple words, key_t
     """
     cdef Codec codec = codec_from(words)
     cdef Py_ssize_t row
-    cdef uint64_t code, greatest = 0, least_magnitude = UINT64_MAX, labels_seen = 0
+    cdef uint64_t code, magnitude, misfits = 0, labels_seen = 0
     with nogil:
         for row in range(scores.shape[0]):
-            code = code_of(scores[row], codec)
-            greatest = max(greatest, code)
-            # Zeros wrap round to the top.
-            least_magnitude = min(least_magnitude, (scores[row] & codec.magnitude) - 1)
+            code, magnitude = code_of(scores[row], codec), scores[row] & codec.magnitude
+            # A difference that is negative has its top bit set.
+            misfits |= code | codec.span - code | (magnitude - 1 - codec.gap) & -magnitude
             labels_seen |= <uint64_t>labels[row]
             out[row] = <key_t>(code << 1 | <uint64_t>labels[row])
-    return greatest <= codec.span and least_magnitude >= codec.gap and labels_seen <= 1
+    return not misfits >> 63 and labels_seen <= 1
 
 
 def pack_numbered(

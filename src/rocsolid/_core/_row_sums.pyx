@@ -53,6 +53,11 @@ def add_moments(
     cdef bint grouped = groups is not None
     total[:] = [0, 0, 0, 0, 0]  # One group's sums stay in registers.
     with nogil:
+        if not (weighted or grouped):  # The usual case, with just two sums to take.
+            for row in range(last + 1):
+                total[1] += values[row]
+                total[4] += values[row] * values[row]
+            total[0], total[2], total[3], last = last + 1, last + 1, total[1], -1
         for row in range(last + 1):
             x, w = values[row], weight[row] if weighted else 1
             q = square[row] if sampling else w

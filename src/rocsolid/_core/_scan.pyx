@@ -6,6 +6,7 @@ for areas, and (positives, negatives) for classes.
 
 from libc.float cimport DBL_MIN
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
 
 from rocsolid._core.common cimport GAP, POS, TIED, weight_t
 
@@ -22,6 +23,13 @@ cdef enum:
 cdef enum:
     AUC
     AP
+
+cdef struct Moments:  # As in moments.py.
+    double weight
+    double summed
+    double square
+    double first
+    double second
 
 cdef struct Wide:  # A 128-bit count, which MSVC has no type for.
     uint64_t high
@@ -128,37 +136,35 @@ def influences(
             start = stops[segment]
 
 
+cdef inline Moments plus_cell(Moments sums, double w, double q, double x) noexcept nogil:
+    return Moments(
+        sums.weight + w, sums.summed + w * x, sums.square + q, sums.first + q * x,
+        sums.second + q * x * x,
+    )
+
+
 def moments(
     const weight_t[:, ::1] cells, const double[:, ::1] squares, const int64_t[::1] stops,
-    const double[:, :, ::1] values, int first, int stop, double[:, :, :] out,
+    const double[:, :, ::1] values, double[:, :, :, ::1] out,
 ):
-    """Write `out[sum, segment, area]`: the five Moments of the cells from `first` up to `stop`."""
-    cdef Py_ssize_t segment, line, cell, area, start = 0
-    cdef double weight, square, w, q, x
-    cdef double summed[2]
-    cdef double linear[2]
-    cdef double second[2]
+    """Write `out[segment, class, area]`: the five Moments of the values of the cells."""
+    cdef Py_ssize_t segment, line, cell, area, side, start = 0
+    cdef double w, q, x
+    cdef Moments sums[2][2]
     cdef bint sampling = squares is not None
     with nogil:
         for segment in range(stops.shape[0]):
-            weight = square = 0
-            for area in range(2):
-                summed[area] = linear[area] = second[area] = 0
-            for cell in range(first, stop):
-                for line in range(start, stops[segment]):
-                    w = cells[line, cell]
+            sums[0][0] = sums[0][1] = sums[1][0] = sums[1][1] = Moments(0, 0, 0, 0, 0)
+            for line in range(start, stops[segment]):
+                for cell in range(3):
+                    w, side = cells[line, cell], cell != POS
+                    if cell == TIED and not w:
+                        continue
                     q = squares[line, cell] if sampling else w
-                    weight += w
-                    square += q
                     for area in range(2):
                         x = values[line, cell, area]
-                        summed[area] += w * x
-                        linear[area] += q * x
-                        second[area] += q * x * x
-            for area in range(2):
-                out[0, segment, area], out[1, segment, area] = weight, summed[area]
-                out[2, segment, area], out[3, segment, area] = square, linear[area]
-                out[4, segment, area] = second[area]
+                        sums[side][area] = plus_cell(sums[side][area], w, q, x)
+            memcpy(&out[segment, 0, 0, 0], sums, sizeof(sums))
             start = stops[segment]
 
 

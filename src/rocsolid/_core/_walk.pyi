@@ -5,8 +5,15 @@ def class_totals(keys: Array, out: Array, weight: Array | None, stops: Array) ->
 def count_cells(
     keys: Array,
     cells: Array,
-    weight: Array | None,
     numbered: bool,
+    stops: Array,
+    cell_stops: Array,
+    last_rows: Array | None = None,
+) -> int: ...
+def weigh_cells(
+    keys: Array,
+    cells: Array,
+    weight: Array,
     stops: Array,
     cell_stops: Array,
     last_rows: Array | None = None,

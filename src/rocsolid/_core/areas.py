@@ -13,7 +13,7 @@ import numpy as np
 
 from rocsolid._core import _scan
 from rocsolid._core.arrays import quotient
-from rocsolid._core.cells import GAP, POS, RocCells, Totals, Vertices
+from rocsolid._core.cells import RocCells, Totals, Vertices
 from rocsolid._core.moments import Moments
 from rocsolid.results.types import Array
 
@@ -83,7 +83,7 @@ class SegmentSums(NamedTuple):
     sums: Array
     exact: Array
     effects: Array
-    moments: Array  # Shape (segments, 5, class, area).
+    moments: Array  # Shape (segments, class, area, 5).
 
     @classmethod
     def of(
@@ -94,12 +94,10 @@ class SegmentSums(NamedTuple):
         sums, exact = np.empty((count, 3)), np.empty((count, 2), np.uint64)
         _scan.areas(*cells, context, sums, exact)
         if not variances:
-            return cls(sums, exact, np.empty((0, 3)), np.empty((0, 5, 2, 2)))
+            return cls(sums, exact, np.empty((0, 3)), np.empty((0, 2, 2, 5)))
         values, effects = _raw_influences(cells, context)
-        moments = np.empty((count, 5, 2, 2))
-        for side, columns in enumerate([(POS, POS + 1), (GAP, POS)]):
-            out = moments[:, :, side].swapaxes(0, 1)
-            _scan.moments(cells.weight, squares, cells.stops, values, *columns, out)
+        moments = np.empty((count, 2, 2, 5))
+        _scan.moments(cells.weight, squares, cells.stops, values, moments)
         return cls(sums, exact, effects, moments)
 
     @classmethod
@@ -145,7 +143,7 @@ class AreaSums(NamedTuple):
     @classmethod
     def of(cls, found: SegmentSums, layout: Layout) -> "AreaSums":
         """Add up each group's segments."""
-        moments = Moments(*found.moments.swapaxes(0, 1))
+        moments = Moments(*found.moments.transpose(3, 0, 1, 2))
         if len(layout.groups) > len(layout.whole):
             shifted = moments.shifted(found.effects_below(layout))
             moments = Moments(*(_by_group(layout, sums) for sums in shifted))

@@ -81,6 +81,9 @@ def total(weight: Array | None, values: Array) -> Any:
 
 def sums_by(codes: Array, weight: Array | None, size: int) -> Array:
     """The total weight of each code, all being in `range(size)`. Whole weights give exact sums."""
+    if size == 2 and weight is None:
+        ones = np.count_nonzero(codes)
+        return np.array([len(codes) - ones, ones])
     if codes.dtype.kind != "u" or codes.itemsize == 8:
         codes = codes.astype(np.int64, copy=False)
     out = np.zeros(size, np.int64 if weight is None or weight.dtype.kind != "f" else np.float64)

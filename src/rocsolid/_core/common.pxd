@@ -67,7 +67,8 @@ cdef inline Codec codec_from(tuple words):
 
 cdef inline uint64_t code_of(uint64_t bits, Codec codec) noexcept nogil:
     # With a mask m of all ones or all zeros, (x ^ m) - m is -x or x.
-    cdef uint64_t level = max(bits & codec.magnitude, codec.gap) - codec.gap
-    cdef uint64_t negative = -<uint64_t>((bits & codec.sign) != 0)
-    level = (level ^ negative) - negative
+    cdef uint64_t negative, level = bits & codec.magnitude
+    if codec.sign:
+        negative = -<uint64_t>((bits & codec.sign) != 0)
+        level = ((max(level, codec.gap) - codec.gap) ^ negative) - negative
     return (((level - codec.best) ^ codec.flip) - codec.flip) & codec.width

@@ -62,7 +62,8 @@ class Codec:
         self.span = top - bottom
         self.key_type = _UNSIGNED[4 if self.span < 1 << 31 else 8]
         flip = 0 if lower_is_positive else (1 << 64) - 1
-        self.words = width ^ sign, sign, gap, self._best, flip, width, self.span
+        signed = sign if low < 0 else 0
+        self.words = width ^ sign, signed, gap, self._best, flip, width, self.span
 
     @classmethod
     def of(cls, scores: Scores, lower_is_positive: bool) -> "Codec":
@@ -115,12 +116,16 @@ def _unused_magnitudes(scores: Array) -> int:
     return min(threads.in_blocks(smallest, len(flat))) >> 1
 
 
-def _usual(dtype: np.dtype[Any], exponent: int, lower_is_positive: bool) -> Codec:
+def _usual(dtype: np.dtype[Any], exponent: int, lower_is_positive: bool) -> list[Codec]:
+    unsigned = Codec(dtype, 0, np.inf, 0, lower_is_positive)
+    # Read with its sign, a negative float is too great to fit.
+    unsigned.words = (1 << 8 * dtype.itemsize) - 1, *unsigned.words[1:]
     gap = _bits_of(2.0**-exponent, dtype)
-    return Codec(dtype, -(2.0**exponent), 2.0**exponent, gap, lower_is_positive)
+    return [unsigned, Codec(dtype, -(2.0**exponent), 2.0**exponent, gap, lower_is_positive)]
 
 
-# Nearly all floats that models give fit these, so they can be packed before they are looked at.
+# Nearly all floats that models give fit one of these, so they can be packed before they are looked
+# at. The first is for those with no negative, and is the quicker.
 USUAL_CODECS = {
     (dtype, lower): _usual(dtype, exponent, lower)
     for dtype, exponent in ((np.dtype(np.float32), 63), (np.dtype(np.float64), 511))

@@ -117,8 +117,11 @@ class SortedScores(Ranges):
         weight = own.squares if squared else own.values
         lines = min(self.size, self._block) + len(stops)  # Beyond a block lies just one tie.
         cells = np.empty((lines, 3), np.int64 if weight is None else weight.dtype)
-        ends, numbered = np.empty_like(stops), self.order is not None
-        used = _walk.count_cells(self.keys[rows], cells, weight, numbered, stops, ends, last_rows)
+        keys, ends = self.keys[rows], np.empty_like(stops)
+        if weight is None:
+            used = _walk.count_cells(keys, cells, self.order is not None, stops, ends, last_rows)
+        else:
+            used = _walk.weigh_cells(keys, cells, weight, stops, ends, last_rows)
         return RocCells(cells[:used], ends)
 
     def cells(self, number: int) -> RocCells:

@@ -152,12 +152,13 @@ def plain_sweep(y_true: Any, y_score: Any, lower_is_positive: bool = False) -> S
     """
     if not (type(y_true) is type(y_score) is np.ndarray):
         return None
-    codec = USUAL_CODECS.get((y_score.dtype, lower_is_positive))
     plain = _PLAIN_LABELS.get(y_true.dtype)
-    if not (codec and plain and y_true.size and y_true.shape == y_score.shape == (y_true.size,)):
+    if not (plain and y_true.size and y_true.shape == y_score.shape == (y_true.size,)):
         return None
-    keys = packed_keys(y_true.view(plain[1]), y_score, codec)
-    return None if keys is None else SweepState(SortedScores(keys, codec), plain[0])
+    for codec in USUAL_CODECS.get((y_score.dtype, lower_is_positive), ()):
+        if (keys := packed_keys(y_true.view(plain[1]), y_score, codec)) is not None:
+            return SweepState(SortedScores(keys, codec), plain[0])
+    return None
 
 
 def class_sweeps(

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from rocsolid._core import _crossings
+from rocsolid._core import _crossings, threads
 from rocsolid._core.areas import Layout
 from rocsolid._core.cells import Ranges
 from rocsolid.results.types import Array
@@ -38,12 +38,13 @@ def leads(first: list[Array], second: list[Array], low: float, end: float) -> li
     starts = [np.array([pieces[0, 0] for pieces in curve]) for curve in (first, second)]
     cuts = np.unique(np.concatenate([*starts, [low, end]]).clip(low, end))
     mine, theirs = ((own.searchsorted(cuts, "right") - 1).clip(0) for own in starts)
-    return joined_leads(
-        _crossings.leads(
-            covering(first[a], left, right), covering(second[b], left, right), left, right, ROUNDING
-        )
-        for a, b, left, right in zip(mine, theirs, cuts, cuts[1:], strict=False)
-    )
+
+    def between(at: int) -> list[Lead]:
+        ends = cuts[at], cuts[at + 1]
+        pieces = covering(first[mine[at]], *ends), covering(second[theirs[at]], *ends)
+        return _crossings.leads(*pieces, *ends, ROUNDING)
+
+    return joined_leads(threads.run(between, range(len(cuts) - 1), sum(map(len, first + second))))
 
 
 def covering(pieces: Array, low: float, high: float) -> Array:
