@@ -5,6 +5,7 @@ missing `groups` for a single group.
 """
 
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from rocsolid._core.common cimport BATCH, weight_t
 
@@ -44,21 +45,29 @@ def add_moments(
     const uint32_t[::1] groups, double[:, ::1] out,
 ):
     """Add the five Moments of some values to `out[group]`."""
-    cdef Py_ssize_t row, at, group, last = values.shape[0] - 1
+    cdef Py_ssize_t row, at, group, done = 0, last = values.shape[0] - 1
     cdef Py_ssize_t following = groups[0] if groups is not None and last >= 0 else 0
     cdef double w, q, x
     cdef double terms[5]
     cdef double total[5]
+    cdef double lanes[2][BATCH]
     cdef bint weighted = weight is not None, sampling = square is not None
     cdef bint grouped = groups is not None
     total[:] = [0, 0, 0, 0, 0]  # One group's sums stay in registers.
+    memset(lanes, 0, sizeof(lanes))
     with nogil:
-        if not (weighted or grouped):  # The usual case, with just two sums to take.
-            for row in range(last + 1):
-                total[1] += values[row]
-                total[4] += values[row] * values[row]
-            total[0], total[2], total[3], last = last + 1, last + 1, total[1], -1
-        for row in range(last + 1):
+        if not (weighted or grouped):  # The usual case has just two sums, taken in several lanes.
+            for row in range((last + 1) // BATCH):
+                for at in range(BATCH):
+                    x = values[done + at]
+                    lanes[0][at] += x
+                    lanes[1][at] += x * x
+                done += BATCH
+            for at in range(BATCH):
+                total[1] += lanes[0][at]
+                total[4] += lanes[1][at]
+            total[0], total[2], total[3] = done, done, total[1]
+        for row in range(done, last + 1):
             x, w = values[row], weight[row] if weighted else 1
             q = square[row] if sampling else w
             terms[0], terms[1], terms[2], terms[3], terms[4] = w, w * x, q, q * x, q * x * x

@@ -2,9 +2,14 @@ from rocsolid.results.types import Array
 
 def areas(cells: Array, stops: Array, context: Array, sums: Array, exact: Array) -> None: ...
 def influences(
-    cells: Array, stops: Array, context: Array, values: Array, effects: Array
+    cells: Array, stops: Array, context: Array, values: Array, centre: Array, scale: Array
 ) -> None: ...
 def moments(
-    cells: Array, squares: Array | None, stops: Array, values: Array, out: Array
+    cells: Array,
+    stops: Array,
+    context: Array,
+    squares: Array | None,
+    room: Array,
+    out: Array,
+    effects: Array,
 ) -> None: ...
-def standardize(values: Array, stops: Array, centre: Array, scale: Array) -> None: ...

@@ -6,7 +6,7 @@ for areas, and (positives, negatives) for classes.
 
 from libc.float cimport DBL_MIN
 from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memcpy
+from libc.string cimport memset
 
 from rocsolid._core.common cimport GAP, POS, TIED, weight_t
 
@@ -24,12 +24,28 @@ cdef enum:
     AUC
     AP
 
-cdef struct Moments:  # As in moments.py.
+# What `look_up` notes.
+cdef enum:
+    PLACEMENT
+    PRECISION
+    REACH
+
+cdef struct Below:
+    double pos
+    double up  # The effect on their precision of one more positive above them,
+    double down  # and of one more negative.
+    double per_pos
+    double odds
+
+cdef struct Line:
+    double of[3][2]  # By cell and area.
+
+cdef struct Moments:  # As in moments.py, for both areas.
     double weight
-    double summed
+    double summed[2]
     double square
-    double first
-    double second
+    double first[2]
+    double second[2]
 
 cdef struct Wide:  # A 128-bit count, which MSVC has no type for.
     uint64_t high
@@ -89,91 +105,90 @@ def areas(
             start = stops[segment]
 
 
+# A row's raw influence on the AUC is its placement value: the share of the other class that it is
+# ranked wrongly against. On average precision it is the derivative of the summed precision by the
+# row's weight, as far as its segment goes: a row moves the precision at its own score and at all
+# below, and a positive adds its own. That takes a walk down a segment, and then a walk back up.
+
+cdef inline double look_up(
+    const weight_t* cells, Py_ssize_t lines, const double* context, double* seen, int step,
+) noexcept nogil:
+    """Note for each line what the rows above it settle, in `seen`, whose lines are `step` apart.
+
+    Returns what the summed precision gains because a positive of ROW_WEIGHT counts itself.
+    """
+    cdef double tp = context[POS_ABOVE], fp = context[NEG_ABOVE], odds = context[ODDS]
+    cdef double own = context[ROW_WEIGHT], per_neg = 1 / (context[NEG_TOTAL] or 1.0), bias = 0
+    for _ in range(lines):
+        fp += cells[GAP]
+        seen[PLACEMENT] = (fp + 0.5 * cells[TIED]) * per_neg
+        fp += cells[TIED]
+        tp += cells[POS]
+        seen[PRECISION] = share_of(tp, tp, fp, odds)
+        seen[REACH] = share_of(cells[POS], tp, fp, odds)
+        if own:
+            bias += (
+                cells[POS] * share_of(fp, tp, fp, 1) * own / max(tp + fp - own, own, (tp + fp) / 2)
+            )
+        cells, seen = cells + 3, seen + step
+    return bias
+
+
+cdef inline Below below_segment(const double* context) noexcept nogil:
+    return Below(context[POS_BELOW], 0, 0, 1 / (context[POS_TOTAL] or 1.0), context[ODDS])
+
+
+cdef inline Line look_down(Below* below, const double* seen, double pos) noexcept nogil:
+    """The raw influences of the next line up, which then joins those `below`."""
+    cdef Line raw
+    below.up += seen[REACH] * (1 - seen[PRECISION])
+    below.down -= below.odds * seen[REACH] * seen[PRECISION]
+    raw.of[POS][AUC], raw.of[POS][AP] = seen[PLACEMENT], seen[PRECISION] + below.up
+    raw.of[TIED][AUC], raw.of[TIED][AP] = (below.pos + 0.5 * pos) * below.per_pos, below.down
+    below.pos += pos
+    raw.of[GAP][AUC], raw.of[GAP][AP] = below.pos * below.per_pos, below.down
+    return raw
+
+
+cdef inline void add_cell(
+    Moments* sums, double weight, const double* squares, const Line* raw, int cell,
+) noexcept nogil:
+    cdef const double* values = raw.of[cell]
+    cdef Py_ssize_t area
+    sums.weight += weight
+    for area in range(2):
+        sums.summed[area] += weight * values[area]
+    if squares:
+        sums.square += squares[cell]
+        for area in range(2):
+            sums.first[area] += squares[cell] * values[area]
+            sums.second[area] += squares[cell] * values[area] * values[area]
+    else:
+        for area in range(2):
+            sums.second[area] += weight * values[area] * values[area]
+
+
+cdef inline void write(Moments sums, double* out, bint sampling) noexcept nogil:
+    """Write Moments by [area, sum]. For counts, the squares are the weights."""
+    cdef Py_ssize_t area
+    for area in range(2):
+        out[0], out[1], out[4] = sums.weight, sums.summed[area], sums.second[area]
+        out[2] = sums.square if sampling else out[0]
+        out[3] = sums.first[area] if sampling else out[1]
+        out += 5
+
+
 def influences(
     const weight_t[:, ::1] cells, const int64_t[::1] stops, const double[:, ::1] context,
-    double[:, :, ::1] values, double[:, ::1] effects,
+    double[:, :, ::1] values, const double[:, :, ::1] centre, const double[:, :, ::1] scale,
 ):
-    """Write `values[line, cell, area]`, the raw influence of a row in each cell.
+    """Write `values[line, cell, area]`: `(raw influence - centre) * scale` for a row in each cell.
 
-    For the AUC that is its placement value: the share of the other class that it is ranked wrongly
-    against. For average precision it is the derivative of the summed precision by the row's weight,
-    as far as this segment goes: a row moves the precision at its own score and at all below, and a
-    positive adds its own. `effects` gets the segment's part in that for a positive above it and for
-    a negative, and then what the sum gains because a positive of ROW_WEIGHT counts itself.
+    `centre` and `scale` are by [segment, class, area].
     """
-    cdef Py_ssize_t segment, line, start = 0
-    cdef double tp, fp, pos, odds, own, per_pos, per_neg, below, up, down, bias, precision, reach
-    with nogil:
-        for segment in range(stops.shape[0]):
-            tp, fp = context[segment, POS_ABOVE], context[segment, NEG_ABOVE]
-            odds, own = context[segment, ODDS], context[segment, ROW_WEIGHT]
-            per_pos = 1 / (context[segment, POS_TOTAL] or 1.0)
-            per_neg = 1 / (context[segment, NEG_TOTAL] or 1.0)
-            up = down = bias = 0
-            for line in range(start, stops[segment]):
-                pos = cells[line, POS]
-                fp += cells[line, GAP]
-                values[line, POS, AUC] = (fp + 0.5 * cells[line, TIED]) * per_neg
-                fp += cells[line, TIED]
-                tp += pos
-                values[line, POS, AP] = share_of(tp, tp, fp, odds)
-                values[line, TIED, AP] = share_of(pos, tp, fp, odds)
-                if own:
-                    bias += pos * share_of(fp, tp, fp, 1) * own / max(
-                        tp + fp - own, own, (tp + fp) / 2
-                    )
-            below = context[segment, POS_BELOW]
-            for line in range(stops[segment] - 1, start - 1, -1):
-                precision, reach = values[line, POS, AP], values[line, TIED, AP]
-                up += reach * (1 - precision)
-                down -= odds * reach * precision
-                values[line, POS, AP] = precision + up
-                values[line, GAP, AP] = values[line, TIED, AP] = down
-                values[line, TIED, AUC] = (below + 0.5 * cells[line, POS]) * per_pos
-                below += cells[line, POS]
-                values[line, GAP, AUC] = below * per_pos
-            effects[segment, 0], effects[segment, 1], effects[segment, 2] = up, down, bias
-            start = stops[segment]
-
-
-cdef inline Moments plus_cell(Moments sums, double w, double q, double x) noexcept nogil:
-    return Moments(
-        sums.weight + w, sums.summed + w * x, sums.square + q, sums.first + q * x,
-        sums.second + q * x * x,
-    )
-
-
-def moments(
-    const weight_t[:, ::1] cells, const double[:, ::1] squares, const int64_t[::1] stops,
-    const double[:, :, ::1] values, double[:, :, :, ::1] out,
-):
-    """Write `out[segment, class, area]`: the five Moments of the values of the cells."""
-    cdef Py_ssize_t segment, line, cell, area, side, start = 0
-    cdef double w, q, x
-    cdef Moments sums[2][2]
-    cdef bint sampling = squares is not None
-    with nogil:
-        for segment in range(stops.shape[0]):
-            sums[0][0] = sums[0][1] = sums[1][0] = sums[1][1] = Moments(0, 0, 0, 0, 0)
-            for line in range(start, stops[segment]):
-                for cell in range(3):
-                    w, side = cells[line, cell], cell != POS
-                    if cell == TIED and not w:
-                        continue
-                    q = squares[line, cell] if sampling else w
-                    for area in range(2):
-                        x = values[line, cell, area]
-                        sums[side][area] = plus_cell(sums[side][area], w, q, x)
-            memcpy(&out[segment, 0, 0, 0], sums, sizeof(sums))
-            start = stops[segment]
-
-
-def standardize(
-    double[:, :, ::1] values, const int64_t[::1] stops, const double[:, :, ::1] centre,
-    const double[:, :, ::1] scale,
-):
-    """Make each value `(value - centre) * scale`, both being by [segment, class, area]."""
-    cdef Py_ssize_t segment, line, cell, area, start = 0
+    cdef Py_ssize_t segment, line, lines, cell, area, start = 0
+    cdef Below below
+    cdef Line raw
     cdef double middle[3][2]
     cdef double factor[3][2]
     with nogil:
@@ -182,9 +197,51 @@ def standardize(
                 for area in range(2):
                     middle[cell][area] = centre[segment, <int>(cell != POS), area]
                     factor[cell][area] = scale[segment, <int>(cell != POS), area]
-            for line in range(start, stops[segment]):
+            lines = stops[segment] - start
+            look_up(&cells[start, 0], lines, &context[segment, 0], &values[start, 0, 0], 6)
+            below = below_segment(&context[segment, 0])
+            for line in range(stops[segment] - 1, start - 1, -1):
+                raw = look_down(&below, &values[line, 0, 0], cells[line, POS])
                 for cell in range(3):
                     for area in range(2):
-                        values[line, cell, area] -= middle[cell][area]
-                        values[line, cell, area] *= factor[cell][area]
+                        values[line, cell, area] = (
+                            (raw.of[cell][area] - middle[cell][area]) * factor[cell][area]
+                        )
+            start = stops[segment]
+
+
+def moments(
+    const weight_t[:, ::1] cells, const int64_t[::1] stops, const double[:, ::1] context,
+    const double[:, ::1] squares, double[:, ::1] room, double[:, :, :, ::1] out,
+    double[:, ::1] effects,
+):
+    """Write `out[segment, class, area]`, the five Moments of the rows' raw influences.
+
+    `effects` gets each segment's part in the effect on average precision of a positive above it
+    and of a negative, and then what `look_up` returns. `room` has the shape of `cells`.
+    """
+    cdef Py_ssize_t segment, line, start = 0
+    cdef Below below
+    cdef Line raw
+    cdef Moments nothing, pos, neg
+    cdef const double* square
+    cdef bint sampling = squares is not None
+    memset(&nothing, 0, sizeof(nothing))
+    with nogil:
+        for segment in range(stops.shape[0]):
+            effects[segment, 2] = look_up(
+                &cells[start, 0], stops[segment] - start, &context[segment, 0], &room[start, 0], 3
+            )
+            below = below_segment(&context[segment, 0])
+            pos = neg = nothing
+            for line in range(stops[segment] - 1, start - 1, -1):
+                raw = look_down(&below, &room[line, 0], cells[line, POS])
+                square = &squares[line, 0] if sampling else NULL
+                add_cell(&pos, cells[line, POS], square, &raw, POS)
+                add_cell(&neg, cells[line, GAP], square, &raw, GAP)
+                if cells[line, TIED]:
+                    add_cell(&neg, cells[line, TIED], square, &raw, TIED)
+            write(pos, &out[segment, 0, 0, 0], sampling)
+            write(neg, &out[segment, 1, 0, 0], sampling)
+            effects[segment, 0], effects[segment, 1] = below.up, below.down
             start = stops[segment]

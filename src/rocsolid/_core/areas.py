@@ -95,9 +95,8 @@ class SegmentSums(NamedTuple):
         _scan.areas(*cells, context, sums, exact)
         if not variances:
             return cls(sums, exact, np.empty((0, 3)), np.empty((0, 2, 2, 5)))
-        values, effects = _raw_influences(cells, context)
-        moments = np.empty((count, 2, 2, 5))
-        _scan.moments(cells.weight, squares, cells.stops, values, moments)
+        moments, effects = np.empty((count, 2, 2, 5)), np.empty((count, 3))
+        _scan.moments(*cells, context, squares, np.empty(cells.weight.shape), moments, effects)
         return cls(sums, exact, effects, moments)
 
     @classmethod
@@ -112,16 +111,10 @@ class SegmentSums(NamedTuple):
         return shift
 
 
-def _raw_influences(cells: RocCells, context: Array) -> tuple[Array, Array]:
-    values, effects = np.empty((len(cells.weight), 3, 2)), np.empty((len(context), 3))
-    _scan.influences(*cells, context, values, effects)
-    return values, effects
-
-
 def cell_influences(cells: RocCells, context: Array, centre: Array, scale: Array) -> Array:
     """`(raw influence - centre) * scale` for each cell and area, both being given by segment."""
-    values, _ = _raw_influences(cells, context)
-    _scan.standardize(values, cells.stops, centre, scale)
+    values = np.empty((len(cells.weight), 3, 2))
+    _scan.influences(*cells, context, values, centre, scale)
     return values
 
 

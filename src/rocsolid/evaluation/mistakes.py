@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core.arrays import defined
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import RowSum
 from rocsolid.results.report import Mistake
 from rocsolid.results.types import Array
 
 SHOWN = 5
+_HEAD = 2048
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,10 @@ class WorstMistakes(RowSum[tuple[Mistake, ...]]):
         truth, output = rows.truth, rows.output
         scores = output.confidence if output.scores is None else output.scores
         assert scores is not None
-        wrong = np.nonzero(truth != rows.predicted)
-        with np.errstate(invalid="ignore"):
-            margin = _margins(rows, scores, wrong)
-        margin[np.isnan(margin)] = 0
+        is_wrong = truth != rows.predicted
+        if rows.schema.task != "multiclass" and len(truth) > 8 * _HEAD:
+            is_wrong &= _far_enough(rows, scores, is_wrong[:_HEAD].nonzero())
+        margin = _margins(rows, scores, wrong := is_wrong.nonzero())
         kept = np.arange(len(margin))
         if len(margin) > SHOWN:
             kept = (margin >= np.partition(margin, -SHOWN)[-SHOWN]).nonzero()[0]
@@ -44,7 +46,21 @@ class WorstMistakes(RowSum[tuple[Mistake, ...]]):
         return tuple(sorted(every, key=lambda one: (-one.margin, one.position))[:SHOWN])
 
 
+def _far_enough(rows: ModelRows, scores: Array, some: tuple[Array, ...]) -> Any:
+    """Whether each score could make a mistake as bad as the worst few of `some`."""
+    worst, pivot = np.sort(_margins(rows, scores, some))[-SHOWN:], _pivot(rows)
+    if len(worst) < SHOWN or not 0 < worst[0] < 1e300:
+        return True
+    reach = worst[0] - 1e-9 * (worst[0] + abs(pivot))  # That allows for rounding.
+    return (scores >= pivot + reach) | (scores <= pivot - reach)
+
+
 def _margins(rows: ModelRows, scores: Array, wrong: tuple[Array, ...]) -> Array:
+    with np.errstate(invalid="ignore"):
+        return defined(_differences(rows, scores, wrong))
+
+
+def _differences(rows: ModelRows, scores: Array, wrong: tuple[Array, ...]) -> Array:
     sign = -1.0 if rows.lower_is_positive else 1.0
     if rows.schema.task != "multiclass":
         beyond = scores[wrong].astype(np.float64, copy=False) - _pivot(rows)

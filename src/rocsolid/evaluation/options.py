@@ -35,7 +35,8 @@ class Options:
         object.__setattr__(self, "level", check_share("level", self.level))
         if self.prevalence is not None:
             object.__setattr__(self, "prevalence", check_share("prevalence", self.prevalence))
-        generator(self.rng)
+        if not (isinstance(self.rng, int) and self.rng >= 0):
+            generator(self.rng)
         for condition in self.conditions:
             check_limit(find_metric(condition.expression.metric), condition)
 
