@@ -4,11 +4,12 @@ Bins lie on nested grids that do not depend on the data. The grid in use is the 
 the scores so far fit, and that is the same in whatever order they came.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from rocsolid._core import _row_sums
 from rocsolid._core.keys import Scores, order_rows
 from rocsolid._core.weights import Weights
 from rocsolid.results.types import Array
@@ -23,7 +24,7 @@ class Histogram(NamedTuple):
     Attributes:
         low, high: Each bin's least and greatest score. They are equal in a true tie.
         sums: Rows of negative and positive weight; for sampling weights, then their squares.
-        grid: How many low bits of a score's `grid_code` its bin ignores, or EXACT.
+        grid: How many low bits of a score's grid code its bin ignores, or EXACT.
     """
 
     low: Array
@@ -36,8 +37,8 @@ class Histogram(NamedTuple):
         """A bin for each row, in no order yet: give it to `merged`."""
         columns = [np.ones(len(scores), np.int64) if weights.values is None else weights.values]
         columns += [] if (squares := weights.squares) is None else [squares]
-        sums = [column * side for column in columns for side in (~positive, positive)]
-        return cls(scores, scores, np.array(sums))
+        sums = np.array(columns)[:, None] * np.array([~positive, positive])
+        return cls(scores, scores, sums.reshape(-1, len(scores)))
 
     def as_rows(self, lower_is_positive: bool) -> tuple[Array, Scores, Weights]:
         """Labels, scores and weights. A bin is a tie at the threshold that flags all of it."""
@@ -48,48 +49,55 @@ class Histogram(NamedTuple):
         return used >= len(self.low), Scores.of(scores), Weights(weight[used], sampling, squares)
 
 
-def grid_code(scores: Array) -> Array:
-    """An integer that never falls as the score rises, and whose leading bits make a good bin.
+def grid_codes(rising: Array) -> Array:
+    """For rising scores, integers that never fall, and whose leading bits make a good bin.
 
     A float's leading bits resolve ever finer toward 0. From 0.5 to 1 the code follows those of
     1 - score instead, so that probabilities crowded near 1 are told apart just as well.
     """
-    values = scores.astype(np.float64)
-    size = np.abs(values).view(np.int64) >> 3
-    from_one = np.abs(1 - values).view(np.int64) >> 3
-    upper = np.where(values <= 1, 2 * _HALF - from_one, 2 * _HALF + size - _ONE)
-    return np.where(values < 0, -size, np.where(values < 0.5, size, upper))
+    values = rising.astype(np.float64)
+    zero, half, one = *values.searchsorted([0, 0.5]), values.searchsorted(1, "right")
+    np.subtract(1, values[half:one], out=values[half:one])
+    codes: Array = np.abs(values, out=values).view(np.int64)
+    codes >>= 3
+    codes[:zero] *= -1
+    np.subtract(2 * _HALF, codes[half:one], out=codes[half:one])
+    codes[one:] += 2 * _HALF - _ONE
+    return codes
 
 
 def merged(
-    parts: Sequence[Histogram], most: int | None = None, side: Array | None = None
+    parts: Sequence[Histogram],
+    most: int | None = None,
+    side: Callable[[Array], Array] | None = None,
 ) -> Histogram:
     """The sum of histograms, in at most `most` bins.
 
-    `side` says of each bin of the parts which side of a threshold it is on. No bin joins the two.
+    `side` says of some scores which side of a threshold each is on. No bin joins the two sides.
     """
-    low, high = (
-        np.concatenate(column) for column in zip(*((p.low, p.high) for p in parts), strict=True)
-    )
+    low = np.concatenate([part.low for part in parts])
     order, last = order_rows(Scores.of(low), True)
     low = low.take(order)
-    high = high.take(order)
-    sums = np.hstack([p.sums for p in parts]).take(order, axis=1)
     grid, apart = max(part.grid for part in parts), last[:-1]
     if grid != EXACT or (most is not None and np.count_nonzero(last) > most):
-        codes = grid_code(low).view(np.uint64)
+        codes = grid_codes(low).view(np.uint64)
         differing = codes[1:] ^ codes[:-1]
         if side is not None:
-            differing[np.diff(side.take(order))] = np.iinfo(np.uint64).max
+            differing[np.diff(side(low))] = np.iinfo(np.uint64).max
         grid = max(grid, 0)
-        if most is not None and len(differing) >= most:
+        if most is not None and np.count_nonzero(differing >> min(grid, 63)) >= most:
             # Neighbours share a bin once the grid ignores their highest differing bit.
-            grid = max(grid, int(np.partition(differing, -most)[-most]).bit_length())
+            grid = int(np.partition(differing, -most)[-most]).bit_length()
         apart = differing >> min(grid, 63) != 0
-    starts = np.append(True, apart).nonzero()[0]
-    return Histogram(
-        low.take(starts) + 0,
-        np.maximum.reduceat(high, starts) + 0,
-        np.add.reduceat(sums, starts, axis=1),
-        grid,
-    )
+    starts = np.append(True, apart)
+    bin_of = np.empty(len(low), np.int64)
+    bin_of[order] = starts.cumsum() - 1
+    low, high = low[starts] + 0, low[np.append(apart, True)] + 0
+    sums = np.zeros((len(parts[0].sums), len(low)), np.result_type(*(one.sums for one in parts)))
+    for part in parts:
+        own, bin_of = bin_of[: len(part.low)], bin_of[len(part.low) :]
+        if part.grid != EXACT:
+            np.maximum.at(high, own, part.high)
+        for total, weight in zip(sums, part.sums, strict=True):
+            _row_sums.add_by_code(own, total, np.ascontiguousarray(weight, total.dtype))
+    return Histogram(low, high, sums, grid)

@@ -1,6 +1,7 @@
 """All that a report needs of some rows, as sums that add up."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -144,14 +145,8 @@ def added(
 ) -> BatchSums:
     """The sum of parts whose classes are numbered alike."""
 
-    def merge(histograms: tuple[Histogram, ...]) -> Histogram:
-        cut = form.positive is not None and max_bins is not None
-        return merged(
-            histograms,
-            max_bins,
-            passes(np.concatenate([h.low for h in histograms]), options) if cut else None,
-        )
-
+    cut = form.positive is not None and max_bins is not None
+    merge = partial(merged, most=max_bins, side=partial(passes, options=options) if cut else None)
     by_class = list(zip(*(part.histograms for part in parts), strict=True))
     work = sum(len(bins.low) for part in parts for bins in part.histograms) * (len(by_class) > 1)
     ranks = [part.ranks for part in parts if part.ranks is not None]
