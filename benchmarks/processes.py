@@ -52,7 +52,7 @@ def memory() -> Iterator[Race]:
         ("Extra memory for ROC AUC, 10M", ours),
         ("… through `rocsolid.metrics`", drop_in),
     ):
-        verdict = f"12 bytes a row: {'met' if used <= 12 else 'MISSED'}"
+        verdict = f"9.2 bytes a row: {'met' if used <= 9.2 else 'MISSED'}"
         row(title, f"{used:.1f} bytes a row", f"{SKLEARN} {theirs:.0f} bytes a row", verdict)
     yield from ()
 
@@ -64,7 +64,7 @@ def imports() -> Iterator[Race]:
         OURS: lambda: python("import rocsolid; rocsolid.sweep"),
         "numpy": lambda: python("import numpy"),
     }
-    yield Race("`import rocsolid`, with `sweep` loaded", contenders, {"numpy": 1 / 1.5}, None, 9)
+    yield Race("`import rocsolid`, with `sweep` loaded", contenders, {"numpy": 1 / 1.15}, None, 9)
 
 
 _PANDAS = """
@@ -101,7 +101,7 @@ def csv_report() -> Iterator[Race]:
         yield Race(
             "`rocsolid report`, 10M-row CSV, whole process",
             contenders,
-            {"pandas + scikit-learn": 6},
+            {"pandas + scikit-learn": 10},
         )
 
 

@@ -26,6 +26,8 @@ def arguments(name: str, size: int) -> tuple[Any, Any, dict[str, Any]]:
     (y, _, p), rng = binary(size), np.random.default_rng(1)
     if name == "two models":
         return y, {"a": p, "b": (p + rng.random(size)) / 2}, {}
+    if name == "100 models":
+        return y, {f"m{number}": (p + rng.random(size)) / 2 for number in range(100)}, {}
     if name == "slices":
         return y, p, {"by": rng.integers(max(size // 100_000, 2), size=size)}
     return pd.Series(["no", "yes"]).take(y) if name == "text labels" else y, p, {}
@@ -66,11 +68,16 @@ REPORTS = {
 }
 
 
+SMALL_REPORTS = {"small": ("1,000 rows", 1000), "100 models": ("2,000 rows", 2000)}
+
+
 def evaluate() -> Iterator[Race]:
-    for name, (title, size) in REPORTS.items():
+    for name, (title, size) in (REPORTS | SMALL_REPORTS).items():
         given = arguments(name, size)
         contenders = {OURS: partial(_by_us, *given), SKLEARN: partial(_by_scikit_learn, *given)}
-        yield Race(f"`rs.evaluate`, {name}, {title}", contenders, rounds=1)
+        yield Race(
+            f"`rs.evaluate`, {name}, {title}", contenders, rounds=1 if name in REPORTS else 5
+        )
 
 
 def _job(name: str, size: int) -> Callable[[], Any]:
@@ -118,7 +125,7 @@ def tenfold() -> Iterator[Race]:
             f"{name}, {size:,} to {10 * size:,}",
             f"{duration(more_seconds)}, {more_used / 2**20:,.0f} MiB",
             f"time {more_seconds / seconds:.3g}×, extra memory {more_used / used:.3g}×",
-            "",
+            f"13×: {'met' if more_seconds / seconds <= 13 else 'MISSED'}",
         )
     yield from ()
 

@@ -128,7 +128,7 @@ def spark() -> Iterator[Race]:
             "MLlib, 1,000 bins": lambda: binned.evaluate(frame),
         }
         title = "Spark `local[2]`, 20M rows: our whole report, against their AUC"
-        yield Race(title, contenders, {"fastest peer": 3}, 1e-5, 1)
+        yield Race(title, contenders, {"fastest peer": 10}, 1e-5, 1)
         write(path := f"{folder}/fewer.parquet", 4, "two models")
         frame = session.read.parquet(path)
         two = shuffled(lambda: rs.evaluate_table(frame, score=["score", "other"]))

@@ -39,7 +39,7 @@ def _auc_contenders(y: Any, s: Any) -> dict[str, Callable[[], Any]]:
 def auc() -> Iterator[Race]:
     for share in (0.5, 0.01):
         y, _, p = binary(share=share)
-        targets = {SKLEARN: 30, FASTEST: 7, SORT: 1 / 1.5}
+        targets = {SKLEARN: 35, FASTEST: 7, SORT: 1}
         yield Race(f"ROC AUC, 10M float64, {share:.0%} positive", _auc_contenders(y, p), targets)
     y, logits, p = binary()
     targets = {SKLEARN: 25, FASTEST: 5}
@@ -51,7 +51,7 @@ def auc() -> Iterator[Race]:
 
 def small() -> Iterator[Race]:
     y, _, p = binary(1000)
-    yield Race("ROC AUC, 1,000 rows", _auc_contenders(y, p), {SKLEARN: 15}, rounds=9)
+    yield Race("ROC AUC, 1,000 rows", _auc_contenders(y, p), {FASTEST: 1}, rounds=9)
 
 
 def average_precision() -> Iterator[Race]:
@@ -66,7 +66,7 @@ def average_precision() -> Iterator[Race]:
         "scors": lambda: scors.average_precision(small, p),
         SORT: lambda: np.sort(p),
     }
-    yield Race("Average precision, 10M", contenders, {SKLEARN: 25, FASTEST: 6})
+    yield Race("Average precision, 10M", contenders, {SKLEARN: 35, FASTEST: 6, SORT: 1})
 
 
 def weighted() -> Iterator[Race]:
@@ -80,7 +80,7 @@ def weighted() -> Iterator[Race]:
         "scors": lambda: scors.roc_auc(small, p, weights=w),
         SORT: lambda: np.sort(p),
     }
-    yield Race("Weighted ROC AUC, 10M", contenders, {SKLEARN: 15, FASTEST: 3})
+    yield Race("Weighted ROC AUC, 10M", contenders, {SKLEARN: 25, FASTEST: 3})
 
 
 def confusion() -> Iterator[Race]:
@@ -92,7 +92,7 @@ def confusion() -> Iterator[Race]:
         SKLEARN: lambda: sk.confusion_matrix(y, p),
         "torchmetrics": lambda: tm.multiclass_confusion_matrix(*tensors, 10).numpy(),
     }
-    yield Race("Confusion matrix, 10M, 10 classes", contenders, {SKLEARN: 15})
+    yield Race("Confusion matrix, 10M, 10 classes", contenders, {SKLEARN: 50})
 
 
 def one_vs_rest() -> Iterator[Race]:
@@ -104,7 +104,7 @@ def one_vs_rest() -> Iterator[Race]:
         SKLEARN: lambda: sk.roc_auc_score(y, p, multi_class="ovr"),
         "torchmetrics": lambda: tm.multiclass_auroc(*tensors, 1000),
     }
-    yield Race("One-vs-rest AUC, 50,000 × 1,000", contenders, {SKLEARN: 20})
+    yield Race("One-vs-rest AUC, 50,000 × 1,000", contenders, {SKLEARN: 50})
 
 
 def bootstrap() -> Iterator[Race]:
@@ -119,7 +119,7 @@ def bootstrap() -> Iterator[Race]:
         OURS: ours,
         "rapidstats": lambda: rapidstats.Bootstrap(1000, seed=0).roc_auc(flags, p),
     }
-    yield Race("1,000 bootstrap AUCs, 100,000 rows", contenders, {"rapidstats": 5}, 2e-3)
+    yield Race("1,000 bootstrap AUCs, 100,000 rows", contenders, {"rapidstats": 35}, 2e-3)
 
 
 def ranking() -> Iterator[Race]:

@@ -50,7 +50,7 @@ def test_the_usual_codecs_refuse_what_they_cannot_hold(blocks, dtype, lower):
     tiny = limits.tiny, limits.smallest_subnormal
     far = [sign * odd for odd in (np.inf, limits.max, *tiny) for sign in (1, -1)]
     labels = np.arange(20) % 2
-    for codec, least, misfits in ((unsigned, 0, [-0.0, -1, *far[1::2]]), (signed, -3, far)):
+    for codec, least, misfits in ((unsigned, 0, [-0.0, -1, np.inf, *far[1::2]]), (signed, -3, far)):
         scores = np.linspace(least, 3, 20, dtype=dtype)
         assert packed_keys(labels, scores, codec) is not None
         for here in np.arange(20) == np.array([[0], [11], [19]]):

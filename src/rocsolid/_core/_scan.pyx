@@ -75,10 +75,10 @@ def areas(
     """Write for each segment: its discordant pairs, its sum of precision, and its positives.
 
     Pairs are those within the segment, doubled so that a tied pair counts 1. For whole weights
-    they also go to `exact`, as a high and a low word.
+    they also go to `exact`, as a high and a low word. Returns the last segment's Totals.
     """
     cdef Py_ssize_t segment, line, start = 0
-    cdef weight_t tp, fp, pos, outranking
+    cdef weight_t tp = 0, fp = 0, pos, outranking
     cdef double discordant, precision, pos_above, neg_above, odds
     cdef Wide pairs
     with nogil:
@@ -103,6 +103,7 @@ def areas(
             sums[segment, 1], sums[segment, 2] = precision, tp
             exact[segment, 0], exact[segment, 1] = pairs.high, pairs.low
             start = stops[segment]
+    return tp, fp
 
 
 # A row's raw influence on the AUC is its placement value: the share of the other class that it is

@@ -18,6 +18,7 @@ from rocsolid._core.moments import Moments
 from rocsolid.results.types import Array
 
 AUC, AP = 0, 1
+_NOTHING = Totals(0, 0)
 _ODDS = 5  # A column of the context.
 
 
@@ -179,30 +180,27 @@ class Share(NamedTuple):
 
     discordant: Any
     precision: float
-    pos: float
+    pos: Any
+    neg: Any
 
     @classmethod
-    def of(cls, cells: RocCells, above: Totals, pos: Any, odds: float) -> "Share":
-        """Scan a segment that holds this positive weight."""
+    def of(cls, cells: RocCells, above: Totals = _NOTHING, odds: float = 1.0) -> "Share":
+        """Scan a segment."""
         context = np.array([(*above, 0, 0, 0, odds)], np.float64)
         sums, exact = np.empty((1, 3)), np.empty((1, 2), np.uint64)
-        _scan.areas(*cells, context, sums, exact)
-        ((within, precision, summed),), ((high, low),) = sums.tolist(), exact.tolist()
-        within = high << 64 | low if isinstance(pos, int) else within
-        return cls(within + 2 * pos * above.neg, precision, summed)
+        pos, neg = _scan.areas(*cells, context, sums, exact)
+        within = exact.item(0) << 64 | exact.item(1) if isinstance(pos, int) else sums.item(0)
+        return cls(within + 2 * pos * above.neg, sums.item(1), pos, neg)
 
-
-def areas_of(shares: Sequence[Share], total: Totals, missed: float = 0) -> tuple[float, float]:
-    """Both areas of a single group, which has `missed` more positives that AP never finds."""
-    discordant, precision, pos = map(sum, zip(*shares, strict=True))
-    pairs = 2 * total.pos * total.neg
-    auc = max(float(_auc(discordant, pairs)), 0.0) if pairs else math.nan
-    return auc, precision / (pos + missed) if pos + missed else math.nan
+    def areas(self, missed: float = 0) -> tuple[float, float]:
+        """Both areas, if it is all of a group that has `missed` more positives for AP."""
+        discordant, precision, pos, neg = self
+        auc = max(float(_auc(discordant, 2 * pos * neg)), 0.0) if pos * neg else math.nan
+        return auc, precision / (pos + missed) if pos + missed else math.nan
 
 
 def table_areas(cells: Array, prevalence: float | None = None) -> tuple[float, float]:
     """Both areas of one whole table of cells."""
-    gap, tied, pos = (cells[:, column].sum().item() for column in range(3))
-    total = Totals(pos, gap + tied)
-    share = Share.of(RocCells.of(cells), Totals(0, 0), pos, total.negative_odds(prevalence))
-    return areas_of([share], total)
+    whole = RocCells.of(cells)
+    odds = 1.0 if prevalence is None else Totals(*whole.totals()[0]).negative_odds(prevalence)
+    return Share.of(whole, odds=odds).areas()

@@ -117,7 +117,7 @@ def _unused_magnitudes(scores: Array) -> int:
 
 
 def _usual(dtype: np.dtype[Any], exponent: int, lower_is_positive: bool) -> list[Codec]:
-    unsigned = Codec(dtype, 0, np.inf, 0, lower_is_positive)
+    unsigned = Codec(dtype, 0, np.finfo(dtype).max, 0, lower_is_positive)
     # Read with its sign, a negative float is too great to fit.
     unsigned.words = (1 << 8 * dtype.itemsize) - 1, *unsigned.words[1:]
     gap = _bits_of(2.0**-exponent, dtype)

@@ -21,6 +21,8 @@ from rocsolid.evaluation.executor import Executor, Merge, Task
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.scan import Progress
 
+_ALIGN = 16
+
 
 @contextlib.contextmanager
 def _on_disk() -> Iterator[None]:
@@ -43,15 +45,16 @@ class _File:
         self.close = weakref.finalize(self, self._file.close)
         self._lock, self._end = threading.Lock(), 0
 
-    def write(self, data: bytes) -> int:
-        """Add some bytes, and give their start."""
-        left = memoryview(data)
+    def write(self, *parts: Any) -> tuple[int, int]:
+        """Add some runs of bytes, each at a multiple of _ALIGN. Gives their start and size."""
         with self._lock, _on_disk():
-            start = self._file.seek(self._end)
-            while left:
-                left = left[self._file.write(left) :]
-            self._end += len(data)
-        return start
+            start = self._end
+            for left in map(memoryview, parts):
+                last = self._file.seek(self._end) + len(left)
+                self._end += _padded(len(left))
+                while left:
+                    left = left[self._file.write(left) :]
+        return start, last - start
 
     def read(self, start: int, size: int) -> memoryview:
         """The bytes that were written here."""
@@ -63,12 +66,23 @@ class _File:
         return data
 
     def put(self, value: Any) -> tuple[int, int]:
-        """Add a value, and give its start and size."""
-        return self.write(data := pickle.dumps(value, 5)), len(data)
+        """Add a value, and give its start and size. Its arrays are written without a copy."""
+        arrays: list[pickle.PickleBuffer] = []
+        pickled = pickle.dumps(value, 5, buffer_callback=arrays.append)
+        parts = [memoryview(pickled), *(array.raw() for array in arrays)]
+        return self.write(pickle.dumps([len(part) for part in parts]), *parts)
 
     def get(self, start: int, size: int) -> Any:
         """The value that was put here."""
-        return pickle.loads(self.read(start, size))
+        data = self.read(start, size)
+        sizes = pickle.loads(data)
+        starts = itertools.accumulate(map(_padded, [len(pickle.dumps(sizes)), *sizes]))
+        pickled, *arrays = (data[at : at + own] for own, at in zip(sizes, starts, strict=False))
+        return pickle.loads(pickled, buffers=arrays)
+
+
+def _padded(size: int) -> int:
+    return size + -size % _ALIGN
 
 
 class Spill(Executor):
@@ -143,7 +157,7 @@ class Spill(Executor):
             index = np.zeros((targets, 2), np.int64)
             for target, piece in pieces.items():
                 index[target] = file.put(piece)
-            return file.write(index.tobytes())
+            return file.write(index.tobytes())[0]
 
         def read(target: int) -> list[tuple[int, Any]]:
             places = (file.read(index + 16 * target, 16).cast("q") for index in indexes)

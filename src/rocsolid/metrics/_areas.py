@@ -23,10 +23,18 @@ from rocsolid.metrics._curves import Binary, auc, pr_points, roc_points, warn_of
 from rocsolid.metrics._options import AreaAverage
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.types import Array, ArrayLike, FloatArray, LabelLike, LabelsLike
+from rocsolid.summaries.build import plain_sweep
 from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
 from rocsolid.summaries.summary import wrap
 
 _AVERAGES = ("micro", "macro", "samples", "weighted", None)
+
+
+def _plain_areas(y_true: ArrayLike, y_score: ArrayLike) -> tuple[float, float] | None:
+    """Both areas, if the input is so plain that there is nothing to check or to warn of."""
+    state = plain_sweep(y_true, y_score)
+    areas = state.areas() if state else None
+    return None if areas is None or math.isnan(areas[AUC]) else areas
 
 
 def _roc_area(rows: Binary, max_fpr: float | None = None) -> float:
@@ -220,6 +228,8 @@ def roc_auc_score(
     checks.one_of("multi_class", multi_class, "raise", "ovr", "ovo")
     if max_fpr is not None:
         checks.within("max_fpr", max_fpr, 5e-324, 1)
+    elif sample_weight is None and (areas := _plain_areas(y_true, y_score)):
+        return areas[AUC]
     truth = checks.target(y_true, "y_true")
     scores = checks.finite(y_score, "y_score", rows_in(truth))
     weight = checks.weights(sample_weight, rows_in(truth))
@@ -355,6 +365,9 @@ def average_precision_score(
     0.833
     """
     checks.one_of("average", average, *_AVERAGES)
+    is_one = type(pos_label) is int and pos_label == 1
+    if is_one and sample_weight is None and (areas := _plain_areas(y_true, y_score)):
+        return areas[AP]
     truth = checks.target(y_true, "y_true")
     positive = plain_label(pos_label)
     binary = isinstance(truth, Labels) and len(truth.classes) <= 2

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from rocsolid._core.areas import Layout, Share, areas_of
+from rocsolid._core.areas import Layout, Share
 from rocsolid._core.cells import Totals
 from rocsolid._core.counting import Cells
 from rocsolid._core.keys import Scores
@@ -103,10 +103,12 @@ class SweepState:
 
     def areas(self, missed: float = 0) -> tuple[float, float]:
         """The AUC, and the average precision with `missed` more positives."""
-        rows, above, own = self.sorted, self._above, self._range_totals
-        odds = self.total.negative_odds(self.prevalence)
-        shares = rows.each(lambda at: Share.of(rows.cells(at), above[at], own.item(at, 0), odds))
-        return areas_of(shares, self.total, missed)
+        rows = self.sorted
+        if len(rows.spans) == 1 and self.prevalence is None:  # That needs no totals first.
+            return Share.of(rows.cells(0)).areas(missed)
+        above, odds = self._above, self.total.negative_odds(self.prevalence)
+        shares = rows.each(lambda at: Share.of(rows.cells(at), above[at], odds))
+        return Share(*map(sum, zip(*shares, strict=True))).areas(missed)
 
     def ranked(self) -> Ranked:
         """Every threshold, a range at a time."""
