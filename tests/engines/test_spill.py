@@ -188,6 +188,20 @@ def test_what_needs_the_bootstrap_has_its_value_and_a_reason(monkeypatch):
     assert "needs the bootstrap" in spilled["ks(model=a)"].reason
 
 
+def test_each_form_of_the_rows_leaves_the_disk_once_it_is_used(monkeypatch):
+    monkeypatch.setattr(budget, "LEAST_BLOCK", 20_000)
+    rng, run, sizes = np.random.default_rng(0), spill.Spill._run, []
+    rows = pd.DataFrame({"label": rng.integers(2, size=10**5), "score": rng.random(10**5)})
+
+    def watched(self, *arguments):
+        yield from run(self, *arguments)
+        sizes.append(sum(file._end for file in self._files) / len(rows))
+
+    monkeypatch.setattr(spill.Spill, "_run", watched)
+    rs.evaluate_table(rows, memory=1)
+    assert 17 < max(sizes) < 28  # The rows take 9 bytes, shuffled 9 more, and sorted 8.
+
+
 def test_the_report_outlives_its_files():
     spilled, whole = both(TABLE, **TWO, by="month")
     for report in (spilled, pickle.loads(pickle.dumps(spilled))):

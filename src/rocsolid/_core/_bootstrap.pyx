@@ -1,6 +1,6 @@
 """Draw rows with replacement."""
 
-from libc.stdint cimport int64_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 
 cdef inline uint64_t mixed(uint64_t state) noexcept nogil:
@@ -10,13 +10,16 @@ cdef inline uint64_t mixed(uint64_t state) noexcept nogil:
     return state ^ state >> 31
 
 
-def add_draws(const uint32_t[::1] cells, uint64_t seed, int64_t[::1] out):
+def add_draws(const uint32_t[::1] cells, uint64_t seed, uint8_t[::1] times, int64_t[::1] out):
     """Draw as many rows as there are, fewer than 2³², and count each in `out[cells[row]]`.
 
     32 random bits times the number of rows has a row in its high word. Products whose low word is
     under 2³² mod rows are passed over, which leaves every row exactly as likely (Lemire).
+
+    `times` has a zero for each row. The draws are first counted there, which fits the cache far
+    better than `out` does. The chance that a given row is drawn 256 times is below 1e-500.
     """
-    cdef uint64_t rows = cells.shape[0], left = rows, bits, product
+    cdef uint64_t rows = cells.shape[0], left = rows, bits, product, row
     cdef uint32_t unfair = <uint32_t>((<uint64_t>1 << 32) % rows)
     cdef int _half
     with nogil:
@@ -27,5 +30,7 @@ def add_draws(const uint32_t[::1] cells, uint64_t seed, int64_t[::1] out):
                 product = (bits & 0xFFFFFFFFU) * rows
                 bits >>= 32
                 if left and <uint32_t>product >= unfair:
-                    out[cells[product >> 32]] += 1
+                    times[product >> 32] += 1
                     left -= 1
+        for row in range(rows):
+            out[cells[row]] += times[row]

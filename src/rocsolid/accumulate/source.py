@@ -42,7 +42,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.probabilities import Bins
 from rocsolid.measures.rows import ranked_before
 from rocsolid.measures.statistics import AreaBounds, Areas, Need, Scheme, Statistics
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 from rocsolid.summaries.sweep_state import SweepState
 

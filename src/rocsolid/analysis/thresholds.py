@@ -13,7 +13,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import check_limit, measure
 from rocsolid.results.errors import InputError, UnattainableError, check_share, joined, option
 from rocsolid.results.expressions import Condition, parse_conditions, parse_expression
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion

@@ -136,15 +136,16 @@ class Spill(Executor):
         return total[0]
 
     def persist(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
-        file, places, sources = self._file(), dict[int, tuple[int, int]](), list(inputs)
+        file, places, recipe = self._file(), dict[int, tuple[int, int]](), [task, *inputs]
 
         def read(number: int) -> Any:
             if number in places:
                 return file.get(*places[number])
-            value = task(number, [earlier(number) for earlier in sources])
+            work, *sources = recipe
+            value = work(number, [earlier(number) for earlier in sources])
             places[number] = file.put(value)
             if len(places) == count:
-                sources.clear()  # Their files can go.
+                recipe.clear()  # The files that it refers to can go.
             return value
 
         return read

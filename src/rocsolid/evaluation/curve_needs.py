@@ -10,7 +10,7 @@ from rocsolid.analysis.curves import FINE, thinned
 from rocsolid.analysis.thresholds import Optimum, Search, best_of
 from rocsolid.measures.registry import measure
 from rocsolid.measures.statistics import Need, Scheme, Sums
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.summaries.crossings import Lead
 from rocsolid.summaries.thresholds import Thresholds
 

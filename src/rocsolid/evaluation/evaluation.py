@@ -21,7 +21,7 @@ from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.measures.statistics import Need, Pair, Statistics, Subject, Sums
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.summaries.confusion import Confusion, MatrixState, check_prevalence
 from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
 from rocsolid.summaries.summary import wrap

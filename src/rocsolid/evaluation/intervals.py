@@ -26,7 +26,7 @@ from rocsolid.results.arguments import Seed
 from rocsolid.results.errors import InputError, check_share, joined
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.results.types import Average, LabelLike
 from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
 from rocsolid.summaries.confusion import Confusion, MatrixState

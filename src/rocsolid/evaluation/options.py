@@ -11,7 +11,7 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.measures.registry import check_limit, find_metric
 from rocsolid.results.errors import InputError, check_share, listed, option, quoted
 from rocsolid.results.expressions import Condition, parse_conditions
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from rocsolid.measures.statistics import (
     Variance,
     Variances,
 )
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 
 Wants: TypeAlias = Mapping[Need[Any], Sequence[Subject]]

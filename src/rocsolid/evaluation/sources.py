@@ -23,7 +23,7 @@ from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Areas, CurveValue, Need, RowInfluences, Statistics
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.summaries.class_sweeps import sort_scores
 from rocsolid.summaries.sweep_state import SweepState
 from rocsolid.summaries.thresholds import Ranked

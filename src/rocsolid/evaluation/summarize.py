@@ -24,7 +24,7 @@ from rocsolid.measures.statistics import (
     RowInfluences,
     Statistics,
 )
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 
 
 def summarize_scores(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from rocsolid.inference.bounds import critical
 from rocsolid.results.errors import InputError, check_count, option
 from rocsolid.results.types import Array
 
-Draw = Callable[[np.random.Generator], Array]
+Generator: TypeAlias = "np.random.Generator"  # In quotes, since NumPy loads it on first use.
+Draw = Callable[[Generator], Array]
 
 RESAMPLES = 2000
 _BATCH = 25  # Replicates to a random stream. Threads take whole streams, so they change nothing.
@@ -71,7 +72,7 @@ class Resampling(NamedTuple):
         return [gap, low, high, math.nan if math.isnan(low) else float(p_value)]
 
 
-def generator(rng: Any) -> np.random.Generator:
+def generator(rng: Any) -> Generator:
     """A generator from a seed, or the one given."""
     try:
         return np.random.default_rng(rng)
@@ -96,7 +97,7 @@ def of_counts(counts: Array, strata: Array | None) -> Draw:
     masks = [used] if strata is None else [used & (strata == s) for s in np.unique(strata)]
     parts = [_of_stratum(counts, cells) for cells in map(np.flatnonzero, masks) if len(cells)]
 
-    def draw(rng: np.random.Generator) -> Array:
+    def draw(rng: Generator) -> Array:
         out = np.zeros(len(counts), np.int64)
         for add_to in parts:
             add_to(out, rng)
@@ -105,14 +106,16 @@ def of_counts(counts: Array, strata: Array | None) -> Draw:
     return draw
 
 
-def _of_stratum(counts: Array, cells: Array) -> Callable[[Array, np.random.Generator], None]:
+def _of_stratum(counts: Array, cells: Array) -> Callable[[Array, Generator], None]:
     own = counts[cells]
     size = max(round(own.sum().item()), 1)
     if size > min(_ROWS_A_CELL * len(cells), 1 << 31) or counts.dtype.kind == "f":
         shares = own / own.sum()
         return lambda out, rng: out.put(cells, rng.multinomial(size, shares))
     rows = cells.astype(np.uint32).repeat(own)
-    return lambda out, rng: _bootstrap.add_draws(rows, int(rng.bit_generator.random_raw()), out)
+    return lambda out, rng: _bootstrap.add_draws(
+        rows, int(rng.bit_generator.random_raw()), np.zeros(size, np.uint8), out
+    )
 
 
 def of_rows(weights: Weights, cluster: Array | None, rows: int, strata: Array | None) -> Draw:
@@ -122,7 +125,7 @@ def of_rows(weights: Weights, cluster: Array | None, rows: int, strata: Array | 
     units = rows if cluster is None else int(cluster.max()) + 1
     times = of_counts(np.ones(units, np.int64), strata if cluster is None else None)
 
-    def draw(rng: np.random.Generator) -> Array:
+    def draw(rng: Generator) -> Array:
         drawn = times(rng) if cluster is None else times(rng).take(cluster)
         return drawn if weights.values is None else drawn * weights.values
 

@@ -2,7 +2,6 @@
 
 import functools
 import math
-from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -83,6 +82,8 @@ class Estimates(NamedTuple):
 
 @functools.cache
 def _normal(level: float) -> float:
+    from statistics import NormalDist
+
     return NormalDist().inv_cdf((1 + level) / 2)
 
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-from rocsolid.results.report import Task
-from rocsolid.results.types import Label
+from rocsolid.results.types import Label, Task
 
 
 class Model(NamedTuple):

@@ -16,7 +16,7 @@ from rocsolid.inputs.predictions import Output, Predictions
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.probabilities import Probabilities
 from rocsolid.measures.statistics import Scheme
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 
 FEW_POSITIVES = 8  # They are few from one score in this many.

@@ -14,7 +14,7 @@ from rocsolid.evaluation.sources import PartitionedRows
 from rocsolid.inference.counts import Counts
 from rocsolid.inputs.schema import Schema
 from rocsolid.results.errors import InputError, counted, option, quoted
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion, MatrixState

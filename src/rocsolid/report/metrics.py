@@ -11,12 +11,8 @@ from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import classes
 from rocsolid.report.contents import reported_measures
-from rocsolid.results.report import (
-    Frozen,
-    ModelResult,
-    ReportData,
-    Rule,
-)
+from rocsolid.results.report import Frozen, ModelResult, ReportData
+from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
 
 # Rates that only restate another stay in the JSON and the long table.

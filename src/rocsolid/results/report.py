@@ -2,15 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from rocsolid.results.comparisons import Comparison, Crossing
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.types import Array, Label, WeightKind
+from rocsolid.results.rule import Rule, ThresholdSource
+from rocsolid.results.types import Array, Label, Task, WeightKind
 
 Value = TypeVar("Value")
-Task = Literal["binary", "multiclass", "multilabel"]
-ThresholdSource = Literal["given", "predictions", "default", "tuned", "top class"]
 
 
 class Frozen(dict[str, Value]):
@@ -23,31 +22,6 @@ class Frozen(dict[str, Value]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Frozen, (dict(self),)
-
-
-class Rule(NamedTuple):
-    """How a model's predicted classes came about.
-
-    Attributes
-    ----------
-    source : {"given", "predictions", "default", "tuned", "top class"}
-        The user's threshold; their predicted labels; 0.5; a threshold chosen on this data; or the
-        class with the highest score.
-    objective : str or None
-        The metric that a tuned threshold was chosen for.
-    """
-
-    source: ThresholdSource
-    threshold: float | None = None
-    strict: bool = False
-    lower_is_positive: bool = False
-    objective: str | None = None
-
-    @property
-    def comparison(self) -> str:
-        """The threshold as a test on the score, such as ">= 0.5"."""
-        sign = ("<" if self.lower_is_positive else ">") + ("" if self.strict else "=")
-        return f"{sign} {self.threshold!r}"
 
 
 @dataclass(frozen=True, slots=True)

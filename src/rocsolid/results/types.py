@@ -31,6 +31,7 @@ FloatArray: TypeAlias = NDArray[np.float64]
 Label: TypeAlias = bool | int | str
 
 Average: TypeAlias = Literal["macro", "micro", "weighted"]
+Task: TypeAlias = Literal["binary", "multiclass", "multilabel"]
 WeightKind: TypeAlias = Literal["sampling", "frequency"]
 
 AVERAGES: tuple[Average, ...] = ("macro", "micro", "weighted")

@@ -7,7 +7,7 @@ import numpy as np
 from rocsolid.analysis.curves import thinned
 from rocsolid.plot.series import Series
 from rocsolid.render.plain_data import strict
-from rocsolid.results.report import Rule
+from rocsolid.results.rule import Rule
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.summary import state_of
 
