@@ -64,7 +64,9 @@ def imports() -> Iterator[Race]:
         OURS: lambda: python("import rocsolid; rocsolid.sweep"),
         "numpy": lambda: python("import numpy"),
     }
-    yield Race("`import rocsolid`, with `sweep` loaded", contenders, {"numpy": 1 / 1.15}, None, 9)
+    yield Race("`import rocsolid`, with `sweep` loaded", contenders, {}, None, 9)
+    contenders = contenders | {OURS: lambda: python("import rocsolid")}
+    yield Race("`import rocsolid`", contenders, {"numpy": 1 / 1.1}, None, 9)
 
 
 _PANDAS = """

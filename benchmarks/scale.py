@@ -127,6 +127,8 @@ def spark() -> Iterator[Race]:
             "MLlib, exact": lambda: exact.evaluate(frame),
             "MLlib, 1,000 bins": lambda: binned.evaluate(frame),
         }
+        # The JVM and the Python workers start slowly, which the first contender would pay for.
+        rs.evaluate_table(frame, score="score")
         title = "Spark `local[2]`, 20M rows: our whole report, against their AUC"
         yield Race(title, contenders, {"fastest peer": 10}, 1e-5, 1)
         write(path := f"{folder}/fewer.parquet", 4, "two models")
