@@ -58,6 +58,7 @@ SCORES = st.sampled_from([-np.inf, -1.5, -0.0, 0.0, 0.25, 0.5, 1.0, 1e300, np.in
 ROWS = st.tuples(st.integers(0, 1), SCORES, SCORES, st.sampled_from([1, 3, 0.5]), st.integers(0, 2))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(ROWS, min_size=1, max_size=25), st.integers(2, 9), st.booleans(), st.booleans())
 def test_any_small_table_in_any_blocks(monkeypatch, rows, block, weighted, lower):
@@ -202,6 +203,7 @@ def test_each_form_of_the_rows_leaves_the_disk_once_it_is_used(monkeypatch):
     assert 17 < max(sizes) < 28  # The rows take 9 bytes, shuffled 9 more, and sorted 8.
 
 
+@pytest.mark.slow
 def test_the_report_outlives_its_files():
     spilled, whole = both(TABLE, **TWO, by="month")
     for report in (spilled, pickle.loads(pickle.dumps(spilled))):
@@ -337,6 +339,7 @@ Spill.shuffle = stall
 """
 
 
+@pytest.mark.slow
 @linux
 @pytest.mark.parametrize(
     ("number", "status", "words"),

@@ -101,6 +101,7 @@ def test_counts_are_repeated_rows(task):
     check(of_table(repeated, task, "unweighted", None), in_memory(task, "frequency", None))
 
 
+@pytest.mark.slow
 @each_task
 @each_weights
 @each_cluster

@@ -228,6 +228,7 @@ def test_large_input_agrees(name, weight):
     )
 
 
+@pytest.mark.slow
 def test_scorers_work_across_processes():
     from sklearn.datasets import load_breast_cancer
     from sklearn.model_selection import GridSearchCV, cross_validate

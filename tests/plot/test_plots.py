@@ -171,6 +171,7 @@ def test_any_scores_can_be_drawn(rows):
         assert rendered(function(sw, threshold=rows.s[0], ax=new_axes()))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("form", "magic"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("pdf", b"%PDF")]
 )

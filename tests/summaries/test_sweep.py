@@ -87,6 +87,7 @@ def test_pair_counts_beyond_64_bits_stay_exact():
     assert sw.at(2).matrix.tolist() == [[1, big], [0, 2 * big]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["logits", "rounded", "float32", "crowded", "wide"])
 @pytest.mark.parametrize("weighted", [False, True])
 def test_large_threaded_input_matches_scikit_learn(kind, weighted):

@@ -40,6 +40,7 @@ STYLES = {
 }
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(
     st.integers(0, 2**32),
@@ -97,6 +98,7 @@ def test_random_tables_in_random_dialects(
         assert report[name].value == close(clean[name].value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", sorted(LAYOUTS.glob("*.*")), ids=lambda file: file.name)
 def test_mutated_files_never_give_a_traceback(run, file):
     rng, original = random.Random(file.name), file.read_bytes()

@@ -57,7 +57,7 @@ def add_moments(
     memset(lanes, 0, sizeof(lanes))
     with nogil:
         if not (weighted or grouped):  # The usual case has just two sums, taken in several lanes.
-            for row in range((last + 1) // BATCH):
+            for _ in range((last + 1) // BATCH):
                 for at in range(BATCH):
                     x = values[done + at]
                     lanes[0][at] += x

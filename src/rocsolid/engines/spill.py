@@ -45,11 +45,12 @@ class _File:
         self.close = weakref.finalize(self, self._file.close)
         self._lock, self._end = threading.Lock(), 0
 
-    def write(self, *parts: Any) -> tuple[int, int]:
+    def write(self, *parts: bytes | memoryview) -> tuple[int, int]:
         """Add some runs of bytes, each at a multiple of _ALIGN. Gives their start and size."""
         with self._lock, _on_disk():
             start = self._end
-            for left in map(memoryview, parts):
+            for part in parts:
+                left = memoryview(part)
                 last = self._file.seek(self._end) + len(left)
                 self._end += _padded(len(left))
                 while left:
@@ -136,12 +137,12 @@ class Spill(Executor):
         return total[0]
 
     def persist(self, task: Task, inputs: Sequence[Any], count: int) -> Any:
-        file, places, recipe = self._file(), dict[int, tuple[int, int]](), [task, *inputs]
+        file, places, recipe = self._file(), dict[int, tuple[int, int]](), [(task, inputs)]
 
         def read(number: int) -> Any:
             if number in places:
                 return file.get(*places[number])
-            work, *sources = recipe
+            work, sources = recipe[0]
             value = work(number, [earlier(number) for earlier in sources])
             places[number] = file.put(value)
             if len(places) == count:
