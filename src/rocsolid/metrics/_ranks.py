@@ -38,6 +38,18 @@ def _matrices(y_true: Any, y_score: Any, sample_weight: Any) -> tuple[Scores, Sc
     return truth, scores, checks.weights(sample_weight, len(truth.values))
 
 
+def _label_sets(
+    y_true: Any, y_score: Any, sample_weight: Any, fewest: int = 2
+) -> tuple[Array, Scores, Array | None]:
+    truth, scores, weight = _matrices(y_true, y_score, sample_weight)
+    true = truth.values != 0
+    if true.shape[1] < fewest or (true != truth.values).any():
+        raise InputError(
+            "y_true must be multilabel: a matrix of 0 and 1 with a column for each label."
+        )
+    return true, scores, weight
+
+
 def _flat(scores: Scores) -> tuple[Scores, Array]:
     """A matrix as one vector, and the row of each entry."""
     rows, columns = scores.values.shape
@@ -52,12 +64,7 @@ def _over_labels(
     fewest: int = 2,
 ) -> tuple[Array, Array, Array, Array | None]:
     """A sum for each multilabel row, its numbers of true and of other labels, and the weights."""
-    truth, scores, weight = _matrices(y_true, y_score, sample_weight)
-    true = truth.values != 0
-    if true.shape[1] < fewest or (true != truth.values).any():
-        raise InputError(
-            "y_true must be multilabel: a matrix of 0 and 1 with a column for each label."
-        )
+    true, scores, weight = _label_sets(y_true, y_score, sample_weight, fewest)
     relevant = row_sums(true)
     return (
         work(true.ravel(), rank_items(true.ravel(), *_flat(scores), False)),
@@ -91,15 +98,9 @@ def coverage_error(
     >>> coverage_error([[1, 0, 0], [0, 1, 0]], [[0.9, 0.2, 0.1], [0.7, 0.5, 0.3]])
     1.5
     """
-
-    def depth(ties: Ties) -> Array:
-        deepest = np.zeros(len(ties.first_rows))
-        found, _ = ties.relevant()
-        np.maximum.at(deepest, ties.query, ties.stop * (found != 0) * 1.0)
-        return deepest
-
-    depths, _, _, weight = _over_labels(partial(each_tie, depth), y_true, y_score, sample_weight)
-    return checks.mean(depths, weight)
+    true, scores, weight = _label_sets(y_true, y_score, sample_weight)
+    lowest = np.where(true, scores.values, scores.high).min(axis=1, keepdims=True)
+    return checks.mean(row_sums(scores.values >= lowest) * (row_sums(true) > 0) * 1.0, weight)
 
 
 def label_ranking_average_precision_score(
