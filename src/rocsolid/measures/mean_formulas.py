@@ -19,7 +19,7 @@ def top_k_credit(ranks: Sequence[Array] | Array, k: float) -> Array:
     return credit
 
 
-BRIER = register(
+register(
     MeanMetric(
         "brier",
         "Brier score",
@@ -32,7 +32,7 @@ BRIER = register(
         aliases=("brier_score",),
     )
 )
-LOG_LOSS = register(
+register(
     MeanMetric(
         "log_loss",
         "Log loss",

@@ -18,7 +18,7 @@ ROC_AUC = register(
         "roc_auc", "ROC AUC", ONE_CLASS, area=AUC, prevalence_free=True, aliases=("auc", "auroc")
     )
 )
-AVERAGE_PRECISION = register(
+register(
     AreaMetric("average_precision", "Average precision", NO_POSITIVES, area=AP, aliases=("ap",))
 )
 register(
