@@ -17,8 +17,6 @@ def place(
     codes: Array,
     grids: Array,
     buckets: Array,
-    own: Array,
-    own_buckets: Array,
     out: Array,
 ) -> None: ...
 def add_to_cells(out: Array, cells: Array, weight: Array | None) -> None: ...

@@ -15,6 +15,10 @@ cdef enum:
     FIRST_BUCKET
     LAST_BUCKET
 
+# Columns are taken a TILE at a time, so that their part of each table stays in cache.
+cdef enum:
+    TILE = 512
+
 
 def index_positives(
     const bits_t[::1] scores, const int64_t[::1] stops, tuple words, int density,
@@ -46,45 +50,58 @@ def index_positives(
             start = stops[segment]
 
 
+cdef inline uint32_t bucket_of(uint64_t code, const uint64_t* grid) noexcept nogil:
+    cdef uint64_t bucket = (max(code, grid[LEAST]) - grid[LEAST]) >> grid[SHIFT]
+    return <uint32_t>(min(bucket, grid[LAST_BUCKET]) + grid[FIRST_BUCKET])
+
+
 def place(
     const bits_t[:, ::1] scores, const uint32_t[::1] groups, bint pooled, tuple words,
     const uint64_t[::1] codes, const uint64_t[:, ::1] grids, const uint32_t[::1] buckets,
-    uint64_t[::1] own, uint32_t[::1] own_buckets, uint32_t[:, ::1] out,
+    uint32_t[:, ::1] out,
 ):
     """Write the cell that each score would have as a negative.
 
     Its segment is its row's group if the columns are `pooled`, and else its (group, column).
-    `own` and `own_buckets` are room for one row.
     """
     cdef Codec codec = codec_from(words)
-    cdef Py_ssize_t row, column, segment, line, high, middle, columns = scores.shape[1]
-    cdef Py_ssize_t first = 0, step = not pooled
-    cdef uint64_t code, least, bucket
+    cdef Py_ssize_t tile, row, at, start, size, high, middle, first = 0, columns = scores.shape[1]
+    cdef uint64_t own[TILE]
+    cdef uint32_t bucket[TILE]
+    cdef uint32_t lines[TILE]
+    cdef uint64_t grid[4]
+    cdef Py_ssize_t line
     with nogil:
-        for row in range(scores.shape[0]):
-            if groups is not None:
-                first = groups[row] * (1 if pooled else columns)
-            # Short loops with no branch let the processor fetch for many scores at once.
-            for column in range(columns):
-                segment, code = first + step * column, code_of(scores[row, column], codec)
-                least = grids[segment, LEAST]
-                bucket = (max(code, least) - least) >> grids[segment, SHIFT]
-                bucket = min(bucket, grids[segment, LAST_BUCKET]) + grids[segment, FIRST_BUCKET]
-                own[column], own_buckets[column] = code, <uint32_t>bucket
-            for column in range(columns):
-                line = buckets[own_buckets[column]]
-                out[row, column] = <uint32_t>(line + (codes[line] < own[column]))
-            for column in range(columns):
-                line, code = out[row, column], own[column]
-                if codes[line] < code:  # Rare: the bucket holds several positives.
-                    high = buckets[own_buckets[column] + 1]
-                    while line < high:
-                        middle = (line + high) // 2
-                        if codes[middle] < code:
-                            line = middle + 1
-                        else:
-                            high = middle
-                out[row, column] = <uint32_t>(3 * line + (codes[line] == code))
+        for tile in range((columns + TILE - 1) // TILE):
+            start = tile * TILE
+            size = min(columns - start, TILE)
+            for row in range(scores.shape[0]):
+                if groups is not None:
+                    first = groups[row]
+                # Short loops with no branch let the processor fetch for many scores at once.
+                for at in range(size):
+                    own[at] = code_of(scores[row, start + at], codec)
+                if pooled:
+                    for at in range(4):
+                        grid[at] = grids[first, at]
+                    for at in range(size):
+                        bucket[at] = bucket_of(own[at], grid)
+                else:
+                    for at in range(size):
+                        bucket[at] = bucket_of(own[at], &grids[first * columns + start + at, 0])
+                for at in range(size):
+                    lines[at] = buckets[bucket[at]]
+                for at in range(size):
+                    line = lines[at] + (codes[lines[at]] < own[at])
+                    if codes[line] < own[at]:  # Rare: the bucket holds several positives.
+                        high = buckets[bucket[at] + 1]
+                        while line < high:
+                            middle = (line + high) // 2
+                            if codes[middle] < own[at]:
+                                line = middle + 1
+                            else:
+                                high = middle
+                    out[row, start + at] = <uint32_t>(3 * line + (codes[line] == own[at]))
 
 
 def add_to_cells(weight_t[::1] out, const uint32_t[:, ::1] cells, const weight_t[::1] weight):

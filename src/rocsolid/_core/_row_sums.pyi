@@ -7,15 +7,15 @@ def add_moments(
 def add_squared_gaps(
     first: Array, second: Array | None, square: Array | None, groups: Array | None, out: Array
 ) -> None: ...
-def number_bins(
-    forecasts: Array, outcomes: Array, edges: Array, groups: Array | None, out: Array
-) -> None: ...
+def number_bins(forecasts: Array, edges: Array, out: Array) -> None: ...
 def add_bins(
     forecasts: Array,
     outcomes: Array,
-    places: Array,
+    edges: Array,
     weight: Array | None,
     square: Array | None,
+    groups: Array | None,
     out: Array,
 ) -> None: ...
+def distances(values: Array, targets: Array, out: Array) -> None: ...
 def rank_own_scores(scores: Array, own: Array, out: Array) -> None: ...

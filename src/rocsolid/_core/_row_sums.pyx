@@ -102,49 +102,57 @@ def add_squared_gaps(
         out[0] += total
 
 
-def number_bins(
-    const double[::1] forecasts, const uint8_t[::1] outcomes, const double[::1] edges,
-    const uint32_t[::1] groups, uint32_t[::1] out,
-):
-    """Write each forecast's place in an array of shape (groups, 2 outcomes, bins).
+cdef inline Py_ssize_t bin_of(double p, const double* edges, int count) noexcept nogil:
+    """A bin holds its upper edge. The outer `edges` are infinite, and `p` is from 0 to 1."""
+    cdef int middle, high = count - 1, place = min(<int>(p * count), high)
+    if edges[place] < p <= edges[place + 1]:  # Nearly always so, for even bins.
+        return place
+    place = 0
+    while place < high:
+        middle = (place + high) // 2
+        if edges[middle + 1] < p:
+            place = middle + 1
+        else:
+            high = middle
+    return place
 
-    A bin holds its upper edge. The outer `edges` are infinite, and the forecasts from 0 to 1.
-    """
-    cdef Py_ssize_t row, place, high, middle, count = edges.shape[0] - 1
-    cdef double p
-    cdef bint grouped = groups is not None
+
+def number_bins(const double[::1] forecasts, const double[::1] edges, int64_t[::1] out):
+    """Write each forecast's bin."""
+    cdef Py_ssize_t row
     with nogil:
         for row in range(forecasts.shape[0]):
-            p = forecasts[row]
-            place = min(<Py_ssize_t>(p * count), count - 1)  # Nearly always right, for even bins.
-            if not edges[place] < p <= edges[place + 1]:
-                place, high = 0, count - 1
-                while place < high:
-                    middle = (place + high) // 2
-                    if edges[middle + 1] < p:
-                        place = middle + 1
-                    else:
-                        high = middle
-            place += count * (outcomes[row] + (2 * <Py_ssize_t>groups[row] if grouped else 0))
-            out[row] = <uint32_t>place
+            out[row] = bin_of(forecasts[row], &edges[0], edges.shape[0] - 1)
 
 
 def add_bins(
-    const double[::1] forecasts, const uint8_t[::1] outcomes, const uint32_t[::1] places,
-    const double[::1] weight, const double[::1] square, double[:, ::1] out,
+    const double[::1] forecasts, const uint8_t[::1] outcomes, const double[::1] edges,
+    const double[::1] weight, const double[::1] square, const uint32_t[::1] groups,
+    double[:, :, :, ::1] out,
 ):
-    """Add each forecast to `out[place]`, as the three sums of Bins."""
-    cdef Py_ssize_t row, place, last = forecasts.shape[0] - 1, following = places[0]
+    """Add each forecast to `out[group, outcome, bin]`, as the three sums of Bins."""
+    cdef Py_ssize_t row, place, count = edges.shape[0] - 1
     cdef double w, q, p, error
+    cdef double* sums
     cdef bint weighted = weight is not None, sampling = square is not None
+    cdef bint grouped = groups is not None
     with nogil:
-        for row in range(last + 1):
-            place, following = following, places[min(row + 1, last)]
+        for row in range(forecasts.shape[0]):
             p, w = forecasts[row], weight[row] if weighted else 1
             q, error = square[row] if sampling else w, p - outcomes[row]
-            out[place, 0] += w
-            out[place, 1] += w * p
-            out[place, 2] += q * error * error
+            place = bin_of(p, &edges[0], count)
+            sums = &out[groups[row] if grouped else 0, outcomes[row], place, 0]
+            sums[0] += w
+            sums[1] += w * p
+            sums[2] += q * error * error
+
+
+def distances(const double[::1] values, const uint8_t[::1] targets, double[::1] out):
+    """Write how far each value is from its target."""
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(values.shape[0]):
+            out[row] = abs(values[row] - targets[row])
 
 
 def rank_own_scores(const score_t[:, ::1] scores, const score_t[::1] own, int64_t[:, ::1] out):

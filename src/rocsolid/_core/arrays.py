@@ -92,10 +92,10 @@ def sums_by(codes: Array, weight: Array | None, size: int) -> Array:
     return out
 
 
+@np.errstate(all="ignore")
 def quotient(top: Any, bottom: Any) -> Any:
     """A division that gives NaN or an infinity without a warning."""
-    with np.errstate(all="ignore"):
-        return np.divide(top, bottom, dtype=np.float64)
+    return np.divide(top, bottom, dtype=np.float64)
 
 
 def defined(values: Array) -> Array:

@@ -61,8 +61,7 @@ class PlacedScores(Ranges):
 
         def place(at: slice) -> None:
             bits, own = codec.bits(scores.values[at]), None if group is None else group[at]
-            room = np.empty(across, np.uint64), np.empty(across, np.uint32)
-            _one_vs_rest.place(bits, own, pooled, codec.words, *index, *room, self._cell_of[at])
+            _one_vs_rest.place(bits, own, pooled, codec.words, *index, self._cell_of[at])
 
         threads.in_blocks(place, len(self._cell_of), across / 4)
         self._cell_of[rows, columns] += 1

@@ -71,13 +71,15 @@ class _File:
         arrays: list[pickle.PickleBuffer] = []
         pickled = pickle.dumps(value, 5, buffer_callback=arrays.append)
         parts = [memoryview(pickled), *(array.raw() for array in arrays)]
-        return self.write(pickle.dumps([len(part) for part in parts]), *parts)
+        sizes = np.array([len(parts), *map(len, parts)], np.int64)
+        return self.write(sizes.tobytes(), *parts)
 
     def get(self, start: int, size: int) -> Any:
         """The value that was put here."""
         data = self.read(start, size)
-        sizes = pickle.loads(data)
-        starts = itertools.accumulate(map(_padded, [len(pickle.dumps(sizes)), *sizes]))
+        count = data[:8].cast("q")[0]
+        sizes = data[8 : 8 * (count + 1)].cast("q").tolist()
+        starts = itertools.accumulate(map(_padded, [8 * (count + 1), *sizes]))
         pickled, *arrays = (data[at : at + own] for own, at in zip(sizes, starts, strict=False))
         return pickle.loads(pickled, buffers=arrays)
 

@@ -75,12 +75,15 @@ class CalibrationError(Metric):
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
         bins, prevalence = statistics[BINS, rows.name], rows.schema.prevalence
         sign = np.sign(bins.gaps(prevalence)[0])
-        forecast, outcome, places = rows.probabilities.bin_numbers(rows.group)
-        signed = sign.repeat(2, axis=0).take(places) * (outcome - forecast)
-        values = signed.reshape(len(rows.truth), -1).mean(axis=1)
+        outcome, forecast = (
+            column.reshape(len(rows.truth), -1) for column in rows.probabilities.forecasts()
+        )
+        group = 0 if rows.group is None else rows.group[:, None]
+        signed = sign[group, rows.probabilities.bin_numbers(forecast)] * (outcome - forecast)
+        values = signed.mean(axis=1)
         summed = (sign[:, None] * (bins.weight * [[0], [1]] - bins.forecast)).sum(axis=2)
         weight = bins.weight.sum(axis=2)
         if prevalence is None:
             summed, weight = summed.sum(axis=1), weight.sum(axis=1)
-        forecasts_a_row = len(forecast) / len(values)
+        forecasts_a_row = forecast.shape[1]
         return mean_influence(rows, values, quotient(summed, weight), weight / forecasts_a_row)

@@ -72,10 +72,15 @@ class Probabilities(NamedTuple):
         top = self.values.argmax(axis=1) if self.top is None else self.top
         return top == self.truth, self._of(top)
 
+    def _distances(self, targets: Array) -> Array:
+        out, values = np.empty(targets.shape), self.values.astype(np.float64, copy=False)
+        _row_sums.distances(values.ravel(), targets.ravel().view(np.uint8), out.ravel())
+        return out
+
     def brier(self) -> Array:
         """Each row's squared error: summed over classes, or averaged over labels."""
         if not self.multiclass:
-            errors = np.subtract(self.values, self.truth, dtype=np.float64)
+            errors = self._distances(self.truth)
             return _per_row(np.square(errors, out=errors))
         own = self._of(self.truth)
         others = np.einsum("ij,ij->i", self.values, self.values, dtype=np.float64) - own**2
@@ -83,38 +88,35 @@ class Probabilities(NamedTuple):
 
     def log_loss(self, epsilon: float = EPSILON) -> Array:
         """Each row's surprise, in nats, with probabilities kept `epsilon` from 0 and 1."""
-        if self.multiclass:
-            own = self._of(self.truth)
-        else:
-            own = np.subtract(self.values, ~self.truth, dtype=np.float64)
-            np.abs(own, out=own)
+        own = self._of(self.truth) if self.multiclass else self._distances(~self.truth)
         np.log(own.clip(epsilon, 1 - epsilon, out=own), out=own)
         return _per_row(np.negative(own, out=own))
 
-    def bin_numbers(
-        self, group: Array | None, edges: Array = EVEN_EDGES
-    ) -> tuple[Array, Array, Array]:
-        """The `forecasts` as vectors, and each one's place in Bins' (groups, outcomes, bins).
-
-        A bin holds its upper edge, rounded to the scores' own type as a threshold is.
-        """
+    def _edges(self, edges: Array) -> Array:
+        """A bin holds its upper edge, rounded to the scores' own type as a threshold is."""
         own = self.values.dtype if self.values.dtype.kind == "f" else np.float64
         edges = edges.astype(own).astype(np.float64)
         edges[0], edges[-1] = -np.inf, np.inf
-        outcome, forecast = (column.ravel() for column in self.forecasts())
-        if group is not None and len(forecast) > len(group):
-            group = group.repeat(len(forecast) // len(group))
-        places, outcome = np.empty(len(forecast), np.uint32), outcome.view(np.uint8)
-        _row_sums.number_bins(forecast, outcome, edges, group, places)
-        return forecast, outcome, places
+        return edges
+
+    def bin_numbers(self, forecast: Array) -> Array:
+        """The even bin of each of the `forecasts`."""
+        out = np.empty(forecast.shape, np.int64)
+        _row_sums.number_bins(forecast.ravel(), self._edges(EVEN_EDGES), out.ravel())
+        return out
 
     def bin_sums(
         self, weights: Weights, group: Array | None, groups: int, edges: Array = EVEN_EDGES
     ) -> Array:
         """The three sums of Bins."""
-        numbered, out = self.bin_numbers(group, edges), np.zeros((groups, 2, len(edges) - 1, 3))
-        weights = weights.repeated(len(numbered[0]) // len(self.truth))
-        _row_sums.add_bins(*numbered, *weights.floats(), out.reshape(-1, 3))
+        outcome, forecast = (column.ravel() for column in self.forecasts())
+        each, out = len(forecast) // len(self.truth), np.zeros((groups, 2, len(edges) - 1, 3))
+        if group is not None and each > 1:
+            group = group.repeat(each)
+        weight, square = weights.repeated(each).floats()
+        _row_sums.add_bins(
+            forecast, outcome.view(np.uint8), self._edges(edges), weight, square, group, out
+        )
         return out.transpose(3, 0, 1, 2)
 
 
