@@ -15,7 +15,7 @@ from scattered import CASES, ONE, TWO, assert_same, table
 
 import rocsolid as rs
 from rocsolid.evaluation.executor import Executor
-from rocsolid.tables import streams
+from rocsolid.tables.formats import streams
 
 TABLE = table()
 # Each pass over the blocks waits on the scheduler, so the other cases are left to the spill tests.

@@ -19,7 +19,8 @@ from hypothesis import strategies as st
 from paths import DATA
 
 import rocsolid as rs
-from rocsolid.tables import limits, streams
+from rocsolid.tables import limits
+from rocsolid.tables.formats import streams
 
 LAYOUTS = DATA / "layouts"
 LANGUAGES = {

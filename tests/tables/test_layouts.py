@@ -14,7 +14,7 @@ LAYOUTS = json.loads((FOLDER / "expected.json").read_text("utf-8"))
 @pytest.mark.parametrize("chunk_bytes", [1 << 20, 64])
 def test_layout(run, monkeypatch, layout, chunk_bytes):
     monkeypatch.chdir(FOLDER)
-    monkeypatch.setattr("rocsolid.tables.streams.CHUNK_BYTES", chunk_bytes)
+    monkeypatch.setattr("rocsolid.tables.formats.streams.CHUNK_BYTES", chunk_bytes)
     outcome, expect = run("report", *layout["args"], "--format", "json"), dict(layout["expect"])
     if "exit" in expect:
         assert (outcome.status, outcome.out) == (expect["exit"], "")

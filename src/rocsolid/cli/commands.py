@@ -118,13 +118,12 @@ def _show(
     result: "Report", form: Format, sections: Callable[[], "list[Section]"], data: Callable[[], Any]
 ) -> None:
     from rocsolid.render import csv_text, long_table, markdown, text
-    from rocsolid.report.summary import how_read
+    from rocsolid.report.summary import preamble
 
     if form == Format.json:
         emit_json(data())
     elif form == Format.csv:
-        if result.source:
-            tell(how_read(result.source))
+        tell("\n".join(preamble(result.findings, result.source)))
         emit(csv_text.csv_pieces(long_table.long_table(result, thresholds=True)))
     elif form == Format.markdown:
         emit(markdown.sections_markdown(sections()))
@@ -211,14 +210,14 @@ def curve(
     """Print the counts and metrics at every threshold, as CSV."""
     from rocsolid.render.csv_text import csv_pieces
     from rocsolid.report.decisions import curve_tables
-    from rocsolid.report.summary import how_read
+    from rocsolid.report.summary import preamble
 
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
     with _evaluated(given) as (evaluation, source):
         for number, table in enumerate(curve_tables(evaluation, metric, hull)):
             if not number:
-                tell(how_read(source))
+                tell("\n".join(preamble(evaluation.warnings, source)))
             emit(csv_pieces(table, header=not number))
 
 

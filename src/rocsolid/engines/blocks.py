@@ -13,7 +13,7 @@ import numpy as np
 
 from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
-from rocsolid.engines.provenance import provenance
+from rocsolid.engines.provenance import provenance, warnings_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
@@ -27,9 +27,9 @@ from rocsolid.inputs.slices import check_slice_count
 from rocsolid.inputs.weights import check_scale
 from rocsolid.results.report import Source
 from rocsolid.tables.arguments import arguments, usable
-from rocsolid.tables.column_statistics import ColumnStatistics
-from rocsolid.tables.plan import ReadPlan
-from rocsolid.tables.roles import Roles, Texts
+from rocsolid.tables.roles.column_statistics import ColumnStatistics
+from rocsolid.tables.roles.plan import ReadPlan
+from rocsolid.tables.roles.readings import Roles, Texts
 from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows, refuse_empty
 
 # The values that occur in each column of labels, then in each slicing column, by name.
@@ -98,6 +98,7 @@ def in_blocks(
     options = replace(options, labels=roles.labels, pos_label=roles.positive)
     blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
     evaluation = _evaluation(roles, blocks, options, statistics.rows)
+    evaluation.warnings += warnings_of(roles)
     return evaluation, provenance(roles, notes, table.size, statistics.rows, dropped)
 
 

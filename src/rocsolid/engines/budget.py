@@ -9,7 +9,7 @@ from typing import Any
 
 from rocsolid._core import threads
 from rocsolid.results.errors import InputError, option
-from rocsolid.tables.plan import ReadPlan
+from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.scan import Rows
 
 LEAST_BLOCK = 1 << 16  # Python and its libraries take far more than a smaller block would save.

@@ -10,8 +10,8 @@ from rocsolid.evaluation.options import Options
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
 from rocsolid.tables.arguments import arguments
-from rocsolid.tables.plan import ReadPlan
-from rocsolid.tables.roles import Roles
+from rocsolid.tables.roles.plan import ReadPlan
+from rocsolid.tables.roles.readings import Roles
 from rocsolid.tables.scan import Rows
 
 

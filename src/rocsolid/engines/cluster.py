@@ -23,8 +23,9 @@ from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, current_spelling, spelling
 from rocsolid.results.report import Source
 from rocsolid.results.version import __version__
-from rocsolid.tables.opening import Part, Parts
-from rocsolid.tables.plan import ReadPlan
+from rocsolid.tables.formats.opening import Part, Parts
+from rocsolid.tables.formats.typed import Frame
+from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.scan import (
     ColumnSpec,
     Rows,
@@ -33,7 +34,6 @@ from rocsolid.tables.scan import (
     joined_rows,
     refuse_distinct,
 )
-from rocsolid.tables.typed import Frame
 
 # Given a data frame in memory, the number of its partition, and the rows before it in that.
 Reader = Callable[[Any, int, int], Any]

@@ -8,16 +8,16 @@ from dataclasses import replace
 
 from rocsolid.engines import budget
 from rocsolid.engines.checking import predictions_of, refuse_no_rows
-from rocsolid.engines.provenance import provenance
+from rocsolid.engines.provenance import provenance, warnings_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.sources import RowsInMemory
 from rocsolid.results.report import Source
 from rocsolid.tables.arguments import usable
-from rocsolid.tables.column_statistics import ColumnStatistics
 from rocsolid.tables.join import join, join_note
-from rocsolid.tables.plan import ReadPlan
-from rocsolid.tables.roles import Roles, Texts
+from rocsolid.tables.roles.column_statistics import ColumnStatistics
+from rocsolid.tables.roles.plan import ReadPlan
+from rocsolid.tables.roles.readings import Roles, Texts
 from rocsolid.tables.scan import Progress, Rows, Scanner, joined_rows, refuse_empty
 
 
@@ -80,4 +80,5 @@ def _in_memory(
     roles = Roles(plan, texts, ColumnStatistics.of(plan, rows), options.labels, options.pos_label)
     options = replace(options, labels=roles.labels, pos_label=roles.positive)
     evaluation = Evaluation(RowsInMemory(predictions_of(roles, rows, positions, options)), options)
+    evaluation.warnings += warnings_of(roles)
     return evaluation, provenance(roles, notes, read, rows.size, dropped)

@@ -11,9 +11,9 @@ from rocsolid._core.arrays import rows_by_code
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.types import Array
+from rocsolid.tables.cells.arrow import arrow_integers, one_array
 from rocsolid.tables.join import check_sizes, check_unique, comparable, join, join_note
-from rocsolid.tables.plan import ReadPlan
-from rocsolid.tables.reader import arrow_integers, one_array
+from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows
 
 _HASHED_BYTES = 1 << 20  # At a time, since each takes 8 bytes in each of several arrays.

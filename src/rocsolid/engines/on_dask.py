@@ -13,7 +13,7 @@ from dask.delayed import delayed
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
 from rocsolid.evaluation.executor import Task
 from rocsolid.results.errors import InputError, option
-from rocsolid.tables.reader import SAMPLE_ROWS
+from rocsolid.tables.formats.reader import SAMPLE_ROWS
 
 _FAN = 32  # The most tasks that one sends to, in a stage of a shuffle.
 _CONNECT_SECONDS = 10

@@ -14,7 +14,8 @@ from pyspark import StorageLevel, TaskContext
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
 from rocsolid.evaluation.executor import Task
 from rocsolid.results.errors import InputError
-from rocsolid.tables.reader import SAMPLE_ROWS, text_array
+from rocsolid.tables.cells.arrow import text_array
+from rocsolid.tables.formats.reader import SAMPLE_ROWS
 
 # A collection is an RDD with a partition for each number, and all have this same partitioner, so
 # their union lines the partitions up with no shuffle. A record is (number, (tag, source, pickle)):

@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 
 from rocsolid.results.errors import counted, joined, option
-from rocsolid.results.report import Frozen, Source
+from rocsolid.results.report import Finding, Frozen, Source
 from rocsolid.tables import vocabulary
-from rocsolid.tables.roles import Roles
+from rocsolid.tables.roles.readings import Roles
+
+
+def warnings_of(roles: Roles) -> list[Finding]:
+    """The doubts about the tables and their columns."""
+    return [one for table in roles.plan.tables for one in table.warnings]
 
 
 def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped: int) -> Source:

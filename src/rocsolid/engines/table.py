@@ -16,11 +16,11 @@ from rocsolid.results.arguments import DaskClient, Seed, TableLike
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
-from rocsolid.tables.opening import Part, Parts, Reading, open_table
-from rocsolid.tables.plan import Named
-from rocsolid.tables.planning import make_plan
+from rocsolid.tables.cells.where import Where
+from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
+from rocsolid.tables.roles.plan import Named
+from rocsolid.tables.roles.planning import make_plan
 from rocsolid.tables.scan import Progress, distinct_texts
-from rocsolid.tables.where import Where
 
 
 def evaluate_table(

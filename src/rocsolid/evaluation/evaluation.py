@@ -21,6 +21,7 @@ from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.measures.statistics import Need, Pair, Statistics, Subject, Sums
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
 from rocsolid.summaries.confusion import Confusion, MatrixState, check_prevalence
 from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
@@ -37,6 +38,7 @@ class Evaluation:
     Attributes:
         rules: How each model's predicted classes come about. Until the first answer it lacks the
             models whose thresholds are to be tuned, and may be changed.
+        warnings: The doubts that arose in reading the rows.
     """
 
     def __init__(self, source: RowSource, options: Options) -> None:
@@ -48,6 +50,7 @@ class Evaluation:
             )
         rules = {model: options.rule(self.schema, model) for model in self.schema.models}
         self.rules: dict[str, Rule] = {model: rule for model, rule in rules.items() if rule}
+        self.warnings: list[Finding] = []
         self._statistics: dict[str | None, Statistics] = {}
         self.plan = Plan(source, self._statistics)
         self._estimates: dict[tuple[str, Measure, str | None], list[Estimate]] = {}

@@ -9,6 +9,7 @@ from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report import checks
 from rocsolid.report.slices import weak_slices
+from rocsolid.report.summary import warnings_in
 from rocsolid.results.errors import joined
 from rocsolid.results.report import ReportData
 
@@ -22,7 +23,7 @@ def plan(evaluation: Evaluation) -> None:
 
 
 def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
-    """The findings on the rows, then those on each model, then those on the slices."""
+    """The warnings, then the findings on the rows, on each model and on the slices."""
     schema, models = evaluation.schema, later["models"]
     prevalence = evaluation.options.prevalence or later["prevalence"]
     found = [*checks.on_the_classes(evaluation), *checks.on_their_sizes(evaluation, prevalence)]
@@ -35,13 +36,14 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     found += checks.on_the_thresholds(models)
     for by, name in itertools.product(schema.slices, models):
         found += weak_slices(evaluation, by, name)
+    found = sorted(evaluation.warnings + found, key=lambda one: not one.warning)
     return {"findings": tuple(found)}
 
 
 def describe(report: ReportData) -> list[Section]:
     """Each message once, with its models where the report has several."""
     models: dict[str, list[str]] = {}
-    for finding in report.findings:
+    for finding in (one for one in report.findings if not one.warning):
         models.setdefault(finding.message, []).extend([finding.model] if finding.model else [])
     several = len(report.models) > 1
     items = [
@@ -52,4 +54,5 @@ def describe(report: ReportData) -> list[Section]:
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A notice at the top."""
-    return Chapter(*HEADER, [Notice(section) for section in describe(report)])
+    warned = [Section("Warnings", [Bullets(own)])] if (own := warnings_in(report.findings)) else []
+    return Chapter(*HEADER, [Notice(section) for section in warned + describe(report)])

@@ -13,7 +13,7 @@ from rocsolid.report.contents import RARE, compared_measures
 from rocsolid.report.metrics import baseline
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined
-from rocsolid.results.report import ModelResult, ReportData, Source
+from rocsolid.results.report import Finding, ModelResult, ReportData, Source
 from rocsolid.results.text import decimal, p_text, percent, span
 
 _MOST_TILES = 4
@@ -90,7 +90,7 @@ def _verdict(
 
 def describe(report: ReportData) -> list[Section]:
     """What was evaluated, and the verdict."""
-    blocks = [how_read(report.source)] if report.source else []
+    blocks = preamble(report.findings, report.source)
     blocks += filter(None, (_adjustment(report), report.verdict))
     return [Section(heading(report), blocks)]
 
@@ -135,6 +135,17 @@ def _adjustment(report: ReportData) -> str:
     if (prevalence := report.restated_prevalence) is None:
         return ""
     return f"Metrics and matrices are restated for a prevalence of {percent(prevalence)}."
+
+
+def warnings_in(findings: Sequence[Finding]) -> list[str]:
+    """The messages of the warnings."""
+    return list(dict.fromkeys(one.message for one in findings if one.warning))
+
+
+def preamble(findings: Sequence[Finding], source: Source | None) -> list[str]:
+    """What every result opens with: the warnings, then how the table was read."""
+    warned = [f"Warning: {message}" for message in warnings_in(findings)]
+    return [*warned, how_read(source)] if source else warned
 
 
 def how_read(source: Source) -> str:

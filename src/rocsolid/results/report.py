@@ -185,6 +185,8 @@ class Finding:
         The model, unless it is about the rows or about several.
     numbers : mapping
         The values behind the message, by name.
+    warning : bool
+        Whether the input may have been read otherwise than it was meant. Warnings come first.
 
     Examples
     --------
@@ -198,6 +200,12 @@ class Finding:
     message: str
     model: str | None = None
     numbers: Mapping[str, Any] = field(default_factory=Frozen)
+    warning: bool = False
+
+
+def warning(code: str, message: str, **numbers: Any) -> Finding:
+    """A doubt about how the input was read. Its message names the cause, and what settles it."""
+    return Finding(code, message, None, Frozen(numbers), True)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

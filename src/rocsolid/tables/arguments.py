@@ -11,11 +11,11 @@ from rocsolid.inputs.classes import binary_pair
 from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
-from rocsolid.tables.column_statistics import matrix
-from rocsolid.tables.plan import Read
-from rocsolid.tables.profile import split_list
-from rocsolid.tables.reader import one_array
-from rocsolid.tables.roles import ModelRoles, Roles
+from rocsolid.tables.cells.arrow import one_array
+from rocsolid.tables.roles.column_statistics import matrix
+from rocsolid.tables.roles.plan import Read
+from rocsolid.tables.roles.profile import split_list
+from rocsolid.tables.roles.readings import ModelRoles, Roles
 from rocsolid.tables.scan import Rows
 
 

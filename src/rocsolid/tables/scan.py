@@ -13,12 +13,13 @@ from rocsolid.inputs.classes import MAX_CLASSES
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
-from rocsolid.tables.dates import periods
-from rocsolid.tables.numbers import CellError, NumberReader, Numbers, as_text, read_vectors
-from rocsolid.tables.opening import Part, Parts
-from rocsolid.tables.reader import Batch, arrow_integers, binary_array, cell_text, text_array
+from rocsolid.tables.cells.arrow import arrow_integers, binary_array, cell_text, text_array
+from rocsolid.tables.cells.dates import periods
+from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, as_text, read_vectors
+from rocsolid.tables.cells.where import Where
+from rocsolid.tables.formats.opening import Part, Parts
+from rocsolid.tables.formats.reader import Batch
 from rocsolid.tables.vocabulary import MISSING
-from rocsolid.tables.where import Where
 
 Progress = Callable[[str, float], None]  # Told the name of a table, and the share of it read.
 

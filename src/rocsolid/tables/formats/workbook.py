@@ -9,9 +9,11 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
-from rocsolid.tables import header_footer, limits
-from rocsolid.tables.reader import SAMPLE_ROWS, Batch, TableReader, cell_text, reading, text_array
-from rocsolid.tables.streams import members
+from rocsolid.tables import limits
+from rocsolid.tables.cells.arrow import cell_text, text_array
+from rocsolid.tables.formats import header_footer
+from rocsolid.tables.formats.reader import SAMPLE_ROWS, Batch, TableReader, reading
+from rocsolid.tables.formats.streams import members
 
 _BATCH_ROWS = 50_000
 

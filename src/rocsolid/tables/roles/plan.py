@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from rocsolid.tables.families import Field
-from rocsolid.tables.opening import Parts
+from rocsolid.tables.cells.where import Where
+from rocsolid.tables.formats.opening import Parts
+from rocsolid.tables.roles.families import Field
 from rocsolid.tables.scan import ColumnSpec
-from rocsolid.tables.where import Where
 
 
 @dataclass(frozen=True)

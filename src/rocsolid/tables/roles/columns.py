@@ -16,9 +16,9 @@ from rocsolid.results.errors import (
     retry_with,
     suggestion,
 )
-from rocsolid.tables.families import Field, families, matching, patterns
-from rocsolid.tables.opening import Parts
-from rocsolid.tables.profile import Profile
+from rocsolid.tables.formats.opening import Parts
+from rocsolid.tables.roles.families import Field, families, matching, patterns
+from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.vocabulary import loose, parse_name
 
 

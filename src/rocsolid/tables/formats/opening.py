@@ -11,14 +11,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from rocsolid.inputs.arrays import library
 from rocsolid.results.errors import InputError, listed, quoted, suggestion
-from rocsolid.tables import typed
-from rocsolid.tables.delimited import Delimited
-from rocsolid.tables.json_files import looks_like_json, open_json
-from rocsolid.tables.reader import TableReader, reading
-from rocsolid.tables.streams import Text
-from rocsolid.tables.workbook import Workbook
+from rocsolid.results.report import Finding
+from rocsolid.tables.formats import typed
+from rocsolid.tables.formats.delimited import Delimited
+from rocsolid.tables.formats.json_files import looks_like_json, open_json
+from rocsolid.tables.formats.reader import TableReader, reading
+from rocsolid.tables.formats.streams import Text
+from rocsolid.tables.formats.workbook import Workbook
 
 _SAMPLED_PARTS = 8
 
@@ -85,6 +85,12 @@ class Parts:
         """What was done in reading the parts."""
         return list(dict.fromkeys(note for part in self.parts for note in part.reader.notes))[:8]
 
+    @property
+    def warnings(self) -> list[Finding]:
+        """The doubts about the parts' rows, the first of each kind."""
+        found = [one for part in reversed(self.parts) for one in part.reader.warnings]
+        return list({one.code: one for one in found}.values())
+
 
 def is_path(source: Any) -> bool:
     """Whether a source names a file or folder."""
@@ -95,14 +101,7 @@ def open_table(source: Any, how: Reading) -> Parts:
     """Open a path, a list of paths, or a data frame."""
     paths = [source] if is_path(source) else source
     if not (isinstance(paths, list | tuple) and paths and all(map(is_path, paths))):
-        if not (
-            library(source) or isinstance(source, Mapping) or hasattr(source, "__arrow_c_stream__")
-        ):
-            raise InputError(
-                f"Cannot read a {type(source).__name__} as a table. Give a path, a list of paths "
-                "or a data frame; arrays go to evaluate."
-            )
-        return Parts([Part(typed.Frame(source), {})], ())
+        return Parts([Part(typed.open_frame(source), {})], ())
     given = [os.fspath(path) for path in paths]
     found = [file for path in given for file in _files(path, how.cleanup)]
     seen: dict[str, str] = {}

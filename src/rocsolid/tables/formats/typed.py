@@ -13,15 +13,8 @@ import pyarrow as pa
 from rocsolid.inputs.arrays import column_names, library, to_numpy
 from rocsolid.results.errors import InputError, listed
 from rocsolid.tables import limits
-from rocsolid.tables.reader import (
-    Batch,
-    TableReader,
-    cell_text,
-    one_array,
-    reading,
-    sample_rows,
-    text_array,
-)
+from rocsolid.tables.cells.arrow import cell_text, one_array, text_array
+from rocsolid.tables.formats.reader import Batch, TableReader, reading, sample_rows
 
 _BATCH_CELLS = 1 << 20
 
@@ -175,6 +168,16 @@ class Frame(Typed):
 
     def _place(self, start: int, row: int) -> str:
         return f"position {start + row}"
+
+
+def open_frame(source: Any) -> TableReader:
+    """A table that is given as an object."""
+    if library(source) or isinstance(source, Mapping) or hasattr(source, "__arrow_c_stream__"):
+        return Frame(source)
+    raise InputError(
+        f"Cannot read a {type(source).__name__} as a table. Give a path, a list of paths or a "
+        "data frame; arrays go to evaluate."
+    )
 
 
 def _as_arrow(values: Any) -> Any:

@@ -8,15 +8,15 @@ from rocsolid.inputs.classes import plain_pair
 from rocsolid.inputs.slices import MAX_SLICES
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables import limits
-from rocsolid.tables.columns import Columns, find_id, find_truth
-from rocsolid.tables.dates import column_and_period
-from rocsolid.tables.families import Field
-from rocsolid.tables.join import find_keys
-from rocsolid.tables.models import find_models, name_parts, sampled_classes
-from rocsolid.tables.numbers import is_number
-from rocsolid.tables.opening import Parts
-from rocsolid.tables.plan import Named, Read, ReadPlan
-from rocsolid.tables.profile import loose_classes, split_list
+from rocsolid.tables.cells.dates import column_and_period
+from rocsolid.tables.cells.numbers import is_number
+from rocsolid.tables.formats.opening import Parts
+from rocsolid.tables.roles.columns import Columns, find_id, find_truth
+from rocsolid.tables.roles.families import Field
+from rocsolid.tables.roles.keys import find_keys
+from rocsolid.tables.roles.models import find_models, name_parts, sampled_classes
+from rocsolid.tables.roles.plan import Named, Read, ReadPlan
+from rocsolid.tables.roles.profile import loose_classes, split_list
 from rocsolid.tables.scan import ColumnSpec, Scanner
 from rocsolid.tables.vocabulary import MISSING, loose, parse_name
 

@@ -9,12 +9,12 @@ import numpy as np
 from rocsolid.inputs.classes import binary_pair, plain_pair
 from rocsolid.results.errors import InputError, counted, listed, option, quoted, retry_with
 from rocsolid.results.types import Array, Label
-from rocsolid.tables import confidence
-from rocsolid.tables.column_statistics import ColumnStatistics
-from rocsolid.tables.label_text import ClassSpellings, class_in_name, resolve
-from rocsolid.tables.numbers import is_number
-from rocsolid.tables.plan import Read, ReadPlan
-from rocsolid.tables.profile import split_list
+from rocsolid.tables.cells.numbers import is_number
+from rocsolid.tables.roles import confidence
+from rocsolid.tables.roles.column_statistics import ColumnStatistics
+from rocsolid.tables.roles.label_text import ClassSpellings, class_in_name, resolve
+from rocsolid.tables.roles.plan import Read, ReadPlan
+from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.scan import ColumnSpec
 from rocsolid.tables.vocabulary import parse_name
 

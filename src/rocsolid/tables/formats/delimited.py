@@ -14,11 +14,13 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rocsolid.results.errors import InputError, counted, joined, option, quoted
-from rocsolid.tables import header_footer, limits
-from rocsolid.tables.encodings import TITLES, guess_legacy
-from rocsolid.tables.reader import Batch, binary_array, one_array, sample_rows
-from rocsolid.tables.records import SPACES, OpenQuoteError, Record, is_plain, records
-from rocsolid.tables.streams import Text, TextReader
+from rocsolid.tables import limits
+from rocsolid.tables.cells.arrow import binary_array, one_array
+from rocsolid.tables.formats import header_footer
+from rocsolid.tables.formats.encodings import TITLES, guess_legacy
+from rocsolid.tables.formats.reader import Batch, sample_rows
+from rocsolid.tables.formats.records import SPACES, OpenQuoteError, Record, is_plain, records
+from rocsolid.tables.formats.streams import Text, TextReader
 
 _SEPARATORS = (b"\t", b";", b"|", b",", SPACES)  # Of two that fit, the earlier is rarer by chance.
 _SNIFFED_ROWS = 150

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from rocsolid.results.types import Array
-from rocsolid.tables.numbers import decimal_marks, is_number, standard, vector_cells
+from rocsolid.tables.cells.numbers import decimal_marks, is_number, standard, vector_cells
 from rocsolid.tables.vocabulary import MISSING, loose, parse_name
 
 _WEKA = re.compile(r"([0-9]{1,4}):(.+)")

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.types import Array
-from rocsolid.tables.reader import cell_text, text_array
+from rocsolid.tables.cells.arrow import cell_text, text_array
 from rocsolid.tables.vocabulary import MISSING
 
 _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"

@@ -7,9 +7,9 @@ import numpy as np
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, quoted, retry_with
-from rocsolid.tables.columns import Columns
-from rocsolid.tables.families import Field, families, matching, named_class, patterns
-from rocsolid.tables.profile import Profile, loose_classes, split_list
+from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.families import Field, families, matching, named_class, patterns
+from rocsolid.tables.roles.profile import Profile, loose_classes, split_list
 from rocsolid.tables.vocabulary import loose, parse_name
 
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import listed
 from rocsolid.results.types import Label
-from rocsolid.tables.families import named_class
-from rocsolid.tables.profile import without_weka_index
+from rocsolid.tables.roles.families import named_class
+from rocsolid.tables.roles.profile import without_weka_index
 from rocsolid.tables.vocabulary import loose, parse_name
 
 _WHOLE = re.compile(r"([+-]?[0-9]{1,30})(?:[.,]0*(?:[eE]\+?0+)?)?")

@@ -8,8 +8,8 @@ import numpy as np
 
 from rocsolid._core.counting import count_pairs
 from rocsolid.results.types import Array
-from rocsolid.tables import confidence
-from rocsolid.tables.plan import Read, ReadPlan
+from rocsolid.tables.roles import confidence
+from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.scan import ColumnSpec, Rows
 
 

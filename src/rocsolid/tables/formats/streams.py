@@ -17,8 +17,8 @@ import pyarrow as pa
 
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.tables import limits
-from rocsolid.tables.encodings import Guess, check_encoding, guess_encoding
-from rocsolid.tables.reader import TableReader, reading
+from rocsolid.tables.formats.encodings import Guess, check_encoding, guess_encoding
+from rocsolid.tables.formats.reader import TableReader, reading
 
 CHUNK_BYTES = 2 << 20
 SPAN_BYTES = 32 << 20

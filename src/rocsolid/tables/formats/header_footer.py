@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from rocsolid.results.errors import InputError, listed
-from rocsolid.tables.numbers import is_number
+from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.vocabulary import MEAN, MISSING, TOTAL, parse_name
 
 _MOST_TITLE_ROWS = 60

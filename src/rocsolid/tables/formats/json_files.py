@@ -11,16 +11,9 @@ import pyarrow as pa
 
 from rocsolid.results.errors import InputError
 from rocsolid.tables import limits
-from rocsolid.tables.reader import (
-    SAMPLE_ROWS,
-    Batch,
-    TableReader,
-    cell_text,
-    one_array,
-    reading,
-    text_array,
-)
-from rocsolid.tables.streams import Text, TextReader, unpacked
+from rocsolid.tables.cells.arrow import cell_text, one_array, text_array
+from rocsolid.tables.formats.reader import SAMPLE_ROWS, Batch, TableReader, reading
+from rocsolid.tables.formats.streams import Text, TextReader, unpacked
 from rocsolid.tables.vocabulary import parse_name
 
 _BATCH_ROWS = 50_000

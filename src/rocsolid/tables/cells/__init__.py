@@ -1,0 +1,1 @@
+"""Cells as typed values: numbers, dates and labels, whatever format they came in."""

@@ -1,0 +1,1 @@
+"""Each format as column names, a sample and batches of Arrow columns."""
