@@ -17,8 +17,8 @@ import typer
 
 import rocsolid as rs
 from rocsolid import metrics, plot
+from rocsolid.cli.app import app
 from rocsolid.cli.commands import Format, Picture
-from rocsolid.cli.main import app
 from rocsolid.measures.registry import METRICS
 
 RECORD = Path(__file__).parent / "data" / "interface.txt"

@@ -6,13 +6,10 @@
 """
 
 import importlib
-from typing import TYPE_CHECKING, Any
 
-from rocsolid.results.errors import InputError
-from rocsolid.results.estimate import Estimate
-from rocsolid.results.table import Table
 from rocsolid.results.version import __version__
 
+TYPE_CHECKING = False  # Type checkers know the name, and `typing` is slow to import.
 if TYPE_CHECKING:
     from rocsolid import metrics as metrics
     from rocsolid import plot as plot
@@ -27,6 +24,8 @@ if TYPE_CHECKING:
     from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
     from rocsolid.results.comparisons import Comparison, Crossing, Lead
+    from rocsolid.results.errors import InputError
+    from rocsolid.results.estimate import Estimate
     from rocsolid.results.report import (
         ClassResult,
         Confused,
@@ -38,13 +37,15 @@ if TYPE_CHECKING:
         SliceSummary,
         Source,
     )
+    from rocsolid.results.table import Table
     from rocsolid.summaries.build import class_sweeps, confusion, sweep
     from rocsolid.summaries.class_sweeps import ClassSweeps
     from rocsolid.summaries.confusion import Confusion
     from rocsolid.summaries.multilabel import MultilabelConfusion
     from rocsolid.summaries.sweep import Sweep
 
-# Each name's module is imported on first use, which keeps `import rocsolid` quick.
+# Each name's module is imported on first use. That keeps `import rocsolid` quick, and lets the
+# command take charge of Ctrl-C before anything large loads.
 _HOMES = {
     "Accumulator": "accumulate.accumulator",
     "Calibration": "analysis.calibration",
@@ -54,8 +55,10 @@ _HOMES = {
     "Confused": "results.report",
     "Confusion": "summaries.confusion",
     "Crossing": "results.comparisons",
+    "Estimate": "results.estimate",
     "Finding": "results.report",
     "Gate": "results.report",
+    "InputError": "results.errors",
     "Lead": "results.comparisons",
     "Mistake": "results.report",
     "ModelResult": "results.report",
@@ -66,6 +69,7 @@ _HOMES = {
     "SliceSummary": "results.report",
     "Source": "results.report",
     "Sweep": "summaries.sweep",
+    "Table": "results.table",
     "ThresholdChoice": "analysis.thresholds",
     "band": "analysis.bands",
     "calibration": "analysis.calibration",
@@ -123,7 +127,7 @@ __all__ = [
 
 if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name in ("metrics", "plot"):
             return importlib.import_module(f"rocsolid.{name}")
         if name not in _HOMES:

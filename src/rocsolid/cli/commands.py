@@ -2,7 +2,6 @@
 
 import contextlib
 import enum
-import os
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,8 +9,9 @@ import typer
 
 from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
-from rocsolid.cli.output import emit, emit_json, emphasis, tell, terminal_width
+from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
 from rocsolid.cli.progress import Bar
+from rocsolid.cli.targets import check_targets
 from rocsolid.results.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -40,9 +40,14 @@ class Picture(enum.StrEnum):
 
 _HtmlFlag = Annotated[str | None, flag(OUTPUT, "FILE", "Also write a page to share.", "--html")]
 _PlotsFlag = Annotated[str | None, flag(OUTPUT, "DIR", "Also write the figures here.", "--plots")]
-_PictureFlag = Annotated[Picture, flag(OUTPUT, None, "The form of the figures.", "--plot-format")]
+_PictureFlag = Annotated[
+    Picture, flag(OUTPUT, "FORM", "The figures as png (the default), svg or pdf.", "--plot-format")
+]
 _GOAL = "What to choose"
-_FormatFlag = Annotated[Format, flag(OUTPUT, None, "The form of the result.", "--format")]
+_FormatFlag = Annotated[
+    Format,
+    flag(OUTPUT, "FORM", "The result as text (the default), json, markdown or csv.", "--format"),
+]
 
 
 def report(
@@ -72,15 +77,18 @@ def report(
     also f1_macro and the like. It may be narrowed:
 
     - `recall.low>=0.8`: the lower end of the interval
+
     - `recall(label=cat)>=0.8`, `recall(each=class)>=0.5`: one class, or every class
+
     - `roc_auc(each=month)>=0.8`: every slice of a --by column
+
     - `roc_auc(model=new, minus=old).low>0`: one model against another
     """
     from rocsolid.render.text import sections_text
     from rocsolid.report import gates, sections
     from rocsolid.report.assemble import assemble
 
-    _check_target(html, given)
+    check_targets(given.paths, html, plots, plot_format)
     with _evaluated(given, threshold=flags.thresholds(threshold), require=require) as (
         evaluation,
         source,
@@ -91,17 +99,6 @@ def report(
     if not result.passed:
         tell(sections_text([gates.describe(result)[0]._replace(title="Not every gate is met.")]))
         raise typer.Exit(1)
-
-
-def _check_target(html: str | None, given: Input) -> None:
-    """Refuse at once, not after a long read, a page that cannot or must not be written."""
-    if html is None:
-        return
-    inputs = [path for path in (*given.files, given.options["truth_file"]) if path]
-    if os.path.realpath(html) in map(os.path.realpath, inputs):
-        raise InputError(f"--html {html} would overwrite the input. Choose another name.")
-    if os.path.isdir(html) or not os.path.isdir(os.path.dirname(html) or "."):
-        raise InputError(f"--html {html} is not a file in a folder that exists. Choose another.")
 
 
 def _save(result: "Report", html: str | None, plots: str | None, form: Picture) -> None:
@@ -124,9 +121,9 @@ def _show(
         emit_json(data())
     elif form == Format.csv:
         tell("\n".join(preamble(result.findings, result.source)))
-        emit(csv_text.csv_pieces(long_table.long_table(result, thresholds=True)))
+        emit_document(csv_text.csv_pieces(long_table.long_table(result, thresholds=True)))
     elif form == Format.markdown:
-        emit(markdown.sections_markdown(sections()))
+        emit_document(markdown.sections_markdown(sections()))
     else:
         emit(text.sections_text(sections(), emphasis, max(terminal_width(), text.WIDTH)))
 
@@ -168,14 +165,15 @@ def threshold(
     plot_format: _PictureFlag = Picture.png,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
+    from rocsolid.analysis.thresholds import Goal
     from rocsolid.report.assemble import assemble
     from rocsolid.report.chosen import decision_dict, decision_sections
     from rocsolid.report.decisions import decide
 
-    goal = {"maximize": maximize, "minimize": minimize, "costs": flags.prices(cost)}
-    _check_target(html, given)
+    goal = Goal.of(maximize, minimize, flags.prices(cost), require, confidence)
+    check_targets(given.paths, html, plots, plot_format)
     with _evaluated(given) as (evaluation, source):
-        choices = decide(evaluation, require=require, confidence=confidence, **goal)
+        choices = decide(evaluation, goal)
         result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
     _show(
@@ -214,11 +212,16 @@ def curve(
 
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
-    with _evaluated(given) as (evaluation, source):
+    check_targets(given.paths)
+
+    def pieces(evaluation: "Evaluation", source: "Source") -> Iterator[str]:
         for number, table in enumerate(curve_tables(evaluation, metric, hull)):
             if not number:
                 tell("\n".join(preamble(evaluation.warnings, source)))
-            emit(csv_pieces(table, header=not number))
+            yield from csv_pieces(table, header=not number)
+
+    with _evaluated(given) as evaluated:
+        emit_document(pieces(*evaluated))
 
 
 @contextlib.contextmanager

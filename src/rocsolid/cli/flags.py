@@ -38,6 +38,10 @@ def flag(panel: str, metavar: str | None, text: str, *names: str) -> Any:
 
 
 COLUMNS, CLASSES, READING, OUTPUT = "Columns", "Classes and scores", "Reading", "Output"
+_FILES = (
+    "FILE is CSV, TSV, Parquet, Arrow, JSON, xlsx, npz, ARFF, SPSS, Stata or SAS; a folder of "
+    "parts; or `-` for standard input. Several files are the parts of one table."
+)
 
 
 class Input(NamedTuple):
@@ -46,18 +50,16 @@ class Input(NamedTuple):
     files: list[str]
     options: dict[str, Any]
 
+    @property
+    def paths(self) -> list[str]:
+        """Every file and folder that is to be read."""
+        return [path for path in (*self.files, self.options["truth_file"]) if path]
+
 
 def _input(
     files: Annotated[
         list[str],
-        typer.Argument(
-            metavar="FILE",
-            help=(
-                "CSV, TSV, Parquet, Arrow, JSON, xlsx or npz; a folder of parts; or `-` for "
-                "standard input."
-            ),
-            show_default=False,
-        ),
+        typer.Argument(metavar="FILE", hidden=True),  # Its row in the help would show its type.
     ],
     truth: Annotated[str | None, flag(COLUMNS, "COL", "The true labels.", "--truth")] = None,
     score: Annotated[
@@ -186,7 +188,8 @@ def with_input_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     first, *rest = shared.values()
     parameters = [first, *own, *rest]
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    summary, _, details = (inspect.getdoc(command) or "").partition("\n\n")
+    run.__name__, run.__doc__ = command.__name__, f"{summary}\n\n{_FILES}\n\n{details}"
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return run

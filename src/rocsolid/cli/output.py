@@ -7,16 +7,24 @@ import sys
 from collections.abc import Iterable
 from typing import Any
 
+from rocsolid.cli.streams import Outlet, reconfigure
 from rocsolid.results.text import plain
 
 
 def emit(pieces: str | Iterable[str]) -> None:
-    """Write a result. A reader that stops early, as `head` does, is no error."""
-    try:
-        sys.stdout.writelines([pieces, "\n"] if isinstance(pieces, str) else pieces)
+    """Write a result. No more of it is made once its reader has gone, as `head` does."""
+    for piece in [f"{pieces}\n"] if isinstance(pieces, str) else pieces:
+        sys.stdout.write(piece)
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(sys.stdout, Outlet) and sys.stdout.gone:
+            return
+
+
+def emit_document(pieces: str | Iterable[str]) -> None:
+    """Write CSV or Markdown. A file or a program gets UTF-8, whatever the locale."""
+    if not sys.stdout.isatty():
+        reconfigure(sys.stdout, encoding="utf-8")
+    emit(pieces)
 
 
 def emit_json(data: Any) -> None:

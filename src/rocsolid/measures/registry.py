@@ -82,14 +82,35 @@ def _check_option(metric: Metric, key: str, value: Any) -> float:
     return number
 
 
+_SHARE_OF = {
+    **dict.fromkeys(("flagged", "prevalence", "accuracy", "error_rate"), "rows"),
+    **dict.fromkeys(("recall", "fnr"), "positive rows"),
+    **dict.fromkeys(("specificity", "fpr"), "negative rows"),
+    "precision": "rows flagged",
+    "npv": "rows not flagged",
+}
+
+
 def check_limit(metric: Metric, condition: Condition) -> None:
-    """Refuse a limit beyond the metric's greatest value, which is most likely a percentage."""
-    if condition.limit > metric.high and "minus" not in condition.expression.qualifiers:
-        raise InputError(
-            f"{condition.text} cannot {'hold' if condition.is_floor else 'fail'}, since "
-            f"{metric.name} is at most {metric.high:g}. "
-            f"For a percentage, write {condition.limit:g}%."
-        )
+    """Refuse a limit beyond the metric's greatest value. It is likely a percentage or a count."""
+    limit = condition.limit
+    if limit <= metric.high or "minus" in condition.expression.qualifiers:
+        return
+    advice = []
+    if math.isfinite(limit) and not condition.text.endswith("%"):
+        if limit <= 100:
+            advice.append(f"For a percentage, write {limit:g}%.")
+        if limit.is_integer() and (whole := _SHARE_OF.get(metric.name)):
+            example = 10 ** (len(f"{limit:.0f}") + 1)
+            advice.append(
+                f"It is a share of the {whole}, so divide a count by their number: "
+                f"{limit:,.0f} of {example:,} is {limit / example:.15g}."
+            )
+    raise InputError(
+        f"{condition.text} cannot {'hold' if condition.is_floor else 'fail'}, since "
+        f"{metric.name} is at most {metric.high:g}. "
+        + (" ".join(advice) or f"Give a limit of {metric.high:g} or less.")
+    )
 
 
 def named(wanted: Any, known: Sequence[Any], kind: str) -> Any:

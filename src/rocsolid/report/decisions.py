@@ -43,7 +43,7 @@ def _each_ranked(evaluation: Evaluation) -> Iterator[tuple[str, Ranked]]:
     return ((name, source.ranked(name, evaluation.surveyed())) for name in schema.models)
 
 
-def decide(evaluation: Evaluation, **keywords: Any) -> dict[str, ThresholdChoice]:
+def decide(evaluation: Evaluation, goal: Goal) -> dict[str, ThresholdChoice]:
     """Set each model of a new Evaluation to its best threshold, as `choose_threshold` would."""
     schema, choices = evaluation.schema, {}
 
@@ -55,7 +55,7 @@ def decide(evaluation: Evaluation, **keywords: Any) -> dict[str, ThresholdChoice
 
     for name, ranked in _each_ranked(evaluation):
         try:
-            choice = Goal.of(**keywords).choose(ranked, evaluation.options.strict, confusion)
+            choice = goal.choose(ranked, evaluation.options.strict, confusion)
         except InputError as error:
             raise (type(error)(f"{name}: {error}") if len(schema.models) > 1 else error) from None
         choices[name] = choice
