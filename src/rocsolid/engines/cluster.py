@@ -23,8 +23,8 @@ from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, current_spelling, spelling
 from rocsolid.results.report import Source
 from rocsolid.results.version import __version__
+from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Part, Parts
-from rocsolid.tables.formats.typed import Frame
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.scan import (
     ColumnSpec,

@@ -8,14 +8,20 @@ import numpy as np
 import pyarrow as pa
 
 from rocsolid._core import threads
-from rocsolid.inputs.arrays import from_arrow
 from rocsolid.inputs.classes import MAX_CLASSES
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
-from rocsolid.tables.cells.arrow import arrow_integers, binary_array, cell_text, text_array
+from rocsolid.tables.cells.arrow import (
+    arrow_integers,
+    as_text,
+    binary_array,
+    cell_text,
+    cell_texts,
+    distinct_cells,
+)
 from rocsolid.tables.cells.dates import periods
-from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, as_text, read_vectors
+from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, read_vectors
 from rocsolid.tables.cells.where import Where
 from rocsolid.tables.formats.opening import Part, Parts
 from rocsolid.tables.formats.reader import Batch
@@ -97,7 +103,8 @@ class Scanner:
         """The rows in order. A few batches at a time are parsed in threads."""
         for number, part in enumerate(self.table.parts):
             names = check_columns(part, self.specs)
-            pieces = part.reader.pieces([part.reader.names.index(name) for name in names])
+            places = {name: place for place, name in enumerate(part.reader.names)}
+            pieces = part.reader.pieces([places[name] for name in names])
 
             def convert(
                 piece: Callable[[], Batch], part: Part = part, names: list[str] = names
@@ -293,28 +300,10 @@ def _joined_ids(columns: Sequence[Any]) -> Any:
     )
 
 
-def distinct_cells(column: Any) -> tuple[list[Any], Array]:
-    """A column's distinct values, and each row's place among them."""
-    if pa.types.is_dictionary(column.type):
-        column = column.dictionary_decode()
-    if (
-        pa.types.is_nested(column.type)
-        or pa.types.is_null(column.type)
-        or pa.types.is_float16(column.type)
-    ):
-        column = text_array(column.to_pylist())
-    if pa.types.is_string(column.type) or pa.types.is_large_string(column.type):
-        column = column.cast(pa.large_binary())  # Not yet known to be UTF-8.
-    encoded = column.dictionary_encode(null_encoding="encode")
-    return encoded.dictionary.to_pylist(), from_arrow(encoded.indices, "")
-
-
 def as_bytes(column: Any) -> Any:
     """A column of ids as trimmed bytes, with an empty cell for a null."""
     import pyarrow.compute as pc
 
-    if pa.types.is_integer(column.type) or pa.types.is_dictionary(column.type):
-        column = column.cast(pa.large_string())
     text = as_text(column)
     return pc.ascii_trim_whitespace(text.fill_null("") if text.null_count else text).cast(
         pa.large_binary()
@@ -322,7 +311,7 @@ def as_bytes(column: Any) -> Any:
 
 
 def _cell(column: Any, row: int) -> str:
-    return cell_text(column[int(row)].as_py()).strip()
+    return cell_texts(column.slice(int(row), 1))[0].strip()
 
 
 def _place(part: Part, batch: Batch, row: int, spec: ColumnSpec) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 import pyarrow as pa
 
 from rocsolid.inputs.arrays import from_arrow
-from rocsolid.tables.cells.numbers import CellError, as_text
+from rocsolid.tables.cells.arrow import as_text
+from rocsolid.tables.cells.numbers import CellError
 
 _LENGTHS = {"year": 4, "month": 7, "day": 10}
 

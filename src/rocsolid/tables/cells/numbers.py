@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.types import Array
-from rocsolid.tables.cells.arrow import cell_text, text_array
+from rocsolid.tables.cells.arrow import as_text, cell_texts, decoded, numbers_and_nulls
 from rocsolid.tables.vocabulary import MISSING
 
 _PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
@@ -111,19 +111,12 @@ class NumberReader:
         self._whole = all(re.fullmatch(r"[+-]?[0-9]+", cell) for cell in filled)
 
     def __call__(self, column: Any) -> Numbers:
-        if pa.types.is_dictionary(column.type):
-            column = column.dictionary_decode()
+        column = decoded(column)
         if pa.types.is_boolean(column.type):
             column = column.cast(pa.uint8())
         if not (pa.types.is_integer(column.type) or pa.types.is_floating(column.type)):
             column = self._from_text(as_text(column))
-        bad = None
-        if column.null_count:
-            bad = from_arrow(column.is_null(), "")
-            column = pa.Array.from_buffers(
-                column.type, len(column), [None, column.buffers()[1]], offset=column.offset
-            )
-        values = from_arrow(column, "")
+        values, bad = numbers_and_nulls(column)
         if values.dtype.kind == "f" and len(values) and np.isnan(values.min()):
             bad = np.isnan(values) if bad is None else bad | np.isnan(values)
         return Numbers(values if bad is None else np.where(bad, values.dtype.type(0), values), bad)
@@ -143,7 +136,7 @@ class NumberReader:
             if (found := self._cast(dotted)) is not None:
                 return found
         encoded = text.dictionary_encode()
-        cells = [cell_text(cell) for cell in encoded.dictionary.cast(pa.large_binary()).to_pylist()]
+        cells = cell_texts(encoded.dictionary)
         marks = self._marks | decimal_marks(cells) or self._usual
         tidy = [standard(cell, marks) for cell in cells]
         if None in tidy:
@@ -174,16 +167,6 @@ class NumberReader:
         return None
 
 
-def as_text(column: Any) -> Any:
-    """Any column as Arrow text. Bytes are not checked, since only ASCII in them is read."""
-    kind = column.type
-    if pa.types.is_binary(kind) or pa.types.is_large_binary(kind):
-        return column.view(pa.string() if pa.types.is_binary(kind) else pa.large_string())
-    if pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        return column
-    return as_text(text_array(column.to_pylist()))
-
-
 def vector_cells(text: str) -> list[str] | None:
     """The numbers in a cell such as "[0.7 0.3]" or "0.7;0.3"; None if it is not a vector."""
     inner = re.sub(_VECTOR_NOISE, " ", text)
@@ -197,6 +180,7 @@ def read_vectors(column: Any, width: int) -> Numbers:
     """A column with `width` numbers in each cell, as a matrix."""
     import pyarrow.compute as pc
 
+    column = decoded(column)
     if pa.types.is_struct(column.type):  # Spark ML's vectors, of which the dense are quick.
         dense = not column.null_count and from_arrow(column.field("type"), "").all()
         column = column.field("values") if dense else column

@@ -13,9 +13,12 @@ from urllib.parse import unquote
 
 from rocsolid.results.errors import InputError, listed, quoted, suggestion
 from rocsolid.results.report import Finding
-from rocsolid.tables.formats import typed
+from rocsolid.tables.formats.arrow_files import ArrowFile
 from rocsolid.tables.formats.delimited import Delimited
+from rocsolid.tables.formats.frames import open_frame
 from rocsolid.tables.formats.json_files import looks_like_json, open_json
+from rocsolid.tables.formats.npz import open_npz
+from rocsolid.tables.formats.parquet import Parquet
 from rocsolid.tables.formats.reader import TableReader, reading
 from rocsolid.tables.formats.streams import Text
 from rocsolid.tables.formats.workbook import Workbook
@@ -101,7 +104,7 @@ def open_table(source: Any, how: Reading) -> Parts:
     """Open a path, a list of paths, or a data frame."""
     paths = [source] if is_path(source) else source
     if not (isinstance(paths, list | tuple) and paths and all(map(is_path, paths))):
-        return Parts([Part(typed.open_frame(source), {})], ())
+        return Parts([Part(open_frame(source), {})], ())
     given = [os.fspath(path) for path in paths]
     found = [file for path in given for file in _files(path, how.cleanup)]
     seen: dict[str, str] = {}
@@ -171,13 +174,13 @@ def _open_file(path: str, name: str, how: Reading) -> TableReader:
         magic = file.read(8)
         inside = zipfile.ZipFile(file).namelist() if magic.startswith(b"PK\x03\x04") else []
     if magic.startswith(b"PAR1"):
-        return typed.Parquet(path, name)
+        return Parquet(path, name)
     if magic.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
-        return typed.ArrowFile(path, name)
+        return ArrowFile(path, name)
     if "[Content_Types].xml" in inside:
         return Workbook(path, name, how.sheet, how.requested)
     if inside and all(member.endswith(".npy") for member in inside):
-        return typed.open_npz(path, name)
+        return open_npz(path, name)
     if magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or encrypted Excel file. Save it as .xlsx or CSV.")
     text = Text(path, name, how.encoding)

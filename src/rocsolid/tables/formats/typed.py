@@ -1,58 +1,143 @@
-"""Formats that store types: Parquet, Arrow, npz, and data frames in memory."""
+"""What the formats that store types share: a sample, and batches of a bounded number of cells."""
 
-import copy
 import functools
-import zipfile
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, Self
 
 import numpy as np
 import pyarrow as pa
 
-from rocsolid.inputs.arrays import column_names, library, to_numpy
-from rocsolid.results.errors import InputError, listed
-from rocsolid.tables import limits
-from rocsolid.tables.cells.arrow import cell_text, one_array, text_array
+from rocsolid.results.types import Array
+from rocsolid.tables.cells.arrow import arrow_integers, cell_texts, decoded, one_array
+from rocsolid.tables.formats import nested
+from rocsolid.tables.formats.pandas_types import readable
 from rocsolid.tables.formats.reader import Batch, TableReader, reading, sample_rows
 
-_BATCH_CELLS = 1 << 20
+BATCH_CELLS = 1 << 19
+_LEAST_ROWS = 1000  # Of single values. Fewer would cost more in calls than they save in memory.
+_SAMPLED_GROUPS = 16
+
+Arrays = Sequence[Any]
 
 
 class Typed(TableReader):
-    """A table of Arrow columns."""
+    """A table of Arrow columns. A *field* is a stored column, which may hold several columns."""
 
     _rows: int
     _kind: str
+    _schema: Any = None
     first_row = 0  # The number of rows before these, where they are part of a table.
 
     @abstractmethod
-    def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
-        """The columns, about `size` rows at a time."""
+    def _tables(self, fields: Sequence[int], size: int) -> Iterator[Arrays]:
+        """The fields, about `size` rows at a time."""
 
     def _begin(self, name: str, names: Sequence[Any], rows: int) -> None:
         self.name = name
         self.names = [str(n).strip() for n in names]
-        self._rows = rows
         self.notes = []
         self.check_width(len(names))
+        self._rows, self._field_count = rows, len(names)
+        self._paths: list[tuple[int, nested.Path]] = [(field, ()) for field in range(len(names))]
+        self._samples: dict[int, Any] = {}
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_samples": {}}
+
+    def unnested(self) -> Self:
+        """The table with a column for each member of a struct, named as in JSON: `scores.cat`."""
+        with reading(self.name, self._kind):
+            found = [
+                (".".join((name, *path)), (at, path))
+                for at, name in enumerate(self.names)
+                for path in (nested.paths(self._sampled(at)) if self._has_records(at) else [()])
+            ]
+        self.check_width(len(found))
+        self.names, self._paths = [name for name, _ in found], [path for _, path in found]
+        return self
+
+    def _has_records(self, field: int) -> bool:
+        return self._rows > 0 and nested.has_records(self._schema.field(field))
+
+    def _readable(self, field: int, array: Any) -> Any:
+        return readable(one_array(array), self._schema and self._schema.field(field).metadata)
 
     def sample(self, column: int) -> Sequence[str]:
-        size = sample_rows(len(self.names))
+        field, path = self._paths[column]
+        if not self._rows:
+            return []
         with reading(self.name, self._kind):
-            first = next(self._tables([column], size), None)
-            return (
-                []
-                if first is None
-                else [cell_text(value).strip() for value in first[0][:size].to_pylist()]
-            )
+            return [text.strip() for text in cell_texts(nested.member(self._sampled(field), path))]
+
+    def _sampled(self, field: int) -> Any:
+        """A field's sampled rows. Its neighbours are read too, so a wide table takes few reads."""
+        if field not in self._samples:
+            step = self._sampled_together()
+            fields = range(max(self._field_count, field + 1))[field - field % step :][:step]
+            rows = spread(self._rows, sample_rows(self._field_count))
+            pieces = zip(*self._taken(fields, rows), strict=True)
+            for own, arrays in zip(fields, pieces, strict=True):
+                self._samples[own] = pa.concat_arrays([decoded(array) for array in arrays])
+        return self._samples[field]
+
+    def _sampled_together(self) -> int:
+        return -(-self._field_count // _SAMPLED_GROUPS)
+
+    def _taken(self, fields: Sequence[int], rows: Array) -> Iterator[Arrays]:
+        """These rows of the fields, in pieces."""
+        return self._picked(fields, self._tables(fields, self._batch_rows(fields)), rows)
+
+    def _picked(
+        self, fields: Sequence[int], tables: Iterable[Arrays], rows: Array
+    ) -> Iterator[Arrays]:
+        """Some rows, in rising order, of consecutive tables. No table is read beyond the last."""
+        start = 0
+        for arrays in tables:
+            stop = start + len(arrays[0])
+            if len(own := rows[rows.searchsorted(start) : rows.searchsorted(stop)]):
+                places = arrow_integers(own - start)
+                yield [
+                    nested.taken(self._readable(field, array), places)
+                    for field, array in zip(fields, arrays, strict=True)
+                ]
+            if (start := stop) > rows[-1]:
+                return
+
+    def order(self, column: int) -> Sequence[str] | None:
+        field, path = self._paths[column]
+        if path or not self._rows:
+            return None
+        with reading(self.name, self._kind):
+            array = self._readable(field, next(t[0] for t in self._tables([field], 1) if len(t[0])))
+            if pa.types.is_dictionary(array.type) and array.type.ordered:
+                return [text.strip() for text in cell_texts(array.dictionary)]
+        return None
+
+    def _batch_rows(self, fields: Sequence[int]) -> int:
+        """How many rows make a batch, where each item of a list counts as a cell."""
+        cells = max(BATCH_CELLS, _LEAST_ROWS * len(fields))
+        return max(cells // max(self._cells_in_row(fields), 1), 1)
+
+    def _cells_in_row(self, fields: Sequence[int]) -> int:
+        if self._schema and not any(self._schema.field(field).type.num_fields for field in fields):
+            return len(fields)
+        return sum(nested.width(one_array(array)) for array in next(self._tables(fields, 64), ()))
 
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
+        paths = [self._paths[column] for column in columns]
+        fields = list(dict.fromkeys(field for field, _ in paths))
+
+        def batch(arrays: Arrays, start: int) -> Batch:
+            with reading(self.name, self._kind):
+                read = {f: self._readable(f, own) for f, own in zip(fields, arrays, strict=True)}
+                found = [nested.member(read[field], path) for field, path in paths]
+            return Batch(found, functools.partial(self._place, self.first_row + start))
+
         start = 0
         with reading(self.name, self._kind):
-            for arrays in self._tables(columns, max(_BATCH_CELLS // len(columns), 1000)):
-                place = functools.partial(self._place, self.first_row + start)
-                yield functools.partial(Batch, [one_array(array) for array in arrays], place)
+            for arrays in self._tables(fields, self._batch_rows(fields)):
+                yield functools.partial(batch, arrays, start)
                 start += len(arrays[0])
                 self.progress = start / max(self._rows, 1)
 
@@ -60,175 +145,20 @@ class Typed(TableReader):
         return f"row {start + row + 1:,}"
 
 
-def _sliced(arrays: Sequence[Any], size: int) -> Iterator[Sequence[Any]]:
+def spread(rows: int, size: int) -> Array:
+    """The rows of a sample: all, or else the first for one half, and for the other the rest evenly.
+
+    >>> spread(100, 8).tolist()
+    [0, 1, 2, 3, 27, 51, 75, 99]
+    """
+    if rows <= size:
+        return np.arange(rows)
+    head = size // 2
+    steps = np.arange(1, size - head + 1) * (rows - head) // (size - head)
+    return np.append(np.arange(head), head - 1 + steps)
+
+
+def sliced(arrays: Arrays, size: int) -> Iterator[Arrays]:
+    """Arrays of one length, `size` rows at a time."""
     for start in range(0, len(arrays[0]), size):
         yield [array[start : start + size] for array in arrays]
-
-
-class Parquet(Typed):
-    """A Parquet file. It is open only while it is read, so a folder can hold any number."""
-
-    _kind = "Parquet"
-    row_groups: list[int] | None = None
-
-    def __init__(self, path: str, name: str) -> None:
-        self._path = path
-        with reading(name, self._kind), self._open() as file:
-            self._fields, self.metadata = file.schema_arrow.names, file.metadata
-            self._begin(name, self._fields, file.metadata.num_rows)
-
-    def _open(self) -> Any:
-        from pyarrow.parquet import ParquetFile
-
-        metadata = getattr(self, "metadata", None)
-        return ParquetFile(
-            pa.OSFile(self._path), metadata=metadata, buffer_size=1 << 20, pre_buffer=False
-        )
-
-    def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
-        fields = [self._fields[column] for column in columns]
-        with self._open() as file:
-            for batch in file.iter_batches(size, self.row_groups, fields):
-                yield [batch.column(field) for field in fields]
-
-    def split(self, rows: int) -> Sequence[TableReader]:
-        parts: dict[int, Parquet] = {}
-        first = 0
-        for group in range(self.metadata.num_row_groups):
-            if first // rows not in parts:
-                part = parts[first // rows] = copy.copy(self)
-                part.first_row, part.row_groups, part.metadata = first, [], None
-            part.row_groups = [*(part.row_groups or ()), group]
-            first += self.metadata.row_group(group).num_rows
-        return list(parts.values()) or [self]
-
-
-class ArrowFile(Typed):
-    """An Arrow file or stream. Feather is the same."""
-
-    _kind = "Arrow"
-
-    def __init__(self, path: str, name: str) -> None:
-        self._path = path
-        with reading(name, self._kind), pa.OSFile(path) as file:
-            self._stream = file.read(6) != b"ARROW1"
-            file.seek(0)
-            self._begin(
-                name,
-                (pa.ipc.open_stream if self._stream else pa.ipc.open_file)(file).schema.names,
-                0,
-            )
-
-    def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
-        included = sorted(columns)
-        with pa.OSFile(self._path) as file:
-            options = pa.ipc.IpcReadOptions(included_fields=included)
-            reader = (pa.ipc.open_stream if self._stream else pa.ipc.open_file)(
-                file, options=options
-            )
-            for batch in (
-                reader if self._stream else map(reader.get_batch, range(reader.num_record_batches))
-            ):
-                batch.validate(full=True)  # A damaged offset would otherwise be followed.
-                yield from _sliced(
-                    [batch.column(included.index(column)) for column in columns], size
-                )
-
-
-class Frame(Typed):
-    """A data frame, or a dict of columns. Only the columns in use are converted."""
-
-    _kind = "a table"
-
-    def __init__(self, frame: Any, name: str = "the table", first: int = 0) -> None:
-        self.first_row = first
-        if hasattr(frame, "collect") and library(frame) == "polars":
-            frame = frame.collect()
-        if column_names(frame) is None and not isinstance(frame, Mapping):
-            frame = pa.table(frame)
-        self._frame = frame
-        self._keys = column_names(frame) or list(frame)
-        lengths = {key: len(self._column(place)) for place, key in enumerate(self._keys)}
-        if len(set(lengths.values())) > 1:
-            raise InputError(
-                f"The columns of {name} differ in length: {listed([*lengths.items()])}."
-            )
-        self._begin(name, self._keys, max(lengths.values(), default=0))
-
-    def _column(self, place: int) -> Any:
-        source = library(self._frame)
-        if source == "pandas":
-            return self._frame.iloc[:, place]
-        return self._frame.column(place) if source == "pyarrow" else self._frame[self._keys[place]]
-
-    def _tables(self, columns: Sequence[int], size: int) -> Iterator[Sequence[Any]]:
-        whole = [getattr(column, "iloc", column) for column in map(self._column, columns)]
-        for start in range(0, self._rows, size):
-            yield [_as_arrow(column[start : start + size]) for column in whole]
-
-    def _place(self, start: int, row: int) -> str:
-        return f"position {start + row}"
-
-
-def open_frame(source: Any) -> TableReader:
-    """A table that is given as an object."""
-    if library(source) or isinstance(source, Mapping) or hasattr(source, "__arrow_c_stream__"):
-        return Frame(source)
-    raise InputError(
-        f"Cannot read a {type(source).__name__} as a table. Give a path, a list of paths or a "
-        "data frame; arrays go to evaluate."
-    )
-
-
-def _as_arrow(values: Any) -> Any:
-    source = library(values)
-    if source in ("pyarrow", "polars"):
-        return values if source == "pyarrow" else values.to_arrow()
-    values = to_numpy(values, "a column") if source == "torch" else values
-    if isinstance(values, np.ndarray) and values.ndim == 2:
-        flat = _as_arrow(values.ravel())
-        return (
-            flat
-            if values.shape[1] == 1
-            else pa.FixedSizeListArray.from_arrays(flat, values.shape[1])
-        )
-    try:
-        return pa.array(values, from_pandas=True)
-    except (pa.ArrowException, TypeError, OverflowError):  # Mixed types, which text can hold.
-        return text_array(
-            [sorted(v, key=str) if isinstance(v, set | frozenset) else v for v in values]
-        )
-
-
-def open_npz(path: str, name: str) -> Frame:
-    """The arrays of an npz file that have a value for each row."""
-    with reading(name, "npz"):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.ARCHIVE_BYTES:
-                limit = limits.size_text(limits.ARCHIVE_BYTES)
-                raise InputError(
-                    f"{name} unpacks to over the limit of {limit}. Save it as Parquet."
-                )
-        arrays, pickled = {}, []
-        with np.load(path, allow_pickle=False) as file:
-            for key in file.files:
-                try:
-                    arrays[key] = file[key]
-                except ValueError as error:
-                    if "pickle" not in str(error):
-                        raise
-                    pickled.append(key)
-    lengths = [len(array) for array in arrays.values() if array.ndim]
-    rows = max(lengths, key=lambda length: (lengths.count(length), length), default=0)
-    kept = {
-        key: array for key, array in arrays.items() if array.ndim in (1, 2) and len(array) == rows
-    }
-    frame = Frame(kept, name)
-    if other := [key for key in arrays if key not in kept]:
-        frame.notes.append(f"Left out {listed(other)}: not a value for each of the {rows:,} rows.")
-    if pickled:
-        frame.notes.append(
-            f"Left out {listed(pickled)}: pickled objects could run code, so save them with "
-            "astype(str)."
-        )
-    return frame

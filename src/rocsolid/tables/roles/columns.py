@@ -27,7 +27,8 @@ class Columns:
 
     def __init__(self, table: Parts) -> None:
         self.table = table
-        self.free = [name for name in dict.fromkeys(table.names) if name]
+        index = [n for n in table.parts[0].reader.index_names if not parse_name(n).has("id")]
+        self.free = [name for name in dict.fromkeys(table.names) if name and name not in index]
         self._profiles: dict[str, Profile] = {}
 
     def __getitem__(self, name: str) -> Profile:
