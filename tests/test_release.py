@@ -1,6 +1,7 @@
 """The answers of the first release still hold. Only the ends of bootstrap intervals may move."""
 
 import base64
+import itertools
 import pickle
 
 import pytest
@@ -31,7 +32,16 @@ def small_blocks(monkeypatch):
 
 @each(release.IN_MEMORY)
 def test_in_memory(group, case):
-    check(release.IN_MEMORY[group][0](case), release.expected(group, case))
+    found, wanted = release.IN_MEMORY[group][0](case), release.expected(group, case)
+    if case == "one-hot truth":  # The release cut each class at 0.5, so only its areas were right.
+        found, wanted = (areas_in(report) for report in (found, wanted))
+    check(found, wanted)
+
+
+def areas_in(report):
+    metrics = report["models"]["model"]["metrics"]
+    names = itertools.product(("roc_auc", "average_precision"), ("macro", "weighted", "micro"))
+    return {name: metrics[name]["value"] for name in map("_".join, names)}
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from paths import DATA, ROOT
 from scipy import special
 
 import rocsolid as rs
-from rocsolid.accumulate import accumulator
+from rocsolid.accumulate import accumulator, readings
 
 # The rows in the saved files. Made anew, their last bits would depend on the processor's `exp`.
 ROWS = np.loadtxt(DATA / "accumulator-rows.csv", delimiter=",")
@@ -126,10 +126,10 @@ def test_a_rejected_batch_changes_nothing_and_rows_are_copied():
 
 
 def test_many_small_updates_are_merged_a_few_times_only(monkeypatch):
-    handled, add = [], accumulator.added
+    handled, add = [], readings.added
     monkeypatch.setattr(accumulator, "_WAITING_VALUES", 100)
     monkeypatch.setattr(
-        accumulator,
+        readings,
         "added",
         lambda parts, *rest: handled.append(sum(p.rows for p in parts)) or add(parts, *rest),
     )

@@ -2,6 +2,7 @@
 
 import io
 import os
+import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -9,10 +10,9 @@ from typing import Any
 import numpy as np
 
 from rocsolid.accumulate import storage
-from rocsolid.accumulate.batch import Batch, BatchSchema, check_batch, counts_for_nothing
-from rocsolid.accumulate.source import AccumulatedRows
-from rocsolid.accumulate.sums import BatchSums, added, sums_of
-from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.accumulate.batch import Batch, check_batch, counts_for_nothing
+from rocsolid.accumulate.evaluation import evaluation_of
+from rocsolid.accumulate.readings import Readings, joined_readings, readings_of
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.labels import plain_label
@@ -32,7 +32,7 @@ class Accumulator:
     """Evaluate one model a batch at a time.
 
     Any batching and any order of merging give the result of `evaluate` on all the rows, but for
-    the few numbers that need the rows themselves.
+    the few numbers that need the rows themselves. Any number of threads may use it at once.
 
     Parameters
     ----------
@@ -77,10 +77,10 @@ class Accumulator:
         }
         self._max_bins = None if max_bins is None else check_count("max_bins", max_bins, 4)
         self._options = Options(**settings)
-        self._settings = settings | {"max_bins": self._max_bins}
-        self._weighted = False
-        self._form: BatchSchema | None = None
-        self._sums: BatchSums | None = None
+        # The lock guards the state and the waiting batches. A state is replaced and never changed,
+        # so one that has been handed out needs no lock, and no two locks are ever held together.
+        self._lock = threading.RLock()
+        self._held = storage.State(settings | {"max_bins": self._max_bins})
         # Batches wait until they are as large as the sums, so that all the merging costs no more
         # than a few passes over the rows however small the batches are.
         self._waiting: list[Batch] = []
@@ -115,47 +115,61 @@ class Accumulator:
         """
         if counts_for_nothing(y_true, sample_weight):
             return
-        self._form, rows = check_batch(
-            y_true, y_score, y_pred, sample_weight, self._options, self._form
-        )
-        self._waiting.append(rows)
-        self._weighted |= sample_weight is not None
-        self._room -= (rows.truth if rows.scores is None else rows.scores).size + _BATCH_OVERHEAD
-        if self._room <= 0:
-            self._settle()
+        with self._lock:
+            held = self._held
+            form, rows = check_batch(
+                y_true, y_score, y_pred, sample_weight, self._options, held.form
+            )
+            weighted = held.weighted or sample_weight is not None
+            self._held = held._replace(form=form, weighted=weighted)
+            self._waiting.append(rows)
+            values = rows.truth if rows.scores is None else rows.scores
+            self._room -= values.size + _BATCH_OVERHEAD
+            if self._room <= 0:
+                self._state()
 
-    def _settle(self, *others: BatchSums) -> None:
-        """Add the waiting batches, and any other sums, to the sums."""
-        if self._form is None or not (self._waiting or others):
-            return
-        parts = [*([self._sums] if self._sums else []), *others]
-        parts += (
-            [sums_of(Batch.joined(self._waiting), self._form, self._options)]
-            if self._waiting
-            else []
-        )
-        sums = added(parts, self._form, self._options, self._max_bins)
-        held = sum(len(bins.low) for bins in sums.histograms) + sums.outcomes.keys.size
-        self._sums = sums
-        self._waiting = []
-        self._room = max(_WAITING_VALUES, held)
+    def _state(self) -> storage.State:
+        """The state, once the waiting batches have been added to its sums."""
+        with self._lock:
+            if self._waiting:
+                held = self._held
+                assert held.form is not None
+                rows = Batch.joined(self._waiting)
+                self._add(held, readings_of(rows, held.form, self._options, held.readings))
+            return self._held
+
+    def _add(self, held: storage.State, more: Readings) -> None:
+        """Hold this state with more sums, which leave no batch waiting."""
+        assert held.form is not None
+        parts = [held.readings, more] if held.readings else [more]
+        readings = joined_readings(parts, held.form, self._options, self._max_bins)
+        sums = readings.sums
+        size = sum(len(bins.low) for bins in sums.histograms) + sums.outcomes.keys.size
+        self._held, self._waiting = held._replace(readings=readings), []
+        self._room = max(_WAITING_VALUES, size)
 
     def merge(self, other: "Accumulator") -> None:
         """Add the rows of another Accumulator that has the same options. It keeps its own."""
         if not isinstance(other, Accumulator):
             raise InputError(f"Cannot merge a {type(other).__name__}. Give another Accumulator.")
-        settings, weighted, form, sums = other._state()  # noqa: SLF001
-        if differing := [key for key, value in self._settings.items() if settings[key] != value]:
+        settings, weighted, form, readings, order = other._state()  # noqa: SLF001
+        if differing := [key for key, own in self._held.settings.items() if settings[key] != own]:
             raise InputError(
                 f"The two Accumulators differ in {joined(differing)}. Make both with the same "
                 "options."
             )
-        if form is None or sums is None:
+        if form is None or readings is None:
             return
-        self._form = both = form if self._form is None else self._form.joined(form, self._options)
-        place = {label: at for at, label in enumerate(both.classes)}
-        self._weighted |= weighted
-        self._settle(sums.recoded(np.array([place[label] for label in form.classes])))
+        with self._lock:
+            held = self._state()
+            both = form if held.form is None else held.form.joined(form, self._options)
+            place = {label: at for at, label in enumerate(both.classes)}
+            self._add(
+                held._replace(
+                    form=both, weighted=held.weighted or weighted, order=held.order or order
+                ),
+                readings.recoded(np.array([place[label] for label in form.classes])),
+            )
 
     def report(
         self,
@@ -166,17 +180,10 @@ class Accumulator:
         rng: Seed = 0,
     ) -> Report:
         """The report on the rows so far. The options are those of `evaluate`."""
-        _, weighted, form, sums = self._state()
-        if form is None or sums is None:
-            raise InputError("The Accumulator has no rows yet. Add some with update.")
         options = replace(
             self._options, prevalence=prevalence, require=require, level=level, rng=rng
         )
-        return assemble(Evaluation(AccumulatedRows(sums, form, options, weighted), options))
-
-    def _state(self) -> storage.State:
-        self._settle()
-        return storage.State(self._settings, self._weighted, self._form, self._sums)
+        return assemble(evaluation_of(self._state(), options))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the state to a file, whole or not at all. Every later release can load it."""
@@ -197,7 +204,7 @@ class Accumulator:
     @classmethod
     def _restored(cls, state: storage.State) -> "Accumulator":
         made = cls(**state.settings)
-        _, made._weighted, made._form, made._sums = state
+        made._held = state
         return made
 
     def __getstate__(self) -> bytes:

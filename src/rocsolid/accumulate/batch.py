@@ -12,6 +12,7 @@ from rocsolid.inputs.classes import MAX_CLASSES, binary_pair, check_same_type, c
 from rocsolid.inputs.front_door import MODEL, check_rows, one_model
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.numbers import as_numbers
+from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.truth import class_truth, label_sets
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
@@ -34,6 +35,11 @@ class BatchSchema:
     sampling: bool
     positive: Label | None
     classes: tuple[Label, ...]
+
+    @property
+    def two_columns(self) -> bool:
+        """Whether each row has one of two classes, and a score for each."""
+        return len(self.columns) == 2 and not self.multilabel
 
     def described(self) -> str:
         columns = f" for {listed(self.columns)}" if self.columns else ""
@@ -122,13 +128,17 @@ def check_batch(
         options.weight_kind,
         softmax=options.softmax,
     )
+    labels = options.labels if before is None or not before.columns else before.columns
+    if options.pos_label is not None or any(
+        isinstance(own.values, Labels) for own in rows.predicted.values()
+    ):  # Such rows cannot be multilabel, whatever comes later.
+        rows, labels = as_one_class_a_row(rows, labels) or (rows, labels)
     given = {
         name: (values, names) for name, values, names in (rows.truth, *rows.predicted.values())
     }
     named = {name: values for name, (values, _) in given.items()}
     _, scores, score_names = rows.scores.get(MODEL, (None, None, None))
     true_names, weight = rows.truth.columns, rows.weights.values
-    labels = options.labels if before is None or not before.columns else before.columns
     single = [column for column in named.values() if isinstance(column, Labels)]
     columns: tuple[Label, ...] = ()
     if len(single) < len(named):

@@ -19,6 +19,7 @@ from rocsolid._core.sorted_scores import SortedScores
 from rocsolid._core.weights import Weights
 from rocsolid.accumulate.batch import BatchSchema
 from rocsolid.accumulate.bounds import area_bounds
+from rocsolid.accumulate.readings import Readings, other_form
 from rocsolid.accumulate.sums import BatchSums
 from rocsolid.analysis.resampling import of_sweep_metric
 from rocsolid.evaluation.arrays import check_predictions
@@ -53,10 +54,15 @@ class AccumulatedRows(RowSource):
     """The one model of an Accumulator."""
 
     def __init__(
-        self, sums: BatchSums, form: BatchSchema, options: Options, weighted: bool
+        self, readings: Readings, form: BatchSchema, options: Options, weighted: bool
     ) -> None:
+        sums = readings.sums
+        one_hot = sums is readings.other and form.multilabel
+        difference = sums is readings.other and form.two_columns
+        form = other_form(form) if one_hot else form
         self._sums, self._lower = sums, options.lower(MODEL)
         schema, self._truth, self._predicted, self._passing = _outcomes(sums, form, options)
+        schema = schema.from_one_hot() if one_hot else schema
         top_class = bool(form.columns) and not (form.predicts or form.multilabel)
         model = Model(
             score_range=tuple(sums.ends) if form.score_type else None,
@@ -64,6 +70,7 @@ class AccumulatedRows(RowSource):
             top_class=top_class,
             probabilities=bool(sums.losses),
             lower_is_positive=self._lower,
+            difference=difference,
         )
         kind = options.weight_kind if weighted else None
         self.schema = replace(

@@ -3,19 +3,23 @@
 import json
 import math
 import zipfile
-from typing import IO, Any, NamedTuple
+from collections.abc import Sequence
+from typing import IO, Any, NamedTuple, get_args
 
 import numpy as np
 
 from rocsolid._core.histogram import EXACT, Histogram
 from rocsolid.accumulate.batch import BatchSchema
+from rocsolid.accumulate.readings import Readings, other_form
 from rocsolid.accumulate.sums import LOSSES, BatchSums, Tally
+from rocsolid.inputs.two_columns import Scale
 from rocsolid.results.errors import InputError
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, Label
 
 KIND, VERSION = "rocsolid accumulator", 1
 # The format's keys, which stay whatever the classes call their fields.
 _TALLY = "keys", "weight", "square"
+_OTHER = "other_"
 _FORM = {
     "multilabel": "multilabel",
     "columns": "columns",
@@ -28,17 +32,27 @@ _FORM = {
 
 
 class State(NamedTuple):
-    """All of an Accumulator. `form` and `sums` are None before the first row."""
+    """All of an Accumulator. `form` and `readings` are None before the first row.
+
+    Attributes:
+        order: The classes in the order of their own type, if it has one.
+    """
 
     settings: dict[str, Any]
-    weighted: bool
-    form: BatchSchema | None
-    sums: BatchSums | None
+    weighted: bool = False
+    form: BatchSchema | None = None
+    readings: Readings | None = None
+    order: Sequence[Label] = ()
+
+    @property
+    def sums(self) -> BatchSums | None:
+        """The sums that a report is made from."""
+        return self.readings and self.readings.sums
 
 
 def write(file: IO[bytes], state: State) -> None:
     """Write a state as an npz archive with a JSON header."""
-    settings, weighted, form, sums = state
+    settings, weighted, form, readings, order = state
     threshold = settings["threshold"]
     settings = settings | {
         "threshold": str(threshold) if threshold in (math.inf, -math.inf) else threshold
@@ -51,24 +65,35 @@ def write(file: IO[bytes], state: State) -> None:
         "form": form and {key: getattr(form, field) for key, field in _FORM.items()},
     }
     arrays: dict[str, Array] = {}
-    if sums is not None:
-        header |= {
-            "rows": sums.rows,
-            "probabilities": bool(sums.losses),
-            "grids": [bins.grid for bins in sums.histograms],
-        }
-        arrays = {"ends": sums.ends, **sums.losses}
-        for name, tally in (("outcomes", sums.outcomes), ("ranks", sums.ranks)):
-            arrays |= {f"{name}_{key}": own for key, own in zip(_TALLY, tally or (), strict=False)}
-        for number, (low, high, weights, grid) in enumerate(sums.histograms):
-            arrays |= {f"low_{number}": low, f"sums_{number}": weights} | (
-                {} if grid == EXACT else {f"high_{number}": high}
-            )
+    given, other, scale = readings or (None, None, None)
+    if given is not None:
+        header |= _described(given)
+        arrays |= _members(given)
+    if other is not None:
+        header["other"] = _described(other)
+        arrays |= {_OTHER + name: own for name, own in _members(other).items()}
+    header |= {key: own for key, own in (("scale", scale), ("order", order)) if own}
     with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(zipfile.ZipInfo("header.json"), json.dumps(header, allow_nan=False))
         for name, values in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, values, allow_pickle=False)
+
+
+def _described(sums: BatchSums) -> dict[str, Any]:
+    grids = [bins.grid for bins in sums.histograms]
+    return {"rows": sums.rows, "probabilities": bool(sums.losses), "grids": grids}
+
+
+def _members(sums: BatchSums) -> dict[str, Array]:
+    arrays = {"ends": sums.ends, **sums.losses}
+    for name, tally in (("outcomes", sums.outcomes), ("ranks", sums.ranks)):
+        arrays |= {f"{name}_{key}": own for key, own in zip(_TALLY, tally or (), strict=False)}
+    for number, (low, high, weights, grid) in enumerate(sums.histograms):
+        arrays |= {f"low_{number}": low, f"sums_{number}": weights} | (
+            {} if grid == EXACT else {f"high_{number}": high}
+        )
+    return arrays
 
 
 def read(file: IO[bytes], name: str) -> State:
@@ -121,8 +146,22 @@ def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
     )
     if header["form"] is None:
         _require(not arrays, "it has sums but no form")
-        return State(settings, header["weighted"], None, None)
+        return State(settings, header["weighted"])
     form = BatchSchema(**{field: _frozen(header["form"][key]) for key, field in _FORM.items()})
+    given = other = scale = None
+    if "other" in header:
+        own = {name.removeprefix(_OTHER): a for name, a in arrays.items() if _OTHER in name}
+        other = _sums(header["other"], own, other_form(form))
+    if other is None or header.get("scale") != "difference":
+        given = _sums(header, arrays, form)
+    if form.two_columns:  # The first release kept no scale, and losses only for probabilities.
+        scale = header.get("scale", "probability" if given and given.losses else "difference")
+        _require(scale in get_args(Scale), "its scale is not known")
+    readings = Readings(given, other, scale)
+    return State(settings, header["weighted"], form, readings, tuple(header.get("order", ())))
+
+
+def _sums(header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema) -> BatchSums:
     by_class = bool(form.score_type) and form.positive is None
     outcomes = _tally(arrays, "outcomes")
     _require(
@@ -154,12 +193,7 @@ def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
         _require(np.isclose(sums[:2].sum(), outcomes.weight.sum()), "its totals disagree")
     losses = {key: arrays[key] for key in (*LOSSES, "bins")} if header["probabilities"] else {}
     ranks = _tally(arrays, "ranks") if by_class and not form.multilabel else None
-    return State(
-        settings,
-        header["weighted"],
-        form,
-        BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses),
-    )
+    return BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses)
 
 
 def _frozen(value: Any) -> Any:

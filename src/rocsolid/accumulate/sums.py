@@ -17,6 +17,7 @@ from rocsolid.accumulate.batch import Batch, BatchSchema
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.numbers import flagged
 from rocsolid.inputs.tasks import top_classes
+from rocsolid.inputs.two_columns import Scale, one_score
 from rocsolid.measures.probabilities import Probabilities
 from rocsolid.results.types import Array
 
@@ -93,8 +94,13 @@ def passes(scores: Array, options: Options) -> Array:
     )
 
 
-def sums_of(rows: Batch, form: BatchSchema, options: Options) -> BatchSums:
-    """The sums of some rows. Its histograms are not in order until it is `added`."""
+def sums_of(
+    rows: Batch, form: BatchSchema, options: Options, scale: Scale | None = None
+) -> BatchSums:
+    """The sums of some rows. Its histograms are not in order until it is `added`.
+
+    Two columns of scores are made one on this `scale`.
+    """
     (truth, scores, predicted, weight), lower = rows, options.lower("")
     weights, flags = Weights(weight, form.sampling), np.zeros(len(truth), bool)
     ranks, histograms, ends, losses = None, [], np.empty(0), {}
@@ -103,10 +109,12 @@ def sums_of(rows: Batch, form: BatchSchema, options: Options) -> BatchSums:
         are_probabilities, happened = checked.are_probabilities and not lower, truth
         if form.columns and not form.multilabel:
             top, add_up = top_classes(checked, lower)
-            are_probabilities &= add_up
+            are_probabilities &= add_up and scale != "difference"
             predicted = top.astype(np.int64) if predicted is None else predicted
         if form.positive is not None:
-            if form.columns:
+            if scale and form.two_columns:
+                checked = one_score(scores, form.columns.index(form.positive), scale)
+            elif form.columns:
                 checked = Scores.of(scores[:, form.columns.index(form.positive)].copy())
             seen = form.positive in form.classes
             happened = truth == form.classes.index(form.positive) if seen else flags

@@ -10,10 +10,18 @@ from rocsolid._core.keys import Scores
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid._core.weights import Weights
 from rocsolid.inputs.arrays import column_names, refuse
-from rocsolid.inputs.classes import binary_pair, check_labels, codes_in, is_class, refuse_ids
+from rocsolid.inputs.classes import (
+    binary_pair,
+    check_labels,
+    codes_in,
+    is_class,
+    plain_pair,
+    refuse_ids,
+)
 from rocsolid.inputs.front_door import MODEL, check_rows, one_model
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.numbers import check_scores, rows_off_one
+from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.truth import class_truth
 from rocsolid.measures.probabilities import Bins, Probabilities
 from rocsolid.results.errors import InputError, check_choice, check_count
@@ -191,7 +199,11 @@ def _of_rows(
         y_true, one_model("y_score", given), {}, sample_weight, weight_kind, beside=beside
     )
     _check_probabilities(given)
-    truth, scores = rows.truth.values, rows.scores[MODEL].values
+    rows = rows._replace(scores={MODEL: rows.scores[MODEL]._replace(columns=column_names(y_score))})
+    single, columns = as_one_class_a_row(rows, labels) or (None, ())
+    if single and (len(columns) > 2 or pos_label is not None or plain_pair(columns)):
+        rows, labels = single, columns
+    truth, (_, scores, names) = rows.truth.values, rows.scores[MODEL]
     if isinstance(truth, Labels) and scores.values.ndim == 1:
         refuse_ids("y_true", truth, 2)
         classes = truth.classes if labels is None else check_labels(labels)
@@ -201,9 +213,7 @@ def _of_rows(
     if isinstance(truth, Labels) and (off := rows_off_one(given.values)).any():
         fix = "Give probabilities of all the classes."
         refuse("y_score", off, "row", fix, " not adding up to 1")
-    true, scores, classes = class_truth(
-        truth, scores, labels, rows.truth.columns, column_names(y_score)
-    )
+    true, scores, classes = class_truth(truth, scores, labels, rows.truth.columns, names)
     if true.ndim == 2 or (len(classes) > 2 and pos_label is None):
         return Probabilities(true, scores.values), rows.weights
     place = classes.index(binary_pair(classes, pos_label)[1])

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core.keys import Scores
 from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
 from rocsolid.engines.provenance import provenance, warnings_of
@@ -24,6 +25,7 @@ from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.slices import check_slice_count
+from rocsolid.inputs.two_columns import joined_scale, scale_of
 from rocsolid.inputs.weights import check_scale
 from rocsolid.results.report import Source
 from rocsolid.tables.arguments import arguments, usable
@@ -32,8 +34,9 @@ from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
 from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows, refuse_empty
 
-# The values that occur in each column of labels, then in each slicing column, by name.
-Present = tuple[dict[str, set[Any]], dict[str, set[Any]]]
+# By name: the values that occur in each column of labels, those in each slicing column, and the
+# scales of each model that has two columns of scores.
+Present = tuple[dict[str, set[Any]], dict[str, set[Any]], dict[str, set[Any]]]
 
 
 def block_rows(executor: Executor, plan: ReadPlan) -> int:
@@ -105,9 +108,11 @@ def in_blocks(
 def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows: int) -> Evaluation:
     if roles.plan.weight:
         _check_weights(roles, roles.plan.weight, blocks, options.weight_kind == "frequency")
-    present, values = blocks.reduce(partial(_present, roles), _united)
+    present, values, scales = blocks.reduce(partial(_present, roles), _united)
     with as_columns(roles):
         options = replace(options, labels=options.labels or _classes(roles, present, rows))
+    logits = [name for name, own in scales.items() if joined_scale(own) == "difference"]
+    options = replace(options, subtracted=[] if options.softmax else logits)
     slices = {name: sorted(own) for name, own in values.items()}
     predictions = blocks.map(partial(_predictions, roles, options, slices)).persist()
     schema, size = predictions.reduce(
@@ -163,20 +168,25 @@ def _counting(
 
 def _present(roles: Roles, block: Block) -> Present:
     with as_columns(roles, block.positions, whole=False):
-        y_true, _, y_pred, columns = arguments(roles, block.rows)
+        y_true, y_score, y_pred, columns = arguments(roles, block.rows)
     labels = {"y_true": y_true} | {f"y_pred[{name!r}]": own for name, own in (y_pred or {}).items()}
     return (
         {name: set(own.classes) for name, own in labels.items() if isinstance(own, Labels)},
         {name: set(own.classes) for name, own in columns["by"].items()},
+        {
+            name: {scale_of(Scores.of(own))}
+            for name, own in (y_score or {}).items()
+            if own.shape[1:] == (2,) and not roles.multilabel
+        },
     )
 
 
 def _united(parts: Sequence[Present]) -> Present:
-    labels, slices = (
+    labels, slices, scales = (
         {name: set().union(*(part[name] for part in kind)) for name in kind[0]}
         for kind in zip(*parts, strict=True)
     )
-    return labels, slices
+    return labels, slices, scales
 
 
 def _classes(roles: Roles, present: Mapping[str, set[Any]], rows: int) -> Sequence[Any]:

@@ -39,6 +39,8 @@ class Evaluation:
         rules: How each model's predicted classes come about. Until the first answer it lacks the
             models whose thresholds are to be tuned, and may be changed.
         warnings: The doubts that arose in reading the rows.
+        as_multilabel: Where one-hot truth of two classes was given one score, the same rows with
+            both columns.
     """
 
     def __init__(self, source: RowSource, options: Options) -> None:
@@ -51,9 +53,16 @@ class Evaluation:
         rules = {model: options.rule(self.schema, model) for model in self.schema.models}
         self.rules: dict[str, Rule] = {model: rule for model, rule in rules.items() if rule}
         self.warnings: list[Finding] = []
+        self.as_multilabel: Evaluation | None = None
         self._statistics: dict[str | None, Statistics] = {}
         self.plan = Plan(source, self._statistics)
         self._estimates: dict[tuple[str, Measure, str | None], list[Estimate]] = {}
+
+    def answering(self, measure: Measure) -> "Evaluation":
+        """This, unless the measure is of a column of scores that only `as_multilabel` has."""
+        if self.as_multilabel is None or measure.metric.reads != "scores":
+            return self
+        return self.as_multilabel if measure.average or measure.label is not None else self
 
     def surveyed(self, by: str | None = None) -> Statistics:
         """The statistics of a slicing as they stand."""

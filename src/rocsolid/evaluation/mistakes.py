@@ -76,6 +76,8 @@ def _pivot(rows: ModelRows) -> float:
     model, threshold = rows.schema.models[rows.name], rows.rule and rows.rule.threshold
     if threshold is not None and math.isfinite(threshold):
         return threshold
+    if model.difference:
+        return 0.0
     if model.score_range is None or model.in_unit_range:
         return 0.5
     low, high = model.score_range

@@ -16,7 +16,12 @@ from rocsolid.results.rule import Rule
 
 @dataclass(frozen=True)
 class Options:
-    """The keywords of `evaluate` that are not columns. Its docstring describes them."""
+    """The keywords of `evaluate` that are not columns. Its docstring describes them.
+
+    Attributes:
+        subtracted: For rows in blocks, the models whose two columns of scores are logits.
+        labels_listed: Whether the user gave `labels`. It stays as it is when they are filled in.
+    """
 
     labels: Any = None
     pos_label: Any = None
@@ -29,8 +34,12 @@ class Options:
     require: Any = None
     level: float = 0.95
     rng: Any = 0
+    subtracted: Sequence[str] = ()
+    labels_listed: bool | None = None
 
     def __post_init__(self) -> None:
+        if self.labels_listed is None:
+            object.__setattr__(self, "labels_listed", self.labels is not None)
         # Checked before any row is read, so that a slip costs no time.
         object.__setattr__(self, "level", check_share("level", self.level))
         if self.prevalence is not None:

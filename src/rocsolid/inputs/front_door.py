@@ -34,6 +34,7 @@ class CheckedRows(NamedTuple):
     Attributes:
         cluster: Each row's cluster, numbered from 0 with no gaps.
         size, kept: How many rows were given, and the positions of those left, unless all are.
+        one_hot: Whether the truth's labels were made from a matrix.
     """
 
     truth: Checked[Labels | Array]
@@ -43,6 +44,7 @@ class CheckedRows(NamedTuple):
     cluster: Array | None
     size: int
     kept: Array | None
+    one_hot: bool = False
 
 
 def check_rows(

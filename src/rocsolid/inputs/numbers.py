@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rocsolid._core import threads
 from rocsolid._core.keys import Scores
 from rocsolid.inputs.arrays import refuse, refuse_missing, to_numpy
 from rocsolid.inputs.labels import is_missing
@@ -100,6 +101,14 @@ def rows_off_one(matrix: Array) -> Array:
     """Whether each row fails to add up to 1, by more than saving few decimals would explain."""
     sums = np.einsum("ij->i", matrix, dtype=np.float64)
     return np.asarray(np.abs(sums - 1) > 0.02 + 0.002 * matrix.shape[1] ** 0.5)
+
+
+def add_up_to_one(scores: Scores) -> bool:
+    """Whether every row of a matrix is probabilities that add up to 1."""
+    matrix = scores.values
+    return scores.are_probabilities and not any(
+        threads.in_blocks(lambda at: rows_off_one(matrix[at]).any(), *matrix.shape)
+    )
 
 
 def softmax_of(scores: Scores, name: str) -> Scores:

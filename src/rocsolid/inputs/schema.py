@@ -16,6 +16,7 @@ class Model(NamedTuple):
         top_class: Whether those are only each row's highest-scoring class.
         probabilities: Whether the scores can be read as probabilities.
         confidence: Whether it has the predicted class's probability, and no other score.
+        difference: Whether its one score is the positive class's less the other class's.
     """
 
     score_range: tuple[Any, Any] | None = None
@@ -24,6 +25,7 @@ class Model(NamedTuple):
     probabilities: bool = False
     confidence: bool = False
     lower_is_positive: bool = False
+    difference: bool = False
 
     @property
     def scored(self) -> bool:
@@ -46,6 +48,9 @@ class Schema:
         slices: For each slicing, the value that each code stands for.
         weight_kind: "sampling" or "frequency", if the rows are weighted.
         prevalence: The share of positives that metrics are restated for, if any.
+        one_hot: Whether the truth came as a matrix, and so also has the metrics of label sets.
+        orders: The order to show a slicing's values in, and for None the classes, where their
+            type has one of its own.
     """
 
     task: Task
@@ -57,6 +62,8 @@ class Schema:
     weight_kind: str | None = None
     clustered: bool = False
     prevalence: float | None = None
+    one_hot: bool = False
+    orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -65,6 +72,12 @@ class Schema:
         """The schema of some classes, with no models yet."""
         task: Task = "binary" if len(labels) <= 2 else "multiclass"
         return cls("multilabel" if multilabel else task, labels, positive)
+
+    def from_one_hot(self) -> "Schema":
+        """The same for one-hot truth, of which even two classes need no positive one."""
+        return replace(
+            self, task="multiclass" if self.positive is None else self.task, one_hot=True
+        )
 
     @property
     def pair(self) -> tuple[Label, Label]:

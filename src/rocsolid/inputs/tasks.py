@@ -1,6 +1,6 @@
 """Settle the task and the classes of checked rows, which makes them Predictions."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from rocsolid.inputs.numbers import rows_off_one
 from rocsolid.inputs.predictions import Output, Predictions, weight_kind_of
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.inputs.truth import class_truth, label_sets
+from rocsolid.inputs.two_columns import Scale, one_score, scale_of
 from rocsolid.results.types import Array
 
 
@@ -33,25 +34,41 @@ class _Given(NamedTuple):
     predicted: Array | None = None
     top: Array | None = None
     probabilities: bool = False
+    scale: Scale | None = None  # That of two columns of scores.
 
 
 def settle(
-    rows: CheckedRows, labels: Any, pos_label: Any, lower: Callable[[str], bool]
+    rows: CheckedRows,
+    labels: Any,
+    pos_label: Any,
+    lower: Callable[[str], bool],
+    subtracted: Collection[str] = (),
 ) -> Predictions:
-    """The Predictions. `lower` says whether a model's low scores stand for the positive class."""
+    """The Predictions.
+
+    Args:
+        lower: Whether a model's low scores stand for the positive class.
+        subtracted: The models whose two columns other rows have shown to be logits.
+    """
     columns: list[Any] = [rows.truth, *rows.predicted.values()]
     if all(isinstance(column.values, Labels) for column in columns):
         schema, truth, given = _single_label(columns, rows, labels, pos_label, lower)
+        for name in subtracted if len(schema.labels) == 2 else ():
+            given[name] = given[name]._replace(scale="difference", probabilities=False)
+        if schema.positive is not None:
+            schema, truth, given = _binary(schema, schema.positive, truth, given)
+        schema = schema.from_one_hot() if rows.one_hot else schema
     else:
         schema, truth, given = _multilabel(columns, rows, labels, pos_label)
     models, outputs = {}, {}
-    for name, (scores, predicted, top, probabilities) in given.items():
+    for name, (scores, predicted, top, probabilities, scale) in given.items():
         models[name] = Model(
             score_range=None if scores is None else scores[1:],
             predicts=predicted is not None or top is not None,
             top_class=predicted is None and top is not None,
             probabilities=probabilities and not lower(name),
             lower_is_positive=lower(name),
+            difference=scale == "difference",
         )
         values = None if scores is None else scores.values
         outputs[name] = Output(values, top if predicted is None else predicted, top)
@@ -82,7 +99,7 @@ def _single_label(
     labels: Any,
     pos_label: Any,
     lower: Callable[[str], bool],
-) -> tuple[Schema, Array, Mapping[str, _Given]]:
+) -> tuple[Schema, Array, dict[str, _Given]]:
     truth, fixed = columns[0].values, labels is not None
     classes = classes_of({column.name: column.values for column in columns}, labels)
     given = dict.fromkeys([*rows.scores, *rows.predicted], _Given())
@@ -92,22 +109,23 @@ def _single_label(
             _, scores, classes = class_truth(
                 present, scores, classes if fixed else None, None, names, name
             )
-            given[model], fixed = _Given(scores, None, *top_classes(scores, lower(model))), True
+            top, add_up = top_classes(scores, lower(model))
+            scale = None if len(classes) > 2 else "probability" if add_up else scale_of(scores)
+            given[model], fixed = _Given(scores, None, top, add_up, scale), True
         else:
             if not fixed:
                 refuse_ids("y_true", truth, 2)
             given[model] = _Given(scores, probabilities=scores.are_probabilities)
-    one_score = any(scores.values.values.ndim == 1 for scores in rows.scores.values())
-    if one_score or (rows.scores and len(classes) <= 2):
+    single = any(scores.values.values.ndim == 1 for scores in rows.scores.values())
+    if single or (rows.scores and len(classes) <= 2 and not rows.one_hot):
         binary_pair(classes, pos_label)
     classes, positive = with_positive(classes, pos_label, fixed and len(classes) > 1)
     if len(classes) == 1 and positive is not None:
         classes, positive = binary_pair(classes, pos_label), 1
     for model, (name, predicted, _) in zip(rows.predicted, columns[1:], strict=True):
         given[model] = given[model]._replace(predicted=codes_in(predicted, classes, name))
-    codes = codes_in(truth, classes, "y_true")
     schema = Schema.of(classes, positive)
-    return (schema, codes, given) if positive is None else _binary(schema, positive, codes, given)
+    return schema, codes_in(truth, classes, "y_true"), given
 
 
 def top_classes(scores: Scores, lower_is_positive: bool) -> tuple[Array, bool]:
@@ -126,7 +144,7 @@ def top_classes(scores: Scores, lower_is_positive: bool) -> tuple[Array, bool]:
 
 def _binary(
     schema: Schema, positive: int, truth: Array, given: Mapping[str, _Given]
-) -> tuple[Schema, Array, Mapping[str, _Given]]:
+) -> tuple[Schema, Array, dict[str, _Given]]:
     """Give each model one score per row, and make all the other classes one."""
     labels, mapping = schema.labels, np.arange(2)
     if len(labels) > 2:
@@ -135,16 +153,18 @@ def _binary(
         merged = labels[:positive] + labels[positive + 1 :]
         schema = Schema("binary", pair, place_of(labels[positive], pair), merged=merged)
 
-    def narrowed(scores: Scores | None, *codes: Any, probabilities: bool) -> _Given:
-        if scores and scores.values.ndim == 2:
+    def narrowed(own: _Given) -> _Given:
+        scores = own.scores
+        if scores and own.scale:
+            scores = one_score(scores.values, positive, own.scale)
+        elif scores and scores.values.ndim == 2:
             scores = Scores.of(copied(scores.values[:, positive]))
         predicted, top = (
-            None if column is None else recode(column, mapping, 2) for column in codes
+            None if column is None else recode(column, mapping, 2) for column in own[1:3]
         )
-        return _Given(scores, predicted, top, probabilities)
+        return own._replace(scores=scores, predicted=predicted, top=top)
 
-    found = {name: narrowed(*one[:3], probabilities=one[3]) for name, one in given.items()}
-    return schema, recode(truth, mapping, 2), found
+    return schema, recode(truth, mapping, 2), {name: narrowed(own) for name, own in given.items()}
 
 
 def _multilabel(
@@ -152,7 +172,7 @@ def _multilabel(
     rows: CheckedRows,
     labels: Any,
     pos_label: Any,
-) -> tuple[Schema, Array, Mapping[str, _Given]]:
+) -> tuple[Schema, Array, dict[str, _Given]]:
     if labels is None and rows.truth.columns is None:
         labels = next((scores.columns for scores in rows.scores.values()), None)
     named = {name: (values, names) for name, values, names in columns}

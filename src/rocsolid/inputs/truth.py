@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 from rocsolid._core.keys import Scores
 from rocsolid.inputs.classes import codes_in, indicators, place_of, refuse_ids, score_classes
 from rocsolid.inputs.labels import Labels
+from rocsolid.inputs.two_columns import one_score, scale_of
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.results.types import Array, Label
 
@@ -94,7 +95,9 @@ def class_truth(
     return matrix, scores._replace(values=by_name(scores.values, score_names, wanted)), classes
 
 
-def positive_column(scores: Scores, truth: Labels, positive: Label, names: Names) -> Scores:
-    """The positive class's column of a score matrix."""
-    classes = score_classes(truth.classes, scores.values.shape[1], None, names, "y_score")
-    return Scores.of(scores.values[:, place_of(positive, classes, "pos_label")].copy())
+def positive_score(scores: Scores, classes: Sequence[Label], positive: Label) -> Scores:
+    """The positive class's score, from a matrix with a column for each of these classes."""
+    place = place_of(positive, classes, "pos_label")
+    if len(classes) == 2:
+        return one_score(scores.values, place, scale_of(scores))
+    return Scores.of(scores.values[:, place].copy())

@@ -270,7 +270,7 @@ register(
     _of_label_sets(
         "hamming_loss",
         "Hamming loss",
-        lambda rows: rows.wrong_labels / rows.truth.shape[1],
+        lambda rows: rows.wrong_labels / len(rows.schema.labels),
         direction=-1,
     )
 )

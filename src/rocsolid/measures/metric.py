@@ -121,7 +121,8 @@ class Metric(ABC):
         An InputError says why the model cannot give it.
         """
         own = schema.models[model]
-        if self.reads == "label sets" and not schema.multilabel:
+        of_label_sets = schema.multilabel or (schema.one_hot and schema.prevalence is None)
+        if self.reads == "label sets" and not of_label_sets:
             raise InputError(f"{self.name} is for multilabel rows. Use accuracy.")
         if self.reads not in ("counts", "label sets") and not own.scored:
             raise InputError(f"{self.name} needs scores, and {quoted(model)} has none.")

@@ -120,7 +120,9 @@ class ModelRows:
 
     @cached
     def wrong_labels(self) -> Array:
-        """How many labels of each multilabel row are predicted wrongly."""
+        """How many labels of each row are predicted wrongly. A wrong class is two of them."""
+        if not self.schema.multilabel:
+            return np.asarray(2 * (self.truth != self.predicted))
         return np.asarray(np.count_nonzero(self.truth != self.predicted, axis=1))
 
     @cached

@@ -9,5 +9,6 @@ from rocsolid.results.report import Source
 def assemble(evaluation: Evaluation, source: Source | None = None) -> Report:
     """The report."""
     report = Report(**sections.compute(evaluation), source=source, _state=evaluation)
-    evaluation.source.keep()
+    for own in filter(None, (evaluation, evaluation.as_multilabel)):
+        own.source.keep()
     return report

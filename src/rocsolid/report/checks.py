@@ -10,7 +10,7 @@ from rocsolid.measures.registry import measure
 from rocsolid.report.contents import RARE
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.report import Finding, Frozen, ModelResult
+from rocsolid.results.report import Finding, Frozen, ModelResult, warning
 from rocsolid.results.text import decimal, percent
 
 END_TIES = EndTies("one-vs-rest")
@@ -49,8 +49,22 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
         yield finding(
             "one-hot-truth",
             "Every row has exactly one label, but the truth is a matrix and so was read as "
-            "multilabel. For a multiclass report, give the truth as one label per row.",
+            "multilabel. For a multiclass report, give the truth as one label per row, or give "
+            f"scores that add up to 1, as {option('softmax', True)} makes them, and no threshold.",
         )
+
+
+def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:
+    """A threshold that may have been meant for one of two columns of logits."""
+    for name, model in evaluation.schema.models.items():
+        if model.difference and (threshold := evaluation.options.threshold_of(name)):
+            yield warning(
+                "threshold-on-difference",
+                f"The threshold {threshold:g} cuts the difference of two scores that do not add up "
+                f"to 1, on which 0 is even odds. To cut a probability, set "
+                f"{option('softmax', True)}; to cut one column, give that column alone.",
+                threshold=threshold,
+            )
 
 
 def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator[Finding]:
@@ -152,7 +166,17 @@ def on_the_scores(
     """Scores that are logits, hard labels, saturated or poorly calibrated."""
     name, model = result.name, evaluation.schema.models[result.name]
     of_classes = model.top_class or evaluation.schema.task == "multiclass"
-    if model.score_range and not model.in_unit_range and of_classes:
+    if model.difference:
+        negative, positive = map(quoted, evaluation.schema.pair)
+        yield finding(
+            "looks-like-logits",
+            f"The two scores of a row do not add up to 1, so they look like logits. Rows are "
+            f"ranked by the score for {positive} less that for {negative}; "
+            f"{option('softmax', True)} turns each row into probabilities.",
+            name,
+            **dict(zip(("low", "high"), map(float, model.score_range or ()), strict=True)),
+        )
+    elif model.score_range and not model.in_unit_range and of_classes:
         low, high = map(float, model.score_range)
         yield finding(
             "looks-like-logits",

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from rocsolid.evaluation.arrays import check_predictions
-from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.arrays import evaluation_of_arrays
 from rocsolid.evaluation.options import Options
-from rocsolid.evaluation.sources import RowsInMemory
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
 from rocsolid.results.arguments import OneOrNamedArrays, Seed
@@ -38,9 +36,11 @@ def evaluate(
     Parameters
     ----------
     y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
-        A label per row. For multilabel rows, a matrix of 0 and 1, or a set per row.
+        A label per row. For multilabel rows, a matrix of 0 and 1, or a set or list per row.
+        A one-hot matrix is one class per row where every row of scores adds up to 1.
     y_score : array-like of shape (n_rows,) or (n_rows, n_classes), or dict, optional
-        A score per row, a column per class, or a dict of either by model.
+        A score per row, a column per class, or a dict of either by model. Two columns of logits
+        become one score: the positive class's less the other's.
     y_pred : array-like or dict, optional
         Predicted labels in the form of `y_true`, or a dict of them by model. Give this,
         `y_score` or both.
@@ -100,7 +100,7 @@ def evaluate(
         level,
         rng,
     )
-    rows = check_predictions(
+    evaluation = evaluation_of_arrays(
         y_true,
         y_score,
         y_pred,
@@ -110,4 +110,4 @@ def evaluate(
         cluster=cluster,
         ids=ids,
     )
-    return assemble(Evaluation(RowsInMemory(rows), options))
+    return assemble(evaluation)

@@ -33,9 +33,10 @@ def _planned(evaluation: Evaluation, condition: Condition) -> tuple[Request, dic
     expression, schema = condition.expression, evaluation.schema
     try:
         asked = request(schema, expression.metric, expression.qualifiers)
+        evaluation = evaluation.answering(asked.measure)
         others = [name for name in schema.models if name != asked.minus]
         models = others if asked.model is None else [asked.model]
-        refusals = {name: _refusal(schema, name, asked.measure) for name in models}
+        refusals = {name: _refusal(evaluation.schema, name, asked.measure) for name in models}
         if all(refusals.values()):
             raise InputError(next(iter(refusals.values()), "There is no other model to compare."))
         for name in (name for name in models if not refusals[name]):
@@ -48,6 +49,7 @@ def _planned(evaluation: Evaluation, condition: Condition) -> tuple[Request, dic
 def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
     """A Gate for each model, slice and class that a condition applies to. Undefined fails."""
     expression, (asked, refusals) = condition.expression, _planned(evaluation, condition)
+    evaluation = evaluation.answering(asked.measure)
     for name, refusal in refusals.items():
         if refusal:
             yield Gate(condition.text, name, math.nan, False, math.nan, reason=refusal)

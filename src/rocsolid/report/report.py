@@ -120,7 +120,8 @@ class Report(ReportData):
         }
         qualifiers = {**parsed.qualifiers, **given, **options}
         asked = request(self._state.schema, parsed.metric, qualifiers, slice)
-        return look_up(self._state, asked, parsed.end)  # type: ignore[no-any-return]
+        evaluation = self._state.answering(asked.measure)
+        return look_up(evaluation, asked, parsed.end)  # type: ignore[no-any-return]
 
     def __getitem__(self, expression: str) -> Estimate:
         """The Estimate that an expression names, as in `report["recall(label=cat)"]`.

@@ -6,13 +6,14 @@ import numpy as np
 
 from rocsolid._core.keys import USUAL_CODECS, packed_keys
 from rocsolid._core.sorted_scores import SortedScores
-from rocsolid.inputs.classes import binary_pair, is_class, refuse_ids
+from rocsolid.inputs.classes import binary_pair, is_class, refuse_ids, score_classes
 from rocsolid.inputs.front_door import MODEL, check_rows, one_model
 from rocsolid.inputs.labels import Labels
+from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.tasks import settle_predicted
-from rocsolid.inputs.truth import class_truth, positive_column
+from rocsolid.inputs.truth import class_truth, positive_score
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
@@ -105,7 +106,8 @@ def sweep(
     y_true : array-like of shape (n_rows,)
         A label per row.
     y_score : array-like of shape (n_rows,) or (n_rows, n_classes)
-        A score per row, ranked as given. Of a column per class, the positive's is used.
+        A score per row, ranked as given. Of a column per class, the positive's is used; of two
+        logits, the positive's less the other's.
     pos_label : label, optional
         The positive class, where it is not plain. All others are negative.
     sample_weight, weight_kind, cluster
@@ -131,13 +133,15 @@ def sweep(
     rows = check_rows(
         y_true, one_model("y_score", y_score), {}, sample_weight, weight_kind, cluster
     )
+    rows, columns = as_one_class_a_row(rows, None) or (rows, None)
     truth, (_, scores, names) = rows.truth.values, rows.scores[MODEL]
     if not isinstance(truth, Labels):
         raise InputError("y_true has several values per row. For multilabel rows use class_sweeps.")
     refuse_ids("y_true", truth, 2)
-    pair = binary_pair(truth.classes, pos_label)
+    pair = binary_pair(columns or truth.classes, pos_label)
     if scores.values.ndim == 2:
-        scores = positive_column(scores, truth, pair[1], names)
+        classes = score_classes(truth.classes, scores.values.shape[1], columns, names, "y_score")
+        scores = positive_score(scores, classes, pair[1])
     positive, numbered = is_class(truth, pair[1]), cluster is not None
     ordered = SortedScores.of(
         positive, scores, lower, rows.weights, numbered=numbered, borrowed=True
@@ -178,7 +182,7 @@ def class_sweeps(
     y_true : array-like of shape (n_rows,) or (n_rows, n_classes)
         A label per row; or multilabel rows, as for `confusion`.
     y_score : array-like of shape (n_rows, n_classes)
-        A column per class. Rows need not sum to 1.
+        A column per class. Rows need not sum to 1. Each of two logits counts less the other.
     labels : array-like of shape (n_classes,), optional
         The class of each column. By default a data frame's column names if they name the classes,
         else the sorted classes, else the column numbers.

@@ -1,7 +1,7 @@
 """A Sweep for each class of a multiclass or multilabel problem, and their averages."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,10 @@ from rocsolid._core.sorted_scores import SortedScores
 from rocsolid._core.threads import cached
 from rocsolid.inputs.classes import Rest, place_of
 from rocsolid.inputs.front_door import MODEL
+from rocsolid.inputs.one_hot import codes_of, is_one_class_a_row
 from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.schema import Schema
+from rocsolid.inputs.two_columns import against_each_other
 from rocsolid.inputs.weights import check_addable, joined_weights
 from rocsolid.measures.area_metric import class_mean
 from rocsolid.measures.metric import Measure
@@ -53,11 +56,26 @@ def sort_scores(rows: ModelRows, place: int | None = None) -> SweepState:
 
 @dataclass
 class ClassState:
-    """The data of ClassSweeps: the rows of one model with class scores."""
+    """The data of ClassSweeps: the rows of one model with class scores.
 
-    predictions: Predictions
+    They are kept as they were `given`, since more rows could show that they read otherwise.
+    """
+
+    given: Predictions
 
     def __post_init__(self) -> None:
+        given = self.given
+        schema, truth, scores = given.schema, given.truth, given.scores(MODEL)
+        if schema.multilabel and is_one_class_a_row([truth], [scores]):
+            schema, truth = replace(schema, task=Schema.of(schema.labels).task), codes_of(truth)
+        self.predictions = Predictions.of_one_model(
+            schema,
+            truth,
+            given.weights,
+            given.cluster,
+            scores=against_each_other(scores) if schema.task == "binary" else scores,
+            lower_is_positive=schema.models[MODEL].lower_is_positive,
+        )
         self.rows, self.schema = ModelRows(self.predictions, MODEL), self.predictions.schema
 
     @cached
@@ -211,7 +229,7 @@ class ClassSweeps(Summary[ClassState]):
         if not isinstance(other, ClassSweeps):
             return NotImplemented
         check_same_labels(self.labels, other.labels)
-        a, b = self._state.rows, state_of(other).rows
+        a, b = (ModelRows(state_of(one).given, MODEL) for one in (self, other))
         if (a.truth.ndim, a.lower_is_positive) != (b.truth.ndim, b.lower_is_positive):
             raise InputError(
                 f"The two differ in {option('lower_is_positive')}, or only one is multilabel, "
