@@ -97,7 +97,7 @@ def in_blocks(
         dropped = sum(table.blocks.collect(lambda block: usable(block.rows)[1]))
     if statistics is None:
         refuse_no_rows(plan, dropped)
-    roles = Roles(plan, texts, statistics, options.labels, options.pos_label)
+    roles = Roles(plan, texts, statistics)
     options = replace(options, labels=roles.labels, pos_label=roles.positive)
     blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
     evaluation = _evaluation(roles, blocks, options, statistics.rows)

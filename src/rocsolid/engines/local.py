@@ -77,7 +77,7 @@ def _in_memory(
     rows = rows if positions is None else rows.take(positions)
     if not rows.size:
         refuse_no_rows(plan, dropped)
-    roles = Roles(plan, texts, ColumnStatistics.of(plan, rows), options.labels, options.pos_label)
+    roles = Roles(plan, texts, ColumnStatistics.of(plan, rows))
     options = replace(options, labels=roles.labels, pos_label=roles.positive)
     evaluation = Evaluation(RowsInMemory(predictions_of(roles, rows, positions, options)), options)
     evaluation.warnings += warnings_of(roles)

@@ -10,7 +10,7 @@ from rocsolid.tables.roles.readings import Roles
 
 def warnings_of(roles: Roles) -> list[Finding]:
     """The doubts about the tables and their columns."""
-    return [one for table in roles.plan.tables for one in table.warnings]
+    return [one for table in roles.plan.tables for one in table.warnings] + roles.plan.warnings
 
 
 def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped: int) -> Source:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,7 @@ from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
 from rocsolid.tables.cells.where import Where
 from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
 from rocsolid.tables.roles.plan import Named
-from rocsolid.tables.roles.planning import make_plan
+from rocsolid.tables.roles.settling import make_plan
 from rocsolid.tables.scan import Progress, distinct_texts
 
 
@@ -129,9 +130,7 @@ def table_evaluation(
     sources = [source] if truth_file is None else [source, truth_file]
     cluster = cluster_for(sources, scheduler, cleanup)
     if cluster is None:
-        plan = make_plan(
-            [open_table(one, how) for one in sources], named, options.labels, distinct_texts
-        )
+        plan = make_plan([open_table(one, how) for one in sources], named, distinct_texts)
         return on_this_machine(plan, options, drop_missing, size, cleanup, progress)
     if memory is not None:
         raise InputError(
@@ -147,7 +146,7 @@ def table_evaluation(
         else open_table(one, how)
         for one in sources
     ]
-    plan = make_plan(tables, named, options.labels, partial(remote.distinct_texts, cluster))
+    plan = make_plan(tables, named, partial(remote.distinct_texts, cluster))
     return remote.on_a_cluster(cluster, plan, options, drop_missing)
 
 
@@ -178,7 +177,9 @@ def _named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
     )
     given |= {} if count is None else {"weight_kind": "frequency"}
     given |= {} if given.get("labels") is None else {"labels": list(given["labels"])}
-    return named, Options(**given)
+    options = Options(**given)
+    classes = {"labels": options.labels, "pos_label": options.pos_label}
+    return replace(named, **classes, lower_is_positive=bool(options.lower_is_positive)), options
 
 
 def _names(role: str, value: Any) -> list[str]:

@@ -11,6 +11,8 @@ from typing import NamedTuple
 _WORDS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 MISSING = frozenset(_WORDS["cells"]["missing"])
 TOTAL = frozenset(_WORDS["cells"]["total"])
+_TOPICS = {topic: frozenset(words) for topic, words in _WORDS["topics"].items()}
+TRAINING, HELD_OUT = _TOPICS["training"], _TOPICS["held_out"]
 MEAN = frozenset(_WORDS["cells"]["mean"])
 
 _KINDS: dict[str, set[str]] = {}
@@ -28,10 +30,11 @@ _LONGEST = 12  # Names of more words than this are prose, and are not taken apar
 
 
 class ParsedName(NamedTuple):
-    """The kinds of the known words in a name, and its other words."""
+    """The kinds of the known words in a name, its other words, and the topics of all."""
 
     kinds: frozenset[str]
     extra: tuple[str, ...]
+    topics: frozenset[str]
 
     def has(self, *kinds: str) -> bool:
         """Whether the name has a word of any of these kinds."""
@@ -42,6 +45,21 @@ class ParsedName(NamedTuple):
         """Whether the name speaks of the truth, a prediction or a score."""
         return self.has("true", "label", "pred", "score", "confidence")
 
+    @property
+    def is_attribute(self) -> bool:
+        """Whether it describes a case, as sex and region do."""
+        return "attribute" in self.topics and not self.is_role
+
+    def is_just(self, topic: str) -> bool:
+        """Whether it names a topic and nothing else, as "patient_no" does and "patient_age" not."""
+        known = _TOPICS[topic] | _TOPICS["numbering"]
+        return topic in self.topics and not self.is_role and known.issuperset(self.extra)
+
+
+def words_of(text: str) -> list[str]:
+    """The words of a name or a short cell, in lower case."""
+    return [word.casefold() for word in _TOKEN.findall(text[:200])]
+
 
 @functools.lru_cache(maxsize=1 << 16)
 def parse_name(name: str) -> ParsedName:
@@ -50,9 +68,10 @@ def parse_name(name: str) -> ParsedName:
     >>> sorted(parse_name("PredictedProb_v2").kinds), parse_name("猫-预测置信度").extra
     (['pred', 'score'], ('猫',))
     """
-    words = [word.casefold() for word in _TOKEN.findall(name[:200])]
+    words = words_of(name)
     kinds = frozenset(kind for word in words for kind in _KINDS.get(word, ()))
-    return ParsedName(kinds, tuple(word for word in words if word not in _KINDS))
+    topics = frozenset(topic for topic, own in _TOPICS.items() if not own.isdisjoint(words))
+    return ParsedName(kinds, tuple(word for word in words if word not in _KINDS), topics)
 
 
 def splits(name: str) -> Iterator[tuple[str, str]]:

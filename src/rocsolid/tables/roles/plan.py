@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rocsolid.results.report import Finding
 from rocsolid.tables.cells.where import Where
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.families import Field
@@ -12,7 +13,7 @@ from rocsolid.tables.scan import ColumnSpec
 
 @dataclass(frozen=True)
 class Named:
-    """The columns that the user named."""
+    """The columns and classes that the user named."""
 
     truth: str | None = None
     score: Sequence[str] = ()
@@ -22,6 +23,9 @@ class Named:
     cluster: str | None = None
     id: str | None = None
     where: Sequence[Where] = ()
+    labels: Sequence[Any] | None = None
+    pos_label: Any = None
+    lower_is_positive: bool = False  # For any model.
 
     def all(self) -> set[str]:
         """Every name."""
@@ -46,9 +50,11 @@ class ReadPlan:
         tables: The predictions, then the truth if it is apart; `specs` has a list for each.
         found: "score" or "pred", if that is used only where it proves to be the same model's.
         keys: The id of each table, to join them on.
+        unused_preds: Columns that hold the classes, where no predictions are read.
     """
 
     tables: list[Parts]
+    named: Named
     truth: Read
     scores: list[Read]
     preds: list[Read]
@@ -60,6 +66,8 @@ class ReadPlan:
     id: ColumnSpec | None = None
     keys: tuple[ColumnSpec, ColumnSpec] | None = None
     where: Sequence[ColumnSpec] = ()
+    unused_preds: Sequence[str] = ()
+    warnings: list[Finding] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.name = self.tables[0].name

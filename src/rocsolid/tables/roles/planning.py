@@ -1,8 +1,7 @@
 """Choose the columns of an evaluation: those that the user named, and the rest by what they are."""
 
-from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.inputs.slices import MAX_SLICES
@@ -11,74 +10,93 @@ from rocsolid.tables import limits
 from rocsolid.tables.cells.dates import column_and_period
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.formats.opening import Parts
-from rocsolid.tables.roles.columns import Columns, find_id, find_truth
+from rocsolid.tables.roles.columns import Columns, find_id
 from rocsolid.tables.roles.families import Field
 from rocsolid.tables.roles.keys import find_keys
-from rocsolid.tables.roles.models import find_models, name_parts, sampled_classes
+from rocsolid.tables.roles.models import Models, find_models, holding_the_classes
+from rocsolid.tables.roles.outputs import Outputs
 from rocsolid.tables.roles.plan import Named, Read, ReadPlan
-from rocsolid.tables.roles.profile import loose_classes, split_list
-from rocsolid.tables.scan import ColumnSpec, Scanner
+from rocsolid.tables.roles.true_classes import Distinct, TrueClasses
+from rocsolid.tables.roles.truth import Found, TruthSearch
+from rocsolid.tables.roles.unsettled import UnsettledError
+from rocsolid.tables.scan import ColumnSpec
 from rocsolid.tables.vocabulary import MISSING, loose, parse_name
 
-# Reads the distinct cells of a whole column, where its sample may not do.
-Distinct = Callable[[Parts, ColumnSpec], Collection[str]]
 
-
-def make_plan(tables: list[Parts], named: Named, labels: Any, distinct: Distinct) -> ReadPlan:
-    """The plan for a table of predictions, and for one of the truth if that is apart."""
-    for table in tables:
-        if len(table.parts) == 1 and table.names and not table.sample(table.names[0]):
-            Scanner(
-                table, [ColumnSpec(table.names[0], "id", "cells")], False
-            ).everything()  # It raises.
-    columns, *apart = map(Columns, tables)
-    answers = apart[0] if apart else columns
+def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadPlan:
+    """The plan for the columns of predictions, and for those of the truth if that is apart."""
+    columns, answers, tables = sides[0], sides[-1], [side.table for side in sides]
+    apart = answers is not columns
     keys = find_keys(columns, answers, named.id) if apart else None
     specs: list[list[ColumnSpec]] = [[], []]
 
     def located(role: str, spec: ColumnSpec) -> ColumnSpec:
-        """A column that either table may have."""
-        in_truth = spec.column not in columns.table.names and spec.column in answers.table.names
-        title = (answers if in_truth else columns).named(role, spec.column).title
-        specs[in_truth].append(found := spec._replace(column=title))
+        """A column that either table may have. One that only chooses rows may have a role too."""
+        in_truth = apart and not columns.find(spec.column) and bool(answers.find(spec.column))
+        side = answers if in_truth else columns
+        specs[in_truth].append(found := spec._replace(column=side.title(role, spec.column)))
+        if role not in ("by", "where"):
+            side.take(Field.single(found.column))
         return found
 
-    weight = (
-        located("weight", ColumnSpec(named.weight, "number", "weights")) if named.weight else None
-    )
-    cluster = (
-        located("cluster", ColumnSpec(named.cluster, "id", "clusters")) if named.cluster else None
-    )
+    weight = cluster = None
+    if named.weight:
+        weight = located("weight", ColumnSpec(named.weight, "number", "weights"))
+    if named.cluster:
+        cluster = located("cluster", ColumnSpec(named.cluster, "id", "clusters"))
     row_id = keys[0] if keys else named.id and columns.named("id", named.id).title
-    given = {loose(str(label)) for label in labels or ()}
-    truth = _Truth(answers, columns, _truth_field(answers, columns, named), given, distinct)
-    by = dict(_slicing(name, tables) for name in named.by)
-    by = {title: located("by", spec) for title, spec in by.items()}
+    by = {title: located("by", spec) for title, spec in (_slicing(n, tables) for n in named.by)}
     where = [located("where", ColumnSpec(w.column, "test", "values", where=w)) for w in named.where]
 
-    score, pred = _outputs(columns, truth, named) if apart else (named.score, named.pred)
-    found = find_models(
-        columns, truth.classes, lambda: truth.all_classes, score, pred, labels is not None
+    found = _truth(answers, columns, named, [spec.column for spec in by.values()])
+    answers.take(found.field)
+    given = {loose(str(label)) for label in named.labels or ()}
+    truth = TrueClasses(answers, columns, found.field, given, distinct)
+    choosers = [spec.column for spec in (*by.values(), *where)]
+    try:
+        models = _models(columns, truth, named, found, choosers)
+    except UnsettledError as error:
+        if not found.decisions:
+            raise
+        # The names point to another truth, so each way says which is meant.
+        ways = [{"truth": found.field.title, **way} for way in error.ways]
+        raise UnsettledError(error.problem, ways, error.blanks) from None
+
+    one_score = any(not f.classes and not columns[f.title].width for f in models.scores)
+    spelt = {loose(part) for field in models.scores for part in field.classes}
+    missing = _missing_labels(
+        truth.own if truth.renamed else truth.classes, spelt | given, one_score
     )
-    one_score = any(not f.classes and not columns[f.title].width for f in found.scores)
-    spelt = {loose(part) for field in found.scores for part in field.classes}
-    missing = _missing_labels(truth.classes, spelt | given, one_score)
     true = _labels(answers, truth.field, "labels", missing, truth.mark)
-    scores = [_scores(columns, field) for field in found.scores]
+    scores = [_scores(columns, field) for field in models.scores]
     preds = [
         _labels(columns, field, "predicted labels", missing, truth.mark_in(columns, field))
-        for field in found.preds
+        for field in models.preds
     ]
     row_id = row_id or find_id(columns)
     ids = ColumnSpec(row_id, "id", "ids") if row_id else None
     pair = (ids, ColumnSpec(keys[1], "id", "the truth's ids")) if keys and ids else None
 
     specs[0] += [spec for read in (*scores, *preds) for spec in read.specs] + ([ids] if ids else [])
-    specs[len(apart)] += true.specs + (pair or ())[1:]
+    specs[apart] += true.specs + (pair or ())[1:]
     for part in tables[0].parts if truth.mark and not scores else ():
         part.reader.keeps_empty_rows = True  # A row may have no labels, true or predicted.
     return ReadPlan(
-        tables, true, scores, preds, specs, found.unsure, weight, by, cluster, ids, pair, where
+        tables,
+        named,
+        true,
+        scores,
+        preds,
+        specs,
+        found=models.unsure,
+        weight=weight,
+        by=by,
+        cluster=cluster,
+        id=ids,
+        keys=pair,
+        where=where,
+        unused_preds=[] if preds or not scores else holding_the_classes(columns, truth),
+        warnings=[one for side in sides for one in side.warnings],
     )
 
 
@@ -90,68 +108,54 @@ def _slicing(name: str, tables: list[Parts]) -> tuple[str, ColumnSpec]:
     return title, ColumnSpec(column, "text", "slices", most=MAX_SLICES, period=period)
 
 
-def _truth_field(answers: Columns, columns: Columns, named: Named) -> Field:
-    outputs = {*named.score, *named.pred} if answers is columns else set()
-    free = [name for name in answers.free if name not in outputs]
-    answers.free = [name for name in free if name not in named.by]
+def _truth(answers: Columns, columns: Columns, named: Named, slices: Sequence[str]) -> Found:
     if named.truth:
-        return answers.take(answers.named("truth", named.truth, True))
-    try:
-        return find_truth(answers, columns)
-    except InputError:
-        if not any(parse_name(name).has("true", "label") for name in named.by):
-            raise
-        answers.free = free  # The slices may be the true classes.
-        return find_truth(answers, columns)
+        return Found(answers.named("truth", named.truth, True))
+    given = [name for name in map(columns.find, (*named.score, *named.pred)) if name]
+    candidates = answers.without(given if answers is columns else ())
+    found = TruthSearch(candidates, columns, Outputs(columns, given)).find(slices)
+    answers.warnings += candidates.warnings
+    return found
 
 
-class _Truth:
-    """What the truth's columns show.
-
-    Attributes:
-        classes: Those of its sample, and those that the user gave.
-        mark: How its cells' labels are joined, if they hold lists.
-    """
-
-    def __init__(
-        self, answers: Columns, columns: Columns, field: Field, given: set[str], distinct: Distinct
-    ) -> None:
-        self.field, self._table, self._distinct = field, answers.table, distinct
-        self.classes = sampled_classes(answers, field, columns.free) | given
-        self._is_text = not field.classes and not answers[field.title].indicators
-        self.mark = (
-            answers[field.title].list_mark(name_parts(columns.free)) if self._is_text else None
-        )
-
-    @cached_property
-    def all_classes(self) -> set[str]:
-        """The classes of the whole column."""
-        if not self._is_text:
-            return self.classes
-        spec = ColumnSpec(self.field.title, "text", "labels", most=limits.LABEL_SETS)
-        cells = self._distinct(self._table, spec)
-        if self.mark:
-            cells = [part for cell in cells for part in split_list(cell, self.mark)]
-        return self.classes | loose_classes(cells)
-
-    def mark_in(self, columns: Columns, predictions: Field) -> str | None:
-        """How predicted labels are joined, where the true ones are."""
-        return self.mark and (columns[predictions.columns[0]].list_mark(self.classes) or self.mark)
+def _models(
+    columns: Columns, truth: TrueClasses, named: Named, found: Found, choosers: Sequence[str]
+) -> Models:
+    """The models. A column that chooses rows or slices is no rival to another of its role, unless
+    it holds probabilities."""
+    if truth.column is None and not truth.is_multilabel:
+        named = _as_submitted(columns, truth, named)
+    given = {columns.find(name) for name in (*named.score, *named.pred)}
+    hidden = [n for n in choosers if n in columns.free and n not in given and _is_spare(columns, n)]
+    rest = columns.without(hidden)
+    models = find_models(rest, truth, named, found.decisions)
+    columns.free, columns.warnings = rest.free, columns.warnings + rest.warnings
+    return models
 
 
-def _outputs(columns: Columns, truth: _Truth, named: Named) -> tuple[Sequence[str], Sequence[str]]:
-    """The scores and predicted labels to use. A submission may name its own after the truth."""
-    name = truth.field.title
-    if (
-        named.score
-        or named.pred
-        or name not in columns.free
-        or columns.having("score", "pred", "confidence")
-    ):
-        return named.score, named.pred
+def _is_spare(columns: Columns, name: str) -> bool:
+    own = columns[name]
+    if own.probabilities or own.width:
+        return not own.parsed_name.is_role and bool(columns.having("score", "pred", "confidence"))
+    kinds = ("score", "confidence") if own.parsed_name.has("score", "confidence") else ("pred",)
+    if not own.parsed_name.has(*kinds):
+        return not own.scores or bool(columns.having("score", "pred", "confidence"))
+    return bool(own.parsed_name.extra) and any(
+        other != name and (columns[other].probabilities or not parse_name(other).extra)
+        for other in columns.having(*kinds)
+    )
+
+
+def _as_submitted(columns: Columns, truth: TrueClasses, named: Named) -> Named:
+    """A submission may name its scores or its predicted labels after the truth."""
+    name, worded = truth.field.title, columns.having("score", "pred", "confidence")
+    if named.score or named.pred or name not in columns.free or worded:
+        return named
     column = columns[name]
     is_labels = not column.scores and column.classes <= truth.classes | {"0", "1"}
-    return ((), [name]) if is_labels or not column.numeric else ([name], ())
+    if is_labels or not column.numeric:
+        return replace(named, pred=[name])
+    return replace(named, score=[name])
 
 
 def _missing_labels(classes: set[str], named: set[str], one_score: bool) -> frozenset[str]:

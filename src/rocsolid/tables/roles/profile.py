@@ -1,6 +1,7 @@
-"""What a column's first cells show it to be."""
+"""What a column's sampled cells show it to be."""
 
 import ast
+import itertools
 import re
 import warnings
 from collections import Counter
@@ -9,6 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.numbers import decimal_marks, is_number, standard, vector_cells
 from rocsolid.tables.vocabulary import MISSING, loose, parse_name
@@ -29,7 +31,8 @@ class Profile:
         return [cell for cell in dict.fromkeys(self.cells) if cell]
 
     @cached_property
-    def _filled(self) -> list[str]:
+    def filled(self) -> list[str]:
+        """The cells that have a value."""
         return [cell for cell in self.cells if cell.casefold() not in MISSING]
 
     @cached_property
@@ -44,7 +47,7 @@ class Profile:
     @cached_property
     def numeric(self) -> bool:
         """Whether nearly all the filled cells are numbers."""
-        cells = self._filled[:: len(self._filled) // 50 + 1]
+        cells = self.filled[:: len(self.filled) // 50 + 1]
         return not self.width and sum(map(is_number, cells)) > 0.7 * len(cells)
 
     @cached_property
@@ -55,14 +58,21 @@ class Profile:
     @cached_property
     def width(self) -> int:
         """The number of numbers in each cell, if it holds vectors; else 0."""
-        sizes = Counter(len(vector_cells(cell) or ()) for cell in self._filled[:30])
+        sizes = Counter(len(vector_cells(cell) or ()) for cell in self.filled[:30])
         size, count = sizes.most_common(1)[0] if sizes else (0, 0)
         return size if count > 0.7 * sizes.total() else 0
 
     @cached_property
+    def vectors(self) -> Array:
+        """The numbers in its cells as a matrix, with NaN for a cell that has not `width`."""
+        rows = (vector_cells(cell) or () for cell in self.cells)
+        lacking = ["nan"] * self.width
+        return np.array([row if len(row) == self.width else lacking for row in rows], np.float64)
+
+    @cached_property
     def indicators(self) -> bool:
         """Whether each cell is a vector of 0 and 1, all of one length."""
-        cells = [vector_cells(cell) or () for cell in self._filled[:200]]
+        cells = [vector_cells(cell) or () for cell in self.filled[:200]]
         return bool(self.width) and all(
             len(c) == self.width and {*map(float, c)} <= {0, 1} for c in cells
         )
@@ -73,22 +83,31 @@ class Profile:
         if not self.width:
             return self.fractional
         return any(
-            float(part) % 1 for cell in self._filled[:200] for part in vector_cells(cell) or ()
+            float(part) % 1 for cell in self.filled[:200] for part in vector_cells(cell) or ()
         )
 
     @property
     def probabilities(self) -> bool:
         """Whether it holds fractions, all from 0 to 1."""
-        return self.fractional and bool(
-            np.nanmin(self.numbers) >= 0 and np.nanmax(self.numbers) <= 1
-        )
+        return self.fractional and self.least >= 0 and bool(np.nanmax(self.numbers) <= 1)
+
+    @property
+    def least(self) -> float:
+        """The least of its numbers."""
+        return float(np.nanmin(self.numbers))
+
+    @property
+    def may_be_confidence(self) -> bool:
+        """Whether it could be the probability of whichever class was predicted."""
+        return self.probabilities and (self.least >= 0.5 or self.parsed_name.has("confidence"))
 
     @property
     def counts_rows(self) -> bool:
         """Whether it only numbers the rows, as a saved index does."""
-        return (
-            self.numeric and self.numbers[0] in (0, 1) and bool((np.diff(self.numbers) == 1).all())
-        )
+        if not self.numeric or self.numbers[0] not in (0, 1) or len(self.cells) < 3:
+            return False
+        steps = np.diff(self.numbers)  # Only the first half of a sample is of consecutive rows.
+        return bool((steps[: len(steps) // 2] == 1).all() and (steps >= 1).all())
 
     @property
     def unique(self) -> bool:
@@ -99,6 +118,43 @@ class Profile:
     def classes(self) -> set[str]:
         """Its values as class names, in the form in which names are compared."""
         return loose_classes(self.distinct)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each cell in that form."""
+        spelt = dict(zip(self.distinct, map(loose, without_weka_index(self.distinct)), strict=True))
+        return [spelt.get(cell, "") for cell in self.cells]
+
+    @cached_property
+    def codes(self) -> Array:
+        """Each cell's place among the sorted classes; -1 for an empty one."""
+        place = {label: at for at, label in enumerate(sorted(self.classes))}
+        return np.array([place.get(label, -1) for label in self.labels], np.int64)
+
+    @cached_property
+    def prose(self) -> bool:
+        """Whether it holds sentences, or long text that seldom recurs."""
+        cells = self.distinct[:200]
+        long = [cell for cell in cells if len(cell.split()) >= 5 or len(cell) > 80]
+        sentences = [
+            cell for cell in long if cell.rstrip("\"'”")[-1:] in ".?!。？！" or "\n" in cell
+        ]
+        rare = len(self.distinct) > len(self.cells) / 2
+        return len(long if rare else sentences) > len(cells) / 2 and not self.width
+
+    @property
+    def holds_classes(self) -> bool:
+        """Whether it tells rows apart as classes do: it is no constant, no prose and no score."""
+        return len(self.classes) > 1 and not (self.prose or self.scores)
+
+    def resembles(self, other: "Profile") -> bool:
+        """Whether another column has the same classes, and more than 0 and 1 to show for it."""
+        alike = other is not self and self.holds_classes and other.classes == self.classes
+        return alike and not self.numeric and plain_pair(sorted(self.classes)) is None
+
+    def among(self, rows: Array | None) -> "Profile":
+        """The profile of the rows that are marked; None marks all."""
+        return self if rows is None else Profile(self.name, [*itertools.compress(self.cells, rows)])
 
     @property
     def flags(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid.inputs.classes import binary_pair, plain_pair
-from rocsolid.results.errors import InputError, counted, listed, option, quoted, retry_with
+from rocsolid.results.errors import InputError, counted, listed, quoted
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles import confidence
@@ -15,8 +15,9 @@ from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.label_text import ClassSpellings, class_in_name, resolve
 from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.roles.profile import split_list
+from rocsolid.tables.roles.unsettled import UnsettledError
 from rocsolid.tables.scan import ColumnSpec
-from rocsolid.tables.vocabulary import parse_name
+from rocsolid.tables.vocabulary import loose, parse_name
 
 Texts = Mapping[ColumnSpec, Mapping[str, int]]
 
@@ -41,14 +42,8 @@ class ModelRoles(NamedTuple):
 class Roles:
     """The classes, the positive one, and each model's reading. `notes` says what was inferred."""
 
-    def __init__(
-        self,
-        plan: ReadPlan,
-        texts: Texts,
-        statistics: ColumnStatistics,
-        labels: Any,
-        pos_label: Any,
-    ) -> None:
+    def __init__(self, plan: ReadPlan, texts: Texts, statistics: ColumnStatistics) -> None:
+        labels, pos_label = plan.named.labels, plan.named.pos_label
         self.plan = plan
         self.texts = texts
         self._statistics = statistics
@@ -67,11 +62,20 @@ class Roles:
             read.specs[0].kind == "number" and not read.field.classes for read in plan.scores
         )
         self.classes: ClassSpellings = resolve(cells, one_score and pos_label is None, named)
+        if labels is not None and not self.multilabel and not self.one_hot:
+            self.classes = _with_names(self.classes, [str(label) for label in labels])
         self.notes += self.classes.notes
         self._check_shared(cells)
         self.present: list[Label] = sorted(set(self.classes.of.values()))
         self.labels = None if labels is None else tuple(map(self.classes.find, labels))
         self.positive = None if pos_label is None else self.classes.find(pos_label)
+        if (
+            self.positive is None
+            and self.labels
+            and len(self.labels) == 2
+            and {"0", "1"} == {*map(loose, cells[0])}
+        ):
+            self.positive = self.classes.find(1) if self.labels[0] not in (0, 1) else None
         pairs = itertools.zip_longest(plan.scores, plan.preds)
         self.models = [self._model(scores, pred) for scores, pred in pairs]
         self.labels = self.labels or next(
@@ -112,10 +116,10 @@ class Roles:
             if len(
                 odd := [c for c in predicted - true if isinstance(c, str) and is_number(c)]
             ) > max(len(true), 5):
-                raise InputError(
+                raise UnsettledError(
                     f"{quoted(read.field.title)} starts like predicted labels, but goes on to "
-                    f"values such as {listed(sorted(odd), 3)}."
-                    + retry_with([option("score", read.field.title)])
+                    f"values such as {listed(sorted(odd), 3)}.",
+                    [{"score": read.field.title}],
                 )
             if predicted and true.isdisjoint(predicted) and max(len(true), len(predicted)) > 1:
                 raise InputError(
@@ -203,10 +207,12 @@ class Roles:
                 f"The scores in {field.title} are for {listed(present)}, in that order."
             )
             return tuple(present)
-        raise InputError(
+        ways = [{"pred": name} for name in self.plan.unused_preds[:3]]
+        raise UnsettledError(
             f"{quoted(field.title)} holds {counted(width, 'score')} a row, and nothing says which "
             f"class each is for. The classes are {listed(present)}. List them in the order of the "
-            "scores." + retry_with([option("labels", ",".join(map(str, present[:12])))])
+            f"scores{', or name the predicted labels, which may show it' if ways else ''}.",
+            [*ways, {"labels": present[:12]}],
         )
 
     def _single_score(self, model: ModelRoles, scores: Read, pred: Read | None) -> ModelRoles:
@@ -233,12 +239,14 @@ class Roles:
                 model._replace(use="as is" if own == self.positive else "complement"), related
             )
         if pred is None and len(present) > 2 and self.positive is None:
-            raise InputError(
+            raise UnsettledError(
                 f"The truth, {quoted(self.plan.truth.field.title)}, has {len(present):,} "
                 f"classes ({listed(present)}), but {quoted(title)} is one "
-                "score per row. Name the right truth, or the class that the score is for."
-                + retry_with([option("truth", "COLUMN"), option("pos_label", "CLASS")])
+                "score per row. Name the right truth, or the class that the score is for.",
+                blanks=[{"truth": "COLUMN"}, {"pos_label": "CLASS"}],
             )
+        if self.positive is None and len(present) == 2 and plain_pair(present) is None:
+            self._find_positive(title, ends, present)
         if ends is None or pred is None:
             return model
         if len(present) > 2:
@@ -259,6 +267,25 @@ class Roles:
             f"probability of {quoted(positive)}."
         )
         return model._replace(use="confidence", scale=confidence.scale_of(ends))
+
+    def _find_positive(self, title: str, ends: Array | None, pair: Sequence[Label]) -> None:
+        """Of two classes that are no plain pair, take that which is predicted at high scores."""
+        is_cut = ends is not None and np.isfinite(ends).all() and confidence.is_thresholded(ends)
+        if (
+            ends is None
+            or not is_cut
+            or confidence.scale_of(ends)
+            or self.plan.named.lower_is_positive
+        ):
+            raise UnsettledError(
+                f"Nothing says which class is positive: the truth holds {listed(pair)}. Name the "
+                "class that a high score stands for.",
+                [{"pos_label": label} for label in pair],
+            )
+        self.positive = pair[int(ends.sum(axis=0).argmax())]
+        self.notes.append(
+            f"{quoted(self.positive)} is positive, as it is predicted where {title} is high."
+        )
 
     def _among_many(self, model: ModelRoles, title: str, ends: Array, named_so: bool) -> ModelRoles:
         scale = confidence.scale_of(ends) or int(
@@ -294,3 +321,22 @@ class Roles:
             for c in classes
         ]
         return np.array(found).T
+
+
+def _with_names(classes: ClassSpellings, names: Sequence[str]) -> ClassSpellings:
+    """Class numbers under the names that the user listed for them, from 0 or else from 1."""
+    numbers = sorted({label for label in classes.of.values() if isinstance(label, int)})
+    others = {label for label in classes.of.values() if isinstance(label, str)}
+    if not numbers or any(map(is_number, names)) or not others <= set(names):
+        return classes
+    if all(name.casefold() in ("true", "false") for name in names):
+        return classes
+    if len(numbers) != len(names):
+        first = 0 if numbers[-1] < len(names) else 1
+        if not first <= numbers[0] <= numbers[-1] < first + len(names):
+            return classes
+        numbers = list(range(first, first + len(names)))
+    name_of: dict[Label, Label] = dict(zip(numbers, names, strict=True))
+    note = f"The classes {listed(numbers)} are named {listed(names)}."
+    spellings = {cell: name_of.get(label, label) for cell, label in classes.of.items()}
+    return ClassSpellings(spellings | {name: name for name in names}, [*classes.notes, note])

@@ -1,0 +1,142 @@
+"""Find the families of columns that hold one model's score for each class."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from rocsolid.results.errors import joined, listed, option, quoted
+from rocsolid.results.report import warning
+from rocsolid.results.types import Array
+from rocsolid.tables.roles import relations
+from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.families import Field, families, matching, patterns
+from rocsolid.tables.roles.true_classes import TrueClasses
+from rocsolid.tables.roles.unsettled import UnsettledError
+from rocsolid.tables.vocabulary import loose, parse_name
+
+_VERSION = re.compile(r"(?i)(?<![a-z])(v|ver|version|m|model|run|seed|fold|epoch)[ _.-]?\{\}")
+_MOST_COLUMNS = 2000
+
+
+def members(columns: Columns, field: Field, truth: TrueClasses) -> Field:
+    """A pattern's columns that are class scores. A class that no row has keeps its column."""
+    parts = {n: c for n, c in zip(field.columns, field.classes, strict=True) if columns[n].numeric}
+    known = [name for name, part in parts.items() if loose(part) in truth.classes]
+    if known and len(known) < len(parts):
+        of_known, of_all = (_are_a_distribution(columns, [*names]) for names in (known, parts))
+        if not of_all and (of_known or field.title == "{}"):
+            every = truth.all_classes
+            numbered = not of_known and all(part.isdecimal() for part in every)
+            parts = {
+                n: c for n, c in parts.items() if loose(c) in every or (numbered and c.isdecimal())
+            }
+    return Field(field.title, tuple(parts), tuple(parts.values())) if len(parts) > 1 else field
+
+
+def named_after_classes(
+    columns: Columns, numeric: list[str], classes: set[str], truth: TrueClasses
+) -> list[Field]:
+    """The families that are named after the classes, and whose numbers bear that out."""
+    found = []
+    for field in families(numeric, classes):
+        words = parse_name(field.title)
+        if words.has("score", "pred", "confidence") or not words.extra:
+            whole = members(columns, matching(field.title, columns.free), truth)
+            scored = words.has("score") or any(columns[name].fractional for name in whole.columns)
+            if scored and not (len(classes) == 2 and _are_models(columns, whole, truth)):
+                found.append(columns.take(whole))
+    return found
+
+
+def _are_models(columns: Columns, field: Field, truth: TrueClasses) -> bool:
+    """Whether columns that are numbered like two classes are in fact a score of each model."""
+    if truth.is_multilabel or field.title == "{}" or _are_a_distribution(columns, field.columns):
+        return False
+    first, second = (columns[name].numbers for name in field.columns[:2])
+    numbered = field.classes[0].isdecimal()
+    if numbered and (len(field.columns) > 2 or _VERSION.search(field.title)):
+        return True
+    between, few = relations.correlation(first, second), len(first) <= 5
+    if few or parse_name(field.title).has("raw") or between < -max(0.2, 2 / len(first) ** 0.5):
+        return False
+    chances = all(columns[name].probabilities for name in field.columns)
+    if truth.codes is not None and not chances and relations.pull_apart(truth.codes, first, second):
+        return False
+    if numbered and between > 0.2:
+        return True
+    as_models = joined([option("score", name) for name in field.columns], "with")
+    message = (
+        f"{listed(field.columns)} are named after the classes, but their rows do not add up to 1. "
+        f"They are read as {'two models' if numbered else 'the class scores of one model'}. "
+        f"Settle it with {option('score', field.title)} for one model, or {as_models} for two."
+    )
+    columns.warnings.append(warning("unsure-scores", message, columns=list(field.columns)))
+    return numbered
+
+
+def _are_a_distribution(columns: Columns, names: Sequence[str]) -> bool:
+    return relations.add_up_to_one(_matrix(columns, names))
+
+
+def _matrix(columns: Columns, names: Sequence[str]) -> Array:
+    return relations.side_by_side(map(columns.__getitem__, names))
+
+
+def named_otherwise(
+    columns: Columns, names: Sequence[str], classes: set[str], truth: TrueClasses, labelled: bool
+) -> list[Field]:
+    """Class scores whose names spell the classes in another way than the truth does.
+
+    They are columns whose rows add up to 1, or numbered ones that are as many as three or more
+    classes. Unless the classes are `labelled` by the user, something must say which is which.
+    """
+    found: list[Field] = []
+    digits = matching("{}", [name for name in names if name.isdecimal()])
+    fields = [*patterns(names[:_MOST_COLUMNS]).values(), digits]
+    for field in sorted(fields, key=lambda one: (-len(one.columns), -len(one.title))):
+        if len(field.columns) < max(len(classes), 2) or not {*field.columns} <= {*columns.free}:
+            continue
+        numbered = all(part.isdecimal() for part in field.classes)
+        if numbered and (len(classes) > 2 or _are_a_distribution(columns, field.columns)):
+            if not labelled and not classes <= set(field.classes):
+                raise _unmatched(field, classes, [sorted(classes)])
+            found.append(columns.take(field))
+        elif truth.numbers and not labelled and _are_a_distribution(columns, field.columns):
+            found.append(columns.take(_numbered(columns, field, truth)))
+    return found
+
+
+def _numbered(columns: Columns, field: Field, truth: TrueClasses) -> Field:
+    """Give named columns the truth's numbers, in their own order, unless the scores deny that."""
+    width, numbers = len(field.columns), truth.numbers
+    if len(numbers) != width:
+        first = 0 if numbers[-1] < width else 1
+        numbers = list(range(first, first + width))
+    order = list(field.classes)
+    if not set(truth.numbers) <= set(numbers):
+        raise _unmatched(field, truth.classes, [])
+    scores, places = _matrix(columns, field.columns), truth.places_among(numbers)
+    if places is not None and not relations.fit_in_order(places, scores):
+        best = [np.nanmean(scores[places == at], axis=0).argmax() for at in np.unique(places)]
+        likely = [[order[at] for at in best]] if sorted(best) == [*range(width)] else []
+        raise _unmatched(field, truth.classes, likely)
+    pairs = [f"{number} is {quoted(name)}" for number, name in zip(numbers, order, strict=True)]
+    shown = joined([*pairs[:3], "so on"] if width > 3 else pairs)
+    names = ",".join(order if width <= 12 else [*order[:3], "..."])
+    message = (
+        "The truth holds numbers, and the scores are named after classes. They are matched in "
+        f"order: {shown}. Settle it with {option('labels', names)}, or with another order."
+    )
+    columns.warnings.append(warning("unsure-classes", message, columns=list(field.columns)))
+    return field._replace(classes=tuple(map(str, numbers)))
+
+
+def _unmatched(field: Field, classes: set[str], orders: Sequence[list[str]]) -> UnsettledError:
+    return UnsettledError(
+        f"{listed(field.columns, 3)} look like a score for each class, but are not named after "
+        f"the classes, {listed(sorted(classes))}. List the classes' names in the order of their "
+        "numbers.",
+        [{"labels": order} for order in orders if len(order) <= 30],
+        [{"labels": ["FIRST", "SECOND", "..."]}],
+    )
