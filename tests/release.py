@@ -693,7 +693,10 @@ def _leeway(parent, key):
 
 
 def differences(found, wanted, path="", leeway=0):
-    """A line for each place where an answer is not the stored one. It may have more keys."""
+    """A line for each place where an answer is not the stored one. It may have more keys, and
+    the hint that rows of one patient are not independent."""
+    if path.endswith("/findings") and isinstance(found, list):
+        found = [one for one in found if one["code"] != "repeated-subjects"]
     if isinstance(wanted, dict) and isinstance(found, dict):
         if ("refused" in found) != ("refused" in wanted):
             yield f"{path}: {found!r:.200}, was {wanted!r:.200}"
