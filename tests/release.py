@@ -14,6 +14,7 @@ import itertools
 import json
 import math
 import pickle
+import re
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -697,6 +698,8 @@ def differences(found, wanted, path="", leeway=0):
     the hint that rows of one patient are not independent."""
     if path.endswith("/findings") and isinstance(found, list):
         found = [one for one in found if one["code"] != "repeated-subjects"]
+    if path == "/err":
+        found = re.sub(r"Warning: Column 'patient' repeats.*\n", "", found)
     if isinstance(wanted, dict) and isinstance(found, dict):
         if ("refused" in found) != ("refused" in wanted):
             yield f"{path}: {found!r:.200}, was {wanted!r:.200}"

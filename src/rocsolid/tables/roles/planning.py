@@ -81,6 +81,7 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
     specs[apart] += true.specs + (pair or ())[1:]
     for part in tables[0].parts if truth.mark and not scores else ():
         part.reader.keeps_empty_rows = True  # A row may have no labels, true or predicted.
+    has_vectors = any(read.specs[0].kind == "vector" for read in scores)
     return ReadPlan(
         tables,
         named,
@@ -95,7 +96,7 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         id=ids,
         keys=pair,
         where=where,
-        unused_preds=[] if preds or not scores else holding_the_classes(columns, truth),
+        unused_preds=holding_the_classes(columns, truth) if has_vectors and not preds else [],
         warnings=[one for side in sides for one in side.warnings],
     )
 

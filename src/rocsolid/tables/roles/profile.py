@@ -106,8 +106,9 @@ class Profile:
         """Whether it only numbers the rows, as a saved index does."""
         if not self.numeric or self.numbers[0] not in (0, 1) or len(self.cells) < 3:
             return False
-        steps = np.diff(self.numbers)  # Only the first half of a sample is of consecutive rows.
-        return bool((steps[: len(steps) // 2] == 1).all() and (steps >= 1).all())
+        head = self.numbers[: len(self.cells) // 2 + 1]  # The rest of a sample is spread out.
+        rising = (self.numbers[1:] > self.numbers[:-1]).all()
+        return bool(rising and (head[:-1] == head[0] + np.arange(len(head) - 1)).all())
 
     @property
     def unique(self) -> bool:
