@@ -1,13 +1,14 @@
 """Find the families of columns that hold one model's score for each class."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import joined, listed, option, quoted
 from rocsolid.results.report import warning
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, Label
 from rocsolid.tables.roles import relations
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.families import Field, families, matching, patterns
@@ -27,9 +28,9 @@ def members(columns: Columns, field: Field, truth: TrueClasses) -> Field:
         of_known, of_all = (_are_a_distribution(columns, [*names]) for names in (known, parts))
         if not of_all and (of_known or field.title == "{}"):
             every = truth.all_classes
-            numbered = not of_known and all(part.isdecimal() for part in every)
+            by_number = not of_known and all(part.isdecimal() for part in every)
             parts = {
-                n: c for n, c in parts.items() if loose(c) in every or (numbered and c.isdecimal())
+                n: c for n, c in parts.items() if loose(c) in every or (by_number and c.isdecimal())
             }
     return Field(field.title, tuple(parts), tuple(parts.values())) if len(parts) > 1 else field
 
@@ -54,8 +55,8 @@ def _are_models(columns: Columns, field: Field, truth: TrueClasses) -> bool:
     if truth.is_multilabel or field.title == "{}" or _are_a_distribution(columns, field.columns):
         return False
     first, second = (columns[name].numbers for name in field.columns[:2])
-    numbered = field.classes[0].isdecimal()
-    if numbered and (len(field.columns) > 2 or _VERSION.search(field.title)):
+    by_number = field.classes[0].isdecimal()
+    if by_number and (len(field.columns) > 2 or _VERSION.search(field.title)):
         return True
     between, few = relations.correlation(first, second), len(first) <= 5
     if few or parse_name(field.title).has("raw") or between < -max(0.2, 2 / len(first) ** 0.5):
@@ -63,16 +64,16 @@ def _are_models(columns: Columns, field: Field, truth: TrueClasses) -> bool:
     chances = all(columns[name].probabilities for name in field.columns)
     if truth.codes is not None and not chances and relations.pull_apart(truth.codes, first, second):
         return False
-    if numbered and between > 0.2:
+    if by_number and between > 0.2:
         return True
     as_models = joined([option("score", name) for name in field.columns], "with")
     message = (
         f"{listed(field.columns)} are named after the classes, but their rows do not add up to 1. "
-        f"They are read as {'two models' if numbered else 'the class scores of one model'}. "
+        f"They are read as {'two models' if by_number else 'the class scores of one model'}. "
         f"Settle it with {option('score', field.title)} for one model, or {as_models} for two."
     )
     columns.warnings.append(warning("unsure-scores", message, columns=list(field.columns)))
-    return numbered
+    return by_number
 
 
 def _are_a_distribution(columns: Columns, names: Sequence[str]) -> bool:
@@ -83,31 +84,43 @@ def _matrix(columns: Columns, names: Sequence[str]) -> Array:
     return relations.side_by_side(map(columns.__getitem__, names))
 
 
-def named_otherwise(
-    columns: Columns, names: Sequence[str], classes: set[str], truth: TrueClasses, labelled: bool
+def numbered(
+    columns: Columns, names: Sequence[str], classes: set[str], labelled: bool
 ) -> list[Field]:
-    """Class scores whose names spell the classes in another way than the truth does.
+    """Columns such as p0, p1 and p2 whose rows add up to 1, or that are as many as 3+ classes.
 
-    They are columns whose rows add up to 1, or numbered ones that are as many as three or more
-    classes. Unless the classes are `labelled` by the user, something must say which is which.
+    Unless the user has `labelled` them, their numbers must be the classes.
     """
-    found: list[Field] = []
-    digits = matching("{}", [name for name in names if name.isdecimal()])
-    fields = [*patterns(names[:_MOST_COLUMNS]).values(), digits]
-    for field in sorted(fields, key=lambda one: (-len(one.columns), -len(one.title))):
-        if len(field.columns) < max(len(classes), 2) or not {*field.columns} <= {*columns.free}:
-            continue
-        numbered = all(part.isdecimal() for part in field.classes)
-        if numbered and (len(classes) > 2 or _are_a_distribution(columns, field.columns)):
+    found = []
+    for field in _families(columns, names, len(classes)):
+        if all(part.isdecimal() for part in field.classes) and (
+            len(classes) > 2 or _are_a_distribution(columns, field.columns)
+        ):
             if not labelled and not classes <= set(field.classes):
                 raise _unmatched(field, classes, [sorted(classes)])
             found.append(columns.take(field))
-        elif truth.numbers and not labelled and _are_a_distribution(columns, field.columns):
-            found.append(columns.take(_numbered(columns, field, truth)))
     return found
 
 
-def _numbered(columns: Columns, field: Field, truth: TrueClasses) -> Field:
+def named_beside_numbers(columns: Columns, names: Sequence[str], truth: TrueClasses) -> list[Field]:
+    """Columns whose rows add up to 1, and that name the classes where the truth numbers them."""
+    return [
+        columns.take(_with_numbers(columns, field, truth))
+        for field in _families(columns, names, len(truth.numbers))
+        if _are_a_distribution(columns, field.columns)
+    ]
+
+
+def _families(columns: Columns, names: Sequence[str], classes: int) -> Iterator[Field]:
+    """The patterns with a column for each class, the most telling first, while those are free."""
+    digits = matching("{}", [name for name in names if name.isdecimal()])
+    fields = [*patterns(names[:_MOST_COLUMNS]).values(), digits]
+    for field in sorted(fields, key=lambda one: (-len(one.columns), -len(one.title))):
+        if len(field.columns) >= max(classes, 2) and {*field.columns} <= {*columns.free}:
+            yield field
+
+
+def _with_numbers(columns: Columns, field: Field, truth: TrueClasses) -> Field:
     """Give named columns the truth's numbers, in their own order, unless the scores deny that."""
     width, numbers = len(field.columns), truth.numbers
     if len(numbers) != width:
@@ -116,6 +129,8 @@ def _numbered(columns: Columns, field: Field, truth: TrueClasses) -> Field:
     order = list(field.classes)
     if not set(truth.numbers) <= set(numbers):
         raise _unmatched(field, truth.classes, [])
+    if numbers == [0, 1] and (pair := _negative_first(order)):
+        return field._replace(classes=tuple(str(pair.index(name)) for name in order))
     scores, places = _matrix(columns, field.columns), truth.places_among(numbers)
     if places is not None and not relations.fit_in_order(places, scores):
         best = [np.nanmean(scores[places == at], axis=0).argmax() for at in np.unique(places)]
@@ -130,6 +145,14 @@ def _numbered(columns: Columns, field: Field, truth: TrueClasses) -> Field:
     )
     columns.warnings.append(warning("unsure-classes", message, columns=list(field.columns)))
     return field._replace(classes=tuple(map(str, numbers)))
+
+
+def _negative_first(names: Sequence[str]) -> Sequence[Label] | None:
+    """Two names as for 0 and 1, if they say which is which: no and yes, or not_ill and ill."""
+    negated = [name for name in names if parse_name(name).has("not")]
+    if len(negated) == 1:
+        return sorted(names, key=lambda name: name not in negated)
+    return plain_pair(names)
 
 
 def _unmatched(field: Field, classes: set[str], orders: Sequence[list[str]]) -> UnsettledError:

@@ -207,7 +207,14 @@ def _find_scores(
     names = columns.having("score", "confidence", "pred", without=("id", "true"))
     names = [name for name in names if columns[name].numeric or columns[name].width]
     labelled = named.labels is not None
-    if found := class_scores.named_otherwise(columns, names or numeric, classes, truth, labelled):
+    found = class_scores.numbered(columns, names or numeric, classes, labelled)
+    if not found and truth.numbers and not labelled and all(parse_name(n).extra for n in names):
+        try:
+            found = class_scores.named_beside_numbers(columns, names, truth)
+        except UnsettledError:
+            if not named.pred:
+                raise
+    if found:
         return _least_raw(found)
     if len(names) == 1 and not named.pred:
         _check_not_a_feature(columns, names[0], numeric)
