@@ -4,7 +4,7 @@ RECORD_BYTES = 16 << 20  # One line, or one record whose quoted cell spans lines
 COLUMNS = 60_000
 LABEL_SETS = 2_000_000  # Distinct cells in a column of multilabel lists.
 DOCUMENT_BYTES = 1 << 30  # A JSON document or an unpacked workbook, which is held whole.
-ARCHIVE_BYTES = 16 << 30  # An unpacked .npz.
+ARCHIVE_BYTES = 16 << 30  # An unpacked .npz, or a compressed file that is not text.
 
 
 def size_text(size: int) -> str:

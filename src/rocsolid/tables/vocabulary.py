@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 _WORDS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
-MISSING = frozenset(_WORDS["cells"]["missing"])
+ERRORS = frozenset(_WORDS["cells"]["errors"])
+MISSING = frozenset(_WORDS["cells"]["missing"]) | ERRORS
 TOTAL = frozenset(_WORDS["cells"]["total"])
 _TOPICS = {topic: frozenset(words) for topic, words in _WORDS["topics"].items()}
 TRAINING, HELD_OUT = _TOPICS["training"], _TOPICS["held_out"]

@@ -13,14 +13,23 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from rocsolid.results.errors import InputError, counted, joined, option, quoted
+from rocsolid.results.errors import InputError, counted, quoted
 from rocsolid.tables import limits
 from rocsolid.tables.cells.arrow import binary_array, one_array
-from rocsolid.tables.formats import header_footer
-from rocsolid.tables.formats.encodings import TITLES, guess_legacy
+from rocsolid.tables.formats import headers
+from rocsolid.tables.formats.footers import MOST_TOTAL_ROWS, Footer, find_footer
 from rocsolid.tables.formats.reader import Batch, sample_rows
-from rocsolid.tables.formats.records import SPACES, OpenQuoteError, Record, is_plain, records
-from rocsolid.tables.formats.streams import Text, TextReader
+from rocsolid.tables.formats.records import (
+    SPACES,
+    OpenQuoteError,
+    Record,
+    is_plain,
+    record_ends,
+    records,
+)
+from rocsolid.tables.formats.sampling import mean_length, sample_records, sample_size
+from rocsolid.tables.formats.streams import Text
+from rocsolid.tables.formats.text_reader import TextReader
 
 _SEPARATORS = (b"\t", b";", b"|", b",", SPACES)  # Of two that fit, the earlier is rarer by chance.
 _SNIFFED_ROWS = 150
@@ -36,7 +45,7 @@ class Delimited(TextReader):
     _quotes_cells = True
 
     def __init__(self, text: Text, requested: Collection[str]) -> None:
-        self.name, self.text, self.notes = text.name, text, []
+        self._begin(text)
         start = b""
         for chunk, _ in text.chunks():
             start += chunk
@@ -48,23 +57,15 @@ class Delimited(TextReader):
         self._separator = self._find_separator(start, requested)
         self.decimal_comma = self._separator == b";"
         found = self._first_records(start, self._separator, _SNIFFED_ROWS)
-        place, body = header_footer.find_header(
-            [_texts(record.cells) for record in found], requested
-        )
+        place, body = headers.find_header([_texts(record.cells) for record in found], requested)
         self._header = header = found[place]
         found = self._first_records(start, self._separator, place + 1 + sample_rows(body.width))
         rows = [_texts(record.cells) for record in found[place + 1 :]]
-        self._body = header_footer.Body(rows) if rows else body
+        self._body = headers.Body(rows) if rows else body
         self.names = self._names(_texts(header.cells), rows)
         self.check_width(len(self.names))
-        header_footer.check_header(self.name, self.names, self._body)
-        while rows and self._body.is_total(rows[-1]):
-            rows.pop()
-        self._sample = [row for row in rows if len(row) >= len(self.names) and row != self.names]
-        if text.guess.encoding != "utf-8":
-            self.notes.append(
-                f"The text is in {TITLES.get(text.guess.encoding, text.guess.encoding.upper())}."
-            )
+        headers.check_header(self.name, self.names, self._body)
+        self._row_bytes = mean_length([record.text for record in found])
         if place:
             self.notes.append(
                 f"The header is on line {header.line}; the lines above it are left out."
@@ -92,7 +93,7 @@ class Delimited(TextReader):
                     _SNIFFED_ROWS,
                 )
             ]
-            place, body = header_footer.find_header(rows, requested)
+            place, body = headers.find_header(rows, requested)
             even = sum(len(row) == body.width for row in rows[place:]) >= len(rows[place:]) / 2
             # Names that still hold another separator were split at the wrong one.
             clean = not any(mark in cell for cell in rows[place] for mark in "\t;|")
@@ -100,7 +101,7 @@ class Delimited(TextReader):
             return (
                 fits and separator != SPACES,
                 fits and clean,
-                header_footer.header_rank(rows[place], requested)[0] * fits,
+                headers.header_rank(rows[place], requested)[0] * fits,
                 len(rows[place]) == body.width,
             )
 
@@ -125,44 +126,52 @@ class Delimited(TextReader):
             header.pop()
         return header
 
+    @property
+    def _first_line(self) -> int:
+        return self._header.line + self._header.text.count(b"\n")
+
+    @functools.cached_property
+    def _sample_and_totals(self) -> list[list[str]]:
+        found = sample_records(
+            self.text,
+            self._first_line,
+            sample_size(len(self.names), self._row_bytes),
+            self._separator,
+            functools.partial(record_ends, separator=self._separator),
+            self._is_row,
+        )
+        rows = (_texts(next(records(own, self._separator, lenient=True)).cells) for own in found)
+        return [row for row in rows if any(row)]
+
+    def _is_row(self, line: bytes) -> bool:
+        try:
+            cells = next(records(line, self._separator)).cells
+        except OpenQuoteError:
+            return False
+        return len(cells) >= len(self.names) and not any(cells[len(self.names) :])
+
+    def _footer(self, last: Sequence[Sequence[str]]) -> Footer:
+        return find_footer(last, self.names, lambda: self._sample_and_totals)
+
+    @functools.cached_property
+    def _sample(self) -> list[list[str]]:
+        rows = self._sample_and_totals
+        rows = rows[: len(rows) - self._footer(rows).rows]
+        return [row for row in rows if len(row) >= len(self.names) and row != self.names]
+
     def sample(self, column: int) -> Sequence[str]:
         return [row[column] for row in self._sample]
 
-    def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
-        guess = self.text.guess
-        texts = [cell.decode(errors="replace") for cell in cells]
-        if self.text.all_ascii and any("\ufffd" in text for text in texts):
-            # The encoding first shows here, beyond the start of the file.
-            if guess.encoding == "utf-8":
-                guess = guess_legacy(b"\n".join(cells))
-            texts = [cell.decode(guess.encoding, "replace") for cell in cells]
-            if (note := f"The text is in {TITLES[guess.encoding]}.") not in self.notes:
-                self.notes.append(note)
-        unclear = [t for t in texts if "\ufffd" in t or (guess.rivals and not t.isascii())]
-        if unclear:
-            choices = [option("encoding", name) for name in (guess.encoding, *guess.rivals)]
-            fix = joined(choices, "or") if guess.rivals else option("encoding")
-            raise InputError(
-                f"Cannot tell the encoding of {self.name}: column {quoted(column)} holds "
-                f"{quoted(unclear[0])}, read as {TITLES.get(guess.encoding, guess.encoding)}. "
-                f"Name it with {fix}."
-            )
-        return texts
-
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
-        skip = self._header.line + self._header.text.count(b"\n")
         carried = (b"", 0)
-        chunks = itertools.chain(self.text.chunks(), [(b"", 0)])
+        chunks = itertools.chain(self.text.chunks(self._first_line), [(b"", 0)])
         for (chunk, line), (following, _) in itertools.pairwise(chunks):
             self.progress = self.text.progress
-            if line < skip:
-                chunk = b"".join(chunk.split(b"\n", skip - line)[skip - line :])
-                line = skip
             if carried[0]:
                 chunk, line = carried[0] + chunk, carried[1]
             end = len(chunk)
             # The last few rows wait for the next chunk, so that a total row is known to be last.
-            for _ in range(header_footer.MOST_TOTAL_ROWS):
+            for _ in range(MOST_TOTAL_ROWS):
                 end = self._row_before(chunk, end)
             if end and is_plain(plain := chunk[:end], self._separator):
                 yield functools.partial(self._quick, plain, line, columns)
@@ -198,11 +207,11 @@ class Delimited(TextReader):
                 raise self._open_quote(error.line, error.column) from None
         if not is_last:
             return found, (chunk[done:], line + chunk.count(b"\n", 0, done))
-        for _ in range(header_footer.MOST_TOTAL_ROWS * self.text.reaches_end):
-            if found and self._body.is_total(_texts(found[-1].cells)):
-                note = f"Line {found.pop().line:,} sums up the rows, and is left out."
-                if note not in self.notes:
-                    self.notes.append(note)
+        if self.text.reaches_end:
+            last = found[-MOST_TOTAL_ROWS:]
+            footer = self._footer([_texts(record.cells) for record in last])
+            footer.tell(self, "line", [record.line for record in last])
+            del found[len(found) - footer.rows :]
         return found, (b"", 0)
 
     def _open_quote(self, line: int, column: int) -> InputError:

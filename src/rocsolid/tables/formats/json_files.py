@@ -1,10 +1,11 @@
 """JSON Lines, and JSON documents that hold records or columns."""
 
 import functools
+import io
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -12,11 +13,15 @@ import pyarrow as pa
 from rocsolid.results.errors import InputError
 from rocsolid.tables import limits
 from rocsolid.tables.cells.arrow import cell_text, one_array, text_array
-from rocsolid.tables.formats.reader import SAMPLE_ROWS, Batch, TableReader, reading
-from rocsolid.tables.formats.streams import Text, TextReader, unpacked
+from rocsolid.tables.formats.nesting import Flattener, Record
+from rocsolid.tables.formats.reader import Batch, TableReader, reading, sample_rows
+from rocsolid.tables.formats.sampling import sample_records, sample_size, spread
+from rocsolid.tables.formats.streams import Text, unpacked
+from rocsolid.tables.formats.text_reader import TextReader
 from rocsolid.tables.vocabulary import parse_name
 
 _BATCH_ROWS = 50_000
+_FIRST_ROWS = 50
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
@@ -25,11 +30,14 @@ def looks_like_json(start: str) -> bool:
     return bool(re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', start))
 
 
-def open_json(text: Text) -> TableReader:
+def open_json(text: Text, requested: Collection[str]) -> TableReader:
     """JSON Lines if the first line is a whole record and more follow; otherwise one document."""
-    first, _, rest = text.start.strip().replace("\r", "\n").partition("\n")
+    start = text.start().strip()
+    if start.startswith("{") and not re.search(r"[\r\n]", start):
+        start = text.start(limits.RECORD_BYTES + 1024).strip()
+    first, _, rest = start.replace("\r", "\n").partition("\n")
     if first.startswith("{") and first.rstrip().endswith("}") and rest.lstrip().startswith("{"):
-        return JsonLines(text)
+        return JsonLines(text, requested)
     with reading(text.name, "JSON"), unpacked(text.path, text.name) as (stream, _):
         data = bytearray()
         while len(data) <= limits.DOCUMENT_BYTES and (piece := stream.read(1 << 24)):
@@ -40,7 +48,7 @@ def open_json(text: Text) -> TableReader:
                 f"{text.name} is a JSON document over the limit of {limit}. Save it as JSON Lines."
             )
         content = data.decode(text.guess.encoding).lstrip("\ufeff")
-    return Records(text.name, _records_in(_parsed(content, text.name, 1), text.name))
+    return Document(text, _records_in(_parsed(content, text.name, 1), text.name), requested)
 
 
 def _parsed(content: str | bytes, name: str, line: int) -> Any:
@@ -54,7 +62,7 @@ def _parsed(content: str | bytes, name: str, line: int) -> Any:
         ) from None
 
 
-def _records_in(document: Any, name: str) -> list[dict[str, Any]]:
+def _records_in(document: Any, name: str) -> list[Any]:
     """The rows of a list of records, of a dict that wraps one, or of pandas' other layouts."""
     if isinstance(document, dict):
         lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
@@ -86,74 +94,101 @@ def _records_in(document: Any, name: str) -> list[dict[str, Any]]:
                 document = [{"id": key} | record for key, record in document.items()]
         else:
             document = [document]
-    return [_flat(record, name, f"record {number:,}") for number, record in enumerate(document, 1)]
+    return list(document)
 
 
-def _flat(record: Any, name: str, place: str, prefix: str = "") -> dict[str, Any]:
-    """A record with what is nested in it as columns named like `scores.cat`."""
-    if not isinstance(record, dict) or prefix.count(".") > 20:
-        raise InputError(
-            f'{name}, {place} is not a record of named values, such as {{"label": 1}}.'
-        )
-    flat: dict[str, Any] = {}
-    for key, value in record.items():
-        if (
-            isinstance(value, list)
-            and value
-            and all(isinstance(v, dict) and v.keys() == {"label", "score"} for v in value)
-        ):
-            key = f"{key}.score"
-            value = {str(item["label"]): item["score"] for item in value}
-        if isinstance(value, dict) and not {"type", "values"} <= value.keys():
-            flat |= _flat(value, name, place, f"{prefix}{key}.")
-        else:
-            flat[prefix + key] = value
-    return flat
+class _Json(TextReader):
+    """Records, whose keys are the columns. `_rows` are a sample of them."""
 
-
-class Records(TableReader):
-    """Records in memory."""
-
-    def __init__(self, name: str, rows: list[dict[str, Any]]) -> None:
-        self.name, self._rows, self.notes = name, rows, []
-        self.names = list(dict.fromkeys(key for row in rows[:SAMPLE_ROWS] for key in row))
-        self.check_width(len(self.names))
+    _rows: Sequence[Record]
 
     def sample(self, column: int) -> Sequence[str]:
-        return [cell_text(row.get(self.names[column])).strip() for row in self._rows[:SAMPLE_ROWS]]
+        return [cell_text(row.get(self.names[column])).strip() for row in self._rows]
 
-    def _arrays(self, rows: Sequence[dict[str, Any]], columns: Sequence[int]) -> list[Any]:
+    def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
+        # An escape can spell any character, so only a guess leaves room for doubt.
+        if self.text.guessed:
+            return super().decode(cells, column)
+        return TableReader.decode(self, cells, column)
+
+    def _arrays(self, rows: Sequence[Record], columns: Sequence[int]) -> list[Any]:
         return [text_array([row.get(self.names[column]) for row in rows]) for column in columns]
+
+
+class Document(_Json):
+    """Records in memory."""
+
+    def __init__(self, text: Text, records: list[Any], requested: Collection[str]) -> None:
+        self._begin(text)
+        flat = Flattener(self.name, records[:_FIRST_ROWS], requested)
+        self._all = [flat(record, f"record {at:,}") for at, record in enumerate(records, 1)]
+        self.names = list(dict.fromkeys(itertools.chain.from_iterable(self._all)))
+        self.check_width(len(self.names))
+        self._rows = spread([self._all], sample_rows(len(self.names)))
+
+    def split(self, rows: int) -> Sequence[TableReader]:
+        return [self]
 
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         def batch(start: int) -> Batch:
-            arrays = self._arrays(self._rows[start : start + _BATCH_ROWS], columns)
+            arrays = self._arrays(self._all[start : start + _BATCH_ROWS], columns)
             return Batch(arrays, lambda row: f"record {start + row + 1:,}")
 
-        for start in range(0, len(self._rows), _BATCH_ROWS):
+        for start in range(0, len(self._all), _BATCH_ROWS):
             yield functools.partial(batch, start)
 
 
-class JsonLines(Records, TextReader):
+class JsonLines(_Json):
     """A record on each line. pyarrow reads a chunk whose values have the types of the sample."""
 
-    def __init__(self, text: Text) -> None:
-        self.text, self.name = text, text.name
-        chunk, line = next(text.chunks())
-        super().__init__(
-            text.name,
-            [row for _, row in itertools.islice(self._numbered(chunk, line), SAMPLE_ROWS)],
+    def __init__(self, text: Text, requested: Collection[str]) -> None:
+        self._begin(text)
+        lines = (
+            (content, number)
+            for chunk, line in text.chunks()
+            for number, content in enumerate(io.BytesIO(chunk), line)
+            if content.strip()
+        )
+        first, read = [], 0
+        for content, number in itertools.islice(lines, _FIRST_ROWS):
+            first.append(_parsed(content.rstrip(), self.name, number))
+            if (read := read + len(content)) > limits.RECORD_BYTES / 4:
+                break
+        self._flat = Flattener(self.name, first, requested)
+        size = sample_size(len(self._flat(first[0], "the first line")), read // len(first))
+        try:
+            self._rows = [row for _, row in self._numbered(b"".join(sample_records(text, 1, size)))]
+        except InputError:
+            for own in text.chunks():  # Only a pass from the start can tell the line.
+                list(self._numbered(*own))
+            raise
+        names = dict.fromkeys(itertools.chain.from_iterable(self._rows))
+        self.names = [*names, *(n for n in sorted(requested) if n not in names and self._has(n))]
+        self.check_width(len(self.names))
+
+    def _has(self, name: str) -> bool:
+        """Whether any record has a key that those of the sample lack."""
+        keys = {name, name.rpartition(".")[2]}
+        spelt = {
+            json.dumps(key, ensure_ascii=way).encode() for key in keys for way in (True, False)
+        }
+        return any(
+            name in row
+            for chunk, line in self.text.chunks()
+            if any(key in chunk for key in spelt)
+            for _, row in self._numbered(chunk, line)
         )
 
-    def _numbered(self, chunk: bytes, first: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    def _numbered(self, chunk: bytes, first: int = 1) -> Iterator[tuple[int, Record]]:
         for line, content in enumerate(chunk.split(b"\n"), first):
             if content.strip():
-                yield line, _flat(_parsed(content, self.name, line), self.name, f"line {line:,}")
+                yield line, self._flat(_parsed(content, self.name, line), f"line {line:,}")
 
     def _arrow_type(self, column: int) -> Any:
-        values = [row.get(self.names[column]) for row in self._rows]
+        found = (row.get(self.names[column]) for row in self._rows)
+        values = [value for value in found if value is not None]
         nested = all(isinstance(value, list) for value in values)
-        kinds = set(map(type, itertools.chain(*values) if nested else values))  # type: ignore[arg-type]
+        kinds = set(map(type, itertools.chain(*values) if nested else values))
         kinds = {float} if kinds == {int, float} else kinds
         kind = (
             _ARROW_TYPES.get(kinds.pop())

@@ -1,28 +1,36 @@
 """From paths, folders, standard input or a data frame to one table in parts."""
 
 import contextlib
+import functools
 import os
-import shutil
 import stat
 import sys
 import tempfile
 import zipfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
-from urllib.parse import unquote
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import IO, Any, NamedTuple
+
+import numpy as np
 
 from rocsolid.results.errors import InputError, listed, quoted, suggestion
 from rocsolid.results.report import Finding
+from rocsolid.tables import limits
+from rocsolid.tables.formats import lakes
+from rocsolid.tables.formats.arff import Arff, looks_like_arff
 from rocsolid.tables.formats.arrow_files import ArrowFile
 from rocsolid.tables.formats.delimited import Delimited
+from rocsolid.tables.formats.folders import File, files_in, unreachable
 from rocsolid.tables.formats.frames import open_frame
 from rocsolid.tables.formats.json_files import looks_like_json, open_json
 from rocsolid.tables.formats.npz import open_npz
 from rocsolid.tables.formats.parquet import Parquet
 from rocsolid.tables.formats.reader import TableReader, reading
-from rocsolid.tables.formats.streams import Text
+from rocsolid.tables.formats.stand_ins import refuse_stand_in
+from rocsolid.tables.formats.statistical import Statistical, is_catalog, statistical_kind
+from rocsolid.tables.formats.streams import Text, unpacked
 from rocsolid.tables.formats.workbook import Workbook
 
+_MAGIC_BYTES = 64
 _SAMPLED_PARTS = 8
 
 
@@ -76,7 +84,8 @@ class Parts:
         if name not in self._samples:
             cells: list[str] = []
             self._samples[name] = cells
-            for source, constants in self.parts[:: -(-len(self.parts) // _SAMPLED_PARTS)]:
+            places = np.linspace(0, len(self.parts) - 1, min(len(self.parts), _SAMPLED_PARTS))
+            for source, constants in (self.parts[round(place)] for place in places):
                 if name in source.names:
                     cells += source.sample(source.names.index(name))
                 elif name in constants and source.names:
@@ -106,82 +115,155 @@ def open_table(source: Any, how: Reading) -> Parts:
     if not (isinstance(paths, list | tuple) and paths and all(map(is_path, paths))):
         return Parts([Part(open_frame(source), {})], ())
     given = [os.fspath(path) for path in paths]
-    found = [file for path in given for file in _files(path, how.cleanup)]
+    notes: list[str] = []
+    found = [file for path in given for file in _files(path, how.cleanup, notes)]
     seen: dict[str, str] = {}
     for path, name, _ in found:
         if (real := os.path.realpath(path)) in seen:
+            again = "" if name == seen[real] else f", the second time as {name}"
             raise InputError(
-                f"{seen[real]} is given twice, which would count its rows twice. Name it once."
+                f"{seen[real]} is given twice{again}, which would count its rows twice. "
+                "Name it once."
             )
         seen[real] = name
-    parts = []
-    for path, name, folders in found:
-        if len(found) == 1 or os.path.getsize(path):  # Spark writes empty parts.
-            opened = _open_file(os.path.abspath(path), name, how)
-            opened.path = os.path.abspath(path)
-            parts.append(Part(opened, {k: v for k, v in folders.items() if k not in opened.names}))
+    parts: list[Part] = []
+    loose: dict[str, str] = {}  # The Parquet files that no log vouches for.
+    for file in found:
+        if os.path.isdir(file.path):
+            parts += _delta_parts(file, how)
+        elif len(found) == 1 or _has_rows(file):
+            parts.append(part := _part(file, how))
+            loose |= {file.path: file.name} if isinstance(part.reader, Parquet) else {}
     if not parts:
         raise InputError(f"There are no files with data in {listed(given)}.")
+    parts[0].reader.notes[:0] = notes
+    for doubt in lakes.strays(loose):
+        parts[0].reader.warn(doubt)
     return Parts(parts, ["standard input" if path == "-" else path for path in given])
 
 
-def _files(path: str, cleanup: contextlib.ExitStack) -> Iterator[tuple[str, str, dict[str, str]]]:
-    """Each file's path, its name for messages, and what its folders say of it."""
+def _files(path: str, cleanup: contextlib.ExitStack, notes: list[str]) -> Iterator[File]:
+    """The files that a path stands for. A Delta table, or a partition of one, is its folder."""
     if path == "-":
-        yield _copied(sys.stdin.buffer, cleanup), "standard input", {}
-    elif os.path.isdir(path):
-        for folder, inner, names in os.walk(path):
-            inner[:] = sorted(name for name in inner if not name.startswith(("_", ".")))
-            steps = (step.partition("=") for step in os.path.relpath(folder, path).split(os.sep))
-            constants = {
-                key: unquote(value).replace("__HIVE_DEFAULT_PARTITION__", "")
-                for key, mark, value in steps
-                if mark
-            }
-            for name in sorted(names, key=lambda name: (len(name), name)):
-                if not name.startswith(("_", ".", "~$")):
-                    yield os.path.join(folder, name), os.path.join(folder, name), constants
-    elif not os.path.exists(path):
-        folder, name = os.path.split(path)
-        near = (
-            suggestion(name, os.listdir(folder or ".")[:5000])
-            if os.path.isdir(folder or ".")
-            else ""
-        )
-        raise InputError(
-            "There is no file "
-            f"{quoted(path, 300)}.{near or ' Check the path; it is taken literally.'}"
-        )
-    elif stat.S_ISFIFO(os.stat(path).st_mode):
-        with open(path, "rb") as pipe:
-            yield _copied(pipe, cleanup), path, {}
+        yield File(_copied(sys.stdin.buffer, cleanup), "standard input", {})
+        return
+    try:
+        mode = os.stat(path).st_mode
+    except (OSError, ValueError) as error:
+        raise _no_file(path, error) from None
+    if stat.S_ISFIFO(mode):
+        with reading(path, "a file"), open(path, "rb") as pipe:
+            yield File(_copied(pipe, cleanup), path, {})
+    elif stat.S_ISDIR(mode) and not lakes.partitioned_table(path):
+        yield from files_in(path, notes)
     else:
-        yield path, path, {}
+        yield File(path, path, {})
 
 
-def _copied(stream: Any, cleanup: contextlib.ExitStack) -> str:
-    path = os.path.join(
-        cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rocsolid-")), "input"
-    )
-    with open(path, "wb") as file:
-        shutil.copyfileobj(stream, file, 1 << 20)
+def _no_file(path: str, error: Exception) -> InputError:
+    if isinstance(error, OSError) and (isinstance(error, PermissionError) or os.path.islink(path)):
+        return unreachable(path, error)
+    folder, name = os.path.split(path)
+    near = ""
+    with contextlib.suppress(OSError, ValueError):
+        near = suggestion(name, os.listdir(folder or ".")[:5000])
+    hint = near or " Check the path; it is taken literally."
+    return InputError(f"There is no file {quoted(path, 300)}.{hint}")
+
+
+def _has_rows(file: File) -> bool:
+    """Whether a file among several is a part. Spark writes empty ones."""
+    with reading(file.name, "a file"), open(file.path, "rb") as stream:
+        magic = stream.read(_MAGIC_BYTES)
+    return bool(magic) and not is_catalog(magic)
+
+
+def _part(file: File, how: Reading) -> Part:
+    opened = _open_file(os.path.abspath(file.path), file.name, how)
+    return Part(opened, {k: v for k, v in file.constants.items() if k not in opened.names})
+
+
+def _delta_parts(folder: File, how: Reading) -> list[Part]:
+    root = folder.path if lakes.is_delta(folder.path) else lakes.partitioned_table(folder.path)
+    scratch = functools.partial(_scratch, how.cleanup)
+    table = lakes.delta_files(str(root), folder.name, folder.path, scratch)
+    parts = []
+    for path, partition in table.files.items():
+        name = path if path.startswith(str(root)) else folder.name
+        reader, constants = _part(File(path, name, {**folder.constants, **partition}), how)
+        stored = {part for own in reader.names for part in (own, own.partition(".")[0])}
+        lacking = dict.fromkeys((own for own in table.columns if own not in stored), "")
+        parts.append(Part(reader, lacking | dict(constants)))
+        reader.note(table.note)
+    return parts
+
+
+def _scratch(cleanup: contextlib.ExitStack) -> str:
+    """The path of a file that is removed after the run."""
+    folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rocsolid-"))
+    return os.path.join(folder, "input")
+
+
+def _copied(stream: IO[bytes], cleanup: contextlib.ExitStack, most: int = sys.maxsize) -> str:
+    """A copy of a stream, which is cut soon after `most` bytes."""
+    with open(path := _scratch(cleanup), "wb") as file:
+        while file.tell() <= most and (piece := stream.read(1 << 20)):
+            file.write(piece)
     return path
 
 
 def _open_file(path: str, name: str, how: Reading) -> TableReader:
     """The format is told by the content, since names lie."""
     with reading(name, "a file"), open(path, "rb") as file:
-        magic = file.read(8)
+        magic = file.read(_MAGIC_BYTES)
         inside = zipfile.ZipFile(file).namelist() if magic.startswith(b"PK\x03\x04") else []
-    if magic.startswith(b"PAR1"):
-        return Parquet(path, name)
-    if magic.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
-        return ArrowFile(path, name)
+    reader: TableReader
     if "[Content_Types].xml" in inside:
         return Workbook(path, name, how.sheet, how.requested)
     if inside and all(member.endswith(".npy") for member in inside):
-        return open_npz(path, name)
+        reader = open_npz(path, name)
+    elif opener := _binary_format(magic, name, how):
+        reader = opener(path, name)
+    else:
+        with reading(name, "text"), unpacked(path, name) as (stream, _):
+            opener = _binary_format(stream.read(_MAGIC_BYTES), name, how)
+        if opener:  # These formats are read by seeking, so they are unpacked first.
+            path = _unpacked_copy(path, name, how.cleanup)
+        reader = opener(path, name) if opener else _open_text(Text(path, name, how.encoding), how)
+    reader.path = path
+    return reader
+
+
+def _binary_format(
+    magic: bytes, name: str, how: Reading
+) -> Callable[[str, str], TableReader] | None:
+    if magic.startswith(b"PAR1"):
+        return Parquet
+    if magic.startswith((b"ARROW1", b"\xff\xff\xff\xff")):
+        return ArrowFile
+    if kind := statistical_kind(magic):
+        return functools.partial(Statistical, kind=kind, encoding=how.encoding)
     if magic.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or encrypted Excel file. Save it as .xlsx or CSV.")
-    text = Text(path, name, how.encoding)
-    return open_json(text) if looks_like_json(text.start) else Delimited(text, how.requested)
+    if is_catalog(magic):
+        raise InputError(f"{name} is a SAS catalog of value labels. Give the .sas7bdat beside it.")
+    return None
+
+
+def _unpacked_copy(path: str, name: str, cleanup: contextlib.ExitStack) -> str:
+    with reading(name, "a compressed file"), unpacked(path, name) as (stream, _):
+        copy = _copied(stream, cleanup, limits.ARCHIVE_BYTES)
+    if os.path.getsize(copy) > limits.ARCHIVE_BYTES:
+        limit = limits.size_text(limits.ARCHIVE_BYTES)
+        raise InputError(f"{name} unpacks to over the limit of {limit}. Unpack it first.")
+    return copy
+
+
+def _open_text(text: Text, how: Reading) -> TableReader:
+    start = text.start()
+    refuse_stand_in(text.name, start)
+    if start.lstrip().startswith(("%", "@")) and looks_like_arff(text.start(limits.RECORD_BYTES)):
+        return Arff(text)
+    if looks_like_json(start):
+        return open_json(text, how.requested)
+    return Delimited(text, how.requested)

@@ -1,8 +1,9 @@
 """What every format's reader provides: column names, a sample, and batches of chosen columns."""
 
 import contextlib
+import importlib
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocsolid.results.errors import InputError, counted
@@ -52,6 +53,10 @@ class TableReader(ABC):
         """A column's values as text, if its type puts them in an order of its own."""
         return None
 
+    def value_labels(self, column: int) -> Mapping[str, str]:
+        """The label of each code in a column, where the file has such labels."""
+        return {}
+
     @abstractmethod
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         """The table in order, as calls that each give a batch and may run in any thread."""
@@ -63,6 +68,16 @@ class TableReader(ABC):
     def decode(self, cells: Sequence[bytes], column: str) -> list[str]:
         """Some cells of a column, whose spelling matters, as text."""
         return [cell.decode(errors="backslashreplace") for cell in cells]
+
+    def note(self, text: str) -> None:
+        """Add a note, once."""
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def warn(self, doubt: Finding) -> None:
+        """Add a warning, unless there is one of its kind."""
+        if all(one.code != doubt.code for one in self.warnings):
+            self.warnings = [*self.warnings, doubt]
 
     def check_width(self, count: int) -> None:
         """Refuse too many columns."""
@@ -78,8 +93,19 @@ def sample_rows(columns: int) -> int:
     return max(20, min(SAMPLE_ROWS, SAMPLE_CELLS // max(columns, 1)))
 
 
+def needing(module: str, extra: str, what: str) -> Any:
+    """The module of an extra, or a refusal that starts with `what` needs it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f"{what}. To read it, install {module} with the extra `{extra}`: "
+            f"pip install 'rocsolid[{extra}]'."
+        ) from None
+
+
 @contextlib.contextmanager
-def reading(name: str, kind: str) -> Iterator[None]:
+def reading(name: str, kind: str, fix: str = "or save it again") -> Iterator[None]:
     """Turn a library's failure on a damaged file into an InputError that names the file.
 
     Parsers of binary formats raise nearly anything on such a file, so nothing narrower will do.
@@ -92,5 +118,5 @@ def reading(name: str, kind: str) -> Iterator[None]:
         cause = getattr(error, "strerror", None) or str(error).partition("\n")[0][:200]
         raise InputError(
             f"Cannot read {name} as {kind}: {cause.rstrip('.') or type(error).__name__}. "
-            "Check that the file is whole, or save it again."
+            f"Check that the file is whole, {fix}."
         ) from None

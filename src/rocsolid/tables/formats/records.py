@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rocsolid.results.types import Array
+
 SPACES = b" "  # As a separator, it stands for any run of spaces and tabs.
 
 
@@ -96,11 +98,31 @@ def is_plain(chunk: bytes, separator: bytes) -> bool:
         return False
     if b'"' not in chunk:
         return True
-    data = np.frombuffer(chunk, np.uint8)
+    quotes = _wrapping_quotes(chunk, separator)
+    return quotes is not None and not (quotes.searchsorted(line_ends(chunk)) & 1).any()
+
+
+def line_ends(text: bytes) -> Array:
+    """The place after each line feed."""
+    return np.flatnonzero(np.frombuffer(text, np.uint8) == 10) + 1
+
+
+def record_ends(text: bytes, separator: bytes) -> Array:
+    """The place after each whole record of some lines."""
+    ends = line_ends(text)
+    if b'"' not in text:
+        return ends
+    if (quotes := _wrapping_quotes(text, separator)) is not None:
+        return ends.compress(quotes.searchsorted(ends) % 2 == 0)
+    return np.cumsum([len(record.text) for record in records(text, separator, lenient=True)])
+
+
+def _wrapping_quotes(text: bytes, separator: bytes) -> Array | None:
+    """The places of the quotes in whole lines, if each wraps a whole cell or is doubled."""
+    data = np.frombuffer(text, np.uint8)
     quotes = np.flatnonzero(data == ord('"'))
-    if len(quotes) % 2 or (quotes.searchsorted(np.flatnonzero(data == 10)) & 1).any():
-        return False
     allowed = np.zeros(256, bool)
     allowed[list(separator + b'\n"')] = True
-    # The chunk ends with a line feed, which also stands before its first byte at index -1.
-    return bool(allowed[data[quotes[::2] - 1]].all() and allowed[data[quotes[1::2] + 1]].all())
+    # The text ends with a line feed, which also stands before its first byte at index -1.
+    wrap = allowed[data[quotes[::2] - 1]].all() and allowed[data[quotes[1::2] + 1]].all()
+    return quotes if wrap else None

@@ -5,11 +5,13 @@ import codecs
 import contextlib
 import copy
 import gzip
+import itertools
 import lzma
 import os
+import re
 import sys
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import IO, Any
 
 import numpy as np
@@ -17,26 +19,14 @@ import pyarrow as pa
 
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.tables import limits
-from rocsolid.tables.formats.encodings import Guess, check_encoding, guess_encoding
-from rocsolid.tables.formats.reader import TableReader, reading
+from rocsolid.tables.formats.encodings import TITLES, Guess, check_encoding, guess_encoding
+from rocsolid.tables.formats.reader import reading
 
 CHUNK_BYTES = 2 << 20
 SPAN_BYTES = 32 << 20
+# To reach a span of compressed text, all before it is unpacked, so such spans are fewer.
+_LONGER_SPANS = 4
 _START_BYTES = 1 << 18
-
-
-class TextReader(TableReader):
-    """A table that is read from a Text, a chunk at a time."""
-
-    text: "Text"
-    _quotes_cells = False
-
-    def split(self, rows: int) -> Sequence[TableReader]:
-        parts = []
-        for span in self.text.spans(self._quotes_cells):
-            parts.append(part := copy.copy(self))
-            part.text = span
-        return parts
 
 
 def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
@@ -77,58 +67,106 @@ class Text:
 
     Attributes:
         guess: Its encoding.
+        guessed: Whether that is a legacy encoding which nobody named.
         all_ascii: Whether its start was plain ASCII, which leaves the encoding of the rest open.
-        first_byte, first_line, most_bytes: The span of the file that is read.
+        seekable: Whether its lines can be found in the file's own bytes.
+        first_byte, first_line, most_bytes: The span that is read: of the file if it is seekable,
+            and else of its chunks.
     """
 
     def __init__(self, path: str, name: str, encoding: str | None) -> None:
         self.path, self.name, self.progress = path, name, 0.0
         self.first_byte, self.first_line, self.most_bytes = 0, 1, sys.maxsize
-        with reading(name, "text"), unpacked(path, name) as (stream, _):
+        with reading(name, "text"), unpacked(path, name) as (stream, file):
             start = stream.read(_START_BYTES)
         self.guess = Guess(check_encoding(encoding)) if encoding else guess_encoding(start)
         if self.guess.encoding == "utf-16" and not start.startswith((codecs.BOM_LE, codecs.BOM_BE)):
             self.guess = Guess("utf-16-le" if start[:1] != b"\0" else "utf-16-be")
+        self.guessed = not encoding and self.guess.encoding in TITLES
         self.all_ascii = not encoding and self.guess.encoding == "utf-8" and start.isascii()
-        self.start = start.decode(self.guess.encoding, "replace").lstrip("\ufeff")
-        if "\0" in self.start[:4000]:
+        self.seekable = (
+            stream is file
+            and not self.guess.encoding.startswith(("utf-16", "utf-32"))
+            and not re.search(rb"\r[^\n]", start)
+        )
+        if "\0" in self._decoded(start)[:4000]:
             raise InputError(
-                f"{name} is not text, nor Parquet, Arrow, xlsx or npz. Save it as one of those; "
-                f"if it is text, name its encoding with {option('encoding')}."
+                f"{name} is not text, nor Parquet, Arrow, xlsx, npz, SPSS, Stata or SAS. Save it "
+                f"as one of those; if it is text, name its encoding with {option('encoding')}."
             )
+
+    def start(self, size: int = _START_BYTES) -> str:
+        """The first bytes, as text."""
+        with reading(self.name, "text"), unpacked(self.path, self.name) as (stream, _):
+            return self._decoded(stream.read(size))
+
+    def _decoded(self, start: bytes) -> str:
+        return start.decode(self.guess.encoding, "replace").lstrip("\ufeff")
+
+    def in_utf8(self, line: bytes) -> bytes:
+        """A line of a seekable file, as a chunk would have it."""
+        encoding = self.guess.encoding
+        return line if encoding == "utf-8" else line.decode(encoding, "replace").encode()
 
     @property
     def reaches_end(self) -> bool:
         """Whether this is the whole file, or its last span."""
         return self.most_bytes == sys.maxsize
 
+    def whole(self) -> "Text":
+        """All of the file that this is a span of."""
+        whole = copy.copy(self)
+        whole.first_byte, whole.first_line, whole.most_bytes = 0, 1, sys.maxsize
+        return whole
+
     def spans(self, quoted: bool) -> list["Text"]:
         """The file in spans of whole lines, which can be read apart. If cells may be `quoted`, a
-        span ends only after an even number of quotes. Compressed text, and UTF-16, stay whole."""
-        spans, quotes, line = [copy.copy(self)], 0, 1
-        with reading(self.name, "text"), unpacked(self.path, self.name) as (stream, file):
-            if stream is not file or self.guess.encoding.startswith(("utf-16", "utf-32")):
-                return spans
-            size = os.fstat(file.fileno()).st_size
-            while piece := file.read(CHUNK_BYTES) + file.readline(limits.RECORD_BYTES):
-                quotes = quotes + quoted * piece.count(b'"')
-                line = line + piece.count(b"\n")
-                last, at = spans[-1], file.tell()
-                full = min(at - last.first_byte, 8 * (size - at)) >= SPAN_BYTES
-                if full and not quotes % 2 and piece.endswith(b"\n"):
-                    spans.append(following := copy.copy(self))
-                    following.first_byte, following.first_line = at, line
-                    last.most_bytes = at - last.first_byte
+        span ends only after an even number of quotes."""
+        spans, quotes, line, at = [copy.copy(self)], 0, 1, 0
+        size = SPAN_BYTES if self.seekable else _LONGER_SPANS * SPAN_BYTES
+        for piece in self._own_lines() if self.seekable else self._lines():
+            quotes += piece.count(b'"') if quoted else 0
+            line, at, last = line + piece.count(b"\n"), at + len(piece), spans[-1]
+            if at - last.first_byte >= size and not quotes % 2 and piece.endswith(b"\n"):
+                spans.append(following := copy.copy(self))
+                following.first_byte, following.first_line = at, line
+                last.most_bytes = at - last.first_byte
+        if len(spans) > 1 and at - spans[-1].first_byte < SPAN_BYTES / 8:
+            spans.pop()  # The total rows must all be in the last span.
+            spans[-1].most_bytes = sys.maxsize
         return spans
 
-    def chunks(self) -> Iterator[tuple[bytes, int]]:
-        """Whole lines in UTF-8, each ended by a line feed, with the number of the first."""
-        encoding, rest, line, left = self.guess.encoding, b"", self.first_line, self.most_bytes
+    def chunks(self, first_line: int = 1) -> Iterator[tuple[bytes, int]]:
+        """Whole lines in UTF-8 from `first_line` on, each ended by a line feed, with the number
+        of the first."""
+        line, at = self.first_line, 0
+        for chunk in self._lines():
+            if not self.seekable:
+                start, at = self.first_byte - at, at + len(chunk)
+                if start + self.most_bytes <= 0:
+                    return
+                chunk = chunk[max(start, 0) : start + self.most_bytes]
+            if line < first_line:
+                *above, chunk = chunk.split(b"\n", first_line - line)
+                line += len(above)
+            if chunk:
+                yield chunk, line
+                line += _line_feeds(chunk)
+
+    def _own_lines(self) -> Iterator[bytes]:
+        with reading(self.name, "text"), open(self.path, "rb") as file:
+            while piece := file.read(CHUNK_BYTES) + file.readline(limits.RECORD_BYTES):
+                yield piece
+
+    def _lines(self) -> Iterator[bytes]:
+        """Whole lines in UTF-8: those of the span if it can be sought, and else all."""
+        span, encoding = self if self.seekable else self.whole(), self.guess.encoding
+        rest, left, done = b"", span.most_bytes, 0
         decoder = None if encoding == "utf-8" else codecs.getincrementaldecoder(encoding)("replace")
         with reading(self.name, "text"), unpacked(self.path, self.name) as (stream, file):
             size, first = os.fstat(file.fileno()).st_size, True
-            if self.first_byte:
-                stream.seek(self.first_byte)
+            if span.first_byte:
+                stream.seek(span.first_byte)
             while True:
                 raw = stream.read(min(CHUNK_BYTES, left))
                 left -= len(raw)
@@ -144,13 +182,19 @@ class Text:
                     data += b"\n" if not data.endswith(b"\n") else b""
                 end = data.rfind(b"\n") + 1
                 if len(data) - end > limits.RECORD_BYTES:
+                    before = itertools.islice(self._lines(), done)
+                    line = span.first_line + sum(map(_line_feeds, before))
                     raise InputError(
                         f"{self.name}, line {line:,} is longer than the limit of "
                         f"{limits.size_text(limits.RECORD_BYTES)}. Save one row per line."
                     )
                 chunk, rest = data[:end], data[end:]
                 if chunk:
-                    yield chunk, line
-                    line += int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))
+                    yield chunk
+                    done += 1
                 if not raw:
                     return
+
+
+def _line_feeds(chunk: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))

@@ -1,4 +1,4 @@
-"""Find the table in a sheet of cells: below any title rows, and above any total row."""
+"""Find the header in a sheet of cells, below any title rows."""
 
 import re
 from collections import Counter
@@ -6,18 +6,11 @@ from collections.abc import Collection, Sequence
 
 from rocsolid.results.errors import InputError, listed
 from rocsolid.tables.cells.numbers import is_number
-from rocsolid.tables.vocabulary import MEAN, MISSING, TOTAL, parse_name
+from rocsolid.tables.vocabulary import MISSING, parse_name
 
 _MOST_TITLE_ROWS = 60
-MOST_TOTAL_ROWS = 4
-_ROW_COUNT = re.compile(r"\(\d+ rows?( affected)?\)")
 
 Row = Sequence[str]
-
-
-def is_blank(row: Row) -> bool:
-    """Whether a row has nothing in it."""
-    return not any(cell.strip() for cell in row)
 
 
 class Body:
@@ -44,27 +37,6 @@ class Body:
             self.counts[place][row[place].strip()] > 1 for place in self.few if place != ignoring
         ]
         return bool(checks) and all(checks)
-
-    def is_total(self, row: Row) -> bool:
-        """Whether one of the last rows sums up the others. A class may be named "total" too."""
-        filled = [(place, cell.strip()) for place, cell in enumerate(row) if cell.strip()]
-        if len(filled) == 1 and _ROW_COUNT.fullmatch(filled[0][1]):
-            return True
-        words = [(place, cell) for place, cell in filled if not is_number(cell)]
-        place, first = words[0] if words else (0, "")
-        word = first.casefold().rstrip(":： ")
-        if word not in TOTAL | MEAN or place >= self.width or place in self.numeric:
-            return word in TOTAL | MEAN
-        # Where the word could be a value, the row is data if anything else in it is a usual value.
-        is_class = any(
-            count > 1 for cell, count in self.counts[place].items() if cell and cell != first
-        )
-        usual = any(
-            self.counts[at][cell] > 1 for at, cell in filled if at != place and at < self.width
-        )
-        if word in MEAN:
-            return not is_class and not usual
-        return not is_class or (self.counts[place][first] <= 1 and not usual)
 
 
 def header_rank(row: Row, requested: Collection[str]) -> tuple[int, int]:
