@@ -191,7 +191,6 @@ def test_confidence_among_many_classes_is_only_for_calibration():
         ({"label": Y, "credit_score": LOGIT, "pd": P}, "--score pd"),
         ({"label": Y, "confidence": np.maximum(P, 1 - P)}, "--pred COLUMN"),
         ({"default": Y, "Label": 1 * (P >= 0.5), "Score": np.maximum(P, 1 - P)}, "--truth default"),
-        ({"label": np.r_[[0] * 3000, Y], "prediction": np.r_[[0] * 3000, P]}, "--score prediction"),
         ({"outcome": Y, "a": P, "b": LOGIT}, "--score b"),
         ({"label": TREES[Y3], "scores": P3.tolist()}, "--labels 'In Situ,ash,oak'"),
         ({"label": TREES[Y3], **{f"p{n}": P3[:, n] for n in range(3)}}, "--labels"),

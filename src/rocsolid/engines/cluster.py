@@ -21,7 +21,7 @@ from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, current_spelling, spelling
-from rocsolid.results.report import Source
+from rocsolid.results.report import Finding, Source
 from rocsolid.results.version import __version__
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Part, Parts
@@ -94,6 +94,7 @@ class Facts(NamedTuple):
     checksum: int
     texts: Mapping[ColumnSpec, list[str]]
     notes: Sequence[str]
+    warnings: Sequence[Finding]
 
 
 Piece = tuple[Rows, Facts] | InputError | None
@@ -129,7 +130,9 @@ class _Reading:
             return None
         rows = joined_rows(batches)
         texts = {w: list(cells) for w, cells in scanner.texts.items()}
-        return rows, Facts(rows.size, _checksum(rows, texts), texts, part.reader.notes)
+        return rows, Facts(
+            rows.size, _checksum(rows, texts), texts, part.reader.notes, part.reader.warnings
+        )
 
 
 def _checksum(rows: Rows, texts: Mapping[ColumnSpec, list[str]]) -> int:
@@ -169,6 +172,8 @@ def _table(
     texts: dict[ColumnSpec, dict[str, int]] = {spec: {} for spec in specs if spec.kind == "text"}
     for facts in (facts for block in found for facts in block):
         table.parts[0].reader.notes += [note for note in facts.notes if note not in table.notes]
+        for doubt in facts.warnings:
+            table.parts[0].reader.warn(doubt)
         for spec, known in texts.items():
             for cell in facts.texts[spec]:
                 known.setdefault(cell, len(known))

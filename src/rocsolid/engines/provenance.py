@@ -10,7 +10,17 @@ from rocsolid.tables.roles.readings import Roles
 
 def warnings_of(roles: Roles) -> list[Finding]:
     """The doubts about the tables and their columns."""
-    return [one for table in roles.plan.tables for one in table.warnings] + roles.plan.warnings
+    plan = roles.plan
+    for table, specs in zip(plan.tables, plan.specs, strict=False):
+        table.parts[0].reader.decode(
+            [spec.column.encode(errors="replace") for spec in specs], "names"
+        )
+    tests = {str(spec.where) for spec in plan.where}
+    found = [one for table in plan.tables for one in table.warnings]
+    # A doubt about some rows is settled once they are left out.
+    return [
+        one for one in found if not tests.issuperset(one.numbers.get("where", [None]))
+    ] + plan.warnings
 
 
 def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped: int) -> Source:
@@ -30,8 +40,6 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
     names |= {role: (spec.column,) for role, spec in singles.items() if spec}
     used = {name for own in names.values() for name in own}
     used |= {spec.column for spec in (*(plan.keys or ()), *plan.where)}
-    source = plan.tables[0].parts[0].reader
-    source.decode([name.encode() for name in used if not name.isascii()], "names")
     skipped = tuple(name for table in plan.tables for name in table.names if name not in used)
     remarks = [*(note for table in plan.tables for note in table.notes), *notes, *roles.notes]
     for name in () if plan.weight else skipped:

@@ -12,6 +12,7 @@ from rocsolid.tables.vocabulary import parse_name
 Record = dict[str, Any]
 
 _DEPTH = 20
+_IN_LIST = re.compile(r"\.[0-9]+\.")
 _ITEMS = 8  # Of a list of records, unless the user names a later one.
 
 
@@ -27,6 +28,7 @@ class Flattener:
 
     def __init__(self, name: str, first: Sequence[Any], requested: Collection[str]) -> None:
         self._name, self._items, self._named = name, 0, dict[str, set[int]]()
+        self._requested = requested
         for column in requested:
             for match in re.finditer(r"\.([0-9]{1,9}|\{\})(?=\.)", column):
                 places = range(_ITEMS) if match[1] == "{}" else [int(match[1])]
@@ -60,11 +62,16 @@ class Flattener:
             else:
                 scores = self._class_scores(name, value)
                 flat |= {f"{name}.{own}": score for own, score in scores.items()} or {name: value}
-                shown = range(0 if scores or prefix.count(".") > _DEPTH // 2 else self._items)
+                shown = range(0 if scores or _IN_LIST.search(prefix) else self._items)
                 for at in sorted({*shown, *self._named.get(name, ())}):
                     if at < len(value) and isinstance(value[at], dict):
-                        flat |= self(value[at], place, f"{name}.{at}.")
+                        flat |= self._item(value[at], place, f"{name}.{at}.")
         return flat
+
+    def _item(self, record: Record, place: str, prefix: str) -> Record:
+        """The columns of a record in a list. Lists within it are columns only if they are named."""
+        found = self(record, place, prefix).items()
+        return {k: own for k, own in found if not isinstance(own, list) or k in self._requested}
 
     def _class_scores(self, name: str, items: Sequence[Any]) -> Record:
         """By names such as "prob.cat", the scores of a list that has a record for each class.

@@ -1,6 +1,7 @@
 """What the readers of text share: spans that can be read apart, and doubts about the encoding."""
 
 import copy
+import re
 from collections.abc import Sequence
 
 from rocsolid.results.errors import InputError, joined, option, quoted
@@ -8,6 +9,7 @@ from rocsolid.results.report import warning
 from rocsolid.tables.formats.encodings import TITLES, Guess, guess_legacy
 from rocsolid.tables.formats.reader import TableReader
 from rocsolid.tables.formats.streams import Text
+from rocsolid.tables.vocabulary import parse_name
 
 _OTHERS = "cp949 for Korean, big5 for Traditional Chinese or cp1251 for Russian"
 
@@ -53,7 +55,8 @@ class TextReader(TableReader):
                 f"{quoted(unclear[0])}, read as {_title(guess)}. Name it with {fix}. Others are "
                 f"{_OTHERS}."
             )
-        if guessed and (word := next((text for text in texts if not text.isascii()), None)):
+        word = next((text for text in texts if not text.isascii()), None)
+        if guessed and word and not self._confirms_guess():
             message = (
                 f"{self.name} is not UTF-8, and was guessed to be {_title(guess)}, which gives "
                 f"{quoted(word)}. If that is right, confirm it with "
@@ -62,6 +65,10 @@ class TextReader(TableReader):
             )
             self.warn(warning("guessed-encoding", message, encoding=guess.encoding))
         return texts
+
+    def _confirms_guess(self) -> bool:
+        """Whether a name spells a known word beyond ASCII, as no garbled text would."""
+        return any(parse_name(re.sub(r"[\0-\x7f]+", " ", name)).is_role for name in self.names)
 
 
 def _title(guess: Guess) -> str:

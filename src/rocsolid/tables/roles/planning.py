@@ -20,7 +20,7 @@ from rocsolid.tables.roles.true_classes import Distinct, TrueClasses
 from rocsolid.tables.roles.truth import Found, TruthSearch
 from rocsolid.tables.roles.unsettled import UnsettledError
 from rocsolid.tables.scan import ColumnSpec
-from rocsolid.tables.vocabulary import MISSING, loose, parse_name
+from rocsolid.tables.vocabulary import ERRORS, MISSING, loose, parse_name
 
 
 def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadPlan:
@@ -165,7 +165,7 @@ def _missing_labels(classes: set[str], named: set[str], one_score: bool) -> froz
     complete = all(map(is_number, others)) or (
         len(others) == 2 and (one_score or plain_pair(others) is not None)
     )
-    return frozenset(
+    return ERRORS | frozenset(
         word for word in MISSING if not word or (complete and others and loose(word) not in named)
     )
 
@@ -187,7 +187,7 @@ def _labels(
             f"like scores, not {what}. Give scores as {option('score', one.title)}."
         )
     if mark:
-        return Read(one, (ColumnSpec(one.title, "text", what, most=limits.LABEL_SETS),), mark)
+        return Read(one, (ColumnSpec(one.title, "text", what, ERRORS, limits.LABEL_SETS),), mark)
     return Read(one, (ColumnSpec(one.title, "text", what, missing),))
 
 
