@@ -1,5 +1,6 @@
 """The columns that look like a model's output, as evidence of which column is the truth."""
 
+from collections import Counter
 from functools import cached_property
 
 from rocsolid.results.types import Array
@@ -76,7 +77,9 @@ class Outputs:
 
     def ignore(self, column: Profile) -> bool:
         """Whether there are outputs and rows enough to show that none bears on a column."""
-        enough = len(column.cells) >= 2 * relations.ENOUGH_ROWS
+        rows = len(column.cells)
+        rarer = rows - max(Counter(column.cells).values(), default=0)  # A few show nothing.
+        enough = rows >= 2 * relations.ENOUGH_ROWS and rarer >= min(rows / 4, 100)
         return (
             enough
             and column.holds_classes
