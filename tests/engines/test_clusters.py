@@ -1,6 +1,7 @@
 """Reports from a real Dask cluster and a real Spark, both on loopback, match those in memory."""
 
 import os
+import pickle
 import re
 import signal
 import socket
@@ -41,6 +42,20 @@ class TestDask:
     @pytest.mark.parametrize("case", [*SOME, "tuned threshold", "dropped rows"])
     def test_the_report_is_the_same(self, dd, client, case):
         check(dd.from_pandas(TABLE, npartitions=3), scheduler=client, **(CASES | SOME)[case])
+
+    def test_the_rows_stay_on_the_workers(self, dd, client, monkeypatch):
+        gather, brought = client.gather, []
+
+        def watched(*arguments, **keywords):
+            brought.append(len(pickle.dumps(found := gather(*arguments, **keywords))))
+            return found
+
+        monkeypatch.setattr(Executor, "block", 100_000)
+        monkeypatch.setattr(client, "gather", watched)
+        rng = np.random.default_rng(0)
+        frame = pd.DataFrame({"label": rng.integers(2, size=200_000), "a": rng.random(200_000)})
+        check(dd.from_pandas(frame, npartitions=2), frame, scheduler=client, **ONE)
+        assert 0 < max(brought) < frame.a.nbytes / 4
 
     def test_the_current_client_does_the_work(self, dd, client):
         frame = dd.from_pandas(TABLE, npartitions=2)

@@ -97,7 +97,10 @@ class OnDask(Cluster):
         return tuple(dask.compute(*values, scheduler=self._client, optimize_graph=False))
 
     def _persist(self, values: Iterable[Any]) -> list[Any]:
-        return list(dask.persist(*values, scheduler=self._client, optimize_graph=False))
+        if self._client is None:
+            return list(dask.persist(*values, optimize_graph=False))
+        # Dask 2025.1's own `persist` brings the values here, unless the client is the default one.
+        return list(self._client.persist(list(values), optimize_graph=False))
 
     def _tasks(self, task: Task, inputs: Sequence[Any], numbers: Iterable[int]) -> list[Any]:
         shared = _literal(task)
