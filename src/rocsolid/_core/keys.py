@@ -204,15 +204,17 @@ def numbered_keys(positive: Array, scores: Array, codec: Codec, groups: Array | 
         firsts = np.arange(1, last_group + 1, dtype=np.uint64) << (shift + code_bits)
         stops = np.append(keys.searchsorted(firsts), stops)
 
-    def mark(run: Array, whole: bool = not dropped) -> None:
-        for start, stop, all_bits in _keys.mark_ties(run, bits, codec.words, row_bits, whole):
-            run[start:stop].sort()
-            mark(run[start:stop], all_bits)
-
     cuts = keys.searchsorted(keys[threads.BLOCK :: threads.BLOCK] >> shift << shift).tolist()
     runs = [keys[start:stop] for start, stop in itertools.pairwise([0, *cuts, len(keys)])]
-    threads.run(mark, runs, len(keys))
+    threads.run(lambda run: _mark_ties(run, bits, codec, row_bits, not dropped), runs, len(keys))
     return Order(keys, row_bits, stops)
+
+
+def _mark_ties(run: Array, bits: Array, codec: Codec, row_bits: int, whole: bool) -> None:
+    # As a closure that calls itself, this would hold the scores until the next garbage collection.
+    for start, stop, all_bits in _keys.mark_ties(run, bits, codec.words, row_bits, whole):
+        run[start:stop].sort()
+        _mark_ties(run[start:stop], bits, codec, row_bits, all_bits)
 
 
 def order_rows(

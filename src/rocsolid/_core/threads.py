@@ -7,10 +7,10 @@ threads, so the results do not depend on that number.
 
 import contextlib
 import functools
-import math
 import os
+import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 Item = TypeVar("Item")
@@ -26,8 +26,9 @@ def thread_count() -> int:
     """The most threads to use: ROCSOLID_THREADS, else OMP_NUM_THREADS, else every processor."""
     if getattr(_inside, "worker", False):
         return 1
-    affinity = getattr(os, "sched_getaffinity", None)
-    available = min(len(affinity(0)) if affinity else os.cpu_count() or 1, _container_quota())
+    from rocsolid._core.machine import processors
+
+    available = min(processors(), getattr(_inside, "most", sys.maxsize))
     for name in ("ROCSOLID_THREADS", "OMP_NUM_THREADS"):
         limit = os.environ.get(name, "").partition(",")[0].strip()
         if limit.isdecimal() and int(limit) > 0:
@@ -35,12 +36,20 @@ def thread_count() -> int:
     return available
 
 
-@functools.cache
-def _container_quota() -> int:
-    with contextlib.suppress(OSError, ValueError), open("/sys/fs/cgroup/cpu.max") as file:
-        quota, period = file.read().split()
-        return math.ceil(int(quota) / int(period))
-    return 1 << 16
+@contextlib.contextmanager
+def at_most(count: int) -> Iterator[None]:
+    """Have the calling thread share its work among no more threads than this, for a while."""
+    before, _inside.most = getattr(_inside, "most", sys.maxsize), count
+    try:
+        yield
+    finally:
+        _inside.most = before
+
+
+def items_at_a_time() -> int:
+    """How many items of a stream to give `run`: a few for each thread, if there are several."""
+    count = thread_count()
+    return 4 * count if count > 1 else 1
 
 
 def run(

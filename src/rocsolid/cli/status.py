@@ -70,6 +70,8 @@ def _command(arguments: Sequence[str]) -> None:
 @standard_streams()
 def run(arguments: Sequence[str], last: bool) -> int:
     """Run the command. Typer itself exits once a command has ended, or its usage is wrong."""
+    if last:  # As `budget.kept_to` does, but for Parquet's buffers too.
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         with _stopping_on_signals(last):
             _command(arguments)

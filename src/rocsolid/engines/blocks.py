@@ -37,12 +37,18 @@ from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows, refuse_empty
 # By name: the values that occur in each column of labels, those in each slicing column, and the
 # scales of each model that has two columns of scores.
 Present = tuple[dict[str, set[Any]], dict[str, set[Any]], dict[str, set[Any]]]
+_ID_BYTES = 32  # Each this many bytes of an id count as one more score.
 
 
 def block_rows(executor: Executor, plan: ReadPlan) -> int:
-    """How many rows a block may have. An id takes about as much room as a score."""
-    ids = sum(spec.kind == "id" for specs in plan.specs for spec in specs)
-    return max(executor.block // (plan.width + ids), 1)
+    """How many rows a block may have. A short id takes about as much room as a score."""
+    width = plan.width
+    for table, specs in zip(plan.tables, plan.specs, strict=False):
+        for cells in (table.sample(spec.column) for spec in specs if spec.kind == "id"):
+            width += 1 + len("".join(cells).encode(errors="replace")) // (
+                _ID_BYTES * len(cells) + 1
+            )
+    return max(executor.block // width, 1)
 
 
 def stored(executor: Executor, plan: ReadPlan, batches: Iterable[Rows]) -> BlockTable:

@@ -2,12 +2,13 @@
 
 import contextlib
 import numbers
-import os
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from rocsolid._core import threads
+import pyarrow as pa
+
+from rocsolid._core import machine, threads
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.scan import Rows
@@ -16,7 +17,7 @@ LEAST_BLOCK = 1 << 16  # Python and its libraries take far more than a smaller b
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "t": 1000**4}
 _UNITS |= {f"{prefix}i": 1024**power for power, prefix in enumerate("kmgt", 1)}
 _SHARE = 0.5  # Of the memory that is available, where no size is given.
-_IF_UNKNOWN = 4 << 30
+_LEAST_SHARE = 16 << 20  # To spill a table that needs less would save nothing.
 _PER_THREAD = 128 << 20
 # About the most bytes in use for each score: in memory, where a score stands alone and where it
 # must be traced to its row; and in a block that is being worked on.
@@ -26,7 +27,7 @@ _ALONE, _TRACED, _IN_BLOCK = 72, 200, 360
 def budget(memory: Any) -> int:
     """The bytes that may be used: a number, text such as "512MB", or None for a share."""
     if memory is None:
-        return int(_SHARE * min(_available(), default=_IF_UNKNOWN))
+        return max(int(_SHARE * machine.free_memory()), _LEAST_SHARE)
     size = 0.0
     if isinstance(memory, numbers.Real):
         size = float(memory)
@@ -37,17 +38,6 @@ def budget(memory: Any) -> int:
     if not 1 <= size < 2**63:
         raise InputError(f"{option('memory', memory)} is not a size. Give one like 512MB or 4GiB.")
     return int(size)
-
-
-def _available() -> Iterator[int]:
-    """Each limit that can be found: what the system has free, and a container's own."""
-    with contextlib.suppress(AttributeError, OSError, ValueError):
-        yield os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    with contextlib.suppress(OSError), open("/proc/meminfo") as file:
-        yield from (int(line.split()[1]) << 10 for line in file if line.startswith("MemAvailable"))
-    for path in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
-        with contextlib.suppress(OSError, ValueError), open(path) as file:
-            yield int(file.read())
 
 
 def needed(plan: ReadPlan, rows: Rows) -> int:
@@ -61,3 +51,18 @@ def share_out(size: int) -> tuple[int, int]:
     """How many blocks to work on at a time within `size` bytes, and the scores in each."""
     workers = min(max(size // _PER_THREAD, 1), threads.thread_count())
     return workers, min(max(size // workers // _IN_BLOCK, LEAST_BLOCK), 1 << 22)
+
+
+@contextlib.contextmanager
+def kept_to(size: int) -> Iterator[None]:
+    """Use no more threads than `size` bytes allow, and have Arrow take its memory where NumPy does.
+
+    Arrow's own allocator would keep what the reading has freed, where the sorting cannot use it.
+    """
+    usual = pa.default_memory_pool()
+    pa.set_memory_pool(pa.system_memory_pool())
+    try:
+        with threads.at_most(max(size // _PER_THREAD, 1)):
+            yield
+    finally:
+        pa.set_memory_pool(usual)

@@ -22,6 +22,7 @@ from rocsolid.results.errors import InputError, option
 from rocsolid.tables.scan import Progress
 
 _ALIGN = 16
+_PER_RESULT = 32 << 20  # With thousands of slices, a block's sums outweigh its rows.
 
 
 @contextlib.contextmanager
@@ -99,6 +100,7 @@ class Spill(Executor):
     def __init__(self, size: int, progress: Progress | None) -> None:
         super().__init__()
         self._workers, self.block = share_out(size)
+        self.fan_in = min(max(size // _PER_RESULT, 2), self.fan_in)
         self._files: weakref.WeakSet[_File] = weakref.WeakSet()
         self._progress, self._passes = progress, 0
 
@@ -116,7 +118,7 @@ class Spill(Executor):
         def work(number: int) -> Any:
             result = then(task(number, [read(number) for read in inputs]))
             with lock:
-                if self._progress and len(numbers) > self.fan_in:
+                if self._progress and len(numbers) > Spill.fan_in:
                     self._progress(f"Pass {self._passes} on disk", next(done) / len(numbers))
             return result
 
@@ -136,6 +138,7 @@ class Spill(Executor):
         total: list[Any] = []
         for results in self._run(task, inputs, range(count), lambda result: result):
             total = [merge(total + results)]
+            results.clear()
         return total[0]
 
     def persist(self, task: Task, inputs: Sequence[Any], count: int) -> Any:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rocsolid.engines.budget import budget
+from rocsolid.engines.budget import budget, kept_to, share_out
 from rocsolid.engines.choice import cluster_for, engine_of
 from rocsolid.engines.local import on_this_machine
 from rocsolid.evaluation.evaluation import Evaluation
@@ -130,7 +130,12 @@ def table_evaluation(
     sources = [source] if truth_file is None else [source, truth_file]
     cluster = cluster_for(sources, scheduler, cleanup)
     if cluster is None:
-        plan = make_plan([open_table(one, how) for one in sources], named, distinct_texts)
+        cleanup.enter_context(kept_to(size))
+        tables = [open_table(one, how) for one in sources]
+        _, block = share_out(size)
+        for part in (part for table in tables for part in table.parts):
+            part.reader.most_cells = block
+        plan = make_plan(tables, named, distinct_texts)
         return on_this_machine(plan, options, drop_missing, size, cleanup, progress)
     if memory is not None:
         raise InputError(

@@ -11,7 +11,7 @@ import numpy as np
 from rocsolid.results.table import Table
 from rocsolid.results.text import plain
 
-_ROWS_AT_A_TIME = 1 << 16
+_ROWS_AT_A_TIME = 1 << 13
 
 
 def csv_pieces(table: Table, header: bool = True) -> Iterator[str]:
@@ -30,10 +30,13 @@ def _numbers(columns: list[Any]) -> str:
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
-    wide = [column.astype(np.float64) if column.dtype.kind == "f" else column for column in columns]
-    table = pa.table(
-        {str(at): pa.array(column, from_pandas=True) for at, column in enumerate(wide)}
-    )
+    def as_arrow(column: Any) -> Any:  # `pa.array` would load pandas, which is slow and large.
+        column = np.ascontiguousarray(column, np.float64 if column.dtype.kind == "f" else None)
+        buffers = [np.packbits(column == column, bitorder="little"), column]
+        kind = pa.from_numpy_dtype(column.dtype)
+        return pa.Array.from_buffers(kind, len(column), [*map(pa.py_buffer, buffers)])
+
+    table = pa.Table.from_arrays([*map(as_arrow, columns)], [*map(str, range(len(columns)))])
     out = io.BytesIO()
     arrow_csv.write_csv(table, out, arrow_csv.WriteOptions(include_header=False))
     return out.getvalue().decode()

@@ -155,18 +155,22 @@ class Thresholds(NamedTuple):
     def hull_corners(self) -> Array:
         """The places of the hull's corners.
 
-        The hull's edges are the blocks of the isotonic fit of the label on the score. The fit's
-        means are rounded, so corners that it leaves on a straight line are then taken out exactly.
+        A threshold is no corner if it lies under the hull of a sample, or if the step after it is
+        as rich in positives as the step to it. The few that remain are then settled exactly.
         """
-        from scipy.optimize import isotonic_regression
-
         rising = (increments(self.tp, self.above.pos) > 0).nonzero()[0]
         if not len(rising):
             return rising
+        if len(rising) > 4096:
+            sample = self.take(rising[::32]).hull()
+            floor = np.interp(self.fp[rising], sample.fp, sample.tp, left=0)
+            rising = rising[self.tp[rising] >= floor * (1 - ROUNDING)]
         tp, fp = self.tp[rising], self.fp[rising]
-        pos = increments(tp, self.above.pos).astype(np.float64)
-        weight = pos + increments(fp, self.above.neg)
-        ends = isotonic_regression(pos / weight, weights=weight, increasing=False).blocks[1:] - 1
+        ends, before = np.arange(len(rising)), math.inf
+        while len(ends) < 0.9 * before:
+            pos = increments(tp[ends], self.above.pos).astype(np.float64)
+            share = pos / (pos + increments(fp[ends], self.above.neg))
+            ends, before = ends[np.append(share[:-1] > share[1:], True)], len(ends)
         slack = ROUNDING if tp.dtype.kind == "f" else 0
         hull = [(-1, self.above.neg, self.above.pos)]
         for point in zip(ends.tolist(), fp[ends].tolist(), tp[ends].tolist(), strict=True):

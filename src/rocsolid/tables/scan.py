@@ -120,7 +120,7 @@ class Scanner:
                 except InputError as error:
                     return error  # Raised in order below, so that the first fault is the one named.
 
-            while window := list(itertools.islice(pieces, 4 * threads.thread_count())):
+            while window := list(itertools.islice(pieces, threads.items_at_a_time())):
                 for result in threads.run(convert, window, threads.PARALLEL_ROWS):
                     if isinstance(result, InputError):
                         raise result

@@ -69,13 +69,14 @@ def member(array: Any, path: Path) -> Any:
 
 
 def width(array: Any) -> int:
-    """About how many cells a row of an array holds."""
+    """About how many cells a row of an array holds. Each 16 bytes of text count as one."""
     if pa.types.is_struct(array.type):
         return sum(map(width, array.flatten()))
     if _is_list(array.type):
         items = array.flatten()
         return max(len(items) * width(items) // max(len(array), 1), 1)
-    return 1
+    is_text = not (pa.types.is_primitive(array.type) or pa.types.is_dictionary(array.type))
+    return max(array.nbytes // (16 * len(array) + 1), 1) if is_text else 1
 
 
 def taken(array: Any, rows: Any) -> Any:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rocsolid._core.threads import thread_count
 from rocsolid.results.types import Array
 from rocsolid.tables.formats.reader import TableReader, reading
 from rocsolid.tables.formats.typed import Arrays, Typed
@@ -48,7 +49,7 @@ class Parquet(Typed):
         self, file: Any, fields: Sequence[int], size: int, groups: list[int] | None
     ) -> Iterator[Arrays]:
         names = [self._schema.field(field).name for field in fields]
-        for batch in file.iter_batches(size, groups, names):
+        for batch in file.iter_batches(size, groups, names, use_threads=thread_count() > 1):
             columns = dict(zip(batch.schema.names, batch.columns, strict=True))
             yield [columns[name] for name in names]
 

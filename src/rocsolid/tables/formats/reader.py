@@ -42,6 +42,7 @@ class TableReader(ABC):
     path: str | None = None  # Its file, if it has one.
     index_names: Sequence[str] = ()  # The columns that stand for a pandas index.
     progress = 0.0
+    most_cells: int | None = None  # In a batch, where memory is short and the reader can choose.
     keeps_empty_rows = False  # Whether a row of nothing but separators is data.
     decimal_comma = False  # Whether its dialect says that a comma in a number is a decimal mark.
 

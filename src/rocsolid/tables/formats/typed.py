@@ -116,11 +116,13 @@ class Typed(TableReader):
 
     def _batch_rows(self, fields: Sequence[int]) -> int:
         """How many rows make a batch, where each item of a list counts as a cell."""
-        cells = max(BATCH_CELLS, _LEAST_ROWS * len(fields))
+        cells = max(min(BATCH_CELLS, self.most_cells or BATCH_CELLS), _LEAST_ROWS * len(fields))
         return max(cells // max(self._cells_in_row(fields), 1), 1)
 
     def _cells_in_row(self, fields: Sequence[int]) -> int:
-        if self._schema and not any(self._schema.field(field).type.num_fields for field in fields):
+        if self._schema and all(
+            pa.types.is_primitive(self._schema.field(at).type) for at in fields
+        ):
             return len(fields)
         return sum(nested.width(one_array(array)) for array in next(self._tables(fields, 64), ()))
 
