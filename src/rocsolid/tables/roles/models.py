@@ -156,6 +156,7 @@ def _find_preds(
         for f in families(names, truth.classes)
         if (not parse_name(f.title).extra or parse_name(f.title).has("pred"))
         and all(columns[name].flags for name in f.columns)
+        and (truth.is_multilabel or truth.classes <= set(map(loose, f.classes)))
     ]
     if flags:
         return [columns.take(field) for field in flags]

@@ -142,7 +142,8 @@ def _is_spare(columns: Columns, name: str) -> bool:
     if not own.parsed_name.has(*kinds):
         return not own.scores or bool(columns.having("score", "pred", "confidence"))
     return bool(own.parsed_name.extra) and any(
-        other != name and (columns[other].probabilities or not parse_name(other).extra)
+        other != name
+        and (kinds == ("pred",) or columns[other].probabilities or not parse_name(other).extra)
         for other in columns.having(*kinds)
     )
 

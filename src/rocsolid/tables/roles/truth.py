@@ -148,11 +148,12 @@ class TruthSearch:
         rivals = [name for name in rivals if not parse_name(name).is_attribute]
         classes = len(columns[field.columns[0]].classes)
         rivals = [name for name in rivals if len(columns[name].classes) == classes]
-        rivals = _best_named(rivals) or [n for n in rivals if outputs.bear_on(columns[n])]
+        named = [n for n in rivals if parse_name(n).has("sure") and not outputs.ignore(columns[n])]
+        rivals = _best_named(named) or [n for n in rivals if outputs.bear_on(columns[n])]
         if not rivals:
             return None
         cause = f"{listed(cuts)} can be read off the scores, as a prediction can"
-        if _is_bare_role(field.title) and not field.classes and not _best_named(rivals):
+        if _is_bare_role(field.title) and not field.classes and not named:
             self._doubt(field.title, rivals[0], f"{cause}, and a perfect model's truth too")
             return None
         if len(rivals) > 1:
@@ -178,7 +179,9 @@ class TruthSearch:
                 continue
             if not parse_name(rival).has("sure") and not outputs.bear_on(other):
                 continue
-            surer = _is_bare_role(rival) and parse_name(rival).has("sure")
+            surer = _is_bare_role(rival) and (
+                parse_name(rival).has("sure") or "y" in words_of(rival)
+            )
             surer = surer and not parse_name(name).has("sure", "true")
             if surer or (outputs.ignore(columns[name]) and outputs.bear_on(other)):
                 name, rival = rival, name
