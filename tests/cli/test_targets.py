@@ -106,5 +106,11 @@ def test_earlier_outputs_may_be_written_again(run, quick_outputs):
     assert run("report", "parts", "--html", "parts/_page.html", "--plots", "far").status == 0
 
 
+def test_the_log_of_a_delta_table_is_an_input(run):
+    os.makedirs("lake/_delta_log")
+    Path(log := f"lake/_delta_log/{0:020}.json").write_text("{}")
+    assert "would overwrite the input" in run("report", "lake", "--html", log).err
+
+
 def test_figures_need_a_folder(run):
     assert "--plots a.csv is a file" in run("report", "a.csv", "--plots", "a.csv").err

@@ -11,7 +11,6 @@ from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
 from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
 from rocsolid.cli.progress import Bar
-from rocsolid.cli.targets import check_targets
 from rocsolid.results.errors import InputError, counted
 
 if TYPE_CHECKING:
@@ -88,11 +87,8 @@ def report(
     from rocsolid.report import gates, sections
     from rocsolid.report.assemble import assemble
 
-    check_targets(given.paths, html, plots, plot_format)
-    with _evaluated(given, threshold=flags.thresholds(threshold), require=require) as (
-        evaluation,
-        source,
-    ):
+    options = {"threshold": flags.thresholds(threshold), "require": require}
+    with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
     _show(result, form, lambda: sections.describe(result), result.to_dict)
@@ -171,8 +167,7 @@ def threshold(
     from rocsolid.report.decisions import decide
 
     goal = Goal.of(maximize, minimize, flags.prices(cost), require, confidence)
-    check_targets(given.paths, html, plots, plot_format)
-    with _evaluated(given) as (evaluation, source):
+    with _evaluated(given, html, plots, plot_format) as (evaluation, source):
         choices = decide(evaluation, goal)
         result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
@@ -212,7 +207,6 @@ def curve(
 
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
-    check_targets(given.paths)
 
     def pieces(evaluation: "Evaluation", source: "Source") -> Iterator[str]:
         for number, table in enumerate(curve_tables(evaluation, metric, hull)):
@@ -225,9 +219,13 @@ def curve(
 
 
 @contextlib.contextmanager
-def _evaluated(given: Input, **options: Any) -> Iterator["tuple[Evaluation, Source]"]:
+def _evaluated(
+    given: Input, *targets: Any, **options: Any
+) -> Iterator["tuple[Evaluation, Source]"]:
+    from rocsolid.cli.targets import check_targets
     from rocsolid.engines.table import table_evaluation
 
+    check_targets(given.paths, *targets)
     with contextlib.ExitStack() as cleanup:
         yield table_evaluation(
             given.files, cleanup, cleanup.enter_context(Bar()), **given.options, **options

@@ -4,13 +4,13 @@ import contextlib
 import os
 import stat
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from rocsolid.cli.output import tell
 from rocsolid.results.errors import InputError
+from rocsolid.tables.formats.folders import files_in, is_passed_over
 
-_NO_PART = ("_", ".", "~$")  # How the names start that are passed over in a folder of parts.
 _STANDARD_OUTPUT = "Standard output"
 
 
@@ -41,8 +41,7 @@ def check_targets(
         targets |= {f"{name} in --plots {plots}": os.path.join(plots, name) for name in figures}
     written = {file: what for what, target in targets.items() if (file := _file(target))}
     for given in inputs if written or paths else ():
-        folders = dict(_folders(given))
-        parts = [os.path.join(folder, name) for folder in folders for name in folders[folder]]
+        parts, folders = _contents(given) if os.path.isdir(given) else ([], set())
         for path in parts or [given]:
             if (file := _file(sys.stdin if path == "-" else path)) is None or file not in written:
                 continue
@@ -52,8 +51,7 @@ def check_targets(
             name = "the file on standard input" if path == "-" else f"the input {path}"
             why = f", which is read as a part of {given}" if parts else ""
             raise InputError(f"{written[file]} would overwrite {name}{why}. Write somewhere else.")
-        real = set(map(os.path.realpath, folders))
-        for what in (what for what, path in paths.items() if _would_be_read(path, real)):
+        for what in (what for what, path in paths.items() if _would_be_read(path, folders)):
             _warn(what, given)
 
 
@@ -74,16 +72,16 @@ def _file(path_or_stream: Any) -> _File | None:
     return None
 
 
-def _folders(top: str) -> Iterator[tuple[str, list[str]]]:
-    """Each folder that is read under this path, through links too, with the names of its parts."""
-    seen = set()
-    for folder, inner, names in os.walk(top, followlinks=True):
-        if (real := os.path.realpath(folder)) in seen:
-            inner.clear()
-            continue
-        seen.add(real)
-        inner[:] = [name for name in inner if not name.startswith(_NO_PART)]
-        yield folder, [name for name in names if not name.startswith(_NO_PART)]
+def _contents(folder: str) -> tuple[list[str], set[str]]:
+    """The files that are read for a folder, and the real folders in which a new one would be."""
+    files, folders = [], set()
+    for path, *_ in files_in(folder, []):
+        if os.path.isdir(path):  # A Delta table reads only the files that its log names.
+            files += [os.path.join(own, name) for own, _, names in os.walk(path) for name in names]
+        else:
+            files.append(path)
+            folders |= {folder, os.path.dirname(path)}
+    return files, set(map(os.path.realpath, folders))
 
 
 def _would_be_read(path: str, folders: set[str]) -> bool:
@@ -91,6 +89,6 @@ def _would_be_read(path: str, folders: set[str]) -> bool:
     path = os.path.realpath(path)
     while path not in folders:
         path, name = os.path.split(path)
-        if not name or name.startswith(_NO_PART):
+        if not name or is_passed_over(name):
             return False
     return True

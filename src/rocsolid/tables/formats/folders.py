@@ -38,7 +38,7 @@ def files_in(folder: str, notes: list[str]) -> Iterator[File]:
         inner = []
         for name in sorted(names, key=lambda name: (len(name), name)):
             path = os.path.join(folder, name)
-            if _is_passed_over(name):
+            if is_passed_over(name):
                 continue
             if not _is_folder(path):
                 yield File(path, path, constants)
@@ -51,7 +51,8 @@ def files_in(folder: str, notes: list[str]) -> Iterator[File]:
         waiting += sorted(inner, key=lambda own: own[0], reverse=True)
 
 
-def _is_passed_over(name: str) -> bool:
+def is_passed_over(name: str) -> bool:
+    """Whether a file or folder of this name holds no part."""
     return name.startswith((".", "~$")) or (name.startswith("_") and "=" not in name)
 
 
@@ -90,7 +91,7 @@ def _leads_elsewhere(link: str, roots: list[Path]) -> bool:
     """Whether a linked folder's files are reached by no other way."""
     target = Path(link).resolve()
     ways = [target.relative_to(root).parts for root in roots if target.is_relative_to(root)]
-    if any(not any(map(_is_passed_over, steps)) for steps in ways):
+    if any(not any(map(is_passed_over, steps)) for steps in ways):
         return False
     if any(root.is_relative_to(target) for root in roots):
         raise InputError(
