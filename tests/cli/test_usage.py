@@ -31,7 +31,8 @@ def test_wildcards_are_literal_on_windows_too(run, monkeypatch, capsys):
     shutil.copy(CLEAN, "a1.csv")
     monkeypatch.setattr(typer.core, "os", Windows())
     monkeypatch.setattr(sys, "argv", ["rocsolid", "report", "a[1].csv"])
-    monkeypatch.setattr("signal.signal", lambda *_: None)  # This process has more to do.
+    for name in ("signal.signal", "rocsolid.cli.status._tune_the_process"):
+        monkeypatch.setattr(name, lambda *_: None)  # This process has more to do.
     with pytest.raises(SystemExit, match="2"):
         main()
     assert "There is no file 'a[1].csv'" in capsys.readouterr().err

@@ -1,6 +1,8 @@
 """The one place where a failure or a signal becomes a message and an exit status."""
 
+import atexit
 import contextlib
+import gc
 import os
 import shlex
 import signal
@@ -57,6 +59,14 @@ def _stopping_on_signals(last: bool) -> Iterator[None]:
                 raise _Stopped(received[0])
 
 
+def _tune_the_process() -> None:
+    """Settings that are not a library's to make. They must come before the imports."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # See `budget.kept_to`.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # It would start threads that get no work.
+    gc.set_threshold(50_000)  # Imports make many objects and no garbage.
+    atexit.register(gc.freeze)  # Or the exit would search them all again.
+
+
 def _command(arguments: Sequence[str]) -> None:
     from rocsolid.cli.app import app
     from rocsolid.cli.flags import FLAGS
@@ -70,8 +80,8 @@ def _command(arguments: Sequence[str]) -> None:
 @standard_streams()
 def run(arguments: Sequence[str], last: bool) -> int:
     """Run the command. Typer itself exits once a command has ended, or its usage is wrong."""
-    if last:  # As `budget.kept_to` does, but for Parquet's buffers too.
-        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if last:
+        _tune_the_process()
     try:
         with _stopping_on_signals(last):
             _command(arguments)
