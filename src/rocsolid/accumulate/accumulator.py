@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 
 from rocsolid.accumulate import storage
-from rocsolid.accumulate.batch import Batch, check_batch, counts_for_nothing
+from rocsolid.accumulate.batch import Batch, check_batch, counts_for_nothing, unsqueezed
 from rocsolid.accumulate.evaluation import evaluation_of
 from rocsolid.accumulate.readings import Readings, joined_readings, readings_of
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.labels import plain_label
 from rocsolid.inputs.numbers import check_threshold
+from rocsolid.inputs.order import own_order
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
 from rocsolid.results.arguments import Seed
@@ -98,7 +99,7 @@ class Accumulator:
         Parameters
         ----------
         y_true : array-like of shape (n_rows,) or (n_rows, n_labels)
-            The truth, as for `evaluate`.
+            The truth, as for `evaluate`. A batch of one row may lack its first axis.
         y_score : array-like of shape (n_rows,) or (n_rows, n_classes), optional
             A score per row, or a column per class.
         y_pred : array-like of the shape of `y_true`, optional
@@ -113,15 +114,19 @@ class Accumulator:
         >>> acc
         Accumulator of 3 rows
         """
-        if counts_for_nothing(y_true, sample_weight):
-            return
         with self._lock:
             held = self._held
+            y_true, y_score, y_pred, sample_weight = unsqueezed(
+                (y_true, y_score, y_pred, sample_weight), held.form
+            )
+            if counts_for_nothing(y_true, sample_weight):
+                return
             form, rows = check_batch(
                 y_true, y_score, y_pred, sample_weight, self._options, held.form
             )
             weighted = held.weighted or sample_weight is not None
-            self._held = held._replace(form=form, weighted=weighted)
+            order = held.order if held.form else own_order(y_true, y_pred)
+            self._held = held._replace(form=form, weighted=weighted, order=order)
             self._waiting.append(rows)
             values = rows.truth if rows.scores is None else rows.scores
             self._room -= values.size + _BATCH_OVERHEAD

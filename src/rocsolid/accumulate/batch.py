@@ -1,6 +1,7 @@
 """Check one batch against what came before it."""
 
-from collections.abc import Sequence
+import enum
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -8,11 +9,15 @@ import numpy as np
 
 from rocsolid._core.keys import Scores
 from rocsolid.evaluation.options import Options
+from rocsolid.inputs.arrays import first_object
 from rocsolid.inputs.classes import MAX_CLASSES, binary_pair, check_same_type, codes_in
-from rocsolid.inputs.front_door import MODEL, check_rows, one_model
+from rocsolid.inputs.front_door import MODEL, CheckedRows, check_rows, one_model
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.numbers import as_numbers
 from rocsolid.inputs.one_hot import as_one_class_a_row
+from rocsolid.inputs.padding import refuse_padding
+from rocsolid.inputs.shapes import as_one_row, has_one_row, with_row_axis
+from rocsolid.inputs.spelling import slips_explained
 from rocsolid.inputs.truth import class_truth, label_sets
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
@@ -97,6 +102,24 @@ class Batch(NamedTuple):
         return cls(*columns)
 
 
+def unsqueezed(columns: Sequence[Any], before: BatchSchema | None) -> Sequence[Any]:
+    """The truth, scores, predictions and weights, with an axis of rows if one row has lost it.
+
+    That is so where the truth is a single label or set; or where it is as long as a row of earlier
+    multilabel truth, and holds single values.
+    """
+    truth = columns[0]
+    if isinstance(truth, set | frozenset):
+        return [None if own is None else [own] for own in columns]
+    alone = isinstance(truth, str | int | float | enum.Enum) or getattr(truth, "shape", None) == ()
+    if not alone and before and before.multilabel and hasattr(truth, "__len__"):
+        flat = getattr(truth, "ndim", 1) == 1 and len(truth) == len(before.columns)
+        alone = flat and not isinstance(first_object(truth), Collection)
+    if not alone:
+        return columns
+    return [own if own is None or has_one_row(own) else as_one_row(own) for own in columns]
+
+
 def counts_for_nothing(y_true: Any, sample_weight: Any) -> bool:
     """Whether a batch has no rows, or none with any weight, as the last of an epoch may."""
     if (
@@ -106,7 +129,10 @@ def counts_for_nothing(y_true: Any, sample_weight: Any) -> bool:
         and not len(y_true)
     ):
         return True
-    return sample_weight is not None and not as_numbers(sample_weight, "sample_weight").any()
+    return (
+        sample_weight is not None
+        and not as_numbers(with_row_axis(sample_weight), "sample_weight").any()
+    )
 
 
 def check_batch(
@@ -127,7 +153,16 @@ def check_batch(
         sample_weight,
         options.weight_kind,
         softmax=options.softmax,
+        width=len(before.columns) if before and before.multilabel else None,
     )
+    refuse_padding(rows, options.labels)
+    with slips_explained(rows, options.labels):
+        return _batch(rows, options, before)
+
+
+def _batch(
+    rows: CheckedRows, options: Options, before: BatchSchema | None
+) -> tuple[BatchSchema, Batch]:
     labels = options.labels if before is None or not before.columns else before.columns
     if options.pos_label is not None or any(
         isinstance(own.values, Labels) for own in rows.predicted.values()
@@ -154,7 +189,7 @@ def check_batch(
         len(single) < len(named),
         columns,
         scores,
-        y_pred is not None,
+        bool(rows.predicted),
         rows.weights.sampling,
         options,
     )

@@ -1,23 +1,32 @@
 """From an Accumulator's state to an Evaluation."""
 
+from dataclasses import replace
+
+import numpy as np
+
+from rocsolid.accumulate.batch import BatchSchema
 from rocsolid.accumulate.readings import Readings
 from rocsolid.accumulate.source import AccumulatedRows
 from rocsolid.accumulate.storage import State
+from rocsolid.accumulate.sums import Tally
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
+from rocsolid.inputs.spelling import Slips, look_alikes, slips_among
 from rocsolid.results.errors import InputError
 from rocsolid.results.report import warning
 
 
 def evaluation_of(state: State, options: Options) -> Evaluation:
     """The Evaluation of the rows so far, read as all of them together call for."""
-    _, weighted, form, readings, _ = state
+    _, weighted, form, readings, order = state
     if form is None or readings is None:
         raise InputError("The Accumulator has no rows yet. Add some with update.")
+    options = replace(options, orders={None: order})
     found = Evaluation(AccumulatedRows(readings, form, options, weighted), options)
     if found.schema.one_hot and found.schema.positive is not None and options.prevalence is None:
         rows = AccumulatedRows(Readings(readings.given), form, options, weighted)
         found.as_multilabel = Evaluation(rows, options)
+    found.warnings += _slips(form, readings.sums.outcomes, options).warnings()
     if readings.scale == "difference" and readings.other is None:
         found.warnings.append(
             warning(
@@ -29,3 +38,17 @@ def evaluation_of(state: State, options: Options) -> Evaluation:
             )
         )
     return found
+
+
+def _slips(form: BatchSchema, outcomes: Tally, options: Options) -> Slips:
+    if form.columns or not isinstance(form.classes[0], str):
+        return Slips((), ())
+    keys, weight = outcomes.keys, outcomes.weight
+    columns = {"y_true": keys[:, 0]} | ({"y_pred": keys[:, 1] >> 1} if form.predicts else {})
+    names = [str(label) for label in form.classes]
+    counts = {
+        name: dict(zip(names, np.bincount(codes, weight, len(names)).tolist(), strict=True))
+        for name, codes in columns.items()
+    }
+    every = slips_among(look_alikes(names), counts, options.labels or ())
+    return Slips(every, [f"in {slip.column}" for slip in Slips.named(every)])

@@ -74,7 +74,11 @@ class AccumulatedRows(RowSource):
         )
         kind = options.weight_kind if weighted else None
         self.schema = replace(
-            schema, models={MODEL: model}, weight_kind=kind, prevalence=options.prevalence
+            schema,
+            models={MODEL: model},
+            weight_kind=kind,
+            prevalence=options.prevalence,
+            orders=options.shown_orders,
         )
         self._binned = any(bins.grid != EXACT for bins in sums.histograms)
         traits = {"accumulated": True, "binned": self._binned, "summed weights": form.sampling}

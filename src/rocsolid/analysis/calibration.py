@@ -22,6 +22,7 @@ from rocsolid.inputs.front_door import MODEL, check_rows, one_model
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.numbers import check_scores, rows_off_one
 from rocsolid.inputs.one_hot import as_one_class_a_row
+from rocsolid.inputs.padding import refuse_padding
 from rocsolid.inputs.truth import class_truth
 from rocsolid.measures.probabilities import Bins, Probabilities
 from rocsolid.results.errors import InputError, check_choice, check_count
@@ -199,6 +200,7 @@ def _of_rows(
         y_true, one_model("y_score", given), {}, sample_weight, weight_kind, beside=beside
     )
     _check_probabilities(given)
+    refuse_padding(rows, labels)
     rows = rows._replace(scores={MODEL: rows.scores[MODEL]._replace(columns=column_names(y_score))})
     single, columns = as_one_class_a_row(rows, labels) or (None, ())
     if single and (len(columns) > 2 or pos_label is not None or plain_pair(columns)):

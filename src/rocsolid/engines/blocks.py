@@ -13,6 +13,7 @@ import numpy as np
 
 from rocsolid._core.keys import Scores
 from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
+from rocsolid.engines.labels import LabelChecks, with_roles
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
 from rocsolid.engines.provenance import provenance, warnings_of
 from rocsolid.evaluation.evaluation import Evaluation
@@ -103,11 +104,14 @@ def in_blocks(
         dropped = sum(table.blocks.collect(lambda block: usable(block.rows)[1]))
     if statistics is None:
         refuse_no_rows(plan, dropped)
-    roles = Roles(plan, texts, statistics)
-    options = replace(options, labels=roles.labels, pos_label=roles.positive)
-    blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
-    evaluation = _evaluation(roles, blocks, options, statistics.rows)
-    evaluation.warnings += warnings_of(roles)
+    checks = LabelChecks(
+        plan, texts, options, lambda count: good.reduce(lambda b: count(b.rows), np.add.reduce)
+    )
+    with checks.explaining():
+        roles = Roles(plan, texts, statistics)
+        blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
+        evaluation = _evaluation(roles, blocks, with_roles(options, roles), statistics.rows)
+    evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
     return evaluation, provenance(roles, notes, table.size, statistics.rows, dropped)
 
 

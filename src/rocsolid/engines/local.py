@@ -4,10 +4,10 @@ import contextlib
 import itertools
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 
 from rocsolid.engines import budget
 from rocsolid.engines.checking import predictions_of, refuse_no_rows
+from rocsolid.engines.labels import LabelChecks, with_roles
 from rocsolid.engines.provenance import provenance, warnings_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
@@ -77,8 +77,11 @@ def _in_memory(
     rows = rows if positions is None else rows.take(positions)
     if not rows.size:
         refuse_no_rows(plan, dropped)
-    roles = Roles(plan, texts, ColumnStatistics.of(plan, rows))
-    options = replace(options, labels=roles.labels, pos_label=roles.positive)
-    evaluation = Evaluation(RowsInMemory(predictions_of(roles, rows, positions, options)), options)
-    evaluation.warnings += warnings_of(roles)
+    checks = LabelChecks(plan, texts, options, lambda count: count(rows))
+    with checks.explaining():
+        roles = Roles(plan, texts, ColumnStatistics.of(plan, rows))
+        options = with_roles(options, roles)
+        predictions = predictions_of(roles, rows, positions, options)
+    evaluation = Evaluation(RowsInMemory(predictions), options)
+    evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
     return evaluation, provenance(roles, notes, read, rows.size, dropped)

@@ -14,8 +14,11 @@ from rocsolid.inputs.classes import plain_pair
 from rocsolid.inputs.front_door import CheckedRows, by_model, check_rows
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.one_hot import as_one_class_a_row
+from rocsolid.inputs.order import own_order
+from rocsolid.inputs.padding import refuse_padding
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.slices import check_slices, slicing_columns
+from rocsolid.inputs.spelling import slips_explained, slips_in
 from rocsolid.inputs.tasks import settle
 from rocsolid.inputs.weights import keep
 from rocsolid.results.types import Array
@@ -35,7 +38,18 @@ def evaluation_of_arrays(
     """The Evaluation of all the rows, with what only they together can tell of their labels."""
     columns = slicing_columns(by)
     rows = _checked(y_true, y_score, y_pred, options, sample_weight, columns, cluster)
+    refuse_padding(rows, options.labels)
+    labelled = y_true, *(y_pred.values() if isinstance(y_pred, Mapping) else [y_pred])
+    orders = {None: own_order(*labelled)} | {name: own_order(own) for name, own in columns.items()}
+    with slips_explained(rows, options.labels):
+        found = _evaluation(rows, replace(options, orders=orders), columns, ids)
+    found.warnings += slips_in(rows, options.labels).warnings()
+    return found
 
+
+def _evaluation(
+    rows: CheckedRows, options: Options, columns: Mapping[str, Any], ids: Any
+) -> Evaluation:
     def evaluation(rows: CheckedRows, options: Options) -> Evaluation:
         return Evaluation(RowsInMemory(_lined_up(rows, options, columns, ids)), options)
 
@@ -114,6 +128,12 @@ def _lined_up(
         ids = ids if library(ids) == "pyarrow" else np.array(ids)
         check_length("ids", len(ids), rows.size)
     values = {name: own.classes for name, own in slices.items()}
-    schema = replace(found.schema, models=models, slices=values, prevalence=options.prevalence)
+    schema = replace(
+        found.schema,
+        models=models,
+        slices=values,
+        prevalence=options.prevalence,
+        orders=options.shown_orders,
+    )
     codes = {name: own.codes for name, own in slices.items()}
     return replace(found, schema=schema, outputs=outputs, slices=codes, ids=ids)

@@ -1,11 +1,12 @@
 """The options of an evaluation, apart from the rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from rocsolid.inference.bootstrap import generator
+from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.registry import check_limit, find_metric
@@ -21,6 +22,8 @@ class Options:
     Attributes:
         subtracted: For rows in blocks, the models whose two columns of scores are logits.
         labels_listed: Whether the user gave `labels`. It stays as it is when they are filled in.
+        orders: As in a Schema.
+        truth_column: For a table, the name of its column of true labels.
     """
 
     labels: Any = None
@@ -36,6 +39,8 @@ class Options:
     rng: Any = 0
     subtracted: Sequence[str] = ()
     labels_listed: bool | None = None
+    orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
+    truth_column: str | None = None
 
     def __post_init__(self) -> None:
         if self.labels_listed is None:
@@ -53,6 +58,13 @@ class Options:
     def conditions(self) -> list[Condition]:
         """The gates."""
         return parse_conditions(self.require)
+
+    @property
+    def shown_orders(self) -> Mapping[str | None, Sequence[Any]]:
+        """The `orders`, except that classes which the user listed keep that order."""
+        return (
+            {**self.orders, None: check_labels(self.labels)} if self.labels_listed else self.orders
+        )
 
     def threshold_of(self, model: str) -> int | float | None:
         """The user's threshold for a model, if they gave one."""

@@ -41,6 +41,12 @@ def as_arrow(values: Any) -> Any:
     return None
 
 
+def first_object(values: Any) -> Any:
+    """The first entry of a sequence of Python objects; None for anything else."""
+    of_objects = getattr(getattr(values, "dtype", None), "kind", "") == "O" and values.ndim == 1
+    return next(iter(values), None) if of_objects or isinstance(values, list | tuple) else None
+
+
 def to_numpy(values: Any, name: str) -> Array:
     """`values` as a NumPy array, which may share their memory. A null is refused."""
     array = values if type(values) is np.ndarray else _convert(values, name)
@@ -51,9 +57,13 @@ def to_numpy(values: Any, name: str) -> Array:
         )
     if array.size == 0:
         raise InputError(f"{name} is empty. Give at least one row.")
-    if array.dtype == object and array.ndim == 1 and isinstance(array[0], list | np.ndarray):
+    if array.dtype == object and array.ndim == 1 and _is_array(array[0]):
         return _from_sequence(list(array), name)
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder())
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, list | np.ndarray) or library(value) == "torch"
 
 
 def _convert(values: Any, name: str) -> Array:
@@ -78,8 +88,9 @@ def _convert(values: Any, name: str) -> Array:
 
 
 def _from_sequence(values: Any, name: str) -> Array:
-    if len(values) and library(values[0]) == "torch":
-        values = [_from_tensor(value) for value in values]
+    first = values[0] if len(values) else None
+    if library(first[0] if isinstance(first, list | tuple) and first else first) == "torch":
+        values = _without_tensors(values)
     if len(values) and isinstance(values[0], str | bytes | set | frozenset):
         return np.fromiter(values, dtype=object)
     try:
@@ -93,6 +104,12 @@ def _from_sequence(values: Any, name: str) -> Array:
         ) from None
     # NumPy turns numbers into text when a list holds both.
     return np.array(values, dtype=object) if array.dtype.kind in "US" else array
+
+
+def _without_tensors(values: Any) -> Any:
+    if isinstance(values, list | tuple):
+        return [_without_tensors(value) for value in values]
+    return _from_tensor(values) if library(values) == "torch" else values
 
 
 def _from_tensor(tensor: Any) -> Array:
@@ -193,6 +210,6 @@ def warn_of_indexes(columns: Mapping[str, Any]) -> None:
 def outside_the_package() -> int:
     """The `stacklevel` at which a warning names the user's own line."""
     frame, level = inspect.currentframe(), 0
-    while frame and frame.f_globals.get("__name__", "").startswith("rocsolid."):
+    while frame and frame.f_globals.get("__name__", "").startswith(("rocsolid.", "contextlib")):
         frame, level = frame.f_back, level + 1
     return level

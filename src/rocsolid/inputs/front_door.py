@@ -10,6 +10,7 @@ from rocsolid._core.weights import Weights
 from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
 from rocsolid.inputs.labels import Labels, encode, encode_column
 from rocsolid.inputs.numbers import check_scores, softmax_of
+from rocsolid.inputs.shapes import has_one_row, width_of, with_label_sets, with_row_axis
 from rocsolid.inputs.truth import Names, rows_in
 from rocsolid.inputs.weights import check_weights, keep
 from rocsolid.results.errors import InputError, listed
@@ -58,23 +59,33 @@ def check_rows(
     softmax: bool = False,
     beside: Mapping[str, Any] | None = None,
     whole: bool = True,
+    width: int | None = None,
 ) -> CheckedRows:
     """Check each argument. Those `beside` them only have their pandas indexes compared.
 
-    Unless `whole`, the rows are one partition of more.
+    Unless `whole`, the rows are one partition of more. If earlier rows were multilabel, `width`
+    is their number of labels.
     """
     named = dict([("y_true", y_true), *scores.values(), *predicted.values()])
     warn_of_indexes({**named, "sample_weight": sample_weight, "cluster": cluster, **(beside or {})})
-    truth = encode(y_true, "y_true")
+    y_true = with_row_axis(y_true)
+    one_row = has_one_row(y_true)
+    given = {name: with_row_axis(own, one_row) for name, own in predicted.values()}
+    widths = filter(None, (width_of(values) for _, values in scores.values()))
+    given = with_label_sets({"y_true": y_true} | given, next(widths, width), bool(width))
+    truth = encode(given["y_true"], "y_true")
     size = rows_in(truth)
-    numbers = {model: check_scores(values, name) for model, (name, values) in scores.items()}
-    labels = {model: encode(values, name) for model, (name, values) in predicted.items()}
+    numbers = {
+        model: check_scores(with_row_axis(values, one_row), name)
+        for model, (name, values) in scores.items()
+    }
+    labels = {model: encode(given[name], name) for model, (name, _) in predicted.items()}
     for model, (name, _) in scores.items():
         check_length(name, len(numbers[model].values), size)
         numbers[model] = softmax_of(numbers[model], name) if softmax else numbers[model]
     for model, (name, _) in predicted.items():
         check_length(name, rows_in(labels[model]), size)
-    weights, kept = check_weights(sample_weight, weight_kind, size, whole)
+    weights, kept = check_weights(with_row_axis(sample_weight, one_row), weight_kind, size, whole)
     if cluster is not None:
         cluster = encode_column(cluster, "cluster", classes_only=False)
         check_length("cluster", len(cluster.codes), size)

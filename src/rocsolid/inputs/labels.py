@@ -1,5 +1,6 @@
 """Labels of any type to small integer codes."""
 
+import math
 import numbers
 from collections.abc import Sequence
 from typing import Any, NamedTuple, NoReturn
@@ -215,5 +216,5 @@ def plain_label(value: Any) -> Any:
         return value.decode(errors="backslashreplace")
     if isinstance(value, numbers.Number) and not isinstance(value, complex):
         number: Any = value
-        return int(number) if np.isfinite(float(number)) and number % 1 == 0 else float(number)
+        return int(number) if math.isfinite(number) and number == int(number) else float(number)
     return str.__str__(value) if isinstance(value, str) else str(value)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from rocsolid.inputs.order import shown_order
 from rocsolid.results.types import Label, Task
 
 
@@ -103,6 +104,10 @@ class Schema:
     def groups(self, by: str | None) -> int:
         """The number of slices in a slicing. None stands for all the rows as one."""
         return 1 if by is None else len(self.slices[by])
+
+    def shown(self, by: str | None = None) -> list[int]:
+        """The places of the classes, or of a slicing's values, in the order to show them in."""
+        return shown_order(self.labels if by is None else self.slices[by], self.orders.get(by))
 
     @staticmethod
     def joined(parts: Sequence["Schema"]) -> "Schema":

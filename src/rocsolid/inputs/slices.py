@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from rocsolid._core.arrays import copied
-from rocsolid.inputs.arrays import check_length, column_names
-from rocsolid.inputs.labels import Labels, encode_column
+from rocsolid.inputs.arrays import as_arrow, check_length, column_names, from_arrow, library
+from rocsolid.inputs.labels import Labels, encode_column, is_missing
 from rocsolid.inputs.weights import keep
-from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.errors import InputError, RowsError, option, quoted
 from rocsolid.results.types import Array
 
+EMPTY = "(empty)"
 MAX_SLICES = 100_000
 MAX_SLICE_CLASSES = 5_000_000
 
@@ -37,12 +38,40 @@ def slicing_columns(by: Any) -> dict[str, Any]:
 
 
 def check_slices(column: Any, name: str, rows: int, kept: Array | None, classes: int) -> Labels:
-    """A slicing column as codes."""
-    encoded = encode_column(column, f"by[{name!r}]", classes_only=False)
+    """A slicing column as codes. The rows that lack a value are a slice too, the last."""
+    try:
+        encoded = encode_column(column, f"by[{name!r}]", classes_only=False)
+    except RowsError:
+        encoded = _with_missing(column, f"by[{name!r}]")
     check_length(f"by[{name!r}]", len(encoded.codes), rows)
     check_slice_count(name, len(encoded.classes), classes)
     values, codes = keep(encoded, kept)
     return Labels(list(values), copied(codes, np.uint32))
+
+
+def _missing_and_present(column: Any) -> tuple[Array, Any]:
+    """Which rows lack a value, and the others in the column's own type."""
+    if (arrow := as_arrow(column)) is not None:
+        missing = from_arrow(arrow.is_null(nan_is_null=True), "")
+        return missing, arrow.filter(~missing)
+    if library(column) == "pandas":
+        missing = np.asarray(column.isna()).ravel()
+        return missing, column[~missing]
+    array = np.ma.asarray(np.array(column, object) if isinstance(column, list | tuple) else column)
+    lacks = np.isnat if array.dtype.kind in "mM" else np.vectorize(is_missing, [bool])
+    missing = np.ma.getmaskarray(array) | lacks(array.data)
+    return missing.ravel(), array.data[~missing]
+
+
+def _with_missing(column: Any, name: str) -> Labels:
+    missing, present = _missing_and_present(column)
+    codes = np.zeros(len(missing), np.uint32)
+    if missing.all():
+        return Labels([EMPTY], codes)
+    values, codes[~missing] = encode_column(present, name, classes_only=False)
+    values = [*values, EMPTY] if EMPTY not in values else values
+    codes[missing] = values.index(EMPTY)
+    return Labels(values, codes)
 
 
 def check_slice_count(name: str, count: int, classes: int) -> None:

@@ -10,7 +10,7 @@ from rocsolid.evaluation.intervals import interval
 from rocsolid.measures.registry import measure
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, name
-from rocsolid.plot.series import Evaluated, model_names
+from rocsolid.plot.series import Evaluated, evaluation_of, model_names
 from rocsolid.plot.sources import IntervalSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import Estimate
@@ -65,6 +65,7 @@ def intervals(
     'Recall, with 95% interval'
     """
     overall: dict[str, float] = {}
+    shown: list[int] = []
     if isinstance(source, Evaluated) and isinstance(source, ReportData):
         metric = metric or ("recall" if by == "class" else source.headline)
         models, report = model_names(source, model), source
@@ -73,6 +74,8 @@ def intervals(
         else:
             asker: Any = report
             columns = {one: asker.get(metric, model=one, each=by) for one in models}
+            schema = evaluation_of(source).schema
+            shown = schema.shown(by if by in schema.slices else None)
             overall = (
                 {}
                 if by == "class"
@@ -93,6 +96,7 @@ def intervals(
         )
     first = next(iter(columns.values()))
     keys = list(first)
+    keys = [keys[at] for at in shown] or keys
     if len(keys) > _MOST_ROWS:
         keys = sorted(keys, key=lambda key: first[key].high if first[key].method else math.inf)[
             :_MOST_ROWS

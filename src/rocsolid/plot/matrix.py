@@ -1,6 +1,6 @@
 """The confusion matrix, with recall and precision in its margins."""
 
-from typing import Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,7 +18,7 @@ from rocsolid.results.text import amount, decimal, width
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.multilabel import MultilabelConfusion
-from rocsolid.summaries.summary import state_of
+from rocsolid.summaries.summary import Summary, state_of
 
 _MOST_CLASSES = 100
 _LEAST_POINTS = 6.5  # The height of a row whose label can still be read.
@@ -94,7 +94,8 @@ def confusion(
     count = min(
         len(table), check_count("max_classes", max_classes), max(int(room / _LEAST_POINTS) - 2, 2)
     )
-    shown = np.sort(np.argsort(-(table.fp + table.fn), kind="stable")[:count])
+    shown = np.array(state_of(cast(Summary[Any], summary)).schema.shown())
+    shown = shown[np.isin(shown, np.argsort(-(table.fp + table.fn), kind="stable")[:count])]
     names = [name(summary.labels[at], longest) for at in shown]
     if isinstance(summary, Confusion):
         weights = state_of(summary).submatrix(shown)

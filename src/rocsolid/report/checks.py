@@ -4,8 +4,13 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import numpy as np
+
 from rocsolid.evaluation.curve_needs import EndTies
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inputs.padding import on_padding, suspect_of
+from rocsolid.inputs.spelling import folded
+from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.measures.registry import measure
 from rocsolid.report.contents import RARE
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
@@ -37,12 +42,12 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
     spellings: dict[str, list[str]] = {}
     for label in schema.labels + schema.merged:
         if isinstance(label, str):
-            spellings.setdefault(label.strip().casefold(), []).append(label)
+            spellings.setdefault(folded(label.strip()), []).append(label)
     if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
         yield finding(
             "labels-differ-in-case",
-            f"{listed(alike)} differ only in letter case or spaces, and are kept as separate "
-            "classes. If they mean the same, spell them the same.",
+            f"{listed(alike)} differ only in letter case, Unicode form or spaces, and are kept "
+            "as separate classes. If they mean the same, spell them the same.",
             labels=alike,
         )
     if (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
@@ -52,6 +57,24 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
             "multilabel. For a multiclass report, give the truth as one label per row, or give "
             f"scores that add up to 1, as {option('softmax', True)} makes them, and no threshold.",
         )
+
+
+def on_padded_rows(evaluation: Evaluation) -> list[Finding]:
+    """A label that looks like padding, unless the user listed the classes."""
+    schema, column = evaluation.schema, evaluation.options.truth_column
+    if schema.multilabel or evaluation.options.labels_listed:
+        return []
+    if schema.merged:  # The rows of each class are not known, only that it has some.
+        classes = sorted((*schema.merged, schema.pair[1]))
+        each = np.arange(len(classes))
+        return on_padding(classes, each, each, None, column)
+    if suspect_of(schema.labels) is None:
+        return []
+    for name in schema.models:
+        cells = evaluation.get(OUTCOMES, name).cells
+        if cells and (found := on_padding(schema.labels, *cells[:3], column)):
+            return found
+    return []
 
 
 def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:

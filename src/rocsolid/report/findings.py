@@ -27,7 +27,7 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     schema, models = evaluation.schema, later["models"]
     prevalence = evaluation.options.prevalence or later["prevalence"]
     found = [*checks.on_the_classes(evaluation), *checks.on_their_sizes(evaluation, prevalence)]
-    found += checks.on_cutting_differences(evaluation)
+    found += [*checks.on_padded_rows(evaluation), *checks.on_cutting_differences(evaluation)]
     for result in models.values():
         found += checks.on_the_ranking(result, len(models) > 1)
         found += checks.on_the_scores(evaluation, result, prevalence)

@@ -17,6 +17,7 @@ from rocsolid.report import (
     slices,
     summary,
 )
+from rocsolid.report.order import as_shown
 from rocsolid.results.report import ReportData
 
 
@@ -65,6 +66,7 @@ def compute(evaluation: Evaluation) -> dict[str, Any]:
 
 def describe(report: ReportData) -> list[Section]:
     """What a report says in text or Markdown."""
+    report = as_shown(report)
     return [section for spec in SECTIONS if spec.describe for section in spec.describe(report)]
 
 
@@ -72,6 +74,7 @@ def page(report: ReportData) -> str:
     """A report as one HTML page."""
     from rocsolid.render.page.build import draw, page_html
 
+    report = as_shown(report)
     figures, chapters = draw(report), []
     for spec in SECTIONS:
         if spec.on_page:

@@ -1,5 +1,7 @@
 """The public functions that check rows and summarise them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,14 +9,18 @@ import numpy as np
 from rocsolid._core.keys import USUAL_CODECS, packed_keys
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.inputs.classes import binary_pair, is_class, refuse_ids, score_classes
+from rocsolid.inputs.doubts import doubting
 from rocsolid.inputs.front_door import MODEL, check_rows, one_model
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.one_hot import as_one_class_a_row
+from rocsolid.inputs.order import own_order
+from rocsolid.inputs.padding import on_padding, suspect_of
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
-from rocsolid.inputs.tasks import settle_predicted
+from rocsolid.inputs.tasks import settle_predicted, top_classes
 from rocsolid.inputs.truth import class_truth, positive_score
 from rocsolid.results.errors import InputError
+from rocsolid.results.report import Finding
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 from rocsolid.summaries.class_sweeps import ClassState, ClassSweeps
 from rocsolid.summaries.confusion import Confusion, MatrixState
@@ -47,7 +53,7 @@ def confusion(
     Parameters
     ----------
     y_true, y_pred : array-like of shape (n_rows,) or (n_rows, n_labels)
-        A label per row. For multilabel rows, a matrix of 0 and 1 or a set of labels per row.
+        A label per row. For multilabel rows, a matrix of 0 and 1, or a set or list per row.
     labels : array-like of shape (n_classes,), optional
         The classes in the order wanted. By default, those that occur, sorted.
     pos_label : label, optional
@@ -80,10 +86,12 @@ def confusion(
     >>> cm.accuracy(), cm.recall(label="dog")
     (0.75, 0.5)
     """
-    given = one_model("y_pred", y_pred)
-    rows = settle_predicted(
-        check_rows(y_true, {}, given, sample_weight, weight_kind, cluster), labels, pos_label
-    )
+    given = check_rows(y_true, {}, one_model("y_pred", y_pred), sample_weight, weight_kind, cluster)
+    with doubting(given, labels) as doubts:
+        rows = settle_predicted(given, labels, pos_label)
+        if labels is None:
+            doubts += _on_padding(rows)
+            rows = _in_order(rows, own_order(y_true, y_pred))
     if rows.schema.multilabel:
         return wrap(MultilabelConfusion, LabelSetState.of(rows.owned()))  # type: ignore[return-value]
     return wrap(Confusion, MatrixState.of(rows))
@@ -137,11 +145,13 @@ def sweep(
     truth, (_, scores, names) = rows.truth.values, rows.scores[MODEL]
     if not isinstance(truth, Labels):
         raise InputError("y_true has several values per row. For multilabel rows use class_sweeps.")
-    refuse_ids("y_true", truth, 2)
-    pair = binary_pair(columns or truth.classes, pos_label)
-    if scores.values.ndim == 2:
-        classes = score_classes(truth.classes, scores.values.shape[1], columns, names, "y_score")
-        scores = positive_score(scores, classes, pair[1])
+    with doubting(rows):
+        refuse_ids("y_true", truth, 2)
+        pair = binary_pair(columns or truth.classes, pos_label)
+        if scores.values.ndim == 2:
+            width = scores.values.shape[1]
+            classes = score_classes(truth.classes, width, columns, names, "y_score")
+            scores = positive_score(scores, classes, pair[1])
     positive, numbered = is_class(truth, pair[1]), cluster is not None
     ordered = SortedScores.of(
         positive, scores, lower, rows.weights, numbered=numbered, borrowed=True
@@ -204,13 +214,30 @@ def class_sweeps(
         y_true, one_model("y_score", y_score), {}, sample_weight, weight_kind, cluster
     )
     (_, truth, true_names), (_, scores, names) = rows.truth, rows.scores[MODEL]
-    truth, scores, classes = class_truth(truth, scores, labels, true_names, names)
-    predictions = Predictions.of_one_model(
-        Schema.of(classes, multilabel=truth.ndim == 2),
-        truth,
-        rows.weights,
-        rows.cluster,
-        scores=scores,
-        lower_is_positive=bool(lower_is_positive),
-    )
+    with doubting(rows, labels) as doubts:
+        truth, scores, classes = class_truth(truth, scores, labels, true_names, names)
+        predictions = Predictions.of_one_model(
+            Schema.of(classes, multilabel=truth.ndim == 2),
+            truth,
+            rows.weights,
+            rows.cluster,
+            scores=scores,
+            lower_is_positive=bool(lower_is_positive),
+        )
+        if labels is None:
+            doubts += _on_padding(predictions)
+            predictions = _in_order(predictions, own_order(y_true))
     return wrap(ClassSweeps, ClassState(predictions.owned()))
+
+
+def _on_padding(rows: Predictions) -> list[Finding]:
+    schema, predicted = rows.schema, rows.outputs[MODEL].predicted
+    if schema.multilabel or suspect_of(schema.labels) is None:
+        return []
+    if predicted is None:
+        predicted, _ = top_classes(rows.scores(MODEL), schema.models[MODEL].lower_is_positive)
+    return on_padding(schema.labels, rows.truth, predicted, rows.weights.values)
+
+
+def _in_order(rows: Predictions, order: Sequence[Any]) -> Predictions:
+    return replace(rows, schema=replace(rows.schema, orders={None: order})) if order else rows

@@ -248,4 +248,5 @@ class ClassSweeps(Summary[ClassState]):
         return wrap(ClassSweeps, ClassState(both))
 
     def __repr__(self) -> str:
-        return repr(self.per_class())
+        table, shown = self.per_class(), self._state.schema.shown()
+        return repr(Table({name: table[name][shown] for name in table}))

@@ -199,6 +199,7 @@ class Confusion(Counted[MatrixState]):
         if len(labels) > 2 and None in (self.positive, other.positive):
             positive = None  # A batch of only 0 and 1 does not make 1 the positive class of all.
         schema = Schema.of(labels, None if positive is None else labels.index(positive))
+        schema = replace(schema, orders=mine.schema.orders or theirs.schema.orders)
         parts = [ModelRows(state.rows(), MODEL) for state in states]
         places = [relabelling(state.schema.labels, labels) for state in states]
         truth, predicted = np.hstack(
@@ -220,7 +221,12 @@ class Confusion(Counted[MatrixState]):
         return hash((self.labels, self.positive))
 
     def __repr__(self) -> str:
-        lines = matrix_lines(self.labels, self.matrix) if len(self.labels) <= 20 else None
+        lines = None
+        if len(self.labels) <= 20:
+            shown = self._state.schema.shown()
+            lines = matrix_lines(
+                [self.labels[at] for at in shown], self.matrix[np.ix_(shown, shown)]
+            )
         if lines is None:
             count = len(self.labels)
             return f"Confusion of {count:,} classes; most confused:\n{self.most_confused(5)}"

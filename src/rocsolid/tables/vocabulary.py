@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from rocsolid.inputs.spelling import folded
+
 _WORDS = tomllib.loads(Path(__file__).with_name("vocabulary.toml").read_text("utf-8"))
 ERRORS = frozenset(_WORDS["cells"]["errors"])
 MISSING = frozenset(_WORDS["cells"]["missing"]) | ERRORS
@@ -89,7 +91,6 @@ def splits(name: str) -> Iterator[tuple[str, str]]:
 
 
 def loose(text: str) -> str:
-    """A class's name without what exporters change in a header: case, spaces and dots."""
-    return re.sub(
-        r"(?<=\w)[\s_.\-]+(?=\w)", " ", re.sub(r"^(-?\d+)\.0+$", r"\1", text.strip())
-    ).casefold()
+    """A class's name without what exporters change in a header: case, form, spaces and dots."""
+    whole = re.sub(r"^(-?\d+)\.0+$", r"\1", folded(text).strip())
+    return re.sub(r"(?<=\w)[\s_.\-]+(?=\w)", " ", whole)

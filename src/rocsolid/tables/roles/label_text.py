@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from rocsolid.inputs.classes import plain_pair
+from rocsolid.inputs.spelling import composed, folded
 from rocsolid.results.errors import listed
 from rocsolid.results.types import Label
 from rocsolid.tables.roles.families import named_class
@@ -70,8 +71,12 @@ def resolve(
     if all(bare[cell].isdecimal() for cell in columns[0]):
         # These are Hugging Face's names for class numbers.
         bare = {cell: re.sub(r"^LABEL_(?=[0-9]+$)", "", text) for cell, text in bare.items()}
+    notes = list[str]()
+    merge_forms = _one_reading([{bare[cell] for cell in own} for own in columns], one_score, named)
+    if merge_forms:
+        bare = _with_plain_numbers(bare, notes)
     columns = [{bare[cell] for cell in column} for column in columns]
-    texts, notes = list(dict.fromkeys(bare.values())), list[str]()
+    texts = list(dict.fromkeys(bare.values()))
 
     def apart(key: Callable[[str], object]) -> bool:
         """Whether some column holds two spellings that `key` would make one."""
@@ -85,22 +90,13 @@ def resolve(
     ):
         labels = {text: _number(text) for text in texts}
     else:
-        folded = sorted({text.casefold() for text in texts})
-        two = plain_pair(folded) is not None or (one_score and len(folded) == 2)
-        by_columns = len(set(map(loose, named))) == len(named) and {*map(loose, folded)} <= {
-            *map(loose, named)
-        }
-        merge_case = two or by_columns or not apart(str.casefold)
         merge_zeros = not apart(lambda text: _number(text) if _WHOLE.fullmatch(text) else text)
+        fold: Callable[[str], str] = (
+            folded if merge_forms else str if apart(str.casefold) else str.casefold
+        )
         groups: dict[object, list[str]] = {}
         for text in texts:
-            key = (
-                _number(text)
-                if merge_zeros and _WHOLE.fullmatch(text)
-                else text.casefold()
-                if merge_case
-                else text
-            )
+            key = _number(text) if merge_zeros and _WHOLE.fullmatch(text) else fold(text)
             groups.setdefault(key, []).append(text)
         labels = {text: _chosen(group, columns[0]) for group in groups.values() for text in group}
         if merged := [group for group in groups.values() if len(group) > 1]:
@@ -112,9 +108,31 @@ def resolve(
     return ClassSpellings({cell: labels[text] for cell, text in bare.items()}, notes)
 
 
+def _one_reading(columns: Sequence[set[str]], one_score: bool, named: Collection[str]) -> bool:
+    """Whether spellings that differ only in case or Unicode form can only be the same class."""
+    classes = sorted({folded(text) for column in columns for text in column})
+    two = plain_pair(classes) is not None or (one_score and len(classes) == 2)
+    names = set(map(loose, named))
+    by_columns = len(names) == len(named) and names.issuperset(map(loose, classes))
+    return two or by_columns or all(len(set(map(folded, own))) == len(own) for own in columns)
+
+
+def _with_plain_numbers(bare: dict[str, str], notes: list[str]) -> dict[str, str]:
+    """Full-width numbers and booleans as plain ones, where there are both or they are 0 and 1."""
+    texts = set(bare.values())
+    plain = {text: composed(text) for text in texts if not text.isascii()}
+    plain = {text: own for text, own in plain.items() if isinstance(_number(own), int)}
+    is_pair = plain and plain_pair(sorted(set(map(folded, texts))))
+    if not is_pair and texts.isdisjoint(plain.values()):
+        return bare
+    first, more = min(plain), ", and others likewise" if len(plain) > 1 else ""
+    notes.append(f"{first!r} is taken as {plain[first]}{more}.")
+    return {cell: plain.get(text, text) for cell, text in bare.items()}
+
+
 def _chosen(spellings: Sequence[str], truth: Collection[str]) -> str:
-    """The spelling to show: the truth's, then lower case, whatever the order of the rows."""
-    return max(spellings, key=lambda text: (text in truth, len(text), text))
+    """The spelling to show: the truth's, the usual form, then lower case, in any order of rows."""
+    return max(spellings, key=lambda text: (text in truth, text == composed(text), len(text), text))
 
 
 def _translation(
