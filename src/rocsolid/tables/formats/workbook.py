@@ -65,7 +65,7 @@ class Workbook(TableReader):
             merged = [area for area in marks.merged if area.top >= first]
             last = self._keep(_filled(rows, merged), marks.summing)
         if hidden := sum(int(np.isin(own, [*marks.hidden]).sum()) for own, _ in self._batches):
-            self.note(f"{counted(hidden, 'hidden row')} of the sheet count like the others.")
+            self.note(f"Kept {counted(hidden, 'row')} that the sheet hides or filters out.")
         self._leave_out(marks.uncalculated(), first, last, requested)
 
     def _choose(
