@@ -67,7 +67,7 @@ STORED = {
     "doubled line ends": lambda n: delimited(n, end="\r\r\n").encode(),
     "total": lambda n: delimited(n, after="Total,9,\n").encode(),
     "blank tail": lambda n: delimited(n, after=",,\n" * 5000).encode(),
-    "quoted line breaks": lambda n: delimited(n, 'x\n7,8,9\n"y"\n1,2,3').encode(),
+    "quoted line breaks": lambda n: delimited(n, 'x\na,b,c\n"y"\nd,e,f').encode(),
     "stray quotes": lambda n: delimited(n, "@").replace("@", '5" nail').encode(),
     "UTF-16": lambda n: delimited(n, "上\u0a0a").encode("utf-16"),
     "GBK": lambda n: delimited(n, "没有问题").encode("gbk"),

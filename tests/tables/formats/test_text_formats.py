@@ -36,7 +36,7 @@ ARFF = """% It's a comment, with "quotes".
 @pytest.mark.parametrize(
     "rows",
     [
-        '''a,"no, never",0\nb,"it's so",0.9\n?,"it's so",0.2\n'?',"no, never",0.3\n''',
+        """a,"no, never",0\nb,"it's so",0.9\n?,"it's so",0.2\n'?',"no, never",0.3\n""",
         "a, 'no, never', 0 % x\n% b,c\n\n'{%' 'it\\'s so'\t.9\nc,'it\\'s so',0.2\nd,'no, never',.3",
         "{}\n{1 'it\\'s so', 2 0.9}\n{0 'a b', 1 'it\\'s so',2 0.2}\r\n{2 0.3}\n",
     ],
@@ -208,7 +208,7 @@ def test_data_that_only_looks_like_a_total(run, text):
 def test_a_guessed_encoding_is_named_and_warned_of_where_it_matters(run):
     korean = "label,pred,note\n정상,정상,a\n불량,정상,b\n불량,불량,c\n양호,양호,d\n".encode("cp949")
     Path("a").write_bytes(korean)
-    for flags in ([], ["--memory", "1"]):
+    for flags in ([], ["--memory", "1b"]):
         assert "--encoding gb18030" in " ".join(run("report", "a", *flags).out.split())
     assert "cp949" in warnings(table_of(korean))[0]
     report = table_of(korean, encoding="cp949")

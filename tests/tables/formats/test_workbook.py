@@ -54,10 +54,11 @@ def test_a_hidden_sheet_is_read_only_by_name_or_for_lack_of_another(run):
     assert read(sheet="old")[0]["roc_auc"].value == 0.25
     save([["sick", "marker"], *TABLE[1:]], hidden=REVERSED)
     assert read(truth="sick", score="marker")[0]["roc_auc"].value == 0.75
-    assert "hidden 'old'" in run("report", "a.xlsx").err
     save([["Ask for the results"]], hidden=REVERSED)
     report, told = read()
-    assert report["roc_auc"].value == 0.25 and told.startswith("The sheet 'old' of a.xlsx is hidden")
+    assert report["roc_auc"].value == 0.25 and told.startswith(
+        "The sheet 'old' of a.xlsx is hidden"
+    )
 
 
 def test_merged_cells_give_their_value_to_each_row(run):

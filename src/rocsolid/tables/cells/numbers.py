@@ -28,7 +28,9 @@ _GROUPED = {
 _DECIMAL = {
     mark: re.compile(rf"[+-]?[0-9]*{re.escape(mark)}[0-9]+(?:[eE][+-]?[0-9]+)?") for mark in ",."
 }
-_VECTOR_NOISE = r"(?:device|dtype|grad_fn|requires_grad)=.*|[A-Za-z_.]+[0-9]*\(|[\[\](){}\x22']"
+_VECTOR_NOISE = (
+    r"(?:device|dtype|grad_fn|requires_grad)=.*|[A-Za-z_.]{1,30}[0-9]{0,3}\(|[\[\](){}\x22']"
+)
 _WIDE = str.maketrans("０１２３４５６７８９．％－−", "0123456789.%--")
 _BOOLEANS = {"true": "1", "false": "0"}
 
