@@ -126,11 +126,15 @@ class Text:
         size = SPAN_BYTES if self.seekable else _LONGER_SPANS * SPAN_BYTES
         for piece in self._own_lines() if self.seekable else self._lines():
             quotes += piece.count(b'"') if quoted else 0
-            line, at, last = line + piece.count(b"\n"), at + len(piece), spans[-1]
-            if at - last.first_byte >= size and not quotes % 2 and piece.endswith(b"\n"):
+            last, full = spans[-1], at + len(piece) - spans[-1].first_byte >= size
+            if full and (cut := _after_closed_quotes(piece, quotes)):
                 spans.append(following := copy.copy(self))
-                following.first_byte, following.first_line = at, line
-                last.most_bytes = at - last.first_byte
+                following.first_byte, following.first_line = (
+                    at + cut,
+                    line + piece.count(b"\n", 0, cut),
+                )
+                last.most_bytes = at + cut - last.first_byte
+            line, at = line + _line_feeds(piece), at + len(piece)
         if len(spans) > 1 and at - spans[-1].first_byte < SPAN_BYTES / 8:
             spans.pop()  # The total rows must all be in the last span.
             spans[-1].most_bytes = sys.maxsize
@@ -198,3 +202,12 @@ class Text:
 
 def _line_feeds(chunk: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))
+
+
+def _after_closed_quotes(piece: bytes, quotes: int) -> int:
+    """The end of the last line that an even number of quotes precede, of `quotes` in all; or 0."""
+    cut = len(piece) if piece.endswith(b"\n") else 0
+    while cut and quotes % 2:
+        start = piece.rfind(b"\n", 0, max(piece.rfind(b'"', 0, cut), 0)) + 1
+        cut, quotes = start, quotes - piece.count(b'"', start, cut)
+    return cut
