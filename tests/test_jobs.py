@@ -68,7 +68,9 @@ def test_dates_are_sliced_by_period(typed):
 
 def test_an_ambiguous_date_is_refused():
     table = {"date": ["2026/01/02", "01/02/2026"], "label": [0, 1], "score": [0.1, 0.9]}
-    with pytest.raises(rs.InputError, match=r"position 1.*'01/02/2026' is not a date like"):
+    with pytest.raises(
+        rs.InputError, match=r"position 1.*'01/02/2026' could be 2026-02-01 or 2026-01-02"
+    ):
         rs.evaluate_table(table, by="date:month")
 
 

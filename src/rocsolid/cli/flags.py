@@ -24,7 +24,7 @@ FLAGS = {
     for name in (
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
-        *("confidence", "by", "cluster", "level"),
+        *("confidence", "by", "cluster", "level", "date_order"),
         *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )
 }
@@ -150,6 +150,10 @@ def _input(
     ] = None,
     sheet: Annotated[
         str | None, flag(READING, "NAME", "The sheet of a workbook.", "--sheet")
+    ] = None,
+    date_order: Annotated[
+        str | None,
+        flag(READING, "ORDER", "dmy or mdy, for dates such as 01/02/2026.", "--date-order"),
     ] = None,
     memory: Annotated[
         str | None,

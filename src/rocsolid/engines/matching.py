@@ -12,7 +12,7 @@ from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, one_array
-from rocsolid.tables.join import check_sizes, check_unique, comparable, join, join_note
+from rocsolid.tables.join import check_sizes, check_unique, join, join_note
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows
 
@@ -91,7 +91,7 @@ def _by_id(
     blocks: Partitions[Block], key: ColumnSpec, name: str, targets: int
 ) -> Partitions[Block]:
     def split(block: Block) -> dict[int, Block]:
-        ids = comparable(block.rows.values[key])
+        ids = one_array(block.rows.values[key])
         check_unique(ids, name, key.column, whole=False)  # Or one id could flood its target.
         rows = rows_by_code(_targets(ids, targets))
         return {to: block.take(rows.get(to, np.empty(0, np.intp))) for to in range(targets)}

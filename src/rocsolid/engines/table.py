@@ -40,6 +40,7 @@ def evaluate_table(
     drop_missing: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
+    date_order: str | None = None,
     memory: int | str | None = None,
     scheduler: str | DaskClient | None = None,
     labels: LabelsLike | None = None,
@@ -82,6 +83,9 @@ def evaluate_table(
         Leave out, and count, the rows that lack a usable value.
     encoding, sheet : str, optional
         The text encoding and the workbook's sheet, where they cannot be told.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order of day, month and year in dates such as 01/02/2026, where a column does not
+        show it.
     memory : int or str, optional
         How much to use, as bytes or like "512MB". Rows that need more are spilled to disk. By
         default, half of what is available.
@@ -119,6 +123,7 @@ def table_evaluation(
     drop_missing: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
+    date_order: str | None = None,
     memory: Any = None,
     scheduler: Any = None,
     **given: Any,
@@ -126,6 +131,7 @@ def table_evaluation(
     """The Evaluation of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends."""
     named, options = _named_and_options(given)
     size = budget(memory)
+    named = replace(named, date_order=date_order)
     how = Reading(encoding, sheet, named.all(), cleanup)
     sources = [source] if truth_file is None else [source, truth_file]
     cluster = cluster_for(sources, scheduler, cleanup)

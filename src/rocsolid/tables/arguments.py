@@ -1,22 +1,23 @@
 """Rows of cells, as the arguments of `evaluate`."""
 
-import re
-from collections.abc import Sequence
+import functools
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.inputs.arrays import from_arrow, refuse
+from rocsolid.inputs.arrays import from_arrow
 from rocsolid.inputs.classes import binary_pair
 from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.cells.arrow import one_array
+from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.roles.column_statistics import matrix
 from rocsolid.tables.roles.plan import Read
 from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.roles.readings import ModelRoles, Roles
-from rocsolid.tables.scan import Rows
+from rocsolid.tables.scan import ColumnSpec, Rows
 
 
 class Arguments(NamedTuple):
@@ -53,12 +54,10 @@ def arguments(roles: Roles, rows: Rows) -> Arguments:
     columns = {
         "sample_weight": rows.values[plan.weight] if plan.weight else None,
         "by": {
-            name: _slices(list(roles.texts[spec]), rows.values[spec])
+            name: _slices(roles.texts[spec], spec, rows.values[spec])
             for name, spec in plan.by.items()
         },
-        "cluster": _clusters(rows.values[plan.cluster], plan.cluster.column)
-        if plan.cluster
-        else None,
+        "cluster": _clusters(rows.values[plan.cluster]) if plan.cluster else None,
         "ids": rows.values[plan.id] if plan.id else None,
         "confidence": confidences,
     }
@@ -128,16 +127,13 @@ def _scores(roles: Roles, model: ModelRoles, values: Array, predicted: Any) -> A
     return np.where(says_so, values, model.scale - values.astype(np.float64)) / model.scale
 
 
-def _slices(cells: list[str], codes: Array) -> Labels:
-    """Whole numbers where every cell is one, so that they sort as numbers; else text."""
-    whole = all(re.fullmatch(r"-?(0|[1-9][0-9]{0,17})(\.0)?", cell) for cell in cells)
-    values = [int(cell.removesuffix(".0")) if whole else cell or "(empty)" for cell in cells]
+def _slices(cells: Iterable[str], spec: ColumnSpec, codes: Array) -> Labels:
+    values = _slice_values(tuple(cells), spec.style or Style())
     return from_distinct(*drop_unused(values, codes), "by")
 
 
-def _clusters(ids: Any, name: str) -> Array:
-    import pyarrow.compute as pc
+_slice_values = functools.lru_cache(maxsize=8)(slice_values)  # Every block asks for the same.
 
-    if (empty := from_arrow(pc.binary_length(ids), "") == 0).any():
-        refuse(f"column {quoted(name)}", empty, "empty cell", "Give every row a cluster.")
+
+def _clusters(ids: Any) -> Array:
     return from_arrow(one_array(ids).dictionary_encode().indices, "")

@@ -9,6 +9,7 @@ from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.errors import InputError, counted, listed, option
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import cell_text, one_array
+from rocsolid.tables.cells.ids import empty_ids
 from rocsolid.tables.scan import ColumnSpec, Rows
 
 
@@ -28,11 +29,11 @@ def join(
     if keys is None:
         check_sizes(predictions.size, truth.size, names)
     else:
-        ids = comparable(predictions.values[keys[0]]), comparable(truth.values[keys[1]])
+        ids = one_array(predictions.values[keys[0]]), one_array(truth.values[keys[1]])
         for column, name, key in zip(ids, names, keys, strict=True):
             check_unique(column, name, key.column, whole)
         order = from_arrow(pc.index_in(ids[0], value_set=ids[1]).fill_null(-1), "").astype(np.intp)
-        bad = order < 0
+        bad = (order < 0) | empty_ids(ids[0])
         unmatched = np.bincount(order[~bad], minlength=truth.size) == 0
         if not drop_missing or (whole and bad.all()):
             _check_matched((ids[1], unmatched), (ids[0], bad), names[::-1], whole)
@@ -65,14 +66,6 @@ def check_sizes(predictions: int, truth: int, names: tuple[str, str]) -> None:
         )
 
 
-def comparable(ids: Any) -> Any:
-    """Ids as one array, without the ".0" that a pass through floats adds."""
-    ids = one_array(ids)
-    if not pc.any(pc.ends_with(ids, ".0")).as_py():
-        return ids
-    return pc.replace_substring_regex(ids, r"^(-?[0-9]+)\.0$", r"\1")
-
-
 def _examples(ids: Any, marked: Array) -> str:
     rows = np.flatnonzero(marked)
     return listed([cell_text(ids[int(row)].as_py()) for row in rows[:5]]) + (
@@ -87,8 +80,10 @@ def _some(marked: Array, noun: str, whole: bool) -> str:
 def check_unique(ids: Any, name: str, column: str, whole: bool) -> None:
     """Refuse an id that stands in two rows."""
     encoded = ids.dictionary_encode()
-    if len(encoded.dictionary) < len(ids):
-        repeated = np.bincount(from_arrow(encoded.indices, "")) > 1
+    if len(encoded.dictionary) == len(ids):
+        return
+    repeated = (np.bincount(from_arrow(encoded.indices, "")) > 1) & ~empty_ids(encoded.dictionary)
+    if repeated.any():
         raise InputError(
             f"{name} has {_some(repeated, 'duplicate id', whole)} in column {column!r}: "
             f"{_examples(encoded.dictionary, repeated)}. Keep one row for each id, or name "

@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Generator, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, NoReturn
+from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,21 +12,17 @@ from rocsolid.inputs.classes import MAX_CLASSES
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
-from rocsolid.tables.cells.arrow import (
-    arrow_integers,
-    as_text,
-    binary_array,
-    cell_text,
-    cell_texts,
-    distinct_cells,
-)
-from rocsolid.tables.cells.dates import periods
+from rocsolid.tables.cells.arrow import arrow_integers, binary_array, cell_texts, distinct_cells
+from rocsolid.tables.cells.dates import DateError, distinct_days, period_of
+from rocsolid.tables.cells.ids import empty_ids, id_cells
 from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, read_vectors
-from rocsolid.tables.cells.where import Where
+from rocsolid.tables.cells.style import Style, form_of
+from rocsolid.tables.cells.where import Compared, Comparison, Where
 from rocsolid.tables.formats.opening import Part, Parts
 from rocsolid.tables.formats.reader import Batch
 from rocsolid.tables.vocabulary import MISSING
 
+T = TypeVar("T")
 Progress = Callable[[str, float], None]  # Told the name of a table, and the share of it read.
 
 
@@ -34,21 +30,23 @@ class ColumnSpec(NamedTuple):
     """How to read a column.
 
     Attributes:
-        kind: "text" gives codes into the column's distinct cells; "id" keeps the cells; "test"
-            gives whether each passes `where`.
+        kind: "text" gives codes into the column's distinct cells, and "form" into their
+            `form_of`; "id" keeps the cells; "test" gives whether each passes `where`.
         what: What a cell is, for messages.
-        missing: For text, the cells that stand for no value, in lower case.
+        missing: For text and ids, the cells that leave a row unusable, in lower case.
         most: For text, the most distinct cells; for a vector, its length.
         period: For text, the "year", "month" or "day" to cut dates to.
+        style: How its cells are written, unless they are labels or scores.
     """
 
     column: str
-    kind: Literal["number", "vector", "text", "id", "test"]
+    kind: Literal["number", "vector", "text", "form", "id", "test"]
     what: str
     missing: frozenset[str] = frozenset()
     most: int = MAX_CLASSES
     where: Where | None = None
     period: str | None = None
+    style: Style | None = None
 
 
 class Rows(NamedTuple):
@@ -90,13 +88,16 @@ class Scanner:
         self._drop = drop_missing
         self._progress = progress or (lambda name, share: None)
         self.texts: dict[ColumnSpec, dict[str, int]] = {
-            w: {} for w in self.specs if w.kind == "text"
+            w: {} for w in self.specs if w.kind in ("text", "form")
         }
         commas = table.parts[0].reader.decimal_comma
         self._readers = {
-            w: NumberReader(table.sample(w.column), commas)
+            w: NumberReader(table.sample(w.column), commas, w.style.marks if w.style else ())
             for w in self.specs
             if w.kind == "number"
+        }
+        self._comparisons = {
+            w: Comparison(w.where, w.style or Style()) for w in self.specs if w.where is not None
         }
 
     def batches(self) -> Generator[Rows, None, None]:
@@ -112,6 +113,11 @@ class Scanner:
                 try:
                     batch = piece()
                     columns = dict(zip(names, batch.columns, strict=True))
+                    columns |= {
+                        name: binary_array([value.encode()] * len(batch.columns[0]))
+                        for name, value in part.constants.items()
+                        if any(spec.column == name for spec in self.specs)
+                    }
                     return (
                         batch,
                         columns,
@@ -133,66 +139,77 @@ class Scanner:
     def _convert(
         self, part: Part, spec: ColumnSpec, batch: Batch, columns: Mapping[str, Any]
     ) -> Any:
-        if spec.column in part.constants:
-            column = binary_array([part.constants[spec.column].encode()] * len(batch.columns[0]))
-        else:
-            column = columns[spec.column]
+        column, style = columns[spec.column], spec.style or Style()
         try:
             if spec.kind == "number":
                 return self._readers[spec](column)
             if spec.kind == "vector":
                 return read_vectors(column, spec.most)
-            if spec.period and len(column):
-                column = periods(column, spec.period)
+            if spec.kind == "test":
+                return self._comparisons[spec].batch(column)
+            if spec.kind == "id":
+                return id_cells(column, style.missing, style.thousands)
+            dated = spec.period or spec.kind == "form"
+            return distinct_days(column) if dated else distinct_cells(column)
         except CellError as error:
-            cell = _cell(column, error.row)
-            raise InputError(
-                f"{_place(part, batch, error.row, spec)}: {quoted(cell)} {error.problem}."
-            ) from None
+            problem = f"{quoted(_cell(column, error.row))} {error.problem}."
+            raise _Cells(part, batch, spec, column).error(error.row, problem) from None
         except (pa.ArrowException, UnicodeError, KeyError) as error:
             raise InputError(
                 f"{part.reader.name}, column {quoted(spec.column)} cannot be read as "
                 f"{spec.what}: {error}."
             ) from None
-        return as_bytes(column) if spec.kind == "id" else distinct_cells(column)
 
     def _checked(
         self, part: Part, batch: Batch, columns: Mapping[str, Any], converted: Sequence[Any]
     ) -> Rows:
         found = dict(zip(self.specs, converted, strict=True))
         size = len(batch.columns[0])
+        cells = {spec: _Cells(part, batch, spec, columns[spec.column]) for spec in self.specs}
+        read = {spec: self._tested(cells[spec], found[spec]) for spec in self._comparisons}
+        chosen = Rows({spec: passes for spec, (passes, _) in read.items()}, None, size).chosen()
+        for spec, result in found.items():
+            if spec in self.texts:
+                read[spec] = self._coded(cells[spec], result[0], result[1], chosen)
+            elif spec.kind == "id":
+                read[spec] = Numbers(result, empty_ids(result) if spec.missing else None)
+            elif spec.kind != "test":
+                read[spec] = result
         bad = None
-        values = {spec: _matches(part, spec, *found[spec]) for spec in found if spec.kind == "test"}
-        chosen = Rows(values, None, size).chosen()
-        for spec in (spec for spec in self.specs if spec.kind != "test"):
-            result = found[spec]
-            if spec.kind == "text":
-                result = self._coded(part, spec, batch, result, chosen)
-            values[spec], lacking = (result, None) if spec.kind == "id" else result
+        for spec, (_, lacking) in read.items():
             if (
-                lacking is not None
-                and (lacking := lacking if chosen is None else lacking & chosen).any()
+                lacking is None
+                or not (lacking := lacking if chosen is None else lacking & chosen).any()
             ):
-                if not self._drop:
-                    row = int(lacking.argmax())
-                    cell = _cell(columns[spec.column], row) if spec.column in columns else ""
-                    raise InputError(f"{_place(part, batch, row, spec)}: {_complaint(cell, spec)}")
-                bad = lacking if bad is None else bad | lacking
-        return Rows(values, bad, size)
+                continue
+            if not self._drop:
+                raise cells[spec].lack(int(lacking.argmax()))
+            bad = lacking if bad is None else bad | lacking
+        return Rows({spec: values for spec, (values, _) in read.items()}, bad, size)
+
+    def _tested(self, cells: "_Cells", compared: Compared) -> Numbers:
+        """Whether each row passes. One whose cell cannot be compared passes, and is marked bad."""
+        spec, (passes, rows, distinct, codes) = cells.spec, compared
+        if not distinct:
+            return Numbers(passes, None)
+        texts = cells.texts(distinct)
+        verdicts = cells.each(self._comparisons[spec].holds, texts, codes, rows)
+        passes[rows] = np.array([verdict is not False for verdict in verdicts])[codes]
+        where, lacks = spec.where, (spec.style or Style()).lacks
+        if where and where.comparison == "!=" and not lacks(where.value) and any(map(lacks, texts)):
+            cells.part.reader.note(f"Rows with no {spec.column} do not pass {where}.")
+        if None not in verdicts:
+            return Numbers(passes, None)
+        bad = np.zeros(len(passes), bool)
+        bad[rows] = np.array([verdict is None for verdict in verdicts])[codes]
+        return Numbers(passes, bad)
 
     def _coded(
-        self,
-        part: Part,
-        spec: ColumnSpec,
-        batch: Batch,
-        cells: tuple[list[Any], Array],
-        chosen: Array | None,
+        self, cells: "_Cells", distinct: list[bytes], codes: Array, chosen: Array | None
     ) -> Numbers:
         """A column's codes. A cell that only rows which are not `chosen` have gets none."""
-        (distinct, codes), known = cells, self.texts[spec]
-        if len(distinct) > spec.most or len(known) > spec.most:
-            refuse_distinct(part.reader.name, spec, distinct[0])
-        texts = _texts(part, spec, distinct)
+        part, batch, spec, _ = cells
+        known, texts = self.texts[spec], cells.texts(distinct)
         if spec.column in texts and spec.column not in self.table.sample(spec.column):
             rows = np.flatnonzero(codes == texts.index(spec.column))
             if (
@@ -207,10 +224,20 @@ class Scanner:
         lacks = np.array([text.casefold() in spec.missing for text in texts])
         if chosen is not None:
             lacks |= np.bincount(codes[chosen], minlength=len(texts)) == 0
+        if spec.kind == "form":
+            texts = [form_of(text) for text in texts]
+        if period := spec.period:
+            style = spec.style or Style()
+            texts = [
+                "" if gone or style.lacks(t) else t for t, gone in zip(texts, lacks, strict=True)
+            ]
+            texts = cells.each(lambda t: t and period_of(t, period, style.orders), texts, codes)
         mapping = [
             0 if gone else known.setdefault(text, len(known))
             for text, gone in zip(texts, lacks, strict=True)
         ]
+        if len(known) > spec.most:
+            refuse_distinct(part.reader.name, spec, next(iter(known)))
         return Numbers(
             recode(codes, mapping, len(known) + 1), lacks[codes] if lacks.any() else None
         )
@@ -220,17 +247,44 @@ class Scanner:
         return joined_rows(list(self.batches()) or refuse_empty(self.table))
 
 
-def _texts(part: Part, spec: ColumnSpec, distinct: Sequence[Any]) -> list[str]:
-    raw = [
-        value if isinstance(value, bytes) else cell_text(value).encode(errors="replace")
-        for value in distinct
-    ]
-    return [text.strip() for text in part.reader.decode(raw, spec.column)]
+class _Cells(NamedTuple):
+    """One column of a batch, with what it takes to say where a cell is."""
 
+    part: Part
+    batch: Batch
+    spec: ColumnSpec
+    column: Any
 
-def _matches(part: Part, spec: ColumnSpec, distinct: Sequence[Any], codes: Array) -> Array:
-    assert spec.where is not None
-    return np.array([spec.where.holds(text) for text in _texts(part, spec, distinct)]).take(codes)
+    def texts(self, distinct: Sequence[bytes]) -> list[str]:
+        """Some of its cells as text."""
+        return [text.strip() for text in self.part.reader.decode(distinct, self.spec.column)]
+
+    def each(
+        self, read: Callable[[str], T], texts: list[str], codes: Array, rows: Any = slice(None)
+    ) -> list[T]:
+        """What `read` makes of the distinct `texts` of some rows."""
+        found: list[T] = []
+        try:
+            for text in texts:
+                found.append(read(text))
+        except DateError as error:
+            row = int(np.arange(len(self.column))[rows][(codes == len(found)).argmax()])
+            raise self.error(row, f"{quoted(_cell(self.column, row))} {error}") from None
+        return found
+
+    def error(self, row: int, problem: str) -> InputError:
+        """An error at a row."""
+        name, column = self.part.reader.name, quoted(self.spec.column)
+        return InputError(f"{name}, {self.batch.place(row)}, column {column}: {problem}")
+
+    def lack(self, row: int) -> InputError:
+        """The error for a row that has no usable value."""
+        cell, spec = _cell(self.column, row), self.spec
+        kind = "a missing value" if cell.casefold() in MISSING else "text"
+        problem = f"{quoted(cell)} is {kind}" if cell else "the cell is empty or NaN"
+        what = f"{spec.style.kind}s" if spec.where and spec.style else spec.what
+        fix = f"Fill it in, or leave such rows out with {option('drop_missing', True)}."
+        return self.error(row, f"{problem}, where {what} belong. {fix}")
 
 
 def refuse_empty(table: Parts) -> NoReturn:
@@ -238,11 +292,11 @@ def refuse_empty(table: Parts) -> NoReturn:
     raise InputError(f"{table.name} has a header but no rows. It needs a row for each example.")
 
 
-def refuse_distinct(name: str, spec: ColumnSpec, example: Any) -> NoReturn:
+def refuse_distinct(name: str, spec: ColumnSpec, example: str) -> NoReturn:
     """Raise for a column of text with more distinct cells than it may have."""
     raise InputError(
         f"{name}, column {quoted(spec.column)} has over {spec.most:,} distinct values, such as "
-        f"{quoted(cell_text(example))}, so it looks like ids or scores, not {spec.what}. "
+        f"{quoted(example)}, so it looks like ids or scores, not {spec.what}. "
         "Name another column."
     )
 
@@ -300,26 +354,5 @@ def _joined_ids(columns: Sequence[Any]) -> Any:
     )
 
 
-def as_bytes(column: Any) -> Any:
-    """A column of ids as trimmed bytes, with an empty cell for a null."""
-    import pyarrow.compute as pc
-
-    text = as_text(column)
-    return pc.ascii_trim_whitespace(text.fill_null("") if text.null_count else text).cast(
-        pa.large_binary()
-    )
-
-
 def _cell(column: Any, row: int) -> str:
     return cell_texts(column.slice(int(row), 1))[0].strip()
-
-
-def _place(part: Part, batch: Batch, row: int, spec: ColumnSpec) -> str:
-    return f"{part.reader.name}, {batch.place(row)}, column {quoted(spec.column)}"
-
-
-def _complaint(cell: str, spec: ColumnSpec) -> str:
-    kind = "a missing value" if cell.casefold() in MISSING else "text"
-    problem = f"{quoted(cell)} is {kind}" if cell else "the cell is empty or NaN"
-    fix = f"Fill it in, or leave such rows out with {option('drop_missing', True)}."
-    return f"{problem}, where {spec.what} belong. {fix}"

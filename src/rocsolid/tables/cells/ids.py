@@ -30,8 +30,8 @@ _TIME = r"[0-9]{4}-[0-9]{2}-[0-9]{2}[T ][0-9].*"
 @functools.cache
 def _zeros(thousands: str) -> str:
     """A pattern for a whole number with a fraction of zeros, but not for a thousand."""
-    decimal, mark = re.escape("," if thousands == "." else "."), re.escape(thousands)
-    return rf"(-?[0-9]+)(?:{decimal}0+|{mark}(?:00?|0000+))"
+    decimal = re.escape(",.".replace(thousands, ""))
+    return rf"(-?[0-9]+)(?:[{decimal}]000|[,.](?:00?|0000+))"
 
 
 def whole_text(text: str, thousands: str = ",") -> str:
@@ -64,6 +64,8 @@ def id_cells(column: Any, missing: Collection[str] = (), thousands: str = ",") -
     text = text.fill_null("") if text.null_count else text
     if pa.types.is_integer(column.type) or not len(text):
         return text.view(pa.large_binary())
+    if pa.types.is_decimal(column.type):
+        text = pc.replace_substring_regex(text, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
     text = pc.ascii_trim_whitespace(text)
     edges = np.frombuffer(text.buffers()[1], np.int64, len(text) + 1, 8 * text.offset)
     data = bytes(text.buffers()[2] or b"")[: edges[-1]] + b"\0"
@@ -87,6 +89,13 @@ def id_cells(column: Any, missing: Collection[str] = (), thousands: str = ",") -
     places[odd] = len(cells) + codes
     changed = binary_array([one.encode(errors="surrogateescape") for one in spelt])
     return pa.concat_arrays([cells, changed]).take(arrow_integers(places))
+
+
+def empty_ids(ids: Any) -> Array:
+    """Whether each of `id_cells` is empty."""
+    import pyarrow.compute as pc
+
+    return np.asarray(from_arrow(pc.binary_length(ids), "") == 0)
 
 
 def _may_be_missing(first: Array, sizes: Array, missing: Collection[str]) -> Array:

@@ -12,9 +12,9 @@ from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import as_text, cell_texts, decoded, numbers_and_nulls
 from rocsolid.tables.vocabulary import MISSING
 
-_PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
+PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
 _NUMBER = re.compile(
-    rf"[+-]?[0-9][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?\s*%?|{_PLAIN}%?|[+-]?,[0-9]+"
+    rf"[+-]?[0-9][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?\s*%?|{PLAIN}%?|[+-]?,[0-9]+"
 )
 _WRAPPED = re.compile(
     r"(?:tensor|array|np\.float\d+|np\.int\d+)\(([^,()]+)(?:,[^()]*)?\)|\[([^\[\],; ]+)\]|'(.+)"
@@ -80,6 +80,14 @@ def decimal_marks(cells: Iterable[str]) -> frozenset[str]:
     return frozenset(marks)
 
 
+def doubtful_mark(text: str) -> str | None:
+    """The mark in a cell such as 1,500, which could be for decimals or for thousands."""
+    if "," not in text and "." not in text:
+        return None
+    text, percent = _tidied(text)
+    return None if percent else next((m for m in ",." if _EITHER[m].fullmatch(text)), None)
+
+
 def standard(text: str, marks: frozenset[str]) -> str | None:
     """A cell as plain decimal text; "nan" if it is no number; None if it could be two."""
     text, percent = _tidied(text)
@@ -95,7 +103,7 @@ def standard(text: str, marks: frozenset[str]) -> str | None:
             text = text.replace(mark, "").replace(other, ".")
             break
     text = text.replace(",", ".")
-    if not re.fullmatch(_PLAIN, text):
+    if not re.fullmatch(PLAIN, text):
         return "nan"
     if percent and "n" not in text.lower():  # Moving the exponent is exact, where dividing is not.
         digits, _, exponent = text.lower().partition("e")
@@ -106,9 +114,12 @@ def standard(text: str, marks: frozenset[str]) -> str | None:
 class NumberReader:
     """Reads one column's batches in the style that its sample shows."""
 
-    def __init__(self, sample: Sequence[str], comma_dialect: bool = False) -> None:
+    def __init__(
+        self, sample: Sequence[str], comma_dialect: bool = False, marks: Iterable[str] = ()
+    ) -> None:
         filled = [cell for cell in sample if cell.casefold() not in MISSING]
-        self._marks = decimal_marks(cell for cell in filled[:500] if "," in cell or "." in cell)
+        marked = [cell for cell in filled if "," in cell or "." in cell]
+        self._marks = frozenset(marks) or decimal_marks(marked[:250] + marked[-250:])
         self._usual = frozenset("," if comma_dialect else "")
         self._whole = all(re.fullmatch(r"[+-]?[0-9]+", cell) for cell in filled)
 
@@ -175,7 +186,7 @@ def vector_cells(text: str) -> list[str] | None:
     parts = re.split(r"[\s;|]+" if inner == text else r"[\s,;|]+", inner.strip(" ,\t\n"))
     if inner == text and (text.count(".") > 1 and "," in text):
         parts = re.split(r"[\s,]+", text.strip())
-    return parts if len(parts) > 1 and all(re.fullmatch(_PLAIN, part) for part in parts) else None
+    return parts if len(parts) > 1 and all(re.fullmatch(PLAIN, part) for part in parts) else None
 
 
 def read_vectors(column: Any, width: int) -> Numbers:

@@ -74,7 +74,7 @@ class Frame(Typed):
 
     def warn_of_indexes(self, message: str) -> None:
         """Lead the report with a doubt about the pairing of rows, and tell Python too."""
-        self.warnings = [*self.warnings, warning("different-indexes", message)]
+        self.warn(warning("different-indexes", message))
         warnings.warn(message, stacklevel=outside_the_package())
 
     def add_index_column(self, name: str, values: Any) -> None:

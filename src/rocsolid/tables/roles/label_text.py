@@ -8,6 +8,7 @@ from rocsolid.inputs.classes import plain_pair
 from rocsolid.inputs.spelling import composed, folded
 from rocsolid.results.errors import listed
 from rocsolid.results.types import Label
+from rocsolid.tables.cells.ids import whole_text
 from rocsolid.tables.roles.families import named_class
 from rocsolid.tables.roles.profile import without_weka_index
 from rocsolid.tables.vocabulary import loose, parse_name
@@ -64,7 +65,7 @@ def resolve(
         named: The classes that score columns are named after.
     """
     spellings = list(dict.fromkeys(cell for column in columns for cell in column))
-    bare = dict(zip(spellings, without_weka_index(spellings), strict=True))
+    bare = dict(zip(spellings, map(whole_text, without_weka_index(spellings)), strict=True))
     bare = {
         cell: match[1] if (match := _WHOLE.fullmatch(text)) else text for cell, text in bare.items()
     }

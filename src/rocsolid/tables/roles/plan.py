@@ -26,6 +26,7 @@ class Named:
     labels: Sequence[Any] | None = None
     pos_label: Any = None
     lower_is_positive: bool = False  # For any model.
+    date_order: str | None = None
 
     def all(self) -> set[str]:
         """Every name."""

@@ -10,6 +10,7 @@ import numpy as np
 from rocsolid.results.errors import InputError, counted, current_spelling, listed, option, quoted
 from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
+from rocsolid.tables.cells.where import Comparison
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.formats.reader import sample_rows
 from rocsolid.tables.roles import relations
@@ -55,9 +56,9 @@ def _is_sampled_whole(table: Parts) -> bool:
 def _chosen(table: Parts, plan: ReadPlan) -> Array | None:
     """Whether each sampled row passes the tests; None if there is no test."""
     passes = [
-        [spec.where.holds(cell) for cell in table.sample(spec.column)]
+        Comparison(spec.where, spec.style).passed_by(table.sample(spec.column))
         for spec in plan.specs[0]
-        if spec.where
+        if spec.where and spec.style
     ]
     return np.all(passes, axis=0) if passes else None
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.types import Array
+from rocsolid.tables.cells.ids import whole_text
 from rocsolid.tables.cells.numbers import decimal_marks, is_number, standard, vector_cells
 from rocsolid.tables.vocabulary import MISSING, loose, parse_name
 
@@ -197,7 +198,9 @@ def without_weka_index(cells: Sequence[str]) -> Sequence[str]:
 
 def loose_classes(cells: Iterable[str]) -> set[str]:
     """Cells as class names, in the form in which names are compared."""
-    return {loose(cell) for cell in without_weka_index([cell for cell in cells if cell])}
+    return {
+        loose(whole_text(cell)) for cell in without_weka_index([cell for cell in cells if cell])
+    }
 
 
 def split_list(cell: str, mark: str) -> list[str]:

@@ -14,6 +14,7 @@ from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.planning import plan_of
 from rocsolid.tables.roles.pooling import pooled_rows
 from rocsolid.tables.roles.readings import Roles
+from rocsolid.tables.roles.styles import with_styles
 from rocsolid.tables.roles.true_classes import Distinct
 from rocsolid.tables.roles.unsettled import UnsettledError, Way
 from rocsolid.tables.scan import ColumnSpec, Scanner
@@ -34,6 +35,7 @@ def make_plan(tables: list[Parts], named: Named, distinct: Distinct) -> ReadPlan
         ways = _working(sides, named, error.ways, iter(range(_TRIED)))
         offered = list(itertools.islice(ways, _OFFERED))
         raise UnsettledError(error.problem, offered, error.blanks) from None
+    plan = with_styles(plan, distinct)
     plan.warnings += pooled_rows(sides[0], plan)
     return plan
 
