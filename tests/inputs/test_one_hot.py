@@ -99,6 +99,11 @@ def test_one_other_row_makes_them_all_multilabel(route, row):
     assert report["accuracy"].value == pytest.approx(sk.accuracy_score(hot, p >= 0.5))
 
 
+def test_a_missing_indicator_is_refused():
+    with pytest.raises(rs.InputError, match="missing value"):
+        rs.evaluate(np.array([[1, pd.NA], [0, 1]], object), np.eye(2))
+
+
 def test_the_summaries_read_it_so_too():
     y, hot, p = rows(3)
     assert rs.class_sweeps(hot, p).top_k_accuracy(1) == pytest.approx(np.mean(p.argmax(1) == y))

@@ -100,6 +100,24 @@ def test_a_batch_of_one_row_may_lack_its_axis(stream, squeezed_truth):
     check_squeezed(stream, np.squeeze, squeezed_truth)
 
 
+def test_as_many_rows_as_labels_are_not_one_row():
+    for acc in (rs.Accumulator(), rs.Accumulator(pos_label=1)):
+        for container in (
+            np.array,
+            list,
+            lambda rows: pl.DataFrame(rows, ["0", "1", "2"], orient="row"),
+            pa.array,
+        ):
+            acc.update(container(np.eye(3).tolist()), P[:3])
+        acc.update(np.eye(3)[0], P[0])
+        assert acc.report().rows == 13
+
+
+def test_tuples_of_one_length_in_a_column_are_compound_classes():
+    y = pd.Series([("a", "x"), ("b", "x")])
+    assert rs.confusion(y, y).labels == ("('a', 'x')", "('b', 'x')")
+
+
 def test_a_row_alone_may_be_plain_values():
     acc = rs.Accumulator()
     for label, scores in zip(Y.tolist(), P.tolist(), strict=True):

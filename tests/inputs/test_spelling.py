@@ -35,8 +35,9 @@ def slips(report):
         *(("恶性。", "恶性"), ("grade 1.", "grade 1"), ("cafe\u0301", "café"), ("sapm", "spam")),
     ],
 )
-def test_a_slip_leads_the_report(rare, common):
-    y = with_one(rare, common)
+@pytest.mark.parametrize("others", [[], ["ash", "birch", "cedar"]])
+def test_a_slip_leads_the_report(rare, common, others):
+    y = with_one(rare, common) + others
     first = rs.evaluate(y, y_pred=[common] * len(y)).findings[0]
     assert (first.code, first.warning, first.numbers["labels"]) == ("misspelt-label", True, [rare])
     assert "position 40 of y_true" in first.message

@@ -1,7 +1,7 @@
 """Check one batch against what came before it."""
 
 import enum
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -9,14 +9,13 @@ import numpy as np
 
 from rocsolid._core.keys import Scores
 from rocsolid.evaluation.options import Options
-from rocsolid.inputs.arrays import first_object
 from rocsolid.inputs.classes import MAX_CLASSES, binary_pair, check_same_type, codes_in
 from rocsolid.inputs.front_door import MODEL, CheckedRows, check_rows, one_model
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.numbers import as_numbers
 from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.padding import refuse_padding
-from rocsolid.inputs.shapes import as_one_row, has_one_row, with_row_axis
+from rocsolid.inputs.shapes import as_one_row, has_one_row, is_flat, with_row_axis
 from rocsolid.inputs.spelling import slips_explained
 from rocsolid.inputs.truth import class_truth, label_sets
 from rocsolid.results.errors import InputError, listed, quoted
@@ -106,15 +105,15 @@ def unsqueezed(columns: Sequence[Any], before: BatchSchema | None) -> Sequence[A
     """The truth, scores, predictions and weights, with an axis of rows if one row has lost it.
 
     That is so where the truth is a single label or set; or where it is as long as a row of earlier
-    multilabel truth, and holds single values.
+    multilabel or one-hot truth, and holds single values.
     """
     truth = columns[0]
     if isinstance(truth, set | frozenset):
         return [None if own is None else [own] for own in columns]
     alone = isinstance(truth, str | int | float | enum.Enum) or getattr(truth, "shape", None) == ()
-    if not alone and before and before.multilabel and hasattr(truth, "__len__"):
-        flat = getattr(truth, "ndim", 1) == 1 and len(truth) == len(before.columns)
-        alone = flat and not isinstance(first_object(truth), Collection)
+    if before and before.columns and not alone:
+        width = len(before.columns)
+        alone = is_flat(truth, width) and (before.multilabel or is_flat(columns[1], width))
     if not alone:
         return columns
     return [own if own is None or has_one_row(own) else as_one_row(own) for own in columns]

@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid._core.arrays import code_type
 from rocsolid._core.keys import Scores
 from rocsolid.inputs.front_door import Checked, CheckedRows
-from rocsolid.inputs.labels import Labels, drop_unused
+from rocsolid.inputs.labels import Labels, drop_unused, is_missing
 from rocsolid.inputs.numbers import add_up_to_one
 from rocsolid.inputs.truth import class_truth, label_sets
 from rocsolid.results.types import Array, Label
@@ -23,6 +23,8 @@ def is_one_class_a_row(matrices: Iterable[Array], scores: Iterable[Scores]) -> b
 
 def _is_one_hot(matrix: Array) -> bool:
     if matrix.ndim != 2 or matrix.dtype.kind not in "biufO":
+        return False
+    if matrix.dtype == object and any(map(is_missing, matrix.flat)):
         return False
     return np.count_nonzero(matrix) == len(matrix) and bool((matrix == 1).any(axis=1).all())
 

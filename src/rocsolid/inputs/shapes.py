@@ -1,7 +1,8 @@
 """Arguments whose rows do not line up as an array's do: lists of labels, and a row with no axis."""
 
+import itertools
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,14 @@ from rocsolid.results.errors import InputError, quoted
 def as_one_row(values: Any) -> Any:
     """An array or a tensor with an axis of one row in front."""
     return values[None] if library(values) == "torch" else np.asarray(values)[None]
+
+
+def is_flat(values: Any, size: int) -> bool:
+    """Whether a list, an array or a tensor holds just so many single values."""
+    if library(values) not in ("", "torch"):
+        return False
+    shape = (len(values),) if isinstance(values, list | tuple) else getattr(values, "shape", ())
+    return tuple(shape) == (size,) and not isinstance(first_object(values), Collection)
 
 
 def has_one_row(values: Any) -> bool:
@@ -76,7 +85,15 @@ def _lists(values: Any) -> Sequence[Any] | None:
     if isinstance(values, Labels):
         return None
     if (column := as_arrow(values)) is None:
-        return list(values) if _is_list(first_object(values)) else None
+        first = first_object(values)
+        if not _is_list(first):
+            return None
+        # In a column of objects, tuples of one length are compound classes.
+        in_column = isinstance(first, tuple) and not isinstance(values, list | tuple)
+        alike = in_column and all(
+            isinstance(row, tuple) and len(row) == len(first) for row in values
+        )
+        return None if alike else list(values)
     if not hasattr(column.type, "value_field") or not len(column):
         return None
     import pyarrow.compute as pc
@@ -129,4 +146,5 @@ def _as_sets(
 
 
 def _only_bits(rows: Sequence[Any]) -> bool:
-    return all(value in (0, 1) for row in rows for value in _items(row))
+    each = map(_items, rows) if hasattr(rows[0], "tolist") else rows
+    return all(map((0, 1).__contains__, itertools.chain.from_iterable(each)))

@@ -1,6 +1,7 @@
 """A rare label that nearly spells a common one, and so is likely a slip."""
 
 import contextlib
+import functools
 import itertools
 import re
 import unicodedata
@@ -17,7 +18,7 @@ from rocsolid.results.report import Finding, warning
 
 # How many times rarer a label must be, if it differs only in marks or case, and if in a letter.
 _RARER_BY_MARKS, _RARER_BY_LETTER = 3, 10
-_LONGEST = 60  # Longer labels are compared without their marks, but not letter by letter.
+_LONGEST = 60  # Of a longer label, only the end makes its keys.
 _SERIES = 8  # More labels than this that are all alike are a series, and no slips.
 _MOST_NAMED = 3
 # Signs that tell classes apart, as in "A+", "C#" and "<=50K", are no marks; nor is a decimal point.
@@ -25,7 +26,7 @@ _MARKS = re.compile(
     r"(?<=[^\W\d])-(?=[^\W\d])|(?<!\d)[.,_\s]|[.,_\s](?!\d)|[;:!?'\"`/\\。、‘’“”\u200b-\u200f\ufeff]"
 )
 _WORD = re.compile(r"[^\W_]+")
-_LETTERS = re.compile(r"[^\W\d]+(?:\d[^\W\d]+)*")  # A lone digit may stand for a letter.
+_NOT_A_WORD = re.compile(r"[\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")  # The "A" of "classA" is a word.
 _NUMERAL = re.compile(r"[ivx]+[a-d]?")
 
@@ -65,21 +66,39 @@ def look_alikes(labels: Iterable[str]) -> dict[tuple[str, str], int]:
     Labels a letter apart are equal once a letter is dropped from one or both, so only those that
     share such a key are compared, and the time is linear.
     """
-    by_key: dict[str, list[str]] = {}
-    for label in labels:
-        bare = _MARKS.sub("", folded(label)) or label
-        words = _LETTERS.finditer(bare) if len(bare) <= _LONGEST else ()
-        near = {bare[:at] + bare[at + 1 :] for word in words for at in range(*word.span())}
-        for key in {bare, *near}:
-            by_key.setdefault(key, []).append(label)
-    groups = (group for group in by_key.values() if 1 < len(group) <= _SERIES)
+    every = list(labels)
+    pairs = itertools.combinations(every, 2) if len(every) <= 4 else _sharing_a_key(every)
+    return {pair: ratio for pair in pairs if (ratio := _likeness(*pair))}
+
+
+def _sharing_a_key(labels: Sequence[str]) -> list[tuple[str, str]]:
+    """A key is a polynomial hash of a label's letters and digits, whole or less one letter."""
+    bare = [_NOT_A_WORD.sub("", folded(label))[-_LONGEST:] + " " for label in labels]
+    chars = np.array(bare).view(np.uint32).reshape(len(labels), -1)
+    powers = np.full(chars.shape[1] + 1, 0x9E3779B97F4A7C15, np.uint64).cumprod()
+    terms, moved_up = chars * powers[1:], (chars * powers[:-1]).cumsum(axis=1)
+    keys = terms.cumsum(axis=1) - terms + moved_up[:, -1:] - moved_up
+    is_letter = chars > ord("9")
+    droppable = is_letter.copy()
+    droppable[:, 1:-1] |= is_letter[:, :-2] & is_letter[:, 2:]  # A lone digit may be a slip too.
+    droppable[:, 1:] &= chars[:, 1:] != chars[:, :-1]
+    owners = np.concatenate([np.arange(len(labels)), droppable.nonzero()[0]])
+    keys = np.concatenate([terms.sum(axis=1), keys[droppable]])
+    order = keys.argsort()
+    _, starts, sizes = np.unique(keys[order], return_index=True, return_counts=True)
+    shared = (sizes > 1) & (sizes <= _SERIES)
+    groups = (
+        sorted(owners[order[start : start + size]].tolist())
+        for start, size in zip(starts[shared].tolist(), sizes[shared].tolist(), strict=True)
+    )
     pairs = {pair for group in groups for pair in itertools.combinations(group, 2)}
-    return {pair: ratio for pair in sorted(pairs) if (ratio := _likeness(*pair))}
+    return [(labels[a], labels[b]) for a, b in sorted(pairs) if a != b]
 
 
+@functools.lru_cache(maxsize=256)
 def _likeness(first: str, second: str) -> int:
     first, second = (folded(_HUMP.sub(" ", label)) for label in (first, second))
-    if _MARKS.sub("", first) == _MARKS.sub("", second):
+    if _MARKS.sub("", first) == _MARKS.sub("", second) != "":
         return _RARER_BY_MARKS
     words = _WORD.findall(first), _WORD.findall(second)
     if len(words[0]) != len(words[1]) or _WORD.sub("", first) != _WORD.sub("", second):
