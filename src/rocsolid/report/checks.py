@@ -4,77 +4,21 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
-
 from rocsolid.evaluation.curve_needs import EndTies
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.inputs.padding import on_padding, suspect_of
-from rocsolid.inputs.spelling import folded
-from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.measures.registry import measure
-from rocsolid.report.contents import RARE
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding, Frozen, ModelResult, warning
 from rocsolid.results.text import decimal, percent
 
 END_TIES = EndTies("one-vs-rest")
-_FEW = 20
 _READINGS = ((0.7, "low"), (0.85, "fair"), (0.95, "good"), (math.inf, "excellent"))
 
 
 def finding(code: str, message: str, model: str | None = None, **numbers: Any) -> Finding:
     """A Finding with its numbers frozen."""
     return Finding(code, message, model, Frozen(numbers))
-
-
-def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
-    """Labels that may not mean what they were taken for."""
-    schema = evaluation.schema
-    if schema.merged and schema.positive is not None:
-        yield finding(
-            "one-vs-rest",
-            f"{quoted(schema.labels[schema.positive])} is set against the rest: "
-            f"{listed(schema.merged)} all count as negative. Check that none is a "
-            "misspelling of it.",
-            labels=list(schema.merged),
-        )
-    spellings: dict[str, list[str]] = {}
-    for label in schema.labels + schema.merged:
-        if isinstance(label, str):
-            spellings.setdefault(folded(label.strip()), []).append(label)
-    if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
-        yield finding(
-            "labels-differ-in-case",
-            f"{listed(alike)} differ only in letter case, Unicode form or spaces, and are kept "
-            "as separate classes. If they mean the same, spell them the same.",
-            labels=alike,
-        )
-    if (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
-        yield finding(
-            "one-hot-truth",
-            "Every row has exactly one label, but the truth is a matrix and so was read as "
-            "multilabel. For a multiclass report, give the truth as one label per row, or give "
-            f"scores that add up to 1, as {option('softmax', True)} makes them, and no threshold.",
-        )
-
-
-def on_padded_rows(evaluation: Evaluation) -> list[Finding]:
-    """A label that looks like padding, unless the user listed the classes."""
-    schema, column = evaluation.schema, evaluation.options.truth_column
-    if schema.multilabel or evaluation.options.labels_listed:
-        return []
-    if schema.merged:  # The rows of each class are not known, only that it has some.
-        classes = sorted((*schema.merged, schema.pair[1]))
-        each = np.arange(len(classes))
-        return on_padding(classes, each, each, None, column)
-    if suspect_of(schema.labels) is None:
-        return []
-    for name in schema.models:
-        cells = evaluation.get(OUTCOMES, name).cells
-        if cells and (found := on_padding(schema.labels, *cells[:3], column)):
-            return found
-    return []
 
 
 def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:
@@ -88,51 +32,6 @@ def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:
                 f"{option('softmax', True)}; to cut one column, give that column alone.",
                 threshold=threshold,
             )
-
-
-def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator[Finding]:
-    """Classes that are absent, small or rare."""
-    schema = evaluation.schema
-    sizes = dict(zip(schema.labels, evaluation.design().class_rows[0].tolist(), strict=True))
-    if absent := [label for label, size in sizes.items() if not size]:
-        effect = (
-            "Metrics that need both classes are undefined."
-            if schema.positive is not None
-            else "Averages of ROC AUC and average precision leave such a class out; where it is "
-            "predicted, averages of recall count it as 0."
-        )
-        message = f"No row is truly {listed(absent)}. {effect} Add rows of every class to judge it."
-        yield finding("class-never-present", message, labels=absent)
-    if few := sorted(
-        (label for label, size in sizes.items() if 0 < size < _FEW - 0.5), key=sizes.__getitem__
-    ):
-        fewest = counted(round(sizes[few[0]]), "row") + (" in effect" if schema.sampling else "")
-        yield finding(
-            "too-few-rows",
-            f"{listed(few, 3)} {'has' if len(few) == 1 else 'each have'} under {_FEW} rows"
-            f" ({'' if len(few) == 1 else 'as few as '}{fewest}), too few to conclude much. Go by "
-            "the intervals, not the values, and add rows if you can.",
-            labels=few,
-            rows=[sizes[label] for label in few],
-        )
-    if schema.positive is not None and prevalence and all(sizes.values()):
-        positives = sizes[schema.labels[schema.positive]]
-        heavier = (1 - prevalence) / prevalence * positives / (sum(sizes.values()) - positives)
-        if heavier > 50:
-            yield finding(
-                "heavy-negatives",
-                f"One negative row stands for {heavier:,.0f} times as much as a positive, so "
-                "precision and average precision hang on a few rows, and tend to be too high. Go "
-                "by the lower ends of their intervals, or keep more negatives.",
-                ratio=heavier,
-            )
-    if prevalence is not None and 0 < prevalence < RARE:
-        yield finding(
-            "rare-positives",
-            f"At a prevalence of only {percent(prevalence)}, accuracy and ROC AUC can "
-            "look good while most flags are false. Read precision and average precision.",
-            prevalence=prevalence,
-        )
 
 
 def is_reversed(result: ModelResult) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
-from rocsolid.report import checks
+from rocsolid.report import checks, label_checks
 from rocsolid.report.slices import weak_slices
 from rocsolid.report.summary import warnings_in
 from rocsolid.results.errors import joined
@@ -26,8 +26,11 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The warnings, then the findings on the rows, on each model and on the slices."""
     schema, models = evaluation.schema, later["models"]
     prevalence = evaluation.options.prevalence or later["prevalence"]
-    found = [*checks.on_the_classes(evaluation), *checks.on_their_sizes(evaluation, prevalence)]
-    found += [*checks.on_padded_rows(evaluation), *checks.on_cutting_differences(evaluation)]
+    found = [
+        *label_checks.on_the_classes(evaluation),
+        *label_checks.on_their_sizes(evaluation, prevalence),
+    ]
+    found += [*label_checks.on_padded_rows(evaluation), *checks.on_cutting_differences(evaluation)]
     for result in models.values():
         found += checks.on_the_ranking(result, len(models) > 1)
         found += checks.on_the_scores(evaluation, result, prevalence)
