@@ -59,6 +59,10 @@ class Part(NamedTuple):
         """The columns."""
         return [*self.reader.names, *self.constants]
 
+    def value_labels(self, name: str) -> Mapping[str, str]:
+        """The label of each code in a column, where the file has such labels."""
+        return self.reader.value_labels.get(name, {})
+
 
 class Parts:
     """One table, in any number of files that have the same columns in any order."""
@@ -91,6 +95,10 @@ class Parts:
                 elif name in constants and source.names:
                     cells += [constants[name]] * len(source.sample(0))
         return self._samples[name]
+
+    def value_labels(self, name: str) -> Mapping[str, str]:
+        """The labels of a column's codes in the first part."""
+        return self.parts[0].value_labels(name)
 
     @property
     def notes(self) -> list[str]:

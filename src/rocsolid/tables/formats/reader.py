@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocsolid.results.errors import InputError, counted
-from rocsolid.results.report import Finding
+from rocsolid.results.report import Finding, Frozen
 from rocsolid.tables import limits
 
 SAMPLE_ROWS = 2000
@@ -32,6 +32,7 @@ class TableReader(ABC):
         names: Its columns. A name may be empty or repeated.
         notes: What was done in reading it that the user should know.
         warnings: Doubts about its rows, which a report leads with.
+        value_labels: By column, the label of each code, in the order of the codes.
         progress: The share of it that has been read.
     """
 
@@ -41,6 +42,7 @@ class TableReader(ABC):
     warnings: Sequence[Finding] = ()
     path: str | None = None  # Its file, if it has one.
     index_names: Sequence[str] = ()  # The columns that stand for a pandas index.
+    value_labels: Mapping[str, Mapping[str, str]] = Frozen()
     progress = 0.0
     most_cells: int | None = None  # In a batch, where memory is short and the reader can choose.
     keeps_empty_rows = False  # Whether a row of nothing but separators is data.
@@ -53,10 +55,6 @@ class TableReader(ABC):
     def order(self, column: int) -> Sequence[str] | None:
         """A column's values as text, if its type puts them in an order of its own."""
         return None
-
-    def value_labels(self, column: int) -> Mapping[str, str]:
-        """The label of each code in a column, where the file has such labels."""
-        return {}
 
     @abstractmethod
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:

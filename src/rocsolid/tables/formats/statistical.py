@@ -47,7 +47,8 @@ class Statistical(TableReader):
         meta = self._read(metadataonly=True, **declared)[1]
         self.names, self._rows = meta.column_names, meta.number_rows or 0
         self.check_width(len(self.names))
-        self._labels = meta.variable_value_labels or self._catalog(meta.variable_to_label)
+        labelled = meta.variable_value_labels or self._catalog(meta.variable_to_label)
+        self.value_labels = {column: _labels(own) for column, own in labelled.items()}
         self._samples: dict[int, Sequence[str]] = {}
         if meta.missing_ranges:
             self.note(f"The missing codes of {listed([*meta.missing_ranges])} count as missing.")
@@ -77,9 +78,8 @@ class Statistical(TableReader):
         self.note(f"The value labels are from {os.path.basename(path)}.")
         return {name: labels[own] for name, own in formats.items() if own in labels}
 
-    def value_labels(self, column: int) -> Mapping[str, str]:
-        labels = self._labels.get(self.names[column], {})
-        return {_text(code): label.strip() for code, label in labels.items() if label.strip()}
+    def order(self, column: int) -> Sequence[str] | None:
+        return list(self.value_labels.get(self.names[column], {}).values()) or None
 
     def _chunks(self, columns: Sequence[int]) -> Iterator[list[Any]]:
         names, size = [self.names[column] for column in columns], _CELLS // len(columns) + 1
@@ -120,6 +120,12 @@ class _Across:
 
     def __getitem__(self, at: int) -> list[Any]:
         return [column[at] for column in self._columns]
+
+
+def _labels(labels: Mapping[Any, str]) -> dict[str, str]:
+    """Value labels by their codes as text, less those of special missing values such as .a."""
+    codes = sorted(code for code in labels if not isinstance(code, str) and code == code)
+    return {_text(code): labels[code].strip() for code in codes or labels if labels[code].strip()}
 
 
 def _place(start: int, row: int) -> str:

@@ -19,6 +19,7 @@ from rocsolid.tables.roles.plan import Named, Read, ReadPlan
 from rocsolid.tables.roles.true_classes import Distinct, TrueClasses
 from rocsolid.tables.roles.truth import Found, TruthSearch
 from rocsolid.tables.roles.unsettled import UnsettledError
+from rocsolid.tables.roles.value_labels import on_codes, spelt_labels
 from rocsolid.tables.scan import ColumnSpec
 from rocsolid.tables.vocabulary import ERRORS, MISSING, loose, parse_name
 
@@ -34,7 +35,9 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         """A column that either table may have. One that only chooses rows may have a role too."""
         in_truth = apart and not columns.find(spec.column) and bool(answers.find(spec.column))
         side = answers if in_truth else columns
-        specs[in_truth].append(found := spec._replace(column=side.title(role, spec.column)))
+        title = side.title(role, spec.column)
+        test = spec.where and on_codes(spec.where, side.table, title)
+        specs[in_truth].append(found := spec._replace(column=title, where=test))
         if role not in ("by", "where"):
             side.take(Field.single(found.column))
         return found
@@ -51,6 +54,7 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
     found = _truth(answers, columns, named, [spec.column for spec in by.values()])
     answers.take(found.field)
     given = {loose(str(label)) for label in named.labels or ()}
+    given = given or spelt_labels(answers, found.field.title, columns)
     truth = TrueClasses(answers, columns, found.field, given, distinct)
     choosers = [spec.column for spec in (*by.values(), *where)]
     try:

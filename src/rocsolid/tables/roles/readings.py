@@ -16,6 +16,7 @@ from rocsolid.tables.roles.label_text import ClassSpellings, class_in_name, reso
 from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.roles.unsettled import UnsettledError
+from rocsolid.tables.roles.value_labels import coded_positive, labelled_classes
 from rocsolid.tables.scan import ColumnSpec
 from rocsolid.tables.vocabulary import loose, parse_name
 
@@ -61,7 +62,10 @@ class Roles:
         one_score = any(
             read.specs[0].kind == "number" and not read.field.classes for read in plan.scores
         )
-        self.classes: ClassSpellings = resolve(cells, one_score and pos_label is None, named)
+        coded = plan.tables[-1].value_labels(plan.truth.field.title)
+        self.classes: ClassSpellings = labelled_classes(
+            cells, coded, lambda own: resolve(own, one_score and pos_label is None, named)
+        )
         if labels is not None and not self.multilabel and not self.one_hot:
             self.classes = _with_names(self.classes, [str(label) for label in labels])
         self.notes += self.classes.notes
@@ -76,6 +80,8 @@ class Roles:
             and {"0", "1"} == {*map(loose, cells[0])}
         ):
             self.positive = self.classes.find(1) if self.labels[0] not in (0, 1) else None
+        if self.positive is None:
+            self.positive = coded_positive(self.classes, coded)
         pairs = itertools.zip_longest(plan.scores, plan.preds)
         self.models = [self._model(scores, pred) for scores, pred in pairs]
         self.labels = self.labels or next(

@@ -62,7 +62,9 @@ class TrueClasses:
         if not self._is_text or self.renamed:
             return self.classes
         spec = ColumnSpec(self.field.title, "text", "labels", most=limits.LABEL_SETS)
-        return self.classes | self._classes_in(self._distinct(self._table, spec))
+        codes = {label: code for code, label in self._table.value_labels(spec.column).items()}
+        cells = (codes.get(cell, cell) for cell in self._distinct(self._table, spec))
+        return self.classes | self._classes_in(cells)
 
     @property
     def codes(self) -> Array | None:
