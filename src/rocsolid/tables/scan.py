@@ -224,6 +224,8 @@ class Scanner:
         lacks = np.array([text.casefold() in spec.missing for text in texts])
         if chosen is not None:
             lacks |= np.bincount(codes[chosen], minlength=len(texts)) == 0
+        if spec.kind == "text" and not spec.period and (labels := part.value_labels(spec.column)):
+            texts = [labels.get(text, text) for text in texts]
         if spec.kind == "form":
             texts = [form_of(text) for text in texts]
         if period := spec.period:

@@ -124,10 +124,10 @@ def test_missing_codes(stat, kind):
 
 def test_labels_from_a_sas_catalog(stat, monkeypatch):
     Path("all").mkdir()
-    stat.write_sas7bdat(FRAME, "all/a.sas7bdat", variable_format={"label": "DX"})
+    stat.write_sas7bdat(FRAME, "all/a.sas7bdat", variable_format={"label": "DXF."})
     # Only SAS writes catalogs.
     Path("all/formats.sas7bcat").write_bytes(bytes(12) + b"\xc2\xea\x81\x63")
-    catalog = SimpleNamespace(value_labels={"DX": {0.0: "Healthy", 1.0: "Diseased"}})
+    catalog = SimpleNamespace(value_labels={"DXF": {0.0: "Healthy", 1.0: "Diseased"}})
     monkeypatch.setattr(stat, "read_sas7bcat", lambda path, **options: ({}, catalog))
     report = rs.evaluate_table("all")
     assert (set(report.labels), report["roc_auc"].value) == ({"Healthy", "Diseased"}, 0.75)

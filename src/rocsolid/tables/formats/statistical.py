@@ -76,7 +76,8 @@ class Statistical(TableReader):
         with reading(os.path.basename(path), "a SAS catalog"):
             labels = pyreadstat.read_sas7bcat(path, **self._options)[1].value_labels
         self.note(f"The value labels are from {os.path.basename(path)}.")
-        return {name: labels[own] for name, own in formats.items() if own in labels}
+        bare = {name: own.rstrip(".0123456789") for name, own in formats.items()}  # Less the width.
+        return {name: labels[own] for name, own in bare.items() if own in labels}
 
     def order(self, column: int) -> Sequence[str] | None:
         return list(self.value_labels.get(self.names[column], {}).values()) or None
@@ -93,7 +94,7 @@ class Statistical(TableReader):
     def sample(self, column: int) -> Sequence[str]:
         if column not in self._samples:
             # Each read passes over the file, so neighbours are sampled together.
-            width = min(max(_CELLS // (self._rows or _CELLS // 8), 1), 64)
+            width = min(_CELLS // self._rows + 1, 64) if self._rows else 8
             group = range(len(self.names))[column - column % width :][:width]
             chunks = (_Across(columns) for columns in self._chunks(group))
             rows = spread(chunks, sample_rows(len(self.names)))

@@ -64,7 +64,8 @@ def labelled_classes(
 
 def coded_positive(classes: ClassSpellings, labels: Mapping[str, str]) -> Label | None:
     """The class whose code is 1, where the other's is 0 and their labels do not say otherwise."""
-    pair = [classes.of.get(labels.get(code, code)) for code in "01"]
+    if not labels:
+        return None
+    pair = [classes.of.get(name, name) for name in (labels.get(code, code) for code in "01")]
     present = sorted(set(classes.of.values()))
-    is_coded = len(present) == 2 and {*pair} == {*present} and plain_pair(present) is None
-    return pair[1] if labels and is_coded else None
+    return pair[1] if {*present} <= {*pair} and plain_pair(present) is None else None
