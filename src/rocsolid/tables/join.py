@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.errors import InputError, counted, listed, option
 from rocsolid.results.types import Array
-from rocsolid.tables.cells.arrow import cell_text, one_array
+from rocsolid.tables.cells.arrow import cell_text, filled, one_array
 from rocsolid.tables.cells.ids import empty_ids
 from rocsolid.tables.scan import ColumnSpec, Rows
 
@@ -32,7 +32,7 @@ def join(
         ids = one_array(predictions.values[keys[0]]), one_array(truth.values[keys[1]])
         for column, name, key in zip(ids, names, keys, strict=True):
             check_unique(column, name, key.column, whole)
-        order = from_arrow(pc.index_in(ids[0], value_set=ids[1]).fill_null(-1), "").astype(np.intp)
+        order = from_arrow(filled(pc.index_in(ids[0], value_set=ids[1]), -1), "").astype(np.intp)
         bad = (order < 0) | empty_ids(ids[0])
         unmatched = np.bincount(order[~bad], minlength=truth.size) == 0
         if not drop_missing or (whole and bad.all()):

@@ -58,6 +58,12 @@ def arrow_integers(values: Any) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(numbers), [None, pa.py_buffer(numbers)])
 
 
+def filled(column: Any, value: int | bytes) -> Any:
+    """A column with this value for its nulls. Given a Python value, Arrow would load pandas."""
+    one = binary_array([value]) if isinstance(value, bytes) else arrow_integers([value])
+    return column.fill_null(one.cast(column.type)[0]) if column.null_count else column
+
+
 def text_array(values: Sequence[Any]) -> Any:
     """Python values as a column of text."""
     return binary_array([cell_text(value).encode(errors="replace") for value in values])

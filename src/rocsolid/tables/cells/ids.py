@@ -17,6 +17,7 @@ from rocsolid.tables.cells.arrow import (
     binary_array,
     decoded,
     distinct_cells,
+    filled,
     iso_text,
     numbers_and_nulls,
 )
@@ -61,7 +62,7 @@ def id_cells(column: Any, missing: Collection[str] = (), thousands: str = ",") -
 
     column = _as_integers(decoded(column))
     text = as_text(column).cast(pa.large_string())
-    text = text.fill_null("") if text.null_count else text
+    text = filled(text, b"")
     if pa.types.is_integer(column.type) or not len(text):
         return text.view(pa.large_binary())
     if pa.types.is_decimal(column.type):

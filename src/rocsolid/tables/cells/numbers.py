@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.types import Array
-from rocsolid.tables.cells.arrow import as_text, cell_texts, decoded, numbers_and_nulls
+from rocsolid.tables.cells.arrow import as_text, cell_texts, decoded, filled, numbers_and_nulls
 from rocsolid.tables.vocabulary import MISSING
 
 PLAIN = r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|(?i:inf(?:inity)?))"
@@ -202,7 +202,7 @@ def read_vectors(column: Any, width: int) -> Numbers:
         column = pc.ascii_split_whitespace(
             pc.ascii_trim_whitespace(pc.replace_substring_regex(text, "[,;|]", " "))
         )
-    sizes = from_arrow(column.value_lengths().fill_null(0), "")
+    sizes = from_arrow(filled(column.value_lengths(), 0), "")
     if len(odd := np.flatnonzero((sizes != width) & (sizes > 1))):
         raise CellError(
             int(odd[0]),

@@ -103,6 +103,7 @@ class Typed(TableReader):
                 ]
             if (start := stop) > rows[-1]:
                 return
+            pa.default_memory_pool().release_unused()  # The rows that are kept would pin it.
 
     def order(self, column: int) -> Sequence[str] | None:
         field, path = self._paths[column]
