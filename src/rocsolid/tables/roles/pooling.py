@@ -89,7 +89,7 @@ def _training_rows(spare: Sequence[Profile], table: Parts) -> Iterator[Finding]:
 
 def _sides_of_a_split(column: Profile) -> tuple[list[str], list[str]]:
     """A column's values that mark training rows, and those that mark held-out rows."""
-    if not 2 <= len(column.classes) <= 8:
+    if not 2 <= len(column.distinct) <= 8:
         return [], []
     if not column.flags:
         short = [cell for cell in column.distinct if len(words_of(cell)) <= 3]
@@ -120,7 +120,7 @@ def _names_cases(column: Profile) -> bool:
 
 def _is_stack(column: Profile, ids: Sequence[Profile], plan: ReadPlan) -> bool:
     """Whether a column's values mark blocks of rows that each hold the same cases."""
-    if not 2 <= len(column.classes) <= min(_MOST_BLOCKS, len(column.cells) / 2) or column.scores:
+    if not 2 <= len(column.distinct) <= min(_MOST_BLOCKS, len(column.cells) / 2) or column.scores:
         return False
     if column in ids or column.parsed_name.has("other"):
         return False
