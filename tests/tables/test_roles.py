@@ -258,3 +258,22 @@ def test_every_format_leads_with_the_warning(run):
     assert "Warning: The rows" in run("report", "a.csv", "--format", "csv").err
     assert "Warning: The rows" in run("curve", "a.csv").err
     assert "same cases once" in rs.evaluate_table("a.csv")._repr_html_()
+
+
+def sorted_by_score():
+    """For 3,000 rows it could pass for a column of predicted labels."""
+    rows = pd.DataFrame({"label": np.r_[[0] * 3000, Y], "prediction": np.r_[[0.0] * 3000, P]})
+    return rows, roc_auc_score(rows.label, rows.prediction)
+
+
+@pytest.mark.dask
+def test_roles_on_dask_do_not_rest_on_the_first_rows(dd, client):
+    rows, auc = sorted_by_score()
+    report = rs.evaluate_table(dd.from_pandas(rows, npartitions=30), scheduler=client)
+    assert report["roc_auc"].value == close(auc)
+
+
+@pytest.mark.spark
+def test_roles_on_spark_do_not_rest_on_the_first_rows(spark):
+    rows, auc = sorted_by_score()
+    assert rs.evaluate_table(spark.createDataFrame(rows))["roc_auc"].value == close(auc)

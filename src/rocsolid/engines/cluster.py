@@ -1,4 +1,4 @@
-"""Tables that a cluster's workers read. This process sees only the first rows of each.
+"""Tables that a cluster's workers read. This process sees only a sample of each.
 
 An engine may work out a lost block again, and input that is sampled or shuffled on the fly can
 then come out otherwise. So each block's checksum is taken once, and is checked at every later use.
@@ -47,8 +47,8 @@ class Cluster(Executor):
         """Refuse a cluster that cannot do the work."""
 
     @abstractmethod
-    def head(self, frame: Any) -> Any:
-        """The first rows of a data frame, in memory."""
+    def sample(self, frame: Any) -> Any:
+        """The first rows of a data frame and some later ones, the last among them, in memory."""
 
     @abstractmethod
     def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
@@ -80,10 +80,10 @@ def check_versions(found: Mapping[str, str], fix: str) -> None:
 
 
 class Distributed(Frame):
-    """The first rows of a cluster's data frame, which stand for it while columns are chosen."""
+    """A sample of a cluster's data frame, which stands for it while columns are chosen."""
 
     def __init__(self, cluster: Cluster, frame: Any) -> None:
-        super().__init__(cluster.head(frame))
+        super().__init__(cluster.sample(frame))
         self.whole = frame
 
 

@@ -14,6 +14,7 @@ from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_pr
 from rocsolid.evaluation.executor import Task
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.formats.reader import SAMPLE_ROWS
+from rocsolid.tables.formats.typed import spread
 
 _FAN = 32  # The most tasks that one sends to, in a stage of a shuffle.
 _CONNECT_SECONDS = 10
@@ -67,8 +68,8 @@ def _delivered(box: _Box) -> _Box:
     return _Box([(source, piece) for _, source, piece in box.value])
 
 
-def _first_rows(partition: Any) -> Any:
-    return partition.head(SAMPLE_ROWS).copy()
+def _sampled(partition: Any) -> Any:
+    return partition.take(spread(len(partition), SAMPLE_ROWS))
 
 
 class OnDask(Cluster):
@@ -130,14 +131,16 @@ class OnDask(Cluster):
             boxes = {at: delayed(_gathered)(*parts) for at, parts in arriving.items()}
         return self._persist(delayed(_delivered)(boxes[target]) for target in range(targets))
 
-    def head(self, frame: Any) -> Any:
+    def sample(self, frame: Any) -> Any:
         import pandas as pd
 
         partitions, found = frame.to_delayed(), list[Any]()
         while len(found) < len(partitions) and sum(map(len, found)) < SAMPLE_ROWS:
             more = partitions[len(found) : 4 * len(found) + 1]
-            found += self._compute(map(delayed(_first_rows), more))
-        return pd.concat([rows for rows in found if len(rows)] or found).head(SAMPLE_ROWS)
+            found += self._compute(map(delayed(_sampled), more))
+        later = partitions[len(found) :][::-1]
+        found += self._compute(map(delayed(_sampled), later[:: len(later) // 4 + 1][::-1]))
+        return pd.concat([rows for rows in found if len(rows)] or found)
 
     def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
         partitions = frame[[frame.columns[at] for at in columns]].to_delayed()

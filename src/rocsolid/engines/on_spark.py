@@ -80,8 +80,10 @@ class OnSpark(Cluster):
 
         return self._run(send, task, inputs, False).partitionBy(targets, _PARTITIONER), tag, True
 
-    def head(self, frame: Any) -> Any:
-        rows = frame.limit(SAMPLE_ROWS).collect()
+    def sample(self, frame: Any) -> Any:
+        rows = frame.limit(SAMPLE_ROWS + 1).collect()
+        if len(rows) > SAMPLE_ROWS:  # Rows from the middle would take a pass over them all.
+            rows = rows[: SAMPLE_ROWS // 2] + frame.tail(SAMPLE_ROWS // 2)
         columns = [
             text_array([_plain(row[at]) for row in rows]) for at in range(len(frame.columns))
         ]
