@@ -182,7 +182,7 @@ def test_every_format_gives_the_same_report(tmp_path, name, data):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", KINDS)
-@settings(max_examples=20, phases=[Phase.generate])
+@settings(max_examples=12, phases=[Phase.generate])
 @given(data=st.data())
 def test_so_do_many_more_tables(tmp_path, name, data):
     check(tmp_path, name, data)

@@ -1,5 +1,6 @@
 """Values of any type as text, which is spelt alike whatever library or format held them."""
 
+import datetime
 import json
 import re
 from collections.abc import Sequence
@@ -110,13 +111,18 @@ def cell_texts(column: Any) -> list[str]:
         # Python's own types would need pandas for nanoseconds, and hold fewer years.
         return [iso_text(text or "") for text in column.cast(pa.string()).to_pylist()]
     if kind == pa.duration("ns"):
-        column = column.cast(pa.duration("us"), safe=False)
+        return ["" if n is None else _duration(n) for n in column.cast(pa.int64()).to_pylist()]
     if is_text(kind):
         column = column.cast(pa.large_binary())  # Not yet known to be UTF-8.
     try:
         return [cell_text(value) for value in column.to_pylist()]
     except ValueError:  # Nanoseconds within a list or a struct.
         return [f"<{kind}>"] * len(column)
+
+
+def _duration(nanoseconds: int) -> str:
+    time, rest = datetime.timedelta(microseconds=nanoseconds // 1000), nanoseconds % 1000
+    return f"{time}{'' if time.microseconds else '.000000'}{rest:03}" if rest else str(time)
 
 
 def iso_text(text: str) -> str:
@@ -142,6 +148,9 @@ def as_text(column: Any) -> Any:
         return column
     if pa.types.is_integer(kind) or pa.types.is_decimal(kind):
         return column.cast(pa.large_string())
+    if pa.types.is_temporal(kind) or kind == pa.bool_():  # These repeat, so spell each once.
+        encoded = column.dictionary_encode(null_encoding="encode")
+        return as_text(text_array(cell_texts(encoded.dictionary)).take(encoded.indices))
     return as_text(text_array(cell_texts(column)))
 
 

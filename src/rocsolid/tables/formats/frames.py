@@ -1,7 +1,7 @@
 """Data frames, and dicts of columns."""
 
 import warnings
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
@@ -43,7 +43,8 @@ class Frame(Typed):
         else:
             self._columns = [frame[key] for key in keys]
         for key, column in zip(keys, self._columns, strict=True):
-            if not hasattr(column, "__len__") or getattr(column, "ndim", 1) == 0:
+            single = isinstance(column, str | Mapping | Set) or not hasattr(column, "__len__")
+            if single or getattr(column, "ndim", 1) == 0:
                 raise InputError(
                     f"In {name}, {quoted(key)} is a single {type(column).__name__}, not a column. "
                     "Give a value for each row."
@@ -156,7 +157,7 @@ def as_arrow(values: Any) -> Any:
         return one_array(values if source == "pyarrow" else values.to_arrow())
     if source == "pandas" and values.ndim == 1:
         if values.dtype.name == "category":
-            codes, names = values.array.codes, as_arrow(values.dtype.categories)
+            codes, names = getattr(values, "array", values).codes, as_arrow(values.dtype.categories)
             indices = pa.array(codes, mask=codes < 0)
             return pa.DictionaryArray.from_arrays(indices, names, ordered=values.dtype.ordered)
         if values.dtype.name.startswith(("period", "interval")):

@@ -76,11 +76,14 @@ def width(array: Any) -> int:
         items = array.flatten()
         return max(len(items) * width(items) // max(len(array), 1), 1)
     is_text = not (pa.types.is_primitive(array.type) or pa.types.is_dictionary(array.type))
-    return max(array.nbytes // (16 * len(array) + 1), 1) if is_text else 1
+    return max(decoded(array).nbytes // (16 * len(array) + 1), 1) if is_text else 1
 
 
 def taken(array: Any, rows: Any) -> Any:
     """Some rows of an array."""
     if pa.types.is_dictionary(array.type):
         return decoded(array.take(rows))
-    return decoded(array).take(rows)
+    try:
+        return decoded(array).take(rows)
+    except pa.ArrowNotImplementedError:  # It has string views within it.
+        return pa.concat_arrays([array.slice(row, 1) for row in rows.to_pylist()])
