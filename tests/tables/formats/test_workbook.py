@@ -127,7 +127,7 @@ def test_uncalculated_formulas_that_are_not_needed_are_left_out(run):
     [
         (["Total", "=SUM(B2:B5)"], ()),
         (["=SUM(A2:A5)", "=AVERAGE(B2:B5)"], (0, 0)),
-        (["=SUBTOTAL(109,A2:A5)", "=AVERAGE($B$2:$B$5)"], (2, 0.375)),
+        (["=SUBTOTAL(109,Table1[label])", "=AVERAGE($B$2:$B$5)"], (2, 0.375)),
         (["Overall", 0.375], ()),
     ],
 )
@@ -137,6 +137,14 @@ def test_a_total_row_is_left_out(run, last, stored):
         store(*stored)
     report, told = read()
     assert (report.rows, report["roc_auc"].value) == (4, 0.75) and "Row 6 sums up" in told
+
+
+def test_subtotals_between_groups_are_left_out(run):
+    first, second = ([f"=SUBTOTAL(9,{cells})", 0.5] for cells in ("A2:A3", "A5:A6"))
+    save([*TABLE[:3], first, *TABLE[3:], second])
+    store(1, 1)
+    report, told = read()
+    assert (report.rows, report["roc_auc"].value) == (4, 0.75) and "subtotals: 4 and 7" in told
 
 
 def test_hidden_rows_count_and_are_told(run):

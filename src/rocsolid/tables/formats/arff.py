@@ -20,7 +20,7 @@ _QUOTED = rb"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 # A value, a brace, a comma, a comment, or a quote that is not closed.
 _TOKEN = re.compile(_QUOTED + rb"""|[^\s,{}%'"][^\s,{}%]*|[{},]|%.*|['"]""")
 _ESCAPES = {b"n": b"\n", b"r": b"\r", b"t": b"\t"}
-_NOT_CSV = re.compile(rb"[{%\\\t]| (?:[,\n]|(?<=[,\n] ))|^ ")
+_NOT_CSV = (b"'", b"{", b"%", b"\\", b"\t", b" ,", b", ", b" \n", b"\n ")
 _WEIGHT = "instance_weight"
 
 
@@ -148,7 +148,11 @@ class Arff(TextReader):
     def _as_csv(self, chunk: bytes, columns: Sequence[int]) -> list[Any] | None:
         """The columns, if the chunk is also plain CSV, which pyarrow reads quickly."""
         chunk = chunk if b'"' in chunk else chunk.replace(b"'", b'"')
-        if b"'" in chunk or _NOT_CSV.search(chunk) or not is_plain(chunk, b","):
+        if (
+            chunk[:1] == b" "
+            or any(mark in chunk for mark in _NOT_CSV)
+            or not is_plain(chunk, b",")
+        ):
             return None
         keys = list(map(str, columns))
         try:

@@ -79,9 +79,15 @@ def _is_total(row: Row, place: int, others: Sequence[Row]) -> bool | None:
     """Whether a row whose first text starts like a total is one. None if it could be either."""
     column = Counter(other[place] for other in others if not _is_missing(other[place]))
     words = _words(row[place])
-    if row[place] in column:
+    repeats = column.pop(row[place], 0)
+    numeric = sum(count for cell, count in column.items() if is_number(cell)) > 0.7 * column.total()
+    unique = max(column.values(), default=0) <= 1
+    numbered = unique and sum(bool(re.search(r"\d", cell)) for cell in column) > len(column) / 2
+    if repeats and not (numeric or numbered):
         return False
-    if sum(count for cell, count in column.items() if is_number(cell)) > 0.7 * column.total():
+    if repeats and others[-1][place] != row[place]:
+        return None  # Such rows stand among the others too, where only a test can leave them out.
+    if numeric:
         return True
     if not (" ".join(words) in _WORDS or {*words} <= _WORDS):
         return False  # As "Total knee replacement" is.

@@ -9,9 +9,10 @@ from xml.parsers import expat
 
 _ANY_MARK = re.compile(rb"[<:](?:f[\s>/]|mergeCell\s)|hidden=[\"'][1t]")
 _ASKS_TO_CALCULATE = re.compile(rb"fullCalcOnLoad=[\"'][1t]|(?:calcOnSave|calcCompleted)=[\"'][0f]")
+# A function of some rows of one column, or of a column of an Excel table.
 _AGGREGATE = re.compile(
-    r"=?(?:SUM|AVERAGE|MEDIAN|COUNTA?|SUBTOTAL)\((?:\d+,)?"
-    r"\$?(?P<column>[A-Z]+)\$?\d+:\$?(?P=column)\$?(?P<last>\d+)\)"
+    r"=?(?P<function>SUM|AVERAGE|MEDIAN|COUNTA?|SUBTOTAL)\((?:\d+,)?"
+    r"(?:\$?(?P<column>[A-Z]+)\$?\d+:\$?(?P=column)\$?(?P<last>\d+)|[\w.]*\[[^\[\]@]+\])\)"
 )
 
 
@@ -31,12 +32,14 @@ class SheetMarks:
         merged: Its merged cells, from the top down.
         hidden: The rows that are hidden, by hand or by a filter.
         summing: The rows with a formula that sums up the cells above it.
+        subtotals: Those of them that Excel's Subtotal command puts after each group.
     """
 
     def __init__(self, archive: zipfile.ZipFile, sheet: str, workbook: str) -> None:
         self.merged: list[Area] = []
         self.hidden: set[int] = set()
         self.summing: set[int] = set()
+        self.subtotals: set[int] = set()
         # By column: the rows whose formulas have no value, and those whose value is 0.
         self._empty, self._zero = (
             defaultdict[int, list[int]](list),
@@ -59,14 +62,14 @@ class SheetMarks:
         self.merged.sort()
 
     def uncalculated(self) -> dict[int, set[int]]:
-        """By column, the rows whose formulas were never calculated.
+        """By column, the rows whose formulas were never calculated, apart from subtotals.
 
         Writers that cannot calculate store no value; or else 0, and ask the reader to calculate.
         """
         found = {column: set(rows) for column, rows in self._empty.items()}
         for column in self._zero.keys() - self._calculated if self._stale else ():
             found.setdefault(column, set()).update(self._zero[column])
-        return found
+        return {column: rows - self.subtotals for column, rows in found.items()}
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._tag = tag = name.rpartition(" ")[2]
@@ -104,7 +107,11 @@ class SheetMarks:
             else:
                 self._empty[column].append(self._row)
         match = _AGGREGATE.fullmatch(cell["f"])
-        if match and int(match["last"]) < self._row and _column(match["column"]) == self._column:
+        if match and match["column"]:
+            if int(match["last"]) < self._row and _column(match["column"]) == self._column:
+                self.summing.add(self._row)
+                self.subtotals.update([self._row] if match["function"] == "SUBTOTAL" else ())
+        elif match and match["function"] == "SUBTOTAL":
             self.summing.add(self._row)
 
 

@@ -24,7 +24,7 @@ from rocsolid.tables.formats.reader import reading
 
 CHUNK_BYTES = 2 << 20
 SPAN_BYTES = 32 << 20
-# To reach a span of compressed text, all before it is unpacked, so such spans are fewer.
+# To reach a span of compressed text, all before it is unpacked. So its spans grow, to this factor.
 _LONGER_SPANS = 4
 _START_BYTES = 1 << 18
 
@@ -123,9 +123,9 @@ class Text:
         """The file in spans of whole lines, which can be read apart. If cells may be `quoted`, a
         span ends only after an even number of quotes."""
         spans, quotes, line, at = [copy.copy(self)], 0, 1, 0
-        size = SPAN_BYTES if self.seekable else _LONGER_SPANS * SPAN_BYTES
         for piece in self._own_lines() if self.seekable else self._lines():
             quotes += piece.count(b'"') if quoted else 0
+            size = SPAN_BYTES * (1 if self.seekable else min(1 + len(spans) // 8, _LONGER_SPANS))
             last, full = spans[-1], at + len(piece) - spans[-1].first_byte >= size
             if full and (cut := _after_closed_quotes(piece, quotes)):
                 spans.append(following := copy.copy(self))

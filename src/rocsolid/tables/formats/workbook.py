@@ -63,7 +63,12 @@ class Workbook(TableReader):
             first = self._take_header(start, marks.merged)
             rows = (own for own in _rows(excel.wb[title], len(self.names)) if own[0] >= first)
             merged = [area for area in marks.merged if area.top >= first]
-            last = self._keep(_filled(rows, merged), marks.summing)
+            rows = (own for own in _filled(rows, merged) if own[0] not in marks.subtotals)
+            last = self._keep(rows, marks.summing - marks.subtotals)
+        if subtotals := sorted(marks.subtotals):
+            self.note(
+                f"Left out {counted(len(subtotals), 'row')} of subtotals: {listed(subtotals)}."
+            )
         if hidden := sum(int(np.isin(own, [*marks.hidden]).sum()) for own, _ in self._batches):
             self.note(f"Kept {counted(hidden, 'row')} that the sheet hides or filters out.")
         self._leave_out(marks.uncalculated(), first, last, requested)
