@@ -123,6 +123,8 @@ def test_part_of_a_delta_table(delta):
     delta("t", pa.table(RIGHT | {"m": [1, 1, 2, 2]}), partition_by=["m"], mode="overwrite")
     report = rs.evaluate_table("t/m=1")
     assert (report.rows, report["roc_auc"].value) == (2, 1)
+    with pytest.raises(rs.InputError, match="given twice"):
+        rs.evaluate_table(["t", "t/m=1"])
     named = rs.evaluate_table(sorted(Path("t").glob("*/*.parquet")))
     assert named.rows == 6 and "files-of-a-table" in warnings(named)
 

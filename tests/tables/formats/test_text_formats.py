@@ -137,6 +137,12 @@ def test_a_bad_line_that_the_sample_meets_is_named(run):
         table_of(lines([{"label": 0, "score": 0.5}] * 3000) + '\n{"label": ')
 
 
+@pytest.mark.parametrize("first", ["```json", "// Run 7, on Monday", "# Run 7"])
+def test_a_comment_above_json_is_named(run, first):
+    with pytest.raises(rs.InputError, match="line 1 is not valid JSON"):
+        table_of(f"{first}\n" + lines([{"label": y, "score": p} for y, p in ROWS]))
+
+
 @pytest.mark.parametrize(
     ("text", "what"),
     [
@@ -170,6 +176,7 @@ def with_first(cells):
         ("1234", "All patients,1,0.5"),
         (["p1", "p2", "p3", "p4"], "Average,1,0.5"),
         (["p1", "p2", "p3", "p4"], "Total (n=4):,1,0.5\nmacro avg,0,0.5"),
+        ("1234", "Total,2,\nTotal,4,"),
         ("abcd", "OVERALL,1,0.5"),
         ("aabb", "Overall,0.5,0.375"),
     ],
@@ -191,11 +198,24 @@ def test_a_doubtful_total_row_is_warned_of(run, cells, last):
     assert (settled.rows, settled["roc_auc"].value, warnings(settled)) == (4, 0.75, [])
 
 
+def test_totals_among_the_rows_are_warned_of(run):
+    text = with_first("1234") + "Total,1,0.5\n5,0,0.1\nTotal,0,0.1\n"
+    assert "where='case!=Total'" in warnings(table_of(text))[0]
+    assert table_of(text, where="case!=Total").rows == 5
+
+
+@pytest.mark.dask
+def test_a_warning_comes_back_from_a_worker(run, client):
+    text = gzip.compress((with_first("aabb") + "Overall,1,0.5").encode())
+    assert warnings(table_of(text, scheduler=client)) == warnings(table_of(text)) != []
+
+
 @pytest.mark.parametrize(
     "text",
     [
         with_first(["total", "a", "a", "b"]) + "total,1,0.5",
         with_first("aabb") + "Total knee replacement,1,0.5",
+        "k,label,score\n" + "".join(f"{k},0,0.1\n{k},1,0.9\n" for k in (1, 5, 10, "all")),
         "label,score,note\n" + "0,0.1,\n1,0.9,\n" * 2 + "1,0.5,all good",
         "label,pred\n" + "good,good\npoor,good\n" * 2000 + "total,none\n" * 9,
     ],

@@ -83,21 +83,18 @@ def _is_total(row: Row, place: int, others: Sequence[Row]) -> bool | None:
     numeric = sum(count for cell, count in column.items() if is_number(cell)) > 0.7 * column.total()
     unique = max(column.values(), default=0) <= 1
     numbered = unique and sum(bool(re.search(r"\d", cell)) for cell in column) > len(column) / 2
-    if repeats and not (numeric or numbered):
+    surely = " ".join(words) in TOTAL or words[0] in TOTAL
+    if repeats and not (numbered or (numeric and surely)):
         return False
-    if repeats and others[-1][place] != row[place]:
+    if repeats and (repeats >= MOST_TOTAL_ROWS or others[-1][place] != row[place]):
         return None  # Such rows stand among the others too, where only a test can leave them out.
     if numeric:
         return True
     if not (" ".join(words) in _WORDS or {*words} <= _WORDS):
         return False  # As "Total knee replacement" is.
-    surely = " ".join(words) in TOTAL or words[0] in TOTAL
     usual = any(
         cell and cell == other[at] for other in others for at, cell in enumerate(row[: len(other)])
     )
-    if (
-        max(column.values(), default=0) > 1
-    ):  # The column holds classes or groups, and the word could be one.
+    if not unique:  # The column holds classes or groups, and the word could be one.
         return (surely and not usual) or None
-    numbered = sum(bool(re.search(r"\d", cell)) for cell in column) > len(column) / 2
     return (surely and not any(row[:place])) or numbered or not usual or None

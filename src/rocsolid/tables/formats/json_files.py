@@ -26,8 +26,9 @@ _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa
 
 
 def looks_like_json(start: str) -> bool:
-    """Whether text starts as JSON does. A CSV header may start with a bracket too."""
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[{\]])', start))
+    """Whether text starts as JSON does, if only after comments or a code fence, which are then
+    refused as such. A CSV header may start with a bracket too."""
+    return bool(re.match(r'\s*+(?:(?:```|//|# )[^\t\n]*+\n\s*+)*+(\{\s*["}]|\[\s*[{\]])', start))
 
 
 def open_json(text: Text, requested: Collection[str]) -> TableReader:

@@ -72,7 +72,7 @@ def strays(files: dict[str, str]) -> list[Finding]:
 
 
 class DeltaFiles(NamedTuple):
-    """The Parquet files that hold a table's present rows, each with its partition's values.
+    """The files that hold a table's present rows, each with its partition's values.
 
     Attributes:
         columns: Those of the table, of which an older file may lack some.
@@ -120,10 +120,8 @@ def delta_files(root: str, name: str, part: str, scratch: Callable[[], str]) -> 
 
 
 def _copied(table: Any, path: str) -> str:
-    from pyarrow.parquet import ParquetWriter
-
     batches = pa.RecordBatchReader.from_stream(table.scan())
-    with ParquetWriter(path, batches.schema) as writer:
+    with pa.ipc.new_stream(path, batches.schema) as writer:
         for batch in batches:
             writer.write_batch(batch)
     return path

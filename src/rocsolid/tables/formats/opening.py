@@ -7,7 +7,7 @@ import stat
 import sys
 import tempfile
 import zipfile
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -125,15 +125,7 @@ def open_table(source: Any, how: Reading) -> Parts:
     given = [os.fspath(path) for path in paths]
     notes: list[str] = []
     found = [file for path in given for file in _files(path, how.cleanup, notes)]
-    seen: dict[str, str] = {}
-    for path, name, _ in found:
-        if (real := os.path.realpath(path)) in seen:
-            again = "" if name == seen[real] else f", the second time as {name}"
-            raise InputError(
-                f"{seen[real]} is given twice{again}, which would count its rows twice. "
-                "Name it once."
-            )
-        seen[real] = name
+    _refuse_twice((file.path, file.name) for file in found)
     parts: list[Part] = []
     loose: dict[str, str] = {}  # The Parquet files that no log vouches for.
     for file in found:
@@ -144,10 +136,23 @@ def open_table(source: Any, how: Reading) -> Parts:
             loose |= {file.path: file.name} if isinstance(part.reader, Parquet) else {}
     if not parts:
         raise InputError(f"There are no files with data in {listed(given)}.")
+    _refuse_twice((own.path, own.name) for own, _ in parts if own.path)  # Those of Delta tables.
     parts[0].reader.notes[:0] = notes
     for doubt in lakes.strays(loose):
         parts[0].reader.warn(doubt)
     return Parts(parts, ["standard input" if path == "-" else path for path in given])
+
+
+def _refuse_twice(files: Iterable[tuple[str, str]]) -> None:
+    seen: dict[str, str] = {}
+    for path, name in files:
+        if (real := os.path.realpath(path)) in seen:
+            again = "" if name == seen[real] else f", the second time as {name}"
+            raise InputError(
+                f"{seen[real]} is given twice{again}, which would count its rows twice. "
+                "Name it once."
+            )
+        seen[real] = name
 
 
 def _files(path: str, cleanup: contextlib.ExitStack, notes: list[str]) -> Iterator[File]:

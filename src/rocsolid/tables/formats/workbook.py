@@ -186,7 +186,8 @@ class Workbook(TableReader):
                 f"{self.name}, row {row:,}, column {quoted(name)} has a formula that was never "
                 "calculated, so the file does not hold its value."
             )
-            if name in requested or (parse_name(name).is_role and not chosen):
+            needed = name in requested or (parse_name(name).is_role and not chosen)
+            if needed or len(stale) == len(self.names):
                 raise InputError(f"{problem} {_CALCULATE}")
             if parse_name(name).is_role:
                 message = f"{problem} The column is left out. {_CALCULATE}"
