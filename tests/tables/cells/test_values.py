@@ -85,6 +85,8 @@ ZONED = pd.to_datetime(["2026-01-31 22:00", "2026-02-01 01:00"]).tz_localize("Am
         (["None", "Mild", "Severe"], "x!=Severe", [0, 1]),
         (["+", "-", "."], "x!=+", [1]),
         (["e\u0301", "e"], "x=é", [0]),
+        (["pending", "late", "2026-01-31 09:00"], "x!=2026-01-31", [0, 1]),
+        (["1", "2a", "2b", "3a"], "x>=2", [1, 2, 3]),
         (["2026-Q1", "2026-Q2"], "x>=2026-Q2", [1]),
         (["70", "unknown", "30"], ["x!=unknown", "x>=65"], [0]),
         *(
@@ -129,6 +131,8 @@ def test_the_rows_that_pass(cells, where, rows):
         (STAMPS, "x>2026-01-31T00:00Z", "has no time zone"),
         (AGES, "x>NA", "compares with a missing value"),
         (["70", ">89", "30"], "x>=65", "position 2, column 'x': '>89' is text, where numbers"),
+        (["unknown", "unknown", "70"], "x>=65", "'unknown' is text, where numbers"),
+        (["pending", "pending", "2026-01-31"], "x>2026-01", "'pending' is text, where dates"),
         (["1.234,5", "3"], "x>1.200", "Write 1200 or 1,200"),
     ],
 )
@@ -235,6 +239,14 @@ def test_one_cell_beyond_the_sample_settles_the_column(
     monkeypatch.setattr(typed, "BATCH_CELLS", 12)
     found = report([usual] * 15 + [telling] + [usual] * 4, memory=memory, **options)
     assert [part.value for part in found.slices] == expected
+
+
+def test_one_cell_beyond_the_sample_settles_the_marks_of_weights(monkeypatch):
+    monkeypatch.setattr(typed, "sample_rows", lambda columns: 4)
+    monkeypatch.setattr(typed, "_LEAST_ROWS", 1)
+    monkeypatch.setattr(typed, "BATCH_CELLS", 12)
+    found = report(["1,500"] * 15 + ["1,000,000"] + ["1,500"] * 4, count="x")
+    assert found["tp"].value == 19 * 1500 + 1_000_000
 
 
 @pytest.mark.parametrize("memory", [None, 1])

@@ -11,7 +11,7 @@ from functools import cached_property
 from rocsolid.results.errors import check_choice, listed, option, quoted
 from rocsolid.results.report import warning
 from rocsolid.tables.cells.dates import ORDERS, readings
-from rocsolid.tables.cells.numbers import decimal_marks, is_number
+from rocsolid.tables.cells.numbers import decimal_marks, doubtful_mark, is_number
 from rocsolid.tables.cells.style import (
     NO_VALUE,
     Style,
@@ -23,7 +23,7 @@ from rocsolid.tables.cells.style import (
 )
 from rocsolid.tables.cells.where import Comparison, Where
 from rocsolid.tables.formats.opening import Parts
-from rocsolid.tables.roles.plan import ReadPlan
+from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.roles.true_classes import Distinct
 from rocsolid.tables.scan import ColumnSpec
 from rocsolid.tables.vocabulary import MISSING
@@ -43,14 +43,21 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
                 styled[spec] = spec._replace(style=column.for_test(spec.where))
             elif spec in plan.by.values():
                 styled[spec] = spec._replace(style=column.for_slices(spec.period))
-            elif spec == plan.weight:
-                styled[spec] = spec._replace(style=column.for_weights())
+            elif spec.kind == "number":
+                styled[spec] = spec._replace(style=column.for_numbers())
             elif spec.kind == "id":
                 needed = spec == plan.cluster or spec in (plan.keys or ())
                 style = column.for_ids(spec == plan.cluster, needed)
                 styled[spec] = spec._replace(style=style, missing=_EMPTY if needed else frozenset())
+
+    def restyled(read: Read) -> Read:
+        return replace(read, specs=tuple(styled.get(spec, spec) for spec in read.specs))
+
     return replace(
         plan,
+        truth=restyled(plan.truth),
+        scores=[*map(restyled, plan.scores)],
+        preds=[*map(restyled, plan.preds)],
         specs=[[styled.get(spec, spec) for spec in specs] for specs in plan.specs],
         weight=plan.weight and styled[plan.weight],
         by={title: styled[spec] for title, spec in plan.by.items()},
@@ -184,12 +191,18 @@ class _Column:
         style, value = self._plain(), where.value
         if style.kind == "text" and value and value in self._cells:
             style = style._replace(missing=style.missing - {value.casefold()})
-        dated = [bool(readings(cell)) for cell, form in self._forms.items() if form]
-        if (
-            style.kind == "number"
-            and form_of(value).startswith("date")
-            and 2 * sum(dated) >= len(dated)
+        form = form_of(value)
+        if style.kind == "text" and (
+            form.startswith("date") or (where.ranks and form not in ("", "text"))
         ):
+            # However many cells say "pending" or "unknown", the rest are what is compared.
+            rest = [
+                own for cell, own in self._forms.items() if own != "text" or cell[0].isdecimal()
+            ]
+            kind = kind_of(rest if any(rest) else [form] if where.ranks else [])
+            style = style if kind == "text" else style._replace(kind=kind, missing=NO_VALUE)
+        dated = [bool(readings(cell)) for cell, own in self._forms.items() if own]
+        if style.kind == "number" and form.startswith("date") and 2 * sum(dated) >= len(dated):
             style = style._replace(kind="date")
         if style.kind == "date":
             style = self._with_orders(style)
@@ -227,9 +240,12 @@ class _Column:
                     f"{style.kind}s. Write a {style.kind}, or leave the test out.",
                 )
 
-    def for_weights(self) -> Style | None:
-        """The Style of its numbers, if the column itself shows it."""
-        return self._with_marks(Style("number", NO_VALUE)) if self._marks()[0] else None
+    def for_numbers(self) -> Style | None:
+        """The marks of scores or weights, if only the whole column shows them. None is guessed."""
+        commas = [cell for cell in self._cells if "," in cell]
+        if commas and all(map(doubtful_mark, commas)) and (marks := self._marks()[0]):
+            return Style("number", marks=marks)
+        return None
 
     def for_ids(self, are_clusters: bool, needed: bool) -> Style:
         """The Style for matching its cells. A row's own id may be any word, even "null"."""
