@@ -39,7 +39,7 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
         return predictions.named("id", pairs[0][0]).title, truth.named("id", pairs[0][1]).title
     if differ and _name_rows(frames[0].index, frames[1].index):
         return _by_index(sides, frames)
-    if differ:
+    if differ and len(frames[0].index) == len(frames[1].index):  # Otherwise they are refused.
         frames[0].warn_of_indexes(
             "The predictions and the truth have different pandas indexes, and their rows are "
             "paired by position. To pair them by index, give both with .rename_axis('id'); if "
