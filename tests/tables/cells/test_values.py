@@ -246,7 +246,8 @@ def test_one_cell_beyond_the_sample_settles_the_marks_of_weights(monkeypatch):
     monkeypatch.setattr(typed, "_LEAST_ROWS", 1)
     monkeypatch.setattr(typed, "BATCH_CELLS", 12)
     found = report(["1,500"] * 15 + ["1,000,000"] + ["1,500"] * 4, count="x")
-    assert found["flagged"].value == 19 * 1500 + 1_000_000
+    plain = report([1500] * 15 + [1_000_000] + [1500] * 4, count="x")
+    assert found.to_dict()["models"] == plain.to_dict()["models"]
 
 
 @pytest.mark.parametrize("memory", [None, 1])
