@@ -99,6 +99,11 @@ def test_a_labelled_rating_is_a_score(stat):
     assert rs.evaluate_table("a", score="stage")["roc_auc"].value == 0.625
 
 
+def test_labels_among_fractions(stat):
+    stat.write_sav(FRAME.assign(stage=[1, 1, 1.5, 1.5]), "a", variable_value_labels=LABELS)
+    assert {own.value for own in rs.evaluate_table("a", by="stage").slices} == {"Low", "1.5"}
+
+
 def test_files_that_code_a_label_differently(stat):
     stat.write_dta(FRAME, "a", variable_value_labels=LABELS)
     turned = {"label": {1: "Healthy", 0: "Diseased"}}

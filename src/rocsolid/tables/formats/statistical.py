@@ -15,7 +15,7 @@ from rocsolid.tables.formats.encodings import check_encoding
 from rocsolid.tables.formats.reader import Batch, TableReader, needing, reading, sample_rows
 from rocsolid.tables.formats.sampling import spread
 
-_CELLS = 1_000_000  # At a time, each as a Python object.
+_CELLS = 500_000  # At a time, each as a Python object.
 _KINDS = {  # By the name of pyreadstat's function, a format's title and how it starts.
     "sav": ("an SPSS file", rb"\$FL[23]"),
     "por": ("an SPSS portable file", rb"(?s:.){40}ASCII SPSS PORT FILE"),
@@ -102,9 +102,9 @@ class Statistical(TableReader):
         return self._samples[column]
 
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
-        start = 0
+        start, labelled = 0, [self.names[column] in self.value_labels for column in columns]
         for values in self._chunks(columns):
-            arrays = list(map(_array, values))
+            arrays = list(map(_array, values, labelled))
             yield functools.partial(Batch, arrays, functools.partial(_place, start))
             start += len(arrays[0])
             self.progress = start / max(self._rows, start)
@@ -139,11 +139,16 @@ def _text(value: Any) -> str:
     return cell_text(int(value) if whole else value).strip()
 
 
-def _array(values: Sequence[Any]) -> Any:
+def _array(values: Sequence[Any], labelled: bool) -> Any:
     if not isinstance(next((value for value in values if value is not None), None), int | float):
         return text_array(values)
-    array = pa.array(np.array(values, np.float64), from_pandas=True)
+    numbers = np.array(values, np.float64)
+    present = np.packbits(~np.isnan(numbers), bitorder="little")  # `pa.array` would import pandas.
+    array = pa.Array.from_buffers(
+        pa.float64(), len(numbers), [*map(pa.py_buffer, (present, numbers))]
+    )
     try:
         return array.cast(pa.int64())
     except pa.ArrowInvalid:
-        return array
+        # Among fractions, a whole code must still be spelt as its label's is.
+        return text_array(list(map(_text, values))) if labelled else array
