@@ -91,6 +91,9 @@ def _by_id(
     blocks: Partitions[Block], key: ColumnSpec, name: str, targets: int
 ) -> Partitions[Block]:
     def split(block: Block) -> dict[int, Block]:
+        # Arrow would join a column's chunks anew for each target.
+        cells = {s: one_array(own) for s, own in block.rows.values.items() if s.kind == "id"}
+        block = block._replace(rows=block.rows._replace(values={**block.rows.values, **cells}))
         ids = one_array(block.rows.values[key])
         check_unique(ids, name, key.column, whole=False)  # Or one id could flood its target.
         rows = rows_by_code(_targets(ids, targets))
