@@ -27,6 +27,7 @@ def slips(report):
         *(
             (rare, "malignant")
             for rare in (
+                *("<b>malignant</b>", "\x1b[31mmalignant\x1b[0m"),
                 *("malignant.", " malignant", "Malignant", "malignnat", "malignan", "maligmant"),
                 *("mallignant", "ma1ignant", "malig nant", "malignant\u200b", "'malignant'"),
             )

@@ -25,6 +25,7 @@ _MOST_NAMED = 3
 _MARKS = re.compile(
     r"(?<=[^\W\d])-(?=[^\W\d])|(?<!\d)[.,_\s]|[.,_\s](?!\d)|[;:!?'\"`/\\。、‘’“”\u200b-\u200f\ufeff]"
 )
+_MARKUP = re.compile(r"</?[a-z]+[^<>]*>|\x1b\[[0-9;]*m")  # HTML tags and a terminal's colours.
 _WORD = re.compile(r"[^\W_]+")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")  # The "A" of "classA" is a word.
@@ -73,7 +74,9 @@ def look_alikes(labels: Iterable[str]) -> dict[tuple[str, str], int]:
 
 def _sharing_a_key(labels: Sequence[str]) -> list[tuple[str, str]]:
     """A key is a polynomial hash of a label's letters and digits, whole or less one letter."""
-    bare = [_NOT_A_WORD.sub("", folded(label))[-_LONGEST:] + " " for label in labels]
+    bare = [
+        _NOT_A_WORD.sub("", _MARKUP.sub("", folded(label)))[-_LONGEST:] + " " for label in labels
+    ]
     chars = np.array(bare).view(np.uint32).reshape(len(labels), -1)
     powers = np.full(chars.shape[1] + 1, 0x9E3779B97F4A7C15, np.uint64).cumprod()
     terms, moved_up = chars * powers[1:], (chars * powers[:-1]).cumsum(axis=1)
@@ -97,7 +100,7 @@ def _sharing_a_key(labels: Sequence[str]) -> list[tuple[str, str]]:
 
 @functools.lru_cache(maxsize=256)
 def _likeness(first: str, second: str) -> int:
-    first, second = (folded(_HUMP.sub(" ", label)) for label in (first, second))
+    first, second = (folded(_HUMP.sub(" ", _MARKUP.sub("", own))) for own in (first, second))
     if _MARKS.sub("", first) == _MARKS.sub("", second) != "":
         return _RARER_BY_MARKS
     words = _WORD.findall(first), _WORD.findall(second)
