@@ -145,7 +145,7 @@ def test_unicode_forms_are_one_class_in_a_table(truth, predicted, labels):
 
 
 def test_they_stay_apart_where_case_does():
-    y = ["café", decomposed("café"), "thé"]
+    y = ["café", "ｃａｆé", "thé"]
     for report in (rs.evaluate(y, y_pred=y), rs.evaluate_table({"label": y, "pred": y})):
         assert (len(report.labels), report.findings[0].code) == (3, "labels-differ-in-case")
     one_score = rs.evaluate_table({"label": y, "p_café": [0.9, 0.8, 0.1]})

@@ -70,6 +70,14 @@ def offered(run, columns):
         ({"Label": Y, "My Score": P, "FOLD": Y3}, {"by": "fold", "score": "my_score"}),
         ({"label": Y, "logit_0": OFFSET, "logit_1": OFFSET + LOGIT}, {"softmax": True}),
         ({"label": Y, "output_0": OFFSET, "output_1": OFFSET + LOGIT}, {"softmax": True}),
+        ({"churned": Y, "score": P, "positive_label": 1}, {}),
+        ({"churn": Y, "age": Y3, "$R-churn": CUT, "$RC-churn": np.maximum(P, 1 - P)}, {}),
+        ({"y": PETS[Y], "Tree (cat)": 1 - P, "Tree (dog)": P}, {"pos_label": "dog"}),
+        ({"died": Y, "class": TREES[Y3], "pred": CUT, "score": P}, {}),
+        ({"id": [f"Fold{n % 5}" for n in range(ROWS)], "label": Y, "score": P}, {}),
+        ({"id": range(ROWS), "model": PETS[np.arange(ROWS) % 2], "label": Y, "score": P}, {}),
+        ({"subject": TREES[Y3], "label": Y, "score": P}, {}),
+        ({"team": ["Training", "Testing", "Sales", "HR"] * 30, "label": Y, "score": P}, {}),
         ({"label": Y, "prob_yes": P, "prob_no": 1 - P}, {}),
         ({"label": Y, "p_ill": P, "p_not_ill": 1 - P}, {}),
         ({"label": Y, "score": P, "p_red": NOISE, "p_blue": 1 - NOISE}, {}),
@@ -99,6 +107,9 @@ def test_read_rightly_and_with_no_warning(columns, options):
         ({"label": Y, "is_web": COIN, "score": P}, {"by": "label"}, "unsure-truth", "is_web"),
         ({"sex": Y, "score": P}, {}, "unsure-truth", "truth_file="),
         ({"label": Y, "prob_benign": 1 - P, "prob_ill": P}, {}, "unsure-classes", "1 is 'ill'"),
+        ({"label": Y, "prob_ill": P, "prob_benign": 1 - P}, {}, "unsure-classes", "1 is 'ill'"),
+        ({"label": 1, "churned": Y, "score": P}, {}, "unsure-truth", "truth='label'"),
+        ({"label": Y, "pred": COIN, "credit_score": LOGIT}, {}, "unsure-scores", "pred='pred'"),
     ],
 )
 def test_read_rightly_but_with_a_warning_first(columns, options, code, words):
@@ -153,7 +164,6 @@ def test_later_choices_are_no_models():
 @pytest.mark.parametrize(
     ("columns", "flags"),
     [
-        ({"label": Y, "prob_ill": P, "prob_benign": 1 - P}, ["--labels benign,ill"]),
         ({"is_mobile": COIN, "sex": Y, "fraud": Y, "note": PROSE, "score": P}, ["--truth fraud"]),
         ({"default": Y, "Label": CUT, "Score": np.maximum(P, 1 - P)}, ["--truth default"]),
         ({"label": Y, "target": Y3, "score": P}, ["--truth label"]),
@@ -277,3 +287,60 @@ def test_roles_on_dask_do_not_rest_on_the_first_rows(dd, client):
 def test_roles_on_spark_do_not_rest_on_the_first_rows(spark):
     rows, auc = sorted_by_score()
     assert rs.evaluate_table(spark.createDataFrame(rows))["roc_auc"].value == close(auc)
+
+
+ORDER = np.argsort(-P3)
+RANKED = np.take_along_axis(P3, ORDER, axis=1)
+
+
+@pytest.mark.parametrize("names", [TREES, np.arange(3)])
+def test_scores_whose_classes_a_second_list_gives(names):
+    table = pd.DataFrame(
+        {"gold": names[Y3], "classes": names[ORDER].tolist(), "scores": RANKED.tolist()}
+    )
+    table.to_json("a.jsonl", orient="records", lines=True)
+    found = rs.evaluate_table("a.jsonl")["roc_auc_macro"].value
+    assert found == close(roc_auc_score(Y3, P3, multi_class="ovr"))
+    with pytest.raises(rs.InputError, match="seem to be listed in 'classes'"):
+        rs.evaluate_table(table, labels=list(names))
+
+
+def test_top_scores_are_not_read_in_the_order_of_the_classes(run):
+    columns = {"label": Y3} | {f"prob_{n}": RANKED[:, n] for n in range(3)}
+    assert "fall from first to last" in warned(read(columns))["unsure-scores"]
+    (words,) = offered(run, columns | {f"index_{n}": ORDER[:, n] for n in range(3)})
+    (model,) = run(*words).json()["models"].values()
+    assert model["metrics"]["accuracy"]["value"] == close(np.mean(ORDER[:, 0] == Y3))
+
+
+def test_a_confidence_among_many_classes_shows_which_column_is_the_truth(run):
+    columns = {"species": TREES[Y3], "Label": TREES[ORDER[:, 0]], "Score": RANKED[:, 0]}
+    assert [words[4:] for words in offered(run, columns)] == [["--truth", "species"]]
+
+
+def test_levels_of_a_pandas_index_may_stack_the_rows():
+    one = pd.DataFrame({"label": Y, "score": P})
+    both = pd.concat({"a": one, "b": one.assign(score=Q)}, names=["model", "row"])
+    assert "where='model=a'" in warned(rs.evaluate_table(both))["stacked-rows"]
+
+
+def test_a_test_goes_by_the_order_of_its_column():
+    grades = ["low", "medium", "high"]
+    table = pd.DataFrame(
+        {"label": Y, "score": P, "grade": pd.Categorical.from_codes(Y3, grades, True)}
+    )
+    assert rs.evaluate_table(table, where="grade>=medium").rows == np.count_nonzero(Y3)
+    assert "alphabet" in warned(read(table, where="grade>=medium"))["text-order"]
+    with pytest.raises(rs.InputError, match="Give one of 'low', 'medium' and 'high'"):
+        rs.evaluate_table(table, where="grade>=mid")
+
+
+def test_versions_that_spell_one_number_get_a_warning():
+    columns = {"label": Y, "score": P, "version": np.array(["1.1", "1.9", "1.10"])[Y3]}
+    assert "slice-spellings" in warned(read(columns, where="version=1.10"))
+    assert warned(read(columns, where="version=1.9")) == {}
+
+
+def test_composed_and_decomposed_accents_are_one_class():
+    report = read({"label": ["caf\xe9", "cafe\u0301", "tea"], "pred": ["caf\xe9"] * 2 + ["tea"]})
+    assert (report.labels, report["accuracy"].value) == (("caf\xe9", "tea"), 1)

@@ -30,6 +30,7 @@ class Style(NamedTuple):
         thousands: The mark that parts thousands, in a cell such as 1,500 that could be either.
         orders: The orders of day, month and year that its dates may be in.
         codes: Whether numerals such as 007 and 1e5 are names, and not the numbers 7 and 100000.
+        order: Its values from least to greatest, where its type says so.
     """
 
     kind: Kind = "text"
@@ -38,6 +39,7 @@ class Style(NamedTuple):
     thousands: str = ","
     orders: tuple[str, ...] = ORDERS
     codes: bool = False
+    order: tuple[str, ...] = ()
 
     def lacks(self, cell: str) -> bool:
         """Whether a cell stands for no value."""

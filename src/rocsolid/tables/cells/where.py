@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from rocsolid.inputs.arrays import from_arrow
-from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import (
     arrow_integers,
@@ -88,6 +88,10 @@ class Comparison:
                 "compares with a missing value, which nothing is above or below. Give a value, or "
                 f"write {where.column}!= for the rows that have one."
             )
+        if style.order and where.value not in style.order:
+            raise self._refusal(
+                f"names no value of its column. Give one of {listed(style.order, 12)}."
+            )
         if where.ranks and style.kind != "text" and self.number is None and self.date is None:
             raise self.mismatch()
 
@@ -154,6 +158,9 @@ class Comparison:
             return bool(self._compare(style.lacks(cell), True))
         if style.lacks(cell):
             return False
+        if order := style.order:
+            places = (order.index(own) for own in (cell, self._where.value))
+            return bool(self._compare(*places)) if cell in order else None
         if self.number is not None and (number := self._number(cell, style)) is not None:
             return bool(self._compare(number, self.number))
         if self.date is not None and (found := self._dated(cell, self.date)) is not None:

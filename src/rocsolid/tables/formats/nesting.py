@@ -1,6 +1,7 @@
 """Turn what is nested in a JSON record into columns."""
 
 import functools
+import itertools
 import re
 from collections.abc import Collection, Sequence
 from typing import Any
@@ -35,11 +36,14 @@ class Flattener:
                 self._named.setdefault(column[: match.start()], set()).update(places)
         # For each list, the sets of names that it gave scores to.
         self._seen: dict[str, set[frozenset[str]]] = {}
+        # For each list of scores and each list beside it, the sets of names that the second held.
+        self._beside: dict[tuple[str, str], set[frozenset[Any] | None]] = {}
         self._learning = True
         records = [record for record in first if isinstance(record, dict)]
         for record in records:
             self(record, "a record")
         self._learning = False
+        self._beside = {k: own for k, own in self._beside.items() if len(own) == 1 and any(own)}
         # Beside a truth and a prediction, lists are asides such as retrieved passages, and their
         # items would be rivals to both. They are then columns only if they are named.
         names = [parse_name(key) for record in records[:1] for key in self(record, "a record")]
@@ -53,7 +57,7 @@ class Flattener:
                 f'{self._name}, {place} is not a record of named values, such as {{"label": 1}}.'
             )
         flat: Record = {}
-        for key, value in record.items():
+        for key, value in self._paired(record, prefix).items():
             name = f"{prefix}{key}"
             if isinstance(value, dict) and not {"type", "values"} <= value.keys():
                 flat |= self(value, place, f"{name}.")
@@ -67,6 +71,28 @@ class Flattener:
                     if at < len(value) and isinstance(value[at], dict):
                         flat |= self._item(value[at], place, f"{name}.{at}.")
         return flat
+
+    def _paired(self, record: Record, prefix: str) -> Record:
+        """The record, with its scores by class where a list beside them names each one's class.
+
+        Such a list holds the same names in every row, as the labels of a row would not.
+        """
+        if not (self._learning or self._beside):
+            return record
+        lists = {key: own for key, own in record.items() if isinstance(own, list) and len(own) > 1}
+        scored = [key for key in lists if parse_name(key).has("score", "confidence")][:_ITEMS]
+        for scores, classes in itertools.product(scored, [k for k in lists if k not in scored]):
+            pair, names = (prefix + scores, classes), _names_in(classes, lists[classes])
+            if len(lists[scores]) != len(lists[classes]):
+                names = None
+            if self._learning:
+                self._beside.setdefault(pair, set()).add(names)
+            elif names and self._beside.get(pair) == {names} and pair[0] not in self._requested:
+                by_class = dict(zip(map(str, lists[classes]), lists[scores], strict=True))
+                return {key: own for key, own in record.items() if key != classes} | {
+                    scores: by_class
+                }
+        return record
 
     def _item(self, record: Record, place: str, prefix: str) -> Record:
         """The columns of a record in a list. Lists within it are columns only if they are named."""
@@ -94,6 +120,13 @@ class Flattener:
             self._seen.setdefault(name, set()).add(frozenset(found))
         classes = parse_name(label).has("label") or len(self._seen.get(name, ())) == 1
         return found if classes and len(found) == len(items) else {}
+
+
+def _names_in(key: str, items: Sequence[Any]) -> frozenset[Any] | None:
+    """The distinct classes in a list. A 0 beside a 1 is more likely a one-hot truth."""
+    if not all(type(item) in (str, int) for item in items) or len({*items}) < len(items):
+        return None
+    return None if {*items} == {0, 1} and parse_name(key).is_role else frozenset(items)
 
 
 @functools.lru_cache(maxsize=1024)

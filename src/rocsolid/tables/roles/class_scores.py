@@ -42,7 +42,8 @@ def named_after_classes(
     found = []
     for field in families(numeric, classes):
         words = parse_name(field.title)
-        if words.has("score", "pred", "confidence") or not words.extra:
+        worded = words.has("score", "pred", "confidence") or not words.extra
+        if worded or _are_a_distribution(columns, field.columns):
             whole = members(columns, matching(field.title, columns.free), truth)
             scored = words.has("score") or any(columns[name].fractional for name in whole.columns)
             if scored and not (len(classes) == 2 and _are_models(columns, whole, truth)):
@@ -121,7 +122,7 @@ def _families(columns: Columns, names: Sequence[str], classes: int) -> Iterator[
 
 
 def _with_numbers(columns: Columns, field: Field, truth: TrueClasses) -> Field:
-    """Give named columns the truth's numbers, in their own order, unless the scores deny that."""
+    """Give named columns the truth's numbers, in their own order if the scores bear that out."""
     width, numbers = len(field.columns), truth.numbers
     if len(numbers) != width:
         first = 0 if numbers[-1] < width else 1
@@ -132,19 +133,21 @@ def _with_numbers(columns: Columns, field: Field, truth: TrueClasses) -> Field:
     if numbers == [0, 1] and (pair := _negative_first(order)):
         return field._replace(classes=tuple(str(pair.index(name)) for name in order))
     scores, places = _matrix(columns, field.columns), truth.places_among(numbers)
+    how = "in order"
     if places is not None and not relations.fit_in_order(places, scores):
         best = [np.nanmean(scores[places == at], axis=0).argmax() for at in np.unique(places)]
-        likely = [[order[at] for at in best]] if sorted(best) == [*range(width)] else []
-        raise _unmatched(field, truth.classes, likely)
+        if sorted(best) != [*range(width)]:
+            raise _unmatched(field, truth.classes, [])
+        order, how = [order[at] for at in best], "as if the model beats chance"
     pairs = [f"{number} is {quoted(name)}" for number, name in zip(numbers, order, strict=True)]
     shown = joined([*pairs[:3], "so on"] if width > 3 else pairs)
     names = ",".join(order if width <= 12 else [*order[:3], "..."])
     message = (
-        "The truth holds numbers, and the scores are named after classes. They are matched in "
-        f"order: {shown}. Settle it with {option('labels', names)}, or with another order."
+        "The truth holds numbers, and the scores are named after classes. They are matched "
+        f"{how}: {shown}. Settle it with {option('labels', names)}, or with another order."
     )
     columns.warnings.append(warning("unsure-classes", message, columns=list(field.columns)))
-    return field._replace(classes=tuple(map(str, numbers)))
+    return field._replace(classes=tuple(str(numbers[order.index(name)]) for name in field.classes))
 
 
 def _negative_first(names: Sequence[str]) -> Sequence[Label] | None:

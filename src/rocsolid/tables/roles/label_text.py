@@ -1,6 +1,8 @@
 """Decide which spellings are the same class."""
 
+import functools
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
@@ -92,8 +94,11 @@ def resolve(
         labels = {text: _number(text) for text in texts}
     else:
         merge_zeros = not apart(lambda text: _number(text) if _WHOLE.fullmatch(text) else text)
+        # Composed and decomposed accents look the same, so they are never two classes.
+        canonical = functools.partial(unicodedata.normalize, "NFC")
+        with_case = apart(lambda text: canonical(text).casefold())
         fold: Callable[[str], str] = (
-            folded if merge_forms else str if apart(str.casefold) else str.casefold
+            folded if merge_forms else canonical if with_case else lambda t: canonical(t).casefold()
         )
         groups: dict[object, list[str]] = {}
         for text in texts:

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, quoted
-from rocsolid.tables.roles import class_scores, relations
+from rocsolid.tables.roles import class_scores, mismatches, relations
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.families import Field, families, named_class
 from rocsolid.tables.roles.plan import Named
 from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.true_classes import TrueClasses
 from rocsolid.tables.roles.unsettled import UnsettledError, Way
-from rocsolid.tables.vocabulary import loose, parse_name
+from rocsolid.tables.vocabulary import loose, parse_name, words_of
 
 _MOST_COLUMNS = 200  # To look into, where no name points to a role.
 
@@ -70,6 +70,10 @@ def find_models(
         raise InputError(
             f"Two of the models {listed(titles)} have the same name. Name each column once."
         )
+    for field in scores:
+        mismatches.check_not_ranked(columns, field, truth)
+    if not (score or pred or unsure) and len(scores) == len(preds) == 1:
+        mismatches.check_followed(columns, scores[0], preds[0])
     return Models(scores, preds, unsure)
 
 
@@ -114,7 +118,8 @@ def _left_over(columns: Columns, truth: TrueClasses, has_scores: bool) -> Field 
     plain = columns.plain()
     others = [n for n in plain if not parse_name(n).has("true") and not columns[n].scores]
     others = [n for n in others if columns[n].classes and _labels(columns[n]) <= truth.spellings]
-    names = [name for name in others if parse_name(name).has("label")]
+    names = [n for n in others if parse_name(n).has("label") or n.endswith(truth.field.title)]
+    names = [name for name in names if columns[name].holds_classes or len(words_of(name)) == 1]
     if not has_scores and len(plain) <= 1:
         names = others
     elif not has_scores and not names and (own := truth.column) and own.parsed_name.has("true"):
@@ -126,19 +131,29 @@ def _check_not_confidence(
     columns: Columns, score: Profile, truth: TrueClasses, named: Named
 ) -> None:
     """Refuse a score that looks like the confidence of a prediction which was not found."""
-    if len(score.cells) < 10 or not score.probabilities or score.least < 0.5:
+    many = len(truth.classes) > 2 and named.pos_label is None and not truth.is_multilabel
+    least = 1 / len(truth.classes) if many else 0.5
+    if len(score.cells) < 10 or not score.probabilities or score.least < least:
         return
     alike = [n for n in holding_the_classes(columns, truth) if columns[n].classes == truth.classes]
-    if not score.parsed_name.has("confidence") and not (alike and score.least < 0.6):
+    if not (alike and (many or score.least < 0.6)) and (
+        many or not score.parsed_name.has("confidence")
+    ):
         return
     own = truth.column
     if own and len(own.cells) >= 2 * relations.ENOUGH_ROWS:
         alike = [name for name in alike if relations.are_associated(own.codes, columns[name].codes)]
     # A mere "label" may be a model's. A column that no word marks is then the truth.
-    swap = own is not None and not named.truth and not own.parsed_name.has("true")
+    swap = (
+        own is not None
+        and not named.truth
+        and own.parsed_name.has("label")
+        and not own.parsed_name.has("true")
+    )
     ways: list[Way] = [{"truth" if swap else "pred": name} for name in alike]
     problem = (
-        f"{quoted(score.name)} is never below one half, so it may be the confidence of a predicted "
+        f"{quoted(score.name)} is never below {'an even share' if many else 'one half'}, so it "
+        "may be the confidence of a predicted "
         "class and not a score for one class. Name the truth and the predicted labels; or, if it "
         f"is a score, say so with {option('score', score.name)}."
     )
@@ -220,7 +235,12 @@ def _find_scores(
     if len(names) == 1 and not named.pred:
         _check_not_a_feature(columns, names[0], numeric)
     if not names and not preds:
+        echoes = [n for n in numeric if n.endswith(truth.field.title) and columns[n].probabilities]
         names = _only_fractions(columns, numeric)
+        if len(echoes) == 1 and any(
+            n.endswith(truth.field.title) for n in holding_the_classes(columns, truth)
+        ):
+            names = echoes
     chosen = _choose_scores(columns, names, classes, bool(named.pred))
     return [columns.take(Field.single(name)) for name in chosen]
 

@@ -53,7 +53,7 @@ class Outputs:
     @cached_property
     def _class_scores(self) -> list[Array]:
         columns = self._columns
-        numeric = [name for name in self.names[:500] if columns[name].numeric]
+        numeric = [name for name in (self.names or columns.free)[:500] if columns[name].numeric]
         families = list(patterns(numeric).values())[:_MOST]
         found = [relations.side_by_side(map(columns.__getitem__, f.columns)) for f in families]
         vectors = [columns[name].vectors for name in self.names[:_MOST] if columns[name].width]

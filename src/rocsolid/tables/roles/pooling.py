@@ -32,7 +32,8 @@ def pooled_rows(columns: Columns, plan: ReadPlan) -> Iterator[Finding]:
     reads = (plan.truth, *plan.scores, *plan.preds)
     used = {name for read in reads for name in read.field.columns}
     used |= {spec.column for spec in (plan.weight, plan.cluster) if spec}
-    names = [name for name in columns.free if name not in used]
+    index = table.parts[0].reader.index_names
+    names = [name for name in dict.fromkeys([*columns.free, *index]) if name not in used]
     names.sort(key=lambda name: not (parse_name(name).topics or parse_name(name).kinds))
     chosen = _chosen(table, plan)
     spare = [columns[name].among(chosen) for name in names[:_MOST_COLUMNS]]
@@ -93,7 +94,9 @@ def _sides_of_a_split(column: Profile) -> tuple[list[str], list[str]]:
         return [], []
     if not column.flags:
         short = [cell for cell in column.distinct if len(words_of(cell)) <= 3]
-        return _by_side(short, short)
+        trained, held_out = _by_side(short, short)
+        others = len(column.distinct) - len(trained) - len(held_out)
+        return (trained, held_out) if others <= 1 or column.parsed_name.has("other") else ([], [])
     no, yes = ([c for c in column.distinct if c[0] in first] for first in ("0Ff", "1Tt"))
     words = set(words_of(column.name))
     own = words - {"is", "in", "set", "row", "data", "flag", "for", "used"}
@@ -131,10 +134,22 @@ def _is_stack(column: Profile, ids: Sequence[Profile], plan: ReadPlan) -> bool:
     if is_whole and any(own.unique and not own.counts_rows for own in ids):
         return False
     if column.parsed_name.is_just("run"):
-        return True
+        # Ids that number all the rows may be new ones, or may show that the cases differ.
+        numbered = is_whole and any(own.unique for own in ids)
+        return not numbered or _could_share_cases(column, plan)
     if any(_cross(column, own) for own in ids if not own.parsed_name.is_just("subject")):
         return True
     return _is_patterned(column.codes) and _same_truth(_leading_truths(column.name, plan))
+
+
+def _could_share_cases(blocks: Profile, plan: ReadPlan) -> bool:
+    """Whether the blocks differ in each class's rows by no more than they do in size."""
+    truth = plan.tables[0].sample(plan.truth.field.columns[0]) if len(plan.tables) == 1 else ()
+    if len(truth) != len(blocks.cells):
+        return True
+    cells = Counter(zip(blocks.cells, truth, strict=True))
+    counts = np.array([[cells[block, label] for label in set(truth)] for block in blocks.distinct])
+    return bool(np.ptp(counts, axis=0).max() <= np.ptp(counts.sum(axis=1)))
 
 
 def _cross(blocks: Profile, ids: Profile) -> bool:
@@ -234,10 +249,12 @@ def _repeated_subjects(ids: Iterable[Profile], plan: ReadPlan) -> Iterator[Findi
     for column in sorted(ids, key=lambda own: not own.parsed_name.is_just("subject")):
         counts = Counter(cell for cell in column.filled)
         repeats = counts.total() - len(counts)
+        if words_of(column.name) == ["subject"] and not any(map(str.isdecimal, "".join(counts))):
+            continue  # It may be a school's.
         if column.parsed_name.is_just("subject"):
             least = max(2, counts.total() / 50 * _is_sampled_whole(plan.tables[0]))
-        elif column.parsed_name.extra or len(plan.tables[0].parts) > 1:
-            continue  # It may name a shop or a product, or number the rows of each file.
+        elif column.parsed_name.extra or len(plan.tables[0].parts) > 1 or len(counts) <= 20:
+            continue  # It may name a shop or a fold, or number the rows of each file.
         else:
             least = max(10, counts.total() / 5)
         if repeats >= least and len(counts) > 2 and not column.fractional:

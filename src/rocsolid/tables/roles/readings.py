@@ -218,7 +218,8 @@ class Roles:
             f"{quoted(field.title)} holds {counted(width, 'score')} a row, and nothing says which "
             f"class each is for. The classes are {listed(present)}. List them in the order of the "
             f"scores{', or name the predicted labels, which may show it' if ways else ''}.",
-            [*ways, {"labels": present[:12]}],
+            [*ways, {"labels": present}] if len(present) == width <= 30 else ways,
+            [{"labels": ["FIRST", "SECOND", "..."]}],
         )
 
     def _single_score(self, model: ModelRoles, scores: Read, pred: Read | None) -> ModelRoles:

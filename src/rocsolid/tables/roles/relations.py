@@ -5,6 +5,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from rocsolid._core.areas import AUC, table_areas
+from rocsolid._core.keys import Scores
+from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.results.types import Array
 from rocsolid.tables.roles.profile import Profile
 
@@ -42,6 +45,12 @@ def is_cut(codes: Array, scores: Array) -> bool:
         return False
     low, high = sorted(sides, key=np.min)
     return bool(low.max() <= high.min() and low.min() < low.max() and high.min() < high.max())
+
+
+def parting(codes: Array, values: Array) -> float:
+    """How well numbers part two classes: their AUC, in whichever direction is the greater."""
+    cells = SortedScores.of(codes == 1, Scores.of(values), False).all_cells()
+    return 0.5 + abs(table_areas(cells)[AUC] - 0.5)
 
 
 def bears_on(codes: Array, values: Array) -> bool:

@@ -154,6 +154,10 @@ class _Column:
                 self._reader.note(f"The dates in {self._name} are read as {what}.")
         return style._replace(orders=orders)
 
+    def _order(self) -> tuple[str, ...]:
+        names = self._reader.names
+        return tuple((self._name in names and self._reader.order(names.index(self._name))) or ())
+
     def _note_missing(self, style: Style) -> None:
         if style.kind == "text" and (words := [c for c in self._cells if c and style.lacks(c)]):
             self._reader.note(f"In {self._name}, no value is meant by {listed(words)}.")
@@ -191,6 +195,10 @@ class _Column:
         style, value = self._plain(), where.value
         if style.kind == "text" and value and value in self._cells:
             style = style._replace(missing=style.missing - {value.casefold()})
+        if where.ranks and style.kind == "text" and (order := self._order()):
+            style = style._replace(order=order, missing=style.missing - {*map(str.casefold, order)})
+            Comparison(where, style)  # It refuses a value that has no place in the order.
+            return style
         form = form_of(value)
         if style.kind == "text" and (
             form.startswith("date") or (where.ranks and form not in ("", "text"))
@@ -227,6 +235,23 @@ class _Column:
                     "text-order",
                     f"{test} compares cells such as {quoted(example)} as text, in which 100 comes "
                     f"before 65. Make {self._name} a column of numbers if they are meant.",
+                )
+            elif (
+                where.ranks
+                and len({len(cell) for cell in self._cells if not style.lacks(cell)}) > 1
+            ):
+                self._warn(
+                    "text-order",
+                    f"{test} goes by the alphabet, in which high comes before low, and 10:00 "
+                    f"before 9:30. For another order, leave values out with {self._name}!=VALUE.",
+                )
+        elif comparison.number is not None and not where.ranks and not style.codes:
+            alike = [c for c in self._cells if "." in c and style.number(c) == comparison.number]
+            if len(set(slice_values(self._cells, style)) & set(alike)) > 1:
+                self._warn(
+                    "slice-spellings",
+                    f"{test} takes {listed(alike)} as one number. If they are versions or codes, "
+                    f"{option('by', self._name)} keeps them apart.",
                 )
         elif comparison.number is None and comparison.date is None:
             value = where.value

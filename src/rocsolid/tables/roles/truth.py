@@ -50,7 +50,8 @@ class TruthSearch:
         if field.classes:
             return Found(field)
         name = field.title if self._apart else self._against_rivals(field.title, slices)
-        return Found(Field.single(self._as_outputs_spell_it(name)))
+        name = self._as_outputs_spell_it(name)
+        return Found(Field.single(name if self._apart else self._as_predicted(name)))
 
     def _among(self, columns: Columns) -> Field:
         names = columns.having("true", "label", without=("pred", "score", "confidence"))
@@ -60,12 +61,32 @@ class TruthSearch:
         names = [name for name in names if parse_name(name).has("sure") or not _is_flag_name(name)]
         # A file may hold a single class, and a class may have a long name; but any rival wins.
         telling = [name for name in names if columns[name].holds_classes or columns[name].width]
-        found = _best_named(telling) or _best_named(names) or self._by_content(columns)
+        found = _best_named(telling) or self._beside_constants(columns, _best_named(names))
         first = columns[found[0]]
         if not all(relations.are_one_column(first, columns[name]) for name in found[1:]):
             columns.refuse(f"{listed(found)} could each be the truth.", "truth", found)
         spellings = self._outputs.predicted
         return Field.single(max(found, key=lambda name: len(columns[name].classes & spellings)))
+
+    def _beside_constants(self, columns: Columns, named: list[str]) -> list[str]:
+        """The truth by content, where any column `named` like it is a constant or prose.
+
+        A plain "label" stays unless the outputs bear on the other, since rows may be of one class.
+        """
+        is_plain = any(len(words_of(name)) == 1 or _says_true(name) for name in named)
+        try:
+            found = self._by_content(columns.without(named))
+        except UnsettledError as error:
+            if is_plain or (named and not error.ways):
+                return named
+            raise
+        if named and not columns[found[0]].holds_classes:
+            return named
+        if is_plain and (self._apart or not self._outputs.bear_on(columns[found[0]])):
+            return named
+        if is_plain:
+            self._doubt(found[0], named[0], f"{quoted(named[0])} tells no rows apart")
+        return found
 
     def _label_columns(self, columns: Columns, names: Sequence[str]) -> Field | None:
         """Columns of 0 and 1 with a score or prediction for each under the same label."""
@@ -93,12 +114,14 @@ class TruthSearch:
         two_valued = [n for n in found if len(columns[n].classes) == 2 or columns[n].flags]
         others = [n for n in columns.plain() if n not in outputs.names and not columns[n].scores]
         for chosen in (
+            [name for name in columns.free[:_MOST_COLUMNS] if _is_answer_key(columns, name)],
             [name for name in found if self._apart and name in self._predictions.free],
             [name for name in found if outputs.words.intersection(parse_name(name).extra)],
             [name for name in found if _shares_most(columns[name].classes, outputs.predicted)],
             [name for name in found if self._names_the_scores(columns[name])],
             [name for name in two_valued if len(two_valued) == 1 and _is_flag_name(name)],
             [name for name in found if parse_name(name).has("true") and _has_twin(columns, name)],
+            [name for name in found if _is_echoed(columns, name)],
             [name for name in found if len(others) <= 1 and self._stands_alone(name)],
         ):
             if len(chosen) == 1:
@@ -229,6 +252,30 @@ class TruthSearch:
             fitting += [n for n in twins if _shares_most(outputs.predicted, columns[n].classes)]
         return next(iter(fitting), name)
 
+    def _as_predicted(self, name: str) -> str:
+        """The one column with the predicted classes, if this one has nothing to do with them."""
+        columns, predicted = self._columns, self._outputs.predicted
+        own = {label.removeprefix("label ") for label in predicted}
+        plain = all(plain_pair(sorted(classes)) for classes in (columns[name].classes, own or "0"))
+        if (
+            len(own) < 2
+            or plain
+            or columns[name].numeric
+            or not own.isdisjoint(columns[name].classes)
+        ):
+            return name
+        found = [n for n in self._candidates(columns) if columns[n].classes == own]
+        found = [
+            n
+            for n in found
+            if not parse_name(n).is_attribute and not self._outputs.ignore(columns[n])
+        ]
+        return (
+            found[0]
+            if len(found) == 1 and not _says_true(name) and not columns[name].list_mark()
+            else name
+        )
+
 
 def _best_named(names: Sequence[str]) -> list[str]:
     """The names that speak most plainly of the truth."""
@@ -259,6 +306,24 @@ def _shares_most(classes: set[str], of: set[str]) -> bool:
 
 def _has_twin(columns: Columns, name: str) -> bool:
     return any(columns[name].resembles(columns[other]) for other in columns.free[:_MOST_COLUMNS])
+
+
+def _is_answer_key(columns: Columns, name: str) -> bool:
+    """Whether it is like "correct_answer", and not like "is_correct"."""
+    words = words_of(name)
+    return (
+        len(words) == 2
+        and words[0] == "correct"
+        and _could_be_truth(columns[name])
+        and not columns[name].flags
+    )
+
+
+def _is_echoed(columns: Columns, name: str) -> bool:
+    """Whether outputs are named after it, as "$R-churn" and "$RC-churn" are after "churn"."""
+    echoes = [n for n in columns.table.names[:_MOST_COLUMNS] if n != name and n.endswith(name)]
+    alike = any(columns[other].classes == columns[name].classes for other in echoes)
+    return alike and any(columns[other].probabilities for other in echoes)
 
 
 def _could_be_truth(column: Profile) -> bool:
