@@ -42,7 +42,8 @@ def test_wildcards_are_literal_on_windows_too(run, monkeypatch, capsys):
 @pytest.mark.parametrize(
     ("condition", "advice"),
     [
-        ("flagged<=500", "It is a share of the rows, so divide a count by their number: "
+        ("flagged<=500", "For a number of rows, write alerts<=500."),
+        ("recall>=500", "It is a share of the positive rows, so divide a count by their number: "
          "500 of 10,000 is 0.05."),
         ("fnr<=25", "For a percentage, write 25%. It is a share of the positive rows, so divide a "
          "count by their number: 25 of 1,000 is 0.025."),

@@ -48,7 +48,7 @@ def test_every_metric_keeps_every_invariant(rows, seed):
         rs.confusion(names[y], names[p], sample_weight=w, weight_kind="frequency"),
         rs.confusion(y.repeat(w), p.repeat(w)),
     ]
-    for name in COUNT_METRICS:
+    for name in (name for name in COUNT_METRICS if METRICS[name].averaged):
         for average in ("macro", "micro", "weighted"):
             value = base.metric(name, average=average, **options(name))
             assert np.isnan(value) or METRICS[name].low <= value <= METRICS[name].high + 1e-12

@@ -234,6 +234,12 @@ def _flagged(c: Counts) -> tuple[Any, ...]:
     return c.flagged, c.total
 
 
+@count_metric("alerts", "Rows flagged", NO_ROWS, direction=0, high=math.inf, averaged=False)
+def _alerts(c: Counts) -> tuple[Any, ...]:
+    # The divisor is 1. Its derivative holds the number of rows fixed, as it is for a share.
+    return c.flagged, c.total / c.total.real
+
+
 @count_metric("lift", "Lift", f"{NO_POSITIVES}, or {NOTHING_FLAGGED}", high=math.inf)
 def _lift(c: Counts) -> tuple[Any, ...]:
     return c.tp * c.total, c.flagged * c.positives

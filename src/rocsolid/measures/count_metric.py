@@ -58,6 +58,8 @@ class CountMetric(Metric):
             return measure
         if measure.label is not None:
             return measure._replace(label=schema.labels[place_of(measure.label, schema.labels)])
+        if measure.average and not self.averaged:
+            raise InputError(f"{self.name} has no average. Ask for one class, with label=.")
         if measure.average:
             return measure
         if schema.multilabel and self.of_label_sets:
@@ -66,11 +68,11 @@ class CountMetric(Metric):
         if self.overall and many and not schema.multilabel:
             return measure
         if schema.positive is None:
+            average = f", or for an average, as {self.name}_macro or {option('average', 'macro')}"
             raise InputError(
                 f"{self.name} is a metric of one class, and none of {listed(schema.labels)} is "
                 f"marked as positive. Ask for one class, as "
-                f"{self.name}(label={schema.labels[-1]!r}), or for an average, as "
-                f"{self.name}_macro or {option('average', 'macro')}."
+                f"{self.name}(label={schema.labels[-1]!r}){average if self.averaged else ''}."
             )
         return Measure(self, None, schema.labels[schema.positive], measure.options, implied=True)
 

@@ -83,7 +83,7 @@ def _check_option(metric: Metric, key: str, value: Any) -> float:
 
 
 _SHARE_OF = {
-    **dict.fromkeys(("flagged", "prevalence", "accuracy", "error_rate"), "rows"),
+    **dict.fromkeys(("prevalence", "accuracy", "error_rate"), "rows"),
     **dict.fromkeys(("recall", "fnr"), "positive rows"),
     **dict.fromkeys(("specificity", "fpr"), "negative rows"),
     "precision": "rows flagged",
@@ -94,13 +94,21 @@ _SHARE_OF = {
 def check_limit(metric: Metric, condition: Condition) -> None:
     """Refuse a limit beyond the metric's greatest value. It is likely a percentage or a count."""
     limit = condition.limit
+    if metric.name == "alerts" and condition.text.endswith("%"):
+        raise InputError(
+            f"{condition.text} gives a percentage, but alerts is a number of rows. For a share, "
+            "name flagged."
+        )
     if limit <= metric.high or "minus" in condition.expression.qualifiers:
         return
     advice = []
     if math.isfinite(limit) and not condition.text.endswith("%"):
         if limit <= 100:
             advice.append(f"For a percentage, write {limit:g}%.")
-        if limit.is_integer() and (whole := _SHARE_OF.get(metric.name)):
+        if limit.is_integer() and metric.name == "flagged":
+            sign = ">=" if condition.is_floor else "<="
+            advice.append(f"For a number of rows, write alerts{sign}{limit:.0f}.")
+        elif limit.is_integer() and (whole := _SHARE_OF.get(metric.name)):
             example = 10 ** (len(f"{limit:.0f}") + 1)
             advice.append(
                 f"It is a share of the {whole}, so divide a count by their number: "
