@@ -2,7 +2,7 @@
 
 import heapq
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rocsolid.evaluation.curve_needs import Leads
@@ -16,13 +16,21 @@ from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
 from rocsolid.results.comparisons import Comparison, Crossing, Lead
-from rocsolid.results.errors import joined
+from rocsolid.results.errors import joined, option
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import p_text
 
 _LEADS_KEPT = 6
-_TESTS = {"delong": "DeLong's", "mcnemar": "McNemar's", "paired-delta": "the delta method"}
+# How a test's name reads in prose. Any other is shown as it is.
+_TESTS = {
+    "delong": "DeLong's",
+    "mcnemar": "McNemar's",
+    "paired-delta": "the delta method",
+    "bootstrap": "the bootstrap",
+    "unpaired": "the models' own intervals",
+}
+TUNED = "a threshold was tuned on these rows, and the test takes it as fixed"
 
 
 def plan(evaluation: Evaluation) -> None:
@@ -50,6 +58,16 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     return {"comparisons": tuple(_compare(evaluation)), "crossings": tuple(_crossings(evaluation))}
 
 
+def tuned_among(evaluation: Evaluation, one: Measure, models: Iterable[str]) -> list[str]:
+    """The models whose value of a metric rests on a threshold that these same rows chose.
+
+    Tuning stops at another point of the curve on each sample, so that of two equally good models
+    one gets clearly more recall and the other clearly more precision.
+    """
+    cut = one.metric.reads in ("counts", "label sets")
+    return [model for model in models if cut and evaluation.rules[model].source == "tuned"]
+
+
 def _compare(evaluation: Evaluation) -> list[Comparison]:
     """Every pair on each headline metric, with Holm's adjustment across a metric's pairs."""
     found, risk = [], 1 - evaluation.options.level
@@ -59,8 +77,10 @@ def _compare(evaluation: Evaluation) -> list[Comparison]:
         for (a, b), (gap, p_value), p_adjusted in zip(pairs, tests, adjusted, strict=True):
             ahead = a if gap.value * one.metric.direction > 0 else b
             numbers = gap.value, gap.low, gap.high, gap.method, p_value, p_adjusted
-            better = ahead if p_adjusted < risk else None
-            found.append(Comparison(a, b, name, *numbers, better, gap.reason))
+            tuned = tuned_among(evaluation, one, (a, b))
+            better = ahead if p_adjusted < risk and not tuned else None
+            reason = gap.reason or (TUNED if tuned else None)
+            found.append(Comparison(a, b, name, *numbers, better, reason))
     return found
 
 
@@ -88,19 +108,14 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
             "better",
         ]
         rows: list[list[Cell]] = [
-            [
-                f"{c.a} − {c.b}" if several else title_of(c.metric),
-                Estimate(c.difference, c.low, c.high),
-                p_text(c.p_adjusted).removeprefix("p ").removeprefix("= "),
-                c.better or "cannot tell",
-            ]
+            [f"{c.a} − {c.b}" if several else title_of(c.metric), *_outcome(c)]
             for c in own[:most_rows]
         ]
         blocks.append(Grid([head, *rows]))
         if len(own) > most_rows:
             blocks.append(f"{len(own) - most_rows:,} more pairs are in the JSON.")
     if found:
-        blocks.append(_tests_text(report))
+        blocks += filter(None, (_tests_text(report), _tuning_text(report)))
     if report.crossings:
         blocks.append(Bullets([_crossing_text(crossing) for crossing in report.crossings[:6]]))
     return [Section(f"Comparison: {pair}" if pair else "Comparison", blocks)] if blocks else []
@@ -112,10 +127,33 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
     return Chapter("comparison", "Comparison", [*cards, *figures.of("models")] if cards else [])
 
 
+def _outcome(one: Comparison) -> list[Cell]:
+    """The difference, the p-value and the winner."""
+    if one.reason == TUNED:
+        return [Estimate(one.difference), "no test", "not judged"]
+    return [
+        Estimate(one.difference, one.low, one.high),
+        p_text(one.p_adjusted).removeprefix("p ").removeprefix("= "),
+        one.better or "cannot tell",
+    ]
+
+
+def _tuning_text(report: ReportData) -> str:
+    """Why some differences are not judged, if any is not."""
+    names = {measure(c.metric).in_prose: None for c in report.comparisons if c.reason == TUNED}
+    if not names:
+        return ""
+    return (
+        f"No winner is named on {joined([*names], 'or')} at a threshold that was tuned on these "
+        "rows: tuning alone makes equally good models differ there. Compare them on other rows, "
+        f"with {option('threshold')}."
+    )
+
+
 def _tests_text(report: ReportData) -> str:
     by_test: dict[str, dict[str, None]] = {}
     for one in report.comparisons:
-        if one.test:
+        if one.test and one.reason != TUNED:
             test = _TESTS.get(one.test, one.test)
             by_test.setdefault(test, {})[measure(one.metric).in_prose] = None
     used = [f"{test} for {joined([*names])}" for test, names in by_test.items()]

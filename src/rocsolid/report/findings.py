@@ -7,7 +7,7 @@ from typing import Any
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
-from rocsolid.report import checks, label_checks
+from rocsolid.report import checks, gates, label_checks
 from rocsolid.report.slices import weak_slices
 from rocsolid.report.summary import warnings_in
 from rocsolid.results.errors import joined
@@ -38,6 +38,7 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
         if schema.task == "multiclass":
             found += checks.on_weak_classes(result)
     found += checks.on_the_thresholds(models)
+    found += gates.on_tuned_differences(evaluation)
     for by, name in itertools.product(schema.slices, models):
         found += weak_slices(evaluation, by, name)
     found = sorted(evaluation.warnings + found, key=lambda one: not one.warning)

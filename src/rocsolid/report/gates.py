@@ -11,9 +11,10 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
-from rocsolid.results.errors import InputError, quoted
+from rocsolid.report.comparisons import tuned_among
+from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.expressions import Condition
-from rocsolid.results.report import Gate, ReportData
+from rocsolid.results.report import Finding, Gate, ReportData, warning
 
 
 def plan(evaluation: Evaluation) -> None:
@@ -61,6 +62,24 @@ def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
             reason = estimate.reason if math.isnan(number) else None
             yield Gate(
                 condition.text, name, number, passed, margin + 0.0, asked.by, value, label, reason
+            )
+
+
+def on_tuned_differences(evaluation: Evaluation) -> Iterator[Finding]:
+    """The gates that set one model against another at a threshold which these rows chose."""
+    for condition in evaluation.options.conditions:
+        asked, refusals = _planned(evaluation, condition)
+        if asked.minus is None:
+            continue
+        models = dict.fromkeys([*(name for name in refusals if not refusals[name]), asked.minus])
+        if tuned := tuned_among(evaluation, asked.measure, models):
+            yield warning(
+                "tuned-gate",
+                f"The gate {quoted(condition.text, 200)} can pass or fail by luck: the threshold "
+                f"of {joined(tuned)} was tuned on these rows, and tuning alone makes equally good "
+                f"models differ. Give {option('threshold')} from other rows, or compare roc_auc.",
+                require=condition.text,
+                models=tuned,
             )
 
 

@@ -9,6 +9,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.render.blocks import Section, title_of
 from rocsolid.render.page.layout import HEADER, Banner, Chapter, Figures, Tile, Tiles
 from rocsolid.report.checks import is_reversed
+from rocsolid.report.comparisons import TUNED
 from rocsolid.report.contents import RARE, compared_measures
 from rocsolid.report.metrics import baseline
 from rocsolid.results.comparisons import Comparison
@@ -72,20 +73,26 @@ def _verdict(
 
     def named(rivals: list[Comparison]) -> str:
         adjusted = "adjusted " if len(values) > 2 else ""
-        shown = [
-            f"{other} ({decimal(values[other].value)}; {adjusted}{p_text(c.p_adjusted)})"
-            for c in rivals[:4]
-            for other in [c.b if c.a == best else c.a]
-        ]
+        shown = []
+        for c in rivals[:4]:
+            other = c.b if c.a == best else c.a
+            test = "" if c.reason == TUNED else f"; {adjusted}{p_text(c.p_adjusted)}"
+            shown.append(f"{other} ({decimal(values[other].value)}{test})")
         return joined([*shown, f"{len(rivals) - 4} more"] if len(rivals) > 4 else shown)
 
-    beaten = [c for c in own if c.better]
-    tied = [c for c in own if not c.better]
-    top = f"{best} ({decimal(estimate.value)})"
-    if not beaten:
-        return f"By {title}, this data cannot tell {top} from {named(tied)}."
-    rest = f" This data cannot tell it from {named(tied)}." if tied else ""
-    return f"By {title}, {top} is better than {named(beaten)}.{rest}"
+    outcomes = {
+        "{top} is better than {rivals}.": [c for c in own if c.better],
+        "this data cannot tell {top} from {rivals}.": [
+            c for c in own if not c.better and c.reason != TUNED
+        ],
+        "{top} is not judged against {rivals}, since a threshold was tuned on these rows.": [
+            c for c in own if c.reason == TUNED
+        ],
+    }
+    (first, rivals), *rest = ((text, rivals) for text, rivals in outcomes.items() if rivals)
+    opening = first.format(top=f"{best} ({decimal(estimate.value)})", rivals=named(rivals))
+    later = [text.format(top="it", rivals=named(rivals)) for text, rivals in rest]
+    return " ".join([f"By {title}, {opening}", *(text[0].upper() + text[1:] for text in later)])
 
 
 def describe(report: ReportData) -> list[Section]:

@@ -18,9 +18,10 @@ class Comparison:
     p_value, p_adjusted : float
         The two-sided p-value, before and after Holm's adjustment across this metric's pairs.
     better : str or None
-        The better model, by the adjusted p-value; None if this data cannot tell.
+        The better model, by the adjusted p-value; None if this data cannot tell, or if the
+        metric is taken at a threshold that was tuned on these rows.
     reason : str or None
-        Why the difference or its interval is undefined, if it is.
+        Why the difference or its interval is undefined, or why its test is not to be trusted.
 
     Examples
     --------
