@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from rocsolid.analysis.ranking import Ranking, ranking
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.engines.table import evaluate_table
+    from rocsolid.engines.thresholds import choose_table_thresholds
     from rocsolid.evaluation.intervals import interval
+    from rocsolid.evaluation.study_size import sample_size
     from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
     from rocsolid.results.comparisons import Comparison, Crossing, Lead
@@ -73,6 +75,7 @@ _HOMES = {
     "ThresholdChoice": "analysis.thresholds",
     "band": "analysis.bands",
     "calibration": "analysis.calibration",
+    "choose_table_thresholds": "engines.thresholds",
     "choose_threshold": "analysis.thresholds",
     "class_sweeps": "summaries.build",
     "confusion": "summaries.build",
@@ -82,6 +85,7 @@ _HOMES = {
     "pr_to_roc": "analysis.conversions",
     "ranking": "analysis.ranking",
     "roc_to_pr": "analysis.conversions",
+    "sample_size": "evaluation.study_size",
     "sweep": "summaries.build",
 }
 
@@ -113,6 +117,7 @@ __all__ = [
     "__version__",
     "band",
     "calibration",
+    "choose_table_thresholds",
     "choose_threshold",
     "class_sweeps",
     "confusion",
@@ -122,6 +127,7 @@ __all__ = [
     "pr_to_roc",
     "ranking",
     "roc_to_pr",
+    "sample_size",
     "sweep",
 ]
 

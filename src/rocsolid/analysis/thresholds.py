@@ -8,18 +8,27 @@ import numpy as np
 
 from rocsolid.analysis.guarantees import certify
 from rocsolid.inference.counts import Counts
+from rocsolid.inputs.prices import Prices, varies
 from rocsolid.measures.count_metric import of_counts
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import check_limit, measure
-from rocsolid.results.errors import InputError, UnattainableError, check_share, joined, option
+from rocsolid.results.errors import (
+    InputError,
+    UnattainableError,
+    check_share,
+    joined,
+    option,
+    quoted,
+)
 from rocsolid.results.expressions import Condition, parse_conditions, parse_expression
 from rocsolid.results.rule import Rule
-from rocsolid.results.text import decimal, percent
-from rocsolid.results.types import Array
+from rocsolid.results.text import decimal, money, percent
+from rocsolid.results.types import Array, ArrayLike
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.counted import count_measure
 from rocsolid.summaries.summary import state_of
 from rocsolid.summaries.sweep import Sweep
+from rocsolid.summaries.sweep_state import SweepState
 from rocsolid.summaries.thresholds import Ranked, Thresholds
 
 _TIE = 1e-13  # Values within this share of the objective's range differ only by rounding.
@@ -48,6 +57,8 @@ class ThresholdChoice:
         The constraints, all of which hold.
     confidence : float or None
         The probability that they hold in the population, if that was asked for.
+    total_cost : float or None
+        Where the objective is the cost per row, that of all the rows.
 
     Examples
     --------
@@ -67,10 +78,12 @@ class ThresholdChoice:
     value: float
     require: tuple[str, ...]
     confidence: float | None
+    total_cost: float | None = None
 
     def __repr__(self) -> str:
         rule = Rule("tuned", self.threshold, self.strict, self.lower_is_positive)
-        given = f", with {joined(self.require)}" if self.require else ""
+        given = "" if self.total_cost is None else f" per row, {money(self.total_cost)} in all"
+        given += f", with {joined(self.require)}" if self.require else ""
         return (
             f"Flag score {rule.comparison}: {self.objective} {decimal(self.value)}{given} "
             f"(tuned on this data, so optimistic)\n{self.confusion!r}"
@@ -114,11 +127,15 @@ class Search(NamedTuple):
     sign: int = 1
     filters: Sequence[Filter] = ()
 
-    def among(self, some: Thresholds) -> Optimum | None:
-        """The best of one range. The first range begins with flagging nothing."""
+    def among(self, some: Thresholds, priced: Thresholds | None = None) -> Optimum | None:
+        """The best of one range. The first range begins with flagging nothing.
+
+        If the range is also given `priced`, the objective is the cost per row at those prices.
+        """
         tp, fp = (np.append(0, own) if some.is_first else own for own in (some.tp, some.fp))
         counts = some.counts(tp, fp).floats()
-        values = self.sign * of_counts(self.objective, counts)
+        values = of_counts(self.objective, counts) if priced is None else _cost(some, priced)
+        values = self.sign * values
         for allowed in self.filters:
             values[~allowed(counts, some.observed(tp, fp))] = np.nan
         if np.isnan(values).all():
@@ -131,6 +148,15 @@ class Search(NamedTuple):
     def over(self, ranked: Ranked) -> Optimum | None:
         """The best of all, unless none is allowed."""
         return best_of(ranked.each(self.among))
+
+
+def _cost(some: Thresholds, priced: Thresholds) -> Array:
+    """The cost per row at each candidate of a range, where each row has its own price."""
+    caught, alarms = (np.append(0, own) if some.is_first else own for own in (priced.tp, priced.fp))
+    (pos, neg), share = some.total, some.positive_share
+    # What one unit of a class's weight is of all the rows, at the prevalence.
+    per_pos, per_neg = share / pos if pos else 0, (1 - share) / neg if neg else 0
+    return np.asarray((priced.total.pos - caught) * per_pos + alarms * per_neg)
 
 
 def best_of(parts: Sequence[Optimum | None]) -> Optimum | None:
@@ -154,7 +180,7 @@ def choose_threshold(
     *,
     maximize: str | None = None,
     minimize: str | None = None,
-    costs: Mapping[str, float] | None = None,
+    costs: Mapping[str, float | ArrayLike] | None = None,
     require: str | Iterable[str] | None = None,
     confidence: float | None = None,
     strict: bool = False,
@@ -171,10 +197,11 @@ def choose_threshold(
         The scores. Use `sweep.at_prevalence` to choose for another base rate.
     maximize, minimize : str, optional
         A count metric, such as "youden" or "fbeta(beta=2)". By default F1 is maximised.
-    costs : dict of str to float, optional
-        The price of each error, as `{"fp": 1, "fn": 20}`, to minimise the cost per row.
+    costs : dict of str to float or array-like of shape (n_rows,), optional
+        The price of each error, as `{"fp": 1, "fn": 20}`, to minimise the cost per row. A price
+        may be an array, in the order of the rows, if the Sweep was made with `keep_order=True`.
     require : str or list of str, optional
-        Constraints, such as "recall>=0.95" or "flagged<=0.02".
+        Constraints, such as "recall>=0.95", "flagged<=0.02" or "alerts<=500".
     confidence : float, optional
         Make the constraints hold in the population with this probability, not just on these
         rows. They may be on recall, specificity, precision or the share flagged.
@@ -201,18 +228,37 @@ def choose_threshold(
     if not isinstance(sweep, Sweep):
         raise InputError("A threshold is chosen on a Sweep. Make one with sweep(y_true, y_score).")
     goal = Goal.of(maximize, minimize, costs, require, confidence)
-    return goal.choose(
-        state_of(sweep).ranked(), bool(strict), lambda at, way, _: sweep.at(at, strict=way)
-    )
+    state = state_of(sweep)
+    ranked = state.ranked() if goal.by_row is None else state.priced(_prices(state, goal.by_row))
+    return goal.choose(ranked, bool(strict), lambda at, way, _: sweep.at(at, strict=way))
+
+
+def _prices(state: SweepState, costs: Mapping[str, Any]) -> Prices:
+    if names := [price for price in costs.values() if isinstance(price, str)]:
+        raise InputError(
+            f"The price {quoted(names[0])} is no number, and a Sweep has no columns. Give an "
+            "array, or name the column to choose_table_thresholds."
+        )
+    if state.given is None:
+        raise InputError(
+            "A price for each row needs the rows' order, which this Sweep has not kept. Make it "
+            "with sweep(y_true, y_score, keep_order=True)."
+        )
+    return Prices.of(costs, *state.given)
 
 
 class Goal(NamedTuple):
-    """The checked keywords of `choose_threshold`."""
+    """The checked keywords of `choose_threshold`.
+
+    Attributes:
+        by_row: The two prices, if either is an array or a column. They then set the objective's.
+    """
 
     objective: Measure
     sign: int
     limits: Sequence[Limit]
     confidence: Any
+    by_row: Mapping[str, Any] | None
 
     @classmethod
     def of(
@@ -220,31 +266,51 @@ class Goal(NamedTuple):
     ) -> "Goal":
         """Check them."""
         objective, sign = _objective(maximize, minimize, costs)
+        by_row = None
+        if costs is not None and any(map(varies, costs.values())):
+            by_row = {e: costs[e] if varies(costs[e]) else p for e, p in objective.options.items()}
         limits = [Limit(c, count_measure(c.expression)) for c in parse_conditions(require)]
         for limit in limits:
             check_limit(limit.measure.metric, limit.condition)
-        return cls(objective, sign, limits, confidence)
+        return cls(objective, sign, limits, confidence, by_row)
+
+    @property
+    def name(self) -> str:
+        """The objective, as a choice names it."""
+        if self.by_row is None:
+            return self.objective.name
+        fp, fn = (
+            price if isinstance(price, str) else "by row" if varies(price) else f"{price:.15g}"
+            for price in self.by_row.values()
+        )
+        return f"cost(fp={fp}, fn={fn})"
+
+    def _best(self, ranked: Ranked, filters: Sequence[Filter]) -> Optimum | None:
+        each = ranked.each_priced or ranked.each
+        return best_of(each(Search(self.objective, self.sign, filters).among))
 
     def choose(
         self, ranked: Ranked, strict: bool, confusion: Callable[[Any, bool, Counts], Confusion]
     ) -> ThresholdChoice:
         """The choice. `confusion` is given its threshold, whether that is strict, and counts."""
-        objective, sign, limits, confidence = self
-        found = Search(objective, sign, [limit.holds for limit in limits]).over(ranked)
+        objective, sign, limits, confidence, _ = self
+        found = self._best(ranked, [limit.holds for limit in limits])
         if found is None:
             raise _impossible(ranked, objective, limits)
         if confidence is not None:
             confidence = check_share("confidence", confidence)
             found = self._assured(ranked, confidence)
+        value = sign * found.value + 0.0
         return ThresholdChoice(
             *found.thresholds[strict],
             ranked.lower_is_positive,
             confusion(*found.thresholds[strict], found.observed),
             "maximize" if sign > 0 else "minimize",
-            objective.name,
-            sign * found.value + 0.0,
+            self.name,
+            value,
             tuple(limit.condition.text for limit in limits),
             confidence,
+            _total(value, ranked) if objective.metric.name == "cost" else None,
         )
 
     def _assured(self, ranked: Ranked, confidence: float) -> Optimum:
@@ -253,7 +319,7 @@ class Goal(NamedTuple):
                 f"{option('confidence')} is about constraints. Give one with {option('require')}."
             )
         passes = [certify(ranked, *limit, (1 - confidence) / len(limits)) for limit in limits]
-        found = Search(self.objective, self.sign, [one.holds for one in passes]).over(ranked)
+        found = self._best(ranked, [one.holds for one in passes])
         if found is None:
             causes = [certified.shortage for certified in passes if not certified.possible]
             raise UnattainableError(
@@ -265,6 +331,11 @@ class Goal(NamedTuple):
         return found
 
 
+def _total(per_row: float, ranked: Ranked) -> float:
+    """The cost of all the rows, without the last digits, which dividing by them has blurred."""
+    return float(f"{per_row * sum(ranked.total):.15g}")
+
+
 def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[Measure, int]:
     if sum(value is not None for value in (maximize, minimize, costs)) > 1:
         names = joined([option(name) for name in ("maximize", "minimize", "costs")])
@@ -273,7 +344,8 @@ def _objective(maximize: str | None, minimize: str | None, costs: Any) -> tuple[
         return count_measure(parse_expression(minimize or maximize or "f1")), -1 if minimize else 1
     if not isinstance(costs, Mapping) or set(costs) != {"fp", "fn"}:
         raise InputError(f"{option('costs')} needs exactly two prices, named fp and fn.")
-    return measure("cost", **costs), -1
+    fixed: dict[str, Any] = {error: 1 if varies(own) else own for error, own in costs.items()}
+    return measure("cost", **fixed), -1
 
 
 def _impossible(ranked: Ranked, objective: Measure, limits: Sequence[Limit]) -> InputError:

@@ -7,6 +7,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from rocsolid.cli import commands, flags
 from rocsolid.cli.output import emit
+from rocsolid.cli.plan import plan
 from rocsolid.results.version import __version__
 
 
@@ -28,7 +29,7 @@ class _Command(TyperCommand):
         return _without_types(super().get_params(ctx))
 
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
-        return ["[OPTIONS]", "FILE..."]
+        return ["[OPTIONS]", "METRIC" if self.name == "plan" else "FILE..."]
 
 
 app = typer.Typer(
@@ -41,6 +42,7 @@ app = typer.Typer(
 )
 for _command in (commands.report, commands.threshold, commands.curve):
     app.command(cls=_Command)(flags.with_input_flags(_command))
+app.command(cls=_Command)(plan)
 
 
 def _show_version(wanted: bool) -> None:

@@ -11,7 +11,7 @@ from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
 from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
 from rocsolid.cli.progress import Bar
-from rocsolid.results.errors import InputError, counted
+from rocsolid.results.errors import InputError, check_count, counted
 
 if TYPE_CHECKING:
     from rocsolid.evaluation.evaluation import Evaluation
@@ -72,8 +72,8 @@ def report(
     """Evaluate the predictions in a file. Commonly named columns are found by themselves.
 
     A gate names a metric: roc_auc, average_precision, accuracy, precision (ppv), recall
-    (sensitivity), specificity, npv, f1, mcc, brier, log_loss, flagged and more; with many classes,
-    also f1_macro and the like. It may be narrowed:
+    (sensitivity), specificity, npv, f1, mcc, brier, log_loss, flagged, alerts and more; with many
+    classes, also f1_macro and the like. It may be narrowed:
 
     - `recall.low>=0.8`: the lower end of the interval
 
@@ -108,7 +108,11 @@ def _save(result: "Report", html: str | None, plots: str | None, form: Picture) 
 
 
 def _show(
-    result: "Report", form: Format, sections: Callable[[], "list[Section]"], data: Callable[[], Any]
+    result: "Report",
+    form: Format,
+    sections: Callable[[], "list[Section]"],
+    data: Callable[[], Any],
+    total_costs: dict[str, float] | None = None,
 ) -> None:
     from rocsolid.render import csv_text, long_table, markdown, text
     from rocsolid.report.summary import preamble
@@ -117,7 +121,7 @@ def _show(
         emit_json(data())
     elif form == Format.csv:
         tell("\n".join(preamble(result.findings, result.source)))
-        emit_document(csv_text.csv_pieces(long_table.long_table(result, thresholds=True)))
+        emit_document(csv_text.csv_pieces(long_table.long_table(result, True, total_costs)))
     elif form == Format.markdown:
         emit_document(markdown.sections_markdown(sections()))
     else:
@@ -135,14 +139,19 @@ def threshold(
     ] = None,
     cost: Annotated[
         str | None,
-        flag(_GOAL, "fp=1,fn=20", "Minimise cost, at these prices of the errors.", "--cost"),
+        flag(
+            _GOAL,
+            "fp=1,fn=20",
+            "Minimise cost, at these prices of the errors. A name is a column, as in `fn=amount`.",
+            "--cost",
+        ),
     ] = None,
     require: Annotated[
         list[str] | None,
         flag(
             _GOAL,
             "EXPR",
-            "A constraint, such as `recall>=0.9` or `flagged<=0.02`; repeat for more.",
+            "A constraint, such as `recall>=0.9`, `flagged<=2%` or `alerts<=500`; repeat for more.",
             "--require",
         ),
     ] = None,
@@ -167,7 +176,7 @@ def threshold(
     from rocsolid.report.decisions import decide
 
     goal = Goal.of(maximize, minimize, flags.prices(cost), require, confidence)
-    with _evaluated(given, html, plots, plot_format) as (evaluation, source):
+    with _evaluated(given, html, plots, plot_format, costs=goal.by_row) as (evaluation, source):
         choices = decide(evaluation, goal)
         result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
@@ -176,6 +185,7 @@ def threshold(
         form,
         lambda: decision_sections(result, choices),
         lambda: decision_dict(result, choices),
+        {name: one.total_cost for name, one in choices.items() if one.total_cost is not None},
     )
 
 
@@ -199,17 +209,30 @@ def curve(
             "--hull",
         ),
     ] = False,
+    bins: Annotated[
+        int | None,
+        flag(OUTPUT, "N", "The gains table of this many equal bins; 10 gives deciles.", "--bins"),
+    ] = None,
 ) -> None:
-    """Print the counts and metrics at every threshold, as CSV."""
+    """Print the counts and metrics at every threshold, or a gains table, as CSV."""
     from rocsolid.render.csv_text import csv_pieces
-    from rocsolid.report.decisions import curve_tables
+    from rocsolid.report.decisions import curve_tables, gains_tables
     from rocsolid.report.summary import preamble
 
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
+    if bins is not None:
+        check_count("bins", bins)
+        if hull:
+            raise InputError("--bins and --hull ask for two different tables. Give one.")
 
     def pieces(evaluation: "Evaluation", source: "Source") -> Iterator[str]:
-        for number, table in enumerate(curve_tables(evaluation, metric, hull)):
+        tables = (
+            curve_tables(evaluation, metric, hull)
+            if bins is None
+            else gains_tables(evaluation, metric or (), bins)
+        )
+        for number, table in enumerate(tables):
             if not number:
                 tell("\n".join(preamble(evaluation.warnings, source)))
             yield from csv_pieces(table, header=not number)

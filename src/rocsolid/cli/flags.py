@@ -24,7 +24,8 @@ FLAGS = {
     for name in (
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
-        *("confidence", "by", "cluster", "level", "date_order"),
+        *("confidence", "by", "cluster", "level", "date_order", "bins"),
+        *("value", "width", "recall", "spread"),
         *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )
 }
@@ -224,11 +225,13 @@ def label_list(text: str | None) -> list[str] | None:
     return None if text is None else [label.strip() for label in next(csv.reader([text]), [])]
 
 
-def prices(text: str | None) -> dict[str, float] | None:
-    """The value of --cost, such as "fp=1,fn=20"."""
+def prices(text: str | None) -> dict[str, str] | None:
+    """The value of --cost, such as "fp=1,fn=20" or "fp=5,fn=amount"."""
     if text is None:
         return None
     pairs = [part.partition("=") for part in text.split(",")]
-    if sorted(name.strip().lower() for name, _, _ in pairs) != ["fn", "fp"]:
+    if sorted(name.strip().lower() for name, _, _ in pairs) != ["fn", "fp"] or not all(
+        value.strip() for _, _, value in pairs
+    ):
         raise InputError(f"--cost {quoted(text)} must price both errors. Write it like fp=1,fn=20.")
-    return {name.strip().lower(): number(value, "--cost") for name, _, value in pairs}
+    return {name.strip().lower(): value.strip() for name, _, value in pairs}

@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.prices import Prices, argument_of
 from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
 from rocsolid.tables.arguments import arguments
 from rocsolid.tables.roles.plan import ReadPlan
@@ -21,6 +22,7 @@ def as_columns(roles: Roles, positions: Any = None, whole: bool = True) -> Itera
     plan = roles.plan
     names = {"y_true": plan.truth.field.title}
     names |= {"sample_weight": plan.weight.column} if plan.weight else {}
+    names |= {argument_of(error): spec.column for error, spec in plan.prices.items()}
     for model in roles.models:
         for argument, read in (("y_score", model.scores), ("y_pred", model.pred)):
             names |= {f"{argument}[{model.name!r}]": read.field.title} if read else {}
@@ -38,6 +40,9 @@ def predictions_of(
     with as_columns(roles, positions, whole):
         y_true, y_score, y_pred, columns = arguments(roles, rows)
         data = check_predictions(y_true, y_score, y_pred, options, whole=whole, **columns)
+        if by_row := {error: rows.values[spec] for error, spec in roles.plan.prices.items()}:
+            costs = {**roles.plan.named.costs, **by_row}
+            data = replace(data, prices=Prices.of(costs, rows.size, data.positions))
     return replace(data, numbering=positions)
 
 

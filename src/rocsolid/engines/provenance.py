@@ -35,6 +35,7 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
         "score": tuple(n for m in roles.models if m.scores for n in m.scores.field.columns),
         "pred": tuple(n for m in roles.models if m.pred for n in m.pred.field.columns),
         "by": tuple(spec.column for spec in plan.by.values()),
+        "costs": tuple(dict.fromkeys(spec.column for spec in plan.prices.values())),
     }
     singles = {"weight": plan.weight, "cluster": plan.cluster, "id": plan.id}
     names |= {role: (spec.column,) for role, spec in singles.items() if spec}

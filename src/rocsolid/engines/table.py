@@ -126,12 +126,21 @@ def table_evaluation(
     date_order: str | None = None,
     memory: Any = None,
     scheduler: Any = None,
+    costs: Mapping[str, Any] | None = None,
     **given: Any,
 ) -> tuple[Evaluation, Source]:
-    """The Evaluation of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends."""
+    """The Evaluation of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends.
+
+    `costs` are the two prices, where either names a column.
+    """
     named, options = _named_and_options(given)
     size = budget(memory)
-    named = replace(named, date_order=date_order)
+    if not all(isinstance(price, str | float) for price in (costs or {}).values()):
+        raise InputError(
+            f"{option('costs')} takes numbers and names of columns. To give arrays, use "
+            "choose_threshold."
+        )
+    named = replace(named, date_order=date_order, costs=costs or {})
     how = Reading(encoding, sheet, named.all(), cleanup)
     sources = [source] if truth_file is None else [source, truth_file]
     cluster = cluster_for(sources, scheduler, cleanup)

@@ -28,7 +28,7 @@ class Binarization(NamedTuple):
 
     @property
     def order(self) -> "Binarization":
-        """The one that it shares its order with. One-vs-one only weighs the rows otherwise."""
+        """The one that it shares its order with. One-vs-one and prices only reweigh the rows."""
         return self if self.scheme == "micro" else Binarization(self.model, "one-vs-rest")
 
 
@@ -64,10 +64,9 @@ class Wanted(NamedTuple):
         """The binarizations that each take a sort."""
         return list(dict.fromkeys(one.order for one in self.binarizations))
 
-    def balanced(self, order: Binarization) -> Binarization | None:
-        """The one-vs-one binarization of an order, if it is wanted."""
-        other = order._replace(scheme="one-vs-one")
-        return other if order.scheme != "micro" and other in self.binarizations else None
+    def reweighting(self, order: Binarization) -> Binarization | None:
+        """The binarization that gives an order a second weight, if one is wanted."""
+        return next((one for one in self.binarizations if one.order == order != one), None)
 
     def is_traced(self, order: Binarization) -> bool:
         """Whether any influences go back from an order."""
@@ -92,55 +91,58 @@ class Entries(NamedTuple):
     """A binarization's rows, one for each score. Each may stand for several that tie.
 
     Attributes:
-        balanced: A second weight, for the one-vs-one AUC.
+        second: A second weight: for the one-vs-one AUC, or the cost of an error.
     """
 
     positive: Array
     scores: Array
     group: Array | None
     weights: Weights
-    balanced: Array | None
+    second: Array | None
 
     @classmethod
     def of(cls, rows: ModelRows, order: Binarization, wanted: Wanted) -> "Entries":
         """A partition's entries, row after row."""
-        width, group, balanced = rows.schema.score_columns, rows.group, None
+        width, group, second = rows.schema.score_columns, rows.group, None
         if width > 1 and order.scheme != "micro":
             count = rows.groups * width
             codes = np.arange(count, dtype=code_type(count)).reshape(-1, width)
             group = np.tile(codes[0], len(rows.truth)) if group is None else codes[group].ravel()
         elif width > 1 and group is not None:
             group = group.repeat(width)
-        if wanted.balanced(order):
-            balanced = _balanced(rows, wanted).repeat(width)
+        if other := wanted.reweighting(order):
+            second = _second_weights(rows, other, wanted).repeat(width)
         scores, weights = rows.scores.values.reshape(-1), rows.weights.repeated(width)
-        return cls(rows.positive.reshape(-1), scores, group, weights, balanced)
+        return cls(rows.positive.reshape(-1), scores, group, weights, second)
 
     def sorted(
         self, order: Binarization, wanted: Wanted, scores: Scores, lower_is_positive: bool
     ) -> dict[Binarization, Ranges]:
-        """The ranges of an order, and of its one-vs-one weighting. `scores` gives the limits."""
+        """The ranges of an order, and of its second weighting. `scores` gives the limits."""
         found = SortedScores.of(
             self.positive,
             scores._replace(values=self.scores),
             lower_is_positive,
             self.weights,
             self.group,
-            numbered=wanted.is_traced(order) or self.balanced is not None,
+            numbered=wanted.is_traced(order) or self.second is not None,
         )
-        return _both_weightings(found, order, wanted, self.balanced)
+        return _both_weightings(found, order, wanted, self.second)
 
 
-def _balanced(rows: ModelRows, wanted: Wanted) -> Array:
+def _second_weights(rows: ModelRows, one: Binarization, wanted: Wanted) -> Array:
+    if one.scheme == "priced":
+        assert rows.partition.prices is not None
+        return rows.partition.prices.at_stake(rows.positive.reshape(-1), rows.weights)
     return balanced_weights(rows.group_and_truth, rows.weights.values, wanted.support)
 
 
 def _both_weightings(
-    found: Ranges, order: Binarization, wanted: Wanted, balanced: Array | None
+    found: Ranges, order: Binarization, wanted: Wanted, second: Array | None
 ) -> dict[Binarization, Ranges]:
-    other = wanted.balanced(order)
+    other = wanted.reweighting(order)
     return {order: found} | (
-        {} if other is None or balanced is None else {other: found.reweighted(balanced)}
+        {} if other is None or second is None else {other: found.reweighted(second)}
     )
 
 
@@ -169,9 +171,10 @@ class LocalOrdering:
             rows = ModelRows(predictions, order.model, by=wanted.by)
             many = rows.schema.positive is None and order not in wanted.with_scores
             if many and rows.has_few_positives:
-                balanced = _balanced(rows, wanted) if wanted.balanced(order) else None
+                other = wanted.reweighting(order)
+                second = _second_weights(rows, other, wanted) if other else None
                 placed = rows.placed(pooled=order.scheme == "micro")
-                ranges |= _both_weightings(placed, order, wanted, balanced)
+                ranges |= _both_weightings(placed, order, wanted, second)
             else:
                 entries = Entries.of(rows, order, wanted)
                 ranges |= entries.sorted(order, wanted, rows.scores, rows.lower_is_positive)

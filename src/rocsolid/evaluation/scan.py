@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -234,13 +235,16 @@ def _fpr_spans(where: Located) -> dict[int, tuple[float, float]]:
 
 def ranked(parts: Partitions[SortedPart], one: Binarization, statistics: Statistics) -> Ranked:
     """Every threshold of one score."""
-    where, schema = locate(parts, statistics)[one], statistics.schema
+    located, schema = locate(parts, statistics), statistics.schema
+    where, priced = located[one], one._replace(scheme="priced")
     total = Totals(*where.layout.whole[0].tolist())
     where = where if all(total) else where._replace(prevalence=None)
 
-    def each(work: Callable[[Thresholds], Any]) -> list[Any]:
+    def each(work: Callable[..., Any], views: Mapping[Binarization, Located]) -> list[Any]:
         def of_part(part: SortedPart) -> list[Any]:
-            return part.ranges[one].each(lambda at: work(where.thresholds(part, one, at)[0]))
+            return part.ranges[one].each(
+                lambda at: work(*(own.thresholds(part, key, at)[0] for key, own in views.items()))
+            )
 
         return [result for results in parts.collect(of_part) for result in results]
 
@@ -254,4 +258,6 @@ def ranked(parts: Partitions[SortedPart], one: Binarization, statistics: Statist
         schema.models[one.model].lower_is_positive,
         not (schema.sampling or schema.clustered),
     )
-    return Ranked(each, in_turn, total, lower, where.prevalence, counted)
+    plain = partial(each, views={one: where})
+    both = partial(each, views={one: where, priced: located[priced]}) if priced in located else None
+    return Ranked(plain, in_turn, total, lower, where.prevalence, counted, both)

@@ -109,9 +109,9 @@ def _entry_numbers(wanted: Wanted, rows: Predictions) -> Numbers:
 
 
 def _take(entries: Entries, at: Array | slice) -> Entries:
-    positive, scores, group, weights, balanced = entries
-    group, balanced = (None if column is None else column[at] for column in (group, balanced))
-    return Entries(positive[at], scores[at], group, weights.take(at), balanced)
+    positive, scores, group, weights, second = entries
+    group, second = (None if column is None else column[at] for column in (group, second))
+    return Entries(positive[at], scores[at], group, weights.take(at), second)
 
 
 def _merged_ties(entries: Entries, numbers: Array) -> Entries:
@@ -123,12 +123,12 @@ def _merged_ties(entries: Entries, numbers: Array) -> Entries:
     weight = sums_by(numbers, weights.values, count)
     if not weights.sampling:  # Counts travel in the narrowest type.
         weight = weight.astype(np.min_scalar_type(weight.max()))
-    squares, balanced = (
+    squares, second = (
         None if column is None else sums_by(numbers, column, count)
-        for column in (weights.squares, entries.balanced)
+        for column in (weights.squares, entries.second)
     )
-    plain = _take(entries._replace(weights=Weights(), balanced=None), rows)
-    return plain._replace(weights=Weights(weight, weights.sampling, squares), balanced=balanced)
+    plain = _take(entries._replace(weights=Weights(), second=None), rows)
+    return plain._replace(weights=Weights(weight, weights.sampling, squares), second=second)
 
 
 def _split(
@@ -151,7 +151,7 @@ def _joined(pieces: Sequence[Entries]) -> Entries:
     def column(parts: Sequence[Any], dtype: Any = None) -> Any:
         return None if parts[0] is None else np.concatenate(parts, dtype=dtype, casting="unsafe")
 
-    positive, scores, group, weights, balanced = zip(*pieces, strict=True)
+    positive, scores, group, weights, second = zip(*pieces, strict=True)
     joined = weights[0]
     if any(own.values is not None for own in weights):
         filled = [own.filled(len(rows)) for own, rows in zip(weights, scores, strict=True)]
@@ -159,7 +159,7 @@ def _joined(pieces: Sequence[Entries]) -> Entries:
         squares = column([own.squares for own in weights]) if summed else None
         kind = np.float64 if joined.sampling else np.int64
         joined = Weights(column(filled, kind), joined.sampling, squares)
-    return Entries(column(positive), column(scores), column(group), joined, column(balanced))
+    return Entries(column(positive), column(scores), column(group), joined, column(second))
 
 
 def _part(

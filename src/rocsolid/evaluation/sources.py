@@ -120,10 +120,11 @@ class PartitionedRows(RowSource):
         rows = self.partitions(named=WorstMistakes() in wants)
         summarize_rows(rows, influences, wants, rules, by, statistics)
 
-    def ranked(self, model: str, statistics: Statistics) -> Ranked:
-        """Every threshold of a model's one score."""
+    def ranked(self, model: str, statistics: Statistics, priced: bool = False) -> Ranked:
+        """Every threshold of a model's one score; if `priced`, with the rows' prices too."""
         one = Binarization(model, "one-vs-rest")
-        ordering = self.order(Wanted([one], (), [one], None, statistics.design.support))
+        asked = [one, Binarization(model, "priced")] if priced else [one]
+        ordering = self.order(Wanted(asked, (), asked, None, statistics.design.support))
         return scan.ranked(ordering.parts, one, statistics)
 
 

@@ -11,6 +11,7 @@ from rocsolid._core.keys import Scores
 from rocsolid._core.weights import UNWEIGHTED, Weights
 from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.labels import is_missing, plain_label
+from rocsolid.inputs.prices import Prices
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.results.types import Array
 
@@ -46,6 +47,7 @@ class Predictions:
         positions: Each row's position in the input, where rows of zero weight were left out.
         ids: Each input row's id.
         numbering: Each input row's position in its table, where that is another.
+        prices: What the errors cost, where that differs from row to row.
     """
 
     schema: Schema
@@ -57,6 +59,7 @@ class Predictions:
     positions: Array | None = None
     ids: Any = None
     numbering: Array | range | None = None
+    prices: Prices | None = None
 
     @classmethod
     def of_one_model(

@@ -19,7 +19,8 @@ Pair: TypeAlias = tuple[str, str]
 Subject: TypeAlias = str | Pair  # A model, or two of them.
 # How scores make binary problems: each class against the rest, which a single score is too; the
 # same with every other class weighted alike; or all the (row, class) pairs pooled.
-Scheme: TypeAlias = Literal["one-vs-rest", "one-vs-one", "micro"]
+# "priced" is one-vs-rest with each row weighed by what its error costs.
+Scheme: TypeAlias = Literal["one-vs-rest", "one-vs-one", "micro", "priced"]
 
 
 @dataclass(frozen=True)

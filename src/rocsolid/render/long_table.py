@@ -12,13 +12,17 @@ _COLUMNS = ("model", "by", "slice", "label", "metric", "value", "low", "high", "
 _NUMERIC = ("value", "low", "high")
 
 
-def long_table(report: ReportData, thresholds: bool = False) -> Table:
+def long_table(
+    report: ReportData, thresholds: bool = False, total_costs: Mapping[str, float] | None = None
+) -> Table:
     """The table. `by`, `slice` and `label` are empty for a metric of all rows and classes."""
     rows = list(_rows(report.models, None, None))
     for name, model in report.models.items() if thresholds else ():
         if model.threshold is not None:
             cut = "threshold", model.threshold, np.nan, np.nan, model.threshold_source, None
             rows.append((name, None, None, None, *cut))
+    for name, total in (total_costs or {}).items():
+        rows.append((name, None, None, None, "total_cost", total, np.nan, np.nan, None, None))
     rows += [row for part in report.slices for row in _rows(part.models, part.by, part.value)]
     return Table(
         {

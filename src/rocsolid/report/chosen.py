@@ -11,7 +11,7 @@ from rocsolid.render.plain_data import report_dict, strict
 from rocsolid.report import sections
 from rocsolid.results.errors import joined
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import decimal, percent
+from rocsolid.results.text import decimal, money, percent
 
 _REDUNDANT = ("tuned-threshold", "auc-reading", "no-better-than-majority")
 
@@ -36,7 +36,7 @@ def decision_dict(report: ReportData, choices: Mapping[str, ThresholdChoice]) ->
     """The report at the chosen thresholds, each model with a `choice`."""
     data = report_dict(report)
     for name, choice in choices.items():
-        fields = ("goal", "objective", "value", "require", "confidence")
+        fields = ("goal", "objective", "value", "require", "confidence", "total_cost")
         data["models"][name]["choice"] = {field: strict(getattr(choice, field)) for field in fields}
     return data
 
@@ -47,10 +47,17 @@ def _explained(report: ReportData, name: str, choice: ThresholdChoice) -> str:
     given += f", held with {percent(choice.confidence)} confidence" if choice.confidence else ""
     share = choice.confusion.metric("flagged")
     which = {0.0: " That flags nothing.", 1.0: " That flags everything."}.get(share, "")
+    if choice.total_cost is None:
+        outcome = f"{title_of(choice.objective)} is then {decimal(choice.value)}"
+    else:
+        prices = choice.objective.removeprefix("cost")
+        outcome = (
+            f"The total cost {prices} is then {money(choice.total_cost)}, or "
+            f"{decimal(choice.value)} per row"
+        )
     return (
         f"Predict {report.positive} where {name} {report.models[name].rule.comparison}.{which} "
-        f"{title_of(choice.objective)} is then {decimal(choice.value)}, the {best} of any "
-        f"threshold{given}."
+        f"{outcome}, the {best} of any threshold{given}."
     )
 
 

@@ -18,13 +18,14 @@ from rocsolid.results.rule import Rule
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion, MatrixState
+from rocsolid.summaries.gains import gains_table
 from rocsolid.summaries.summary import wrap
 from rocsolid.summaries.thresholds import Ranked, Thresholds
 
 _USUAL_COLUMNS = ("recall", "fpr", "precision", "specificity", "npv", "f1", "flagged")
 
 
-def _each_ranked(evaluation: Evaluation) -> Iterator[tuple[str, Ranked]]:
+def _each_ranked(evaluation: Evaluation, priced: bool = False) -> Iterator[tuple[str, Ranked]]:
     """Each model's thresholds, sorted in turn. A model that has none is refused first."""
     schema, source = evaluation.schema, evaluation.source
     for name, model in schema.models.items():
@@ -40,7 +41,7 @@ def _each_ranked(evaluation: Evaluation) -> Iterator[tuple[str, Ranked]]:
                 f"{option('pos_label')} to set it against the rest."
             )
     assert isinstance(source, PartitionedRows)
-    return ((name, source.ranked(name, evaluation.surveyed())) for name in schema.models)
+    return ((name, source.ranked(name, evaluation.surveyed(), priced)) for name in schema.models)
 
 
 def decide(evaluation: Evaluation, goal: Goal) -> dict[str, ThresholdChoice]:
@@ -53,7 +54,7 @@ def decide(evaluation: Evaluation, goal: Goal) -> dict[str, ThresholdChoice]:
         classes = replace(Schema.of(schema.pair, 1), prevalence=schema.prevalence)
         return wrap(Confusion, MatrixState(classes, cells))
 
-    for name, ranked in _each_ranked(evaluation):
+    for name, ranked in _each_ranked(evaluation, goal.by_row is not None):
         try:
             choice = goal.choose(ranked, evaluation.options.strict, confusion)
         except InputError as error:
@@ -77,8 +78,19 @@ def curve_tables(
             if strict and hull:  # Nothing lies beyond the very first score.
                 first = next(iter(ranked.in_turn())).scores[0].item()
                 columns["threshold"] = object_column([first, *columns["threshold"].tolist()])
-            model = {"model": np.full(len(columns["tp"]), name, object)}
-            yield Table(model | columns if len(evaluation.schema.models) > 1 else columns)
+            yield _headed(Table(columns), name, evaluation.schema)
+
+
+def gains_tables(evaluation: Evaluation, metrics: Sequence[str], bins: int) -> Iterator[Table]:
+    """Each model's gains table; with several models, headed by their names."""
+    for name, ranked in _each_ranked(evaluation):
+        yield _headed(gains_table(ranked, bins, metrics), name, evaluation.schema)
+
+
+def _headed(table: Table, name: str, schema: Schema) -> Table:
+    if len(schema.models) == 1:
+        return table
+    return Table({"model": np.full(len(table), name, object)} | dict(table))
 
 
 def _strict(some: Thresholds) -> Array:

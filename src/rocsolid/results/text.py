@@ -76,6 +76,15 @@ def amount(value: float) -> str:
     return f"{value:,.1f}" if 100 <= abs(value) < 1e15 else f"{value:.4g}"
 
 
+def money(value: float) -> str:
+    """A sum of prices.
+
+    >>> [money(x) for x in (12345.678, 250.0, 0.00125)]
+    ['12,345.68', '250', '0.00125']
+    """
+    return f"{value:,.2f}".removesuffix(".00") if 1 <= value < 1e15 else amount(value)
+
+
 def percent(share: float) -> str:
     """A share as a percentage with about three significant digits."""
     if math.isnan(share):

@@ -106,6 +106,7 @@ def sweep(
     weight_kind: WeightKind = "sampling",
     lower_is_positive: bool = False,
     cluster: ArrayLike | None = None,
+    keep_order: bool = False,
 ) -> Sweep:
     """Sort rows by score, once, for every curve, area and threshold.
 
@@ -122,6 +123,8 @@ def sweep(
         As for `confusion`.
     lower_is_positive : bool, default False
         Whether low scores stand for the positive class.
+    keep_order : bool, default False
+        Remember where each row came from, so that `choose_threshold` can take a price for each.
 
     Returns
     -------
@@ -135,7 +138,7 @@ def sweep(
     (0.75, 0.5)
     """
     lower = bool(lower_is_positive)
-    plain = pos_label is None and sample_weight is None and cluster is None
+    plain = pos_label is None and sample_weight is None and cluster is None and not keep_order
     if plain and weight_kind == "sampling" and (state := plain_sweep(y_true, y_score, lower)):
         return wrap(Sweep, state)
     rows = check_rows(
@@ -152,11 +155,12 @@ def sweep(
             width = scores.values.shape[1]
             classes = score_classes(truth.classes, width, columns, names, "y_score")
             scores = positive_score(scores, classes, pair[1])
-    positive, numbered = is_class(truth, pair[1]), cluster is not None
+    positive, numbered = is_class(truth, pair[1]), cluster is not None or bool(keep_order)
     ordered = SortedScores.of(
         positive, scores, lower, rows.weights, numbered=numbered, borrowed=True
     )
-    return wrap(Sweep, SweepState(ordered, pair, rows.cluster))
+    given = (rows.size, rows.kept) if keep_order else None
+    return wrap(Sweep, SweepState(ordered, pair, rows.cluster, given=given))
 
 
 def plain_sweep(y_true: Any, y_score: Any, lower_is_positive: bool = False) -> SweepState | None:

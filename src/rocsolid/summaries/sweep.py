@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -22,6 +23,7 @@ from rocsolid.results.text import amount, decimal
 from rocsolid.results.types import ArrayLike, Label
 from rocsolid.summaries.confusion import Confusion, check_prevalence
 from rocsolid.summaries.crossings import leads, sloping_pieces
+from rocsolid.summaries.gains import gains_table
 from rocsolid.summaries.merging import (
     check_as_observed,
     joined_scores,
@@ -205,6 +207,33 @@ class Sweep(Summary[SweepState]):
     def gain_curve(self) -> Table:
         """`threshold`, the share `flagged`, the `gain` (recall), and the `lift` over guessing."""
         return self._state.thresholds().curve("flagged", "gain", "lift")
+
+    def gains(self, bins: int = 10, *, metrics: Sequence[str] = ()) -> Table:
+        """The decile table: the rows in bins of about equal weight, most positive scores first.
+
+        Parameters
+        ----------
+        bins : int, default 10
+            How many. Tied scores stay together, in the bin of their middle, so there may be fewer.
+        metrics : list of str, optional
+            Count metrics to add as cumulative columns, such as "precision".
+
+        Returns
+        -------
+        Table
+            Each `bin`'s `score_low`, `score_high`, `rows`, `positives`, their `rate` and its
+            `lift`. Then, were it and all before it flagged: `cumulative_flagged`,
+            `cumulative_recall`, `cumulative_lift`, and `ks`, the gap between TPR and FPR.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> table = rs.sweep([0, 0, 1, 0, 1, 1], [1, 2, 3, 4, 5, 6]).gains(bins=3)
+        >>> table.positives.tolist(), table.lift.tolist()
+        ([2, 1, 0], [2.0, 1.0, 0.0])
+        """
+        names = [metrics] if isinstance(metrics, str) else metrics
+        return gains_table(self._state.ranked(), bins, names)
 
     def net_benefit(self, risks: float | ArrayLike | None = None) -> Table:
         """A decision curve: the gain from treating the rows whose probability reaches each risk.

@@ -1,6 +1,8 @@
 """The data of a Sweep: rows sorted by score, and the few ways to read them."""
 
+import copy
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +18,7 @@ from rocsolid._core.weights import Weights
 from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.numbers import check_threshold, comparable
 from rocsolid.inputs.predictions import Predictions, weight_kind_of
+from rocsolid.inputs.prices import Prices
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.confusion import MatrixState
@@ -30,6 +33,8 @@ class SweepState:
         labels: The negative class, then the positive.
         cluster: Each row's cluster, in the order in which the rows first came.
         no_interval: Why it has no intervals, if it has none.
+        given: Where the rows' first order is kept, how many were given, and the positions of those
+            that have weight unless all do.
     """
 
     sorted: SortedScores
@@ -37,6 +42,7 @@ class SweepState:
     cluster: Array | None = None
     prevalence: float | None = None
     no_interval: str | None = None
+    given: tuple[int, Array | None] | None = None
 
     @classmethod
     def of_thresholds(
@@ -110,13 +116,14 @@ class SweepState:
         shares = rows.each(lambda at: Share.of(rows.cells(at), above[at], odds))
         return Share(*map(sum, zip(*shares, strict=True))).areas(missed)
 
+    def range_reader(self) -> Callable[[int], Thresholds]:
+        """What gives the thresholds of a range, by its number."""
+        rows, layout, firsts = self.sorted, self.layout, self.sorted.first_scores()
+        return lambda number: range_thresholds(rows, number, layout, firsts, 0, self.prevalence)[0]
+
     def ranked(self) -> Ranked:
         """Every threshold, a range at a time."""
-        rows, layout, firsts = self.sorted, self.layout, self.sorted.first_scores()
-
-        def of_range(number: int) -> Thresholds:
-            return range_thresholds(rows, number, layout, firsts, 0, self.prevalence)[0]
-
+        rows, of_range = self.sorted, self.range_reader()
         return Ranked(
             lambda work: rows.each(lambda number: work(of_range(number))),
             lambda: map(of_range, range(len(rows.spans))),
@@ -124,6 +131,19 @@ class SweepState:
             self.lower_is_positive,
             self.prevalence,
             not (self.needs_rows or self.no_interval),
+        )
+
+    def priced(self, prices: Prices) -> Ranked:
+        """Every threshold, with prices that are in the rows' first order."""
+        rows, plain = self.sorted, self.ranked()
+        assert rows.order is not None
+        fp, fn = (rows.order.gathered(p) if isinstance(p, np.ndarray) else p for p in prices)
+        priced = copy.copy(rows)
+        priced.weights = Weights(Prices(fp, fn).at_stake(rows.positive(), rows.weights))
+        both = self, SweepState(priced, self.labels)
+        readers = [state.range_reader() for state in both]
+        return plain._replace(
+            each_priced=lambda work: rows.each(lambda at: work(*(read(at) for read in readers)))
         )
 
     def thresholds(self) -> Thresholds:

@@ -221,6 +221,8 @@ class Ranked(NamedTuple):
         each: Gives the results of some work on each range, in order.
         in_turn: Gives the ranges themselves.
         counted: Whether the rows are independent and the weights are counts.
+        each_priced: As `each`, where rows have prices. The work is also given the same thresholds
+            with each row weighed by what its error costs.
     """
 
     each: Callable[[Callable[[Thresholds], Any]], list[Any]]
@@ -229,6 +231,7 @@ class Ranked(NamedTuple):
     lower_is_positive: bool
     prevalence: float | None
     counted: bool
+    each_priced: Callable[[Callable[[Thresholds, Thresholds], Any]], list[Any]] | None = None
 
     def hull(self) -> Thresholds:
         """The thresholds on the ROC convex hull."""

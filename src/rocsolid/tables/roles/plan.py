@@ -27,11 +27,13 @@ class Named:
     pos_label: Any = None
     lower_is_positive: bool = False  # For any model.
     date_order: str | None = None
+    costs: Mapping[str, float | str] = field(default_factory=dict)  # If either is a column.
 
     def all(self) -> set[str]:
         """Every name."""
         singles = (self.truth, self.weight, self.cluster, self.id, *(w.column for w in self.where))
-        return {*self.score, *self.pred, *self.by, *(name for name in singles if name)}
+        prices = (price for price in self.costs.values() if isinstance(price, str))
+        return {*self.score, *self.pred, *self.by, *prices, *(name for name in singles if name)}
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ class ReadPlan:
         found: "score" or "pred", if that is used only where it proves to be the same model's.
         keys: The id of each table, to join them on.
         unused_preds: Columns that hold the classes, where no predictions are read.
+        prices: For "fp" or "fn", the column that says what that error costs.
     """
 
     tables: list[Parts]
@@ -68,6 +71,7 @@ class ReadPlan:
     keys: tuple[ColumnSpec, ColumnSpec] | None = None
     where: Sequence[ColumnSpec] = ()
     unused_preds: Sequence[str] = ()
+    prices: Mapping[str, ColumnSpec] = field(default_factory=dict)
     warnings: list[Finding] = field(default_factory=list)
 
     def __post_init__(self) -> None:

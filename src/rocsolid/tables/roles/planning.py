@@ -47,6 +47,11 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         weight = located("weight", ColumnSpec(named.weight, "number", "weights"))
     if named.cluster:
         cluster = located("cluster", ColumnSpec(named.cluster, "id", "clusters"))
+    prices = {
+        error: located("costs", ColumnSpec(price, "number", "prices"))
+        for error, price in named.costs.items()
+        if isinstance(price, str)
+    }
     row_id = keys[0] if keys else named.id and columns.named("id", named.id).title
     by = {title: located("by", spec) for title, spec in (_slicing(n, tables) for n in named.by)}
     where = [located("where", ColumnSpec(w.column, "test", "values", where=w)) for w in named.where]
@@ -100,6 +105,7 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         id=ids,
         keys=pair,
         where=where,
+        prices=prices,
         unused_preds=holding_the_classes(columns, truth) if has_vectors and not preds else [],
         warnings=[one for side in sides for one in side.warnings],
     )

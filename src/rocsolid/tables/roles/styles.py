@@ -64,6 +64,7 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
         cluster=plan.cluster and styled[plan.cluster],
         id=plan.id and styled[plan.id],
         keys=plan.keys and (styled[plan.keys[0]], styled[plan.keys[1]]),
+        prices={error: styled[spec] for error, spec in plan.prices.items()},
         where=[styled[spec] for spec in plan.where],
     )
 
