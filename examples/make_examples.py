@@ -60,6 +60,17 @@ def fraud(rows: int = 12_000) -> dict[str, Any]:
     }
 
 
+def loans(rows: int = 4000) -> dict[str, Any]:
+    """A scorecard with 600 points at odds of 30 to 1, and 20 more to double them."""
+    rng = np.random.default_rng(0)
+    points = rng.normal(590, 35, rows).round().astype(int)
+    return {
+        "defaulted": (rng.random(rows) < 1 / (1 + 30 * 2 ** ((points - 600) / 20))).astype(int),
+        "points": points,
+        "loss_if_default": rng.lognormal(8, 0.7, rows).round(-1).astype(int),
+    }
+
+
 def main() -> None:
     cancer = load_breast_cancer()
     columns, probabilities = out_of_fold(cancer)
@@ -78,6 +89,7 @@ def main() -> None:
         {"diagnosis": columns["diagnosis"]} | {n: cancer.data[:, at] for n, at in places.items()},
     )
     write("fraud.csv", fraud())
+    write("loans.csv", loans())
 
     digits = load_digits()
     columns, probabilities = out_of_fold(digits)
