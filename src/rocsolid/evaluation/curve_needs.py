@@ -7,7 +7,7 @@ from typing import Any
 
 from rocsolid._core.cells import Totals
 from rocsolid.analysis.curves import FINE, thinned
-from rocsolid.analysis.thresholds import Optimum, Search, best_of
+from rocsolid.analysis.search import Optimum, Search, best_of
 from rocsolid.measures.registry import measure
 from rocsolid.measures.statistics import Need, Scheme, Sums
 from rocsolid.results.rule import Rule
