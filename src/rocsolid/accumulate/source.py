@@ -30,6 +30,7 @@ from rocsolid.evaluation.row_stages import Wants
 from rocsolid.evaluation.sources import Bootstrap, RowsInMemory, RowSource
 from rocsolid.evaluation.summarize import summarize_rows, summarize_scores
 from rocsolid.inference.bootstrap import Resampling
+from rocsolid.inference.calibration import Line
 from rocsolid.inference.design import Design
 from rocsolid.inputs.classes import Rest
 from rocsolid.inputs.front_door import MODEL
@@ -37,6 +38,7 @@ from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.predictions import Output, Predictions
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.measures.calibration_error import BINS
+from rocsolid.measures.calibration_line import LineSums
 from rocsolid.measures.mean_formulas import TOP_K, top_k_credit
 from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
@@ -85,14 +87,19 @@ class AccumulatedRows(RowSource):
         self.traits = [trait for trait, applies in traits.items() if applies]
 
     def lacks(self, need: Need[Any]) -> str | None:
+        if isinstance(need, LineSums):
+            is_kept = self._sums.logits or self._sums.histograms[need.place or 0].grid == EXACT
+            return None if is_kept else super().lacks(need)
         of_outcomes = isinstance(need, MeanSums) and need.measure.metric.reads == "label sets"
         return None if of_outcomes or self._kept(need) is not None else super().lacks(need)
 
-    def _kept(self, need: Need[Any]) -> Bins | Moments | None:
+    def _kept(self, need: Need[Any]) -> Bins | Line | Moments | None:
         """A statistic that was summed from the rows themselves."""
         losses, ranks = self._sums.losses, self._sums.ranks
         if need == BINS:
             return Bins(*losses["bins"])
+        if isinstance(need, LineSums) and (logits := self._sums.logits_of(need.place or 0)):
+            return Line.of(logits, self.schema.prevalence)
         if not isinstance(need, MeanSums):
             return None
         metric, _, _, options, _ = need.measure

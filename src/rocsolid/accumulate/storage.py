@@ -9,6 +9,7 @@ from typing import IO, Any, NamedTuple, get_args
 import numpy as np
 
 from rocsolid._core.histogram import EXACT, Histogram
+from rocsolid._core.logits import Logits, Nodes
 from rocsolid.accumulate.batch import BatchSchema
 from rocsolid.accumulate.readings import Readings, other_form
 from rocsolid.accumulate.sums import LOSSES, BatchSums, Tally
@@ -19,6 +20,7 @@ from rocsolid.results.types import Array, Label
 KIND, VERSION = "rocsolid accumulator", 1
 # The format's keys, which stay whatever the classes call their fields.
 _TALLY = "keys", "weight", "square"
+_NODES = "logit", "positive", "weight"
 _OTHER = "other_"
 _FORM = {
     "multilabel": "multilabel",
@@ -82,13 +84,16 @@ def write(file: IO[bytes], state: State) -> None:
 
 def _described(sums: BatchSums) -> dict[str, Any]:
     grids = [bins.grid for bins in sums.histograms]
-    return {"rows": sums.rows, "probabilities": bool(sums.losses), "grids": grids}
+    logits = {"binned_logits": sums.logits.nodes.binned} if sums.logits else {}
+    return {"rows": sums.rows, "probabilities": bool(sums.losses), "grids": grids} | logits
 
 
 def _members(sums: BatchSums) -> dict[str, Array]:
     arrays = {"ends": sums.ends, **sums.losses}
     for name, tally in (("outcomes", sums.outcomes), ("ranks", sums.ranks)):
         arrays |= {f"{name}_{key}": own for key, own in zip(_TALLY, tally or (), strict=False)}
+    for name, nodes in zip(Logits._fields, sums.logits or (), strict=False):
+        arrays |= {f"{name}_{key}": getattr(nodes, key) for key in _NODES if nodes}
     for number, (low, high, weights, grid) in enumerate(sums.histograms):
         arrays |= {f"low_{number}": low, f"sums_{number}": weights} | (
             {} if grid == EXACT else {f"high_{number}": high}
@@ -193,7 +198,18 @@ def _sums(header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema) -
         _require(np.isclose(sums[:2].sum(), outcomes.weight.sum()), "its totals disagree")
     losses = {key: arrays[key] for key in (*LOSSES, "bins")} if header["probabilities"] else {}
     ranks = _tally(arrays, "ranks") if by_class and not form.multilabel else None
-    return BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses)
+    logits = None
+    if (binned := header.get("binned_logits")) is not None:
+        squares = _nodes(arrays, "squares", binned) if form.sampling else None
+        logits = Logits(_nodes(arrays, "nodes", binned), squares)
+    return BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses, logits)
+
+
+def _nodes(arrays: dict[str, Array], name: str, binned: bool) -> Nodes:
+    logit, positive, weight = (arrays[f"{name}_{field}"] for field in _NODES)
+    _require(logit.shape == positive.shape == weight.shape == (len(logit),), "its arrays disagree")
+    _require(weight.min() >= 0 and np.isfinite(logit).all(), "its logits are out of range")
+    return Nodes(logit.astype(float), positive != 0, weight.astype(float), None, 1, binned)
 
 
 def _frozen(value: Any) -> Any:

@@ -9,8 +9,9 @@ import numpy as np
 from rocsolid._core import threads
 from rocsolid._core.arrays import sums_by, transposed
 from rocsolid._core.counting import count_pairs, true_class_ranks
-from rocsolid._core.histogram import Histogram, merged
+from rocsolid._core.histogram import EXACT, Histogram, merged
 from rocsolid._core.keys import Scores
+from rocsolid._core.logits import Logits
 from rocsolid._core.moments import moment_sums
 from rocsolid._core.weights import Weights
 from rocsolid.accumulate.batch import Batch, BatchSchema
@@ -66,6 +67,7 @@ class BatchSums(NamedTuple):
         ranks: By how many classes outscore the true one, and how many share its score.
         histograms: One for each class; one in all where there is a positive class.
         losses: The Moments of each loss and the calibration Bins, if every score is a probability.
+        logits: Those of a single probability, once its histogram is binned and no longer has them.
     """
 
     rows: int
@@ -74,6 +76,14 @@ class BatchSums(NamedTuple):
     histograms: Sequence[Histogram]
     ends: Array  # The least and the greatest score, if there are any.
     losses: Mapping[str, Array]
+    logits: Logits | None = None
+
+    def logits_of(self, place: int) -> Logits | None:
+        """Those of one histogram's probabilities, if they are still to be had."""
+        if (bins := self.histograms[place]).grid != EXACT:
+            return self.logits
+        positive, scores, weights = bins.as_rows(False)
+        return Logits.of(positive, scores.values, weights)
 
     def recoded(self, places: Array) -> "BatchSums":
         """The same, with the classes numbered anew."""
@@ -160,11 +170,16 @@ def added(
     ranks = [part.ranks for part in parts if part.ranks is not None]
     ends = np.concatenate([part.ends for part in parts])
     names = parts[0].losses if all(part.losses for part in parts) else ()
+    histograms, logits = threads.run(merge, by_class, work), None
+    if names and form.positive is not None and histograms[0].grid != EXACT:
+        each = [own for part in parts if (own := part.logits_of(0))]
+        logits = Logits.merged(each) if len(each) == len(parts) else None
     return BatchSums(
         sum(part.rows for part in parts),
         Tally.merged([part.outcomes for part in parts]),
         Tally.merged(ranks) if ranks else None,
-        threads.run(merge, by_class, work),
+        histograms,
         np.sort(ends)[[0, -1]] if len(ends) else ends,
         {name: np.add.reduce([part.losses[name] for part in parts]) for name in names},
+        logits,
     )

@@ -19,6 +19,7 @@ from rocsolid.inference.bootstrap import Resampling
 from rocsolid.inference.design import Design
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
+from rocsolid.measures.calibration_line import LineSums
 from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.rows import ModelRows
@@ -48,7 +49,9 @@ UNAVAILABLE: dict[str, dict[Any, str]] = {
     ),
     "binned": {
         CurveValue: "the scores were binned; only the AUC and average precision have bounds "
-        "for that"
+        "for that",
+        LineSums: "the scores were binned, and their logits are then kept only for a single score "
+        "and not by the first release",
     },
     "summed weights": {
         Bootstrap: "resampling needs each row's own weight, and the rows were not kept"

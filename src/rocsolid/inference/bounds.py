@@ -32,6 +32,7 @@ class Estimates(NamedTuple):
     Attributes:
         trials: The number of coin flips that would be as informative, where that is known.
         flat: Where the rows showed no variance, so that the ends come from `unseen_share`.
+        reasons: Why an entry is undefined, where more can be said than the metric's own reason.
     """
 
     value: Array
@@ -41,6 +42,7 @@ class Estimates(NamedTuple):
     method: str
     trials: Array | None = None
     flat: Array | None = None
+    reasons: Array | None = None
 
     def at(self, index: Any) -> "Estimates":
         """Some of the entries."""
@@ -65,13 +67,14 @@ class Estimates(NamedTuple):
 
     def each(self, limits: Limits, undefined: str) -> list[Estimate]:
         """An Estimate for each entry, in row-major order. Its interval holds its value."""
-        (floor, ceiling), found = limits, []
+        (floor, ceiling), found = limits, list[Estimate]()
         values, lows, highs = (column.ravel().tolist() for column in self[:3])
         flat = [False] * len(values) if self.flat is None else self.flat.ravel().tolist()
         for value, low, high, is_flat in zip(values, lows, highs, flat, strict=True):
             low, high = min(max(low, floor), value), min(max(high, value), ceiling)
             if value != value:
-                found.append(Estimate(math.nan, reason=undefined))
+                own = None if self.reasons is None else self.reasons.flat[len(found)]
+                found.append(Estimate(math.nan, reason=own or undefined))
             elif low <= high:
                 method = UNSEEN if is_flat else self.method
                 found.append(Estimate(value, low, high, self.level, method))

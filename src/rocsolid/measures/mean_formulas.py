@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from rocsolid.measures.calibration_error import CalibrationError
+from rocsolid.measures.calibration_line import LineMetric
 from rocsolid.measures.mean_metric import MeanMetric
-from rocsolid.measures.metric import NO_ROWS, Option
+from rocsolid.measures.metric import NO_ROWS, ONE_CLASS, Option
 from rocsolid.measures.registry import register
 from rocsolid.results.types import Array
 
@@ -55,6 +56,21 @@ register(
         by_class=False,
         averaged=False,
         aliases=("ece",),
+    )
+)
+register(LineMetric("calibration_slope", "Calibration slope", ONE_CLASS, part="slope"))
+register(
+    LineMetric(
+        "calibration_intercept",
+        "Calibration intercept",
+        "no shift of the logits makes the expected positives equal those observed",
+        part="intercept",
+        aliases=("calibration_in_the_large",),
+    )
+)
+register(
+    LineMetric(
+        "observed_expected", "Observed / expected", "every probability is 0", part="ratio", low=0
     )
 )
 TOP_K = register(

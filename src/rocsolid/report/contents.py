@@ -16,6 +16,7 @@ _BINARY = (
     *("f1", "jaccard", "youden", "lr_plus", "lr_minus", "mcc", "kappa", "flagged"),
 )
 _OF_PROBABILITIES = ("brier", "log_loss", "calibration_error")
+_OF_RISKS = ("calibration_slope", "calibration_intercept", "observed_expected")
 _AVERAGED = ("precision", "recall", "f1")
 _OF_A_CLASS = ("precision", "recall", "specificity", "f1")
 _COMPARED = {
@@ -74,7 +75,8 @@ def _measures(kind: str, scored: bool, probabilities: bool, classes: int) -> lis
     losses = [*map(measure, _OF_PROBABILITIES)] if probabilities else []
     of_scores = _AREAS if scored else ()
     if kind == "binary":
-        return [*map(measure, of_scores), *losses, *map(measure, _BINARY)]
+        risks = map(measure, _OF_RISKS if probabilities else ())
+        return [*map(measure, of_scores), *losses, *risks, *map(measure, _BINARY)]
     areas = [measure(name, average) for name in of_scores for average in AVERAGES]
     averaged = [measure(name, average) for average in AVERAGES for name in _AVERAGED]
     if kind == "multilabel":

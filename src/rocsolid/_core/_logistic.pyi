@@ -1,0 +1,11 @@
+from rocsolid.results.types import Array
+
+def fit(
+    logits: Array,
+    outcomes: Array,
+    weight: Array,
+    starts: Array,
+    certain: float,
+    out: Array,
+    faults: Array,
+) -> None: ...

@@ -1,0 +1,174 @@
+"""The family of metrics that come from regressing the outcome on the logit of its probability."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from rocsolid._core.arrays import quotient
+from rocsolid._core.logits import Fault, Logits, Nodes, logit
+from rocsolid.inference import bounds, paired
+from rocsolid.inference.bounds import Estimates
+from rocsolid.inference.calibration import Fitted, Line
+from rocsolid.inference.paired import Differences
+from rocsolid.inputs.classes import place_of
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import ONE_CLASS, Measure, Metric, Needs, Reads, models_in
+from rocsolid.measures.rows import ModelRows
+from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
+from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.types import Array
+
+_NO_SLOPE = {
+    Fault.NONE: None,
+    Fault.ONE_CLASS: ONE_CLASS,
+    Fault.REFUTED: "a probability of exactly 0 or 1 was wrong, and its logit is infinite; clip "
+    "the scores, or save them with more digits",
+    Fault.CONSTANT: "the probabilities between 0 and 1 are all the same",
+    Fault.SEPARATED: "the probabilities separate the classes, or all but do",
+}
+
+
+def _forecasts(rows: ModelRows, place: int | None) -> tuple[Array, Array]:
+    """Whether each row is positive, or of one of many classes, and the probability of that."""
+    truth, values, _ = rows.probabilities
+    return (truth, values) if place is None else (rows.is_class(place), values[:, place])
+
+
+@dataclass(frozen=True)
+class LineSums(RowSum[Line]):
+    """The logistic calibration of a single score, or of the class at one `place`."""
+
+    place: int | None = None
+
+    def of(self, rows: ModelRows) -> Logits:
+        return Logits.of(*_forecasts(rows, self.place), rows.weights, rows.group, rows.groups)
+
+    def merged(self, parts: Sequence[Logits]) -> Logits:
+        return Logits.merged(parts)
+
+    def finished(self, total: Any, schema: Schema, groups: int) -> Line:
+        return Line.of(total, schema.prevalence)
+
+
+def _need(measure: Measure, schema: Schema) -> LineSums:
+    return LineSums(None if measure.label is None else schema.labels.index(measure.label))
+
+
+@dataclass(frozen=True, eq=False)
+class LineMetric(Metric):
+    """One `part` of a Line. It is best at 1 or at 0, so neither direction is better."""
+
+    _: KW_ONLY
+    part: Literal["slope", "intercept", "ratio"]
+    reads: Reads = "probabilities"
+    direction: int = 0
+    low: float = -np.inf
+    high: float = np.inf
+    averaged: bool = False
+
+    def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
+        """The result names a class if there are class scores, and else none."""
+        super().applied(measure, schema, model)
+        if schema.positive is not None:
+            if measure.average or measure.label not in (None, schema.pair[1]):
+                raise InputError(
+                    f"There is one score per row, for {quoted(schema.pair[1])}, so {self.name} "
+                    "takes no average and no other label."
+                )
+            return measure._replace(label=None)
+        if measure.label is None:
+            raise InputError(
+                f"{self.name} has no average over classes. Name one, as "
+                f"{self.name}(label={schema.labels[-1]!r}), or all, as {self.name}(each=class)."
+            )
+        return measure._replace(label=schema.labels[place_of(measure.label, schema.labels)])
+
+    def _fitted(self, measure: Measure, statistics: Statistics, model: str) -> Fitted:
+        found: Fitted = getattr(statistics[_need(measure, statistics.schema), model], self.part)
+        return found
+
+    def value_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [_need(measure, schema)]
+
+    def value(self, measure: Measure, statistics: Statistics, model: str) -> Array:
+        fitted = self._fitted(measure, statistics, model)
+        return np.where(_restatable(fitted), fitted.value, np.nan)
+
+    def methods(self, measure: Measure, schema: Schema) -> tuple[str, ...]:
+        return ("sandwich-log" if self.part == "ratio" else "sandwich",)
+
+    def interval_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [Variance(measure)] if schema.clustered else []
+
+    def _variances(
+        self, measure: Measure, statistics: Statistics, model: str
+    ) -> tuple[Array, Array]:
+        """The variance as the influences give it, and as it is used."""
+        fitted = self._fitted(measure, statistics, model)
+        if not statistics.schema.clustered:
+            return fitted.sandwich, fitted.sandwich + fitted.allowance
+        actual = statistics[Variance(measure), model].actual
+        return actual, actual * (1 + quotient(fitted.allowance, fitted.sandwich))
+
+    def interval(
+        self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
+    ) -> Estimates:
+        schema, fitted = statistics.schema, self._fitted(measure, statistics, model)
+        value, (name,) = self.value(measure, statistics, model), self.methods(measure, schema)
+        z = bounds.critical(level, _degrees(fitted, statistics))
+        variance = self._variances(measure, statistics, model)[1]
+        error = np.where(bounds.has_variance(variance), z * np.sqrt(variance), np.nan)
+        one_class = ~fitted.strata.weight.all(axis=0)
+        reasons = np.where(one_class & (value != value), ONE_CLASS, None)  # type: ignore[call-overload]
+        if self.part == "slope":
+            faults = statistics[_need(measure, schema), model].faults.tolist()
+            reasons = np.array([_NO_SLOPE[fault] for fault in faults], object)
+        if self.part != "ratio":
+            return Estimates(value, value - error, value + error, level, name, reasons=reasons)
+        with np.errstate(all="ignore"):
+            ends = value * np.exp(np.array([-error, error]) / value)
+            if one_class.any():  # No row varies the outcome, so its share gets Wilson's interval.
+                size, z = fitted.strata.weight.sum(axis=0), statistics.design.critical(level)
+                shares = bounds.wilson(fitted.strata.weight[1] / size, statistics.design.units, z)
+                ends = np.where(one_class, np.array(shares) * size * fitted.residual.c, ends)
+        low, high = np.where(np.isfinite(value), ends, np.nan)
+        return Estimates(value, low, high, level, name, reasons=reasons)
+
+    def test_needs(self, measure: Measure, schema: Schema) -> Needs:
+        return [Variance(measure)]
+
+    def test(
+        self, measure: Measure, statistics: Statistics, pairs: Sequence[Pair], level: float
+    ) -> Differences:
+        """By the delta method, with the variance raised as much as the two models' own are."""
+        models, places = models_in(pairs)
+        first, second = np.array([self.value(measure, statistics, one) for one in models])[places.T]
+        own = np.array([self._variances(measure, statistics, one) for one in models])
+        plain, raised = own[places].sum(axis=1).swapaxes(0, 1)
+        variance = np.array(statistics.variances(measure, pairs)) * np.fmax(
+            quotient(raised, plain), 1
+        )
+        degrees = _degrees(self._fitted(measure, statistics, models[0]), statistics)
+        with np.errstate(invalid="ignore"):
+            return paired.normal_test(first - second, variance, degrees, level, "paired-delta")
+
+    def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
+        positive, probabilities = _forecasts(rows, _need(measure, rows.schema).place)
+        each = Nodes(logit(probabilities), positive, np.ones(1), rows.group, rows.groups)
+        with np.errstate(all="ignore"):
+            return self._fitted(measure, statistics, rows.name).influence(each)
+
+
+def _restatable(fitted: Fitted) -> Array:
+    """Rows of one class cannot be restated for a prevalence."""
+    return np.asarray(fitted.strata.weight.all(axis=0) | (not fitted.strata.fixed))
+
+
+def _degrees(fitted: Fitted, statistics: Statistics) -> Array | None:
+    """Student's degrees of freedom; None for independent rows that count alike."""
+    schema = statistics.schema
+    if schema.clustered:
+        return statistics.design.units - 1
+    return fitted.strata.smaller - 1 if schema.sampling or fitted.strata.fixed else None
