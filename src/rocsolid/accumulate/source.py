@@ -31,6 +31,7 @@ from rocsolid.evaluation.sources import Bootstrap, RowsInMemory, RowSource
 from rocsolid.evaluation.summarize import summarize_rows, summarize_scores
 from rocsolid.inference.bootstrap import Resampling
 from rocsolid.inference.calibration import Line
+from rocsolid.inference.counts import Counts
 from rocsolid.inference.design import Design
 from rocsolid.inputs.classes import Rest
 from rocsolid.inputs.front_door import MODEL
@@ -42,9 +43,18 @@ from rocsolid.measures.calibration_line import LineSums
 from rocsolid.measures.mean_formulas import TOP_K, top_k_credit
 from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
+from rocsolid.measures.net_benefit import CountsAtRisk, treated
 from rocsolid.measures.probabilities import Bins
 from rocsolid.measures.rows import ranked_before
-from rocsolid.measures.statistics import AreaBounds, Areas, Need, Scheme, Statistics
+from rocsolid.measures.statistics import (
+    AreaBounds,
+    Areas,
+    Need,
+    RowInfluences,
+    Scheme,
+    Statistics,
+    Variance,
+)
 from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 from rocsolid.summaries.sweep_state import SweepState
@@ -62,7 +72,7 @@ class AccumulatedRows(RowSource):
         one_hot = sums is readings.other and form.multilabel
         difference = sums is readings.other and form.two_columns
         form = other_form(form) if one_hot else form
-        self._sums, self._lower = sums, options.lower(MODEL)
+        self._sums, self._lower, self._strict = sums, options.lower(MODEL), options.strict
         schema, self._truth, self._predicted, self._passing = _outcomes(sums, form, options)
         schema = schema.from_one_hot() if one_hot else schema
         top_class = bool(form.columns) and not (form.predicts or form.multilabel)
@@ -90,16 +100,20 @@ class AccumulatedRows(RowSource):
         if isinstance(need, LineSums):
             is_kept = self._sums.logits or self._sums.histograms[need.place or 0].grid == EXACT
             return None if is_kept else super().lacks(need)
+        if isinstance(need, Variance) and need.measure.metric.reads == "probabilities":
+            return super().lacks(RowInfluences("one-vs-rest"))
         of_outcomes = isinstance(need, MeanSums) and need.measure.metric.reads == "label sets"
         return None if of_outcomes or self._kept(need) is not None else super().lacks(need)
 
-    def _kept(self, need: Need[Any]) -> Bins | Line | Moments | None:
+    def _kept(self, need: Need[Any]) -> Bins | Line | Moments | tuple[Counts, Counts] | None:
         """A statistic that was summed from the rows themselves."""
         losses, ranks = self._sums.losses, self._sums.ranks
         if need == BINS:
             return Bins(*losses["bins"])
         if isinstance(need, LineSums) and (logits := self._sums.logits_of(need.place or 0)):
             return Line.of(logits, self.schema.prevalence)
+        if isinstance(need, CountsAtRisk):
+            return self._counts_at(need)
         if not isinstance(need, MeanSums):
             return None
         metric, _, _, options, _ = need.measure
@@ -111,6 +125,19 @@ class AccumulatedRows(RowSource):
         places = ranked_before(ranks.keys.T, len(self.schema.labels), self._lower)
         weights = ranks.weights(self.schema.sampling)
         return Moments(*moment_sums(top_k_credit(places, **options), weights, None, 1)[:, None])
+
+    def _counts_at(self, need: CountsAtRisk) -> tuple[Counts, Counts] | None:
+        """Each class's counts at a risk, unless a bin lies across it."""
+        positive, by_class = self.schema.positive, []
+        for place in range(len(self.schema.labels)):
+            low, high, sums, _ = self._sums.histograms[place if positive is None else 0]
+            other = positive not in (None, place)
+            flags = treated(low, need.risk, self._strict, other)
+            if (flags != treated(high, need.risk, self._strict, other)).any():
+                return None
+            sums = sums.reshape(-1, 2, len(low))[:, :: 1 if other else -1]
+            by_class.append(np.hstack([sums[..., side].sum(axis=2) for side in (flags, ~flags)]))
+        return need.finished(np.array(by_class), self.schema, 1)
 
     def _outcome_rows(self, rule: Rule | None) -> RowsInMemory:
         """Weighted rows that give the confusion matrix."""

@@ -55,7 +55,7 @@ class Evaluation:
         self.warnings: list[Finding] = []
         self.as_multilabel: Evaluation | None = None
         self._statistics: dict[str | None, Statistics] = {}
-        self.plan = Plan(source, self._statistics)
+        self.plan = Plan(source, self._statistics, self.rules)
         self._estimates: dict[tuple[str, Measure, str | None], list[Estimate]] = {}
 
     def answering(self, measure: Measure) -> "Evaluation":

@@ -5,7 +5,9 @@ from typing import Any, NamedTuple
 
 from rocsolid.evaluation.sources import RowSource
 from rocsolid.measures.metric import Measure, Needs
+from rocsolid.measures.net_benefit import at_own_risk
 from rocsolid.measures.statistics import Need, Pair, Statistics, Subject
+from rocsolid.results.rule import Rule
 
 
 class Question(NamedTuple):
@@ -25,7 +27,10 @@ class Question(NamedTuple):
 class Plan:
     """What has been asked for and is not `known` yet. None stands for all the rows as one slice."""
 
-    def __init__(self, source: RowSource, known: Mapping[str | None, Statistics]) -> None:
+    def __init__(
+        self, source: RowSource, known: Mapping[str | None, Statistics], rules: Mapping[str, Rule]
+    ) -> None:
+        self._rules = rules
         self._source, self._known, self._schema = source, known, source.schema
         self.pending: dict[str | None, dict[Need[Any], dict[Subject, None]]] = {}
         self._questions: dict[tuple[str, Measure, str | None], Question] = {}
@@ -58,6 +63,7 @@ class Plan:
         if (found := self._questions.get(key := (model, measure, by))) is None:
             schema, subjects = self._schema, [model]
             applied = measure.metric.applied(measure, schema, model)
+            applied = at_own_risk(applied, schema, self._rules)
             metric, no_interval = applied.metric, None
             no_value = self._add_all(metric.value_needs(applied, schema), subjects, by)
             if (closed := bool(metric.methods(applied, schema))) and not no_value:

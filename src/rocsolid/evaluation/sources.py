@@ -22,6 +22,7 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.measures.calibration_line import LineSums
 from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
+from rocsolid.measures.net_benefit import CountsAtRisk
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Areas, CurveValue, Need, RowInfluences, Statistics
 from rocsolid.results.rule import Rule
@@ -52,6 +53,8 @@ UNAVAILABLE: dict[str, dict[Any, str]] = {
         "for that",
         LineSums: "the scores were binned, and their logits are then kept only for a single score "
         "and not by the first release",
+        CountsAtRisk: "the scores were binned, and a bin lies across that risk; give the "
+        "Accumulator the risk as its threshold=, or more bins",
     },
     "summed weights": {
         Bootstrap: "resampling needs each row's own weight, and the rows were not kept"

@@ -112,12 +112,18 @@ class LineMetric(Metric):
         actual = statistics[Variance(measure), model].actual
         return actual, actual * (1 + quotient(fitted.allowance, fitted.sandwich))
 
+    def _degrees(self, fitted: Fitted, statistics: Statistics) -> Array | None:
+        """Student's. At a stated prevalence, the level of the risks is a mean of each class."""
+        if statistics.schema.clustered:
+            return statistics.design.units - 1
+        return fitted.strata.smaller - 1 if fitted.strata.fixed and self.part != "slope" else None
+
     def interval(
         self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
     ) -> Estimates:
         schema, fitted = statistics.schema, self._fitted(measure, statistics, model)
         value, (name,) = self.value(measure, statistics, model), self.methods(measure, schema)
-        z = bounds.critical(level, _degrees(fitted, statistics))
+        z = bounds.critical(level, self._degrees(fitted, statistics))
         variance = self._variances(measure, statistics, model)[1]
         error = np.where(bounds.has_variance(variance), z * np.sqrt(variance), np.nan)
         one_class = ~fitted.strata.weight.all(axis=0)
@@ -150,7 +156,7 @@ class LineMetric(Metric):
         variance = np.array(statistics.variances(measure, pairs)) * np.fmax(
             quotient(raised, plain), 1
         )
-        degrees = _degrees(self._fitted(measure, statistics, models[0]), statistics)
+        degrees = self._degrees(self._fitted(measure, statistics, models[0]), statistics)
         with np.errstate(invalid="ignore"):
             return paired.normal_test(first - second, variance, degrees, level, "paired-delta")
 
@@ -164,11 +170,3 @@ class LineMetric(Metric):
 def _restatable(fitted: Fitted) -> Array:
     """Rows of one class cannot be restated for a prevalence."""
     return np.asarray(fitted.strata.weight.all(axis=0) | (not fitted.strata.fixed))
-
-
-def _degrees(fitted: Fitted, statistics: Statistics) -> Array | None:
-    """Student's degrees of freedom; None for independent rows that count alike."""
-    schema = statistics.schema
-    if schema.clustered:
-        return statistics.design.units - 1
-    return fitted.strata.smaller - 1 if schema.sampling or fitted.strata.fixed else None
