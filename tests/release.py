@@ -693,11 +693,27 @@ def _leeway(parent, key):
     return 0
 
 
+NEW_METRICS = {"calibration_slope", "calibration_intercept", "observed_expected"}
+
+
+def _without_net_benefits_at_a_half(found, wanted):
+    """With no threshold given, the release cut probabilities at 0.5, and not at the risk."""
+    keys = [key for key in wanted if key.startswith("net_benefit(")]
+    answers = str([found.get(key) for key in keys])
+    if not re.search("mover-wilson|across that risk|needs the rows", answers):
+        return wanted
+    return {key: own for key, own in wanted.items() if key not in keys or "refused" in str(own)}
+
+
 def differences(found, wanted, path="", leeway=0):
     """A line for each place where an answer is not the stored one. It may have more keys, and
     the hint that rows of one patient are not independent."""
     if path.endswith("/findings") and isinstance(found, list):
         found = [one for one in found if one["code"] != "repeated-subjects"]
+    if path.endswith("/slice_summaries") and isinstance(found, list):
+        found = [one for one in found if one["metric"] not in NEW_METRICS]
+    if not path and isinstance(found, dict):
+        wanted = _without_net_benefits_at_a_half(found, wanted)
     if path == "/err":
         found = re.sub(r"Warning: Column 'patient' repeats.*\n", "", found)
     if isinstance(wanted, dict) and isinstance(found, dict):

@@ -59,6 +59,19 @@ def test_gates_slices_and_differences(monkeypatch, memory, cluster):
     ]
 
 
+@pytest.mark.parametrize("strict", [False, True])
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_whole_percents_outlast_rows_on_disk(monkeypatch, dtype, strict):
+    monkeypatch.setattr(budget, "LEAST_BLOCK", 200)
+    rows = pd.DataFrame({"y": Y, "p": P.astype(dtype), "w": W, "site": SITE})
+    roles = {"truth": "y", "score": "p", "weight": "w", "by": "site", "strict": strict}
+    gone, kept = (rs.evaluate_table(rows, **roles, memory=memory) for memory in (1, None))
+    for risk, site in zip((0.01, 0.07, 0.1, 0.29, 0.99), (None, 0, 1, None, 2), strict=True):
+        found, wanted = (one.get("net_benefit", risk=risk, site=site) for one in (gone, kept))
+        assert (found.value, found.low) == pytest.approx((wanted.value, wanted.low))
+    assert "name it in require=" in gone["net_benefit(risk=0.125)"].reason
+
+
 def test_the_interval_of_many_rows_is_that_of_a_mean():
     gain = (P >= 0.1) * np.where(Y, 1, -1 / 9)
     found = rs.evaluate(Y, P, sample_weight=[100] * 600, weight_kind="frequency")[ASKED]

@@ -31,7 +31,6 @@ from rocsolid.evaluation.sources import Bootstrap, RowsInMemory, RowSource
 from rocsolid.evaluation.summarize import summarize_rows, summarize_scores
 from rocsolid.inference.bootstrap import Resampling
 from rocsolid.inference.calibration import Line
-from rocsolid.inference.counts import Counts
 from rocsolid.inference.design import Design
 from rocsolid.inputs.classes import Rest
 from rocsolid.inputs.front_door import MODEL
@@ -105,7 +104,7 @@ class AccumulatedRows(RowSource):
         of_outcomes = isinstance(need, MeanSums) and need.measure.metric.reads == "label sets"
         return None if of_outcomes or self._kept(need) is not None else super().lacks(need)
 
-    def _kept(self, need: Need[Any]) -> Bins | Line | Moments | tuple[Counts, Counts] | None:
+    def _kept(self, need: Need[Any]) -> Bins | Line | Moments | Array | None:
         """A statistic that was summed from the rows themselves."""
         losses, ranks = self._sums.losses, self._sums.ranks
         if need == BINS:
@@ -126,10 +125,10 @@ class AccumulatedRows(RowSource):
         weights = ranks.weights(self.schema.sampling)
         return Moments(*moment_sums(top_k_credit(places, **options), weights, None, 1)[:, None])
 
-    def _counts_at(self, need: CountsAtRisk) -> tuple[Counts, Counts] | None:
+    def _counts_at(self, need: CountsAtRisk) -> Array | None:
         """Each class's counts at a risk, unless a bin lies across it."""
         positive, by_class = self.schema.positive, []
-        for place in range(len(self.schema.labels)):
+        for place in need.places:
             low, high, sums, _ = self._sums.histograms[place if positive is None else 0]
             other = positive not in (None, place)
             flags = treated(low, need.risk, self._strict, other)
@@ -137,7 +136,7 @@ class AccumulatedRows(RowSource):
                 return None
             sums = sums.reshape(-1, 2, len(low))[:, :: 1 if other else -1]
             by_class.append(np.hstack([sums[..., side].sum(axis=2) for side in (flags, ~flags)]))
-        return need.finished(np.array(by_class), self.schema, 1)
+        return np.stack(by_class, axis=-1)[[0, -1], :, None]
 
     def _outcome_rows(self, rule: Rule | None) -> RowsInMemory:
         """Weighted rows that give the confusion matrix."""

@@ -14,7 +14,7 @@ from rocsolid._core.arrays import defined, quotient
 from rocsolid._core.logits import CERTAIN, Logits, Nodes, expit
 from rocsolid.results.types import Array
 
-_PRIOR_ROWS = 50  # With this many rows in the smaller class, half of the allowance is left.
+_PRIOR_UNITS = 50  # With this many in the smaller class, half of the allowance is left.
 
 
 class Residual(NamedTuple):
@@ -95,7 +95,7 @@ class Fitted(NamedTuple):
     Attributes:
         means: The mean influence in each of the Strata if those are fixed, and otherwise 0.
         sandwich: Its variance, were the rows independent.
-        allowance: What is added to that for a small sample.
+        shortfall: How far that is below what the fitted risks lead one to expect.
     """
 
     value: Array
@@ -103,7 +103,11 @@ class Fitted(NamedTuple):
     strata: Strata
     means: Array
     sandwich: Array
-    allowance: Array
+    shortfall: Array
+
+    def raised(self, units: Array) -> Array:
+        """The variance with its allowance, given the independent units in the smaller class."""
+        return np.asarray(self.sandwich + self.shortfall * _PRIOR_UNITS / (_PRIOR_UNITS + units))
 
     def influence(self, rows: Nodes) -> Array:
         """The derivative by each row's weight."""
@@ -159,7 +163,6 @@ class _Sample:
     def __init__(self, logits: Logits, strata: Strata) -> None:
         self._logits, self._strata, self._restated = logits, strata, strata.restated(logits.nodes)
         self._typical = strata.factor * strata.square / strata.weight
-        self._doubt = _PRIOR_ROWS / (_PRIOR_ROWS + strata.smaller)
 
     def fitted(self, value: Array, residual: Residual, fitted: Array, risk: Array) -> Fitted:
         """An estimate with its variances, given each node's fitted value and its risk."""
@@ -179,5 +182,4 @@ class _Sample:
         sandwich = rows.total(own * own)
         expected = self._typical[0] * self._restated.total((1 - risk) * if_negative**2)
         expected += self._typical[1] * self._restated.total(risk * if_positive**2)
-        allowance = np.fmax(expected - sandwich, 0) * self._doubt
-        return Fitted(value, residual, strata, means, sandwich, allowance)
+        return Fitted(value, residual, strata, means, sandwich, np.fmax(expected - sandwich, 0))

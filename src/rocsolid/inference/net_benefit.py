@@ -1,4 +1,4 @@
-"""The interval of a net benefit: a share of true positives less a multiple of a share of false ones.
+"""The interval of a net benefit: the true positives' share less a multiple of the false ones'.
 
 Each share gets Wilson's interval, and the two are joined by Zou and Donner's (2008) method of
 variance estimates recovery. Under weights a share has as many trials as would give its variance.
@@ -22,18 +22,18 @@ def arms(
     classes = np.array([counts.positives, counts.negatives])
     class_squares = np.array([squares.positives, squares.negatives])
     if prevalence is None:
-        whole, whole_square, worth = counts.total, squares.total, (1, risk / (1 - risk))
+        whole, whole_square, worth = counts.total, squares.total, (1.0, risk / (1 - risk))
     else:
         whole, whole_square = classes, class_squares
         worth = prevalence, (1 - prevalence) * risk / (1 - risk)
     share = quotient(hits, whole)
     variance = hit_squares * (1 - share) ** 2 + (whole_square - hit_squares) * share**2
-    # A cell of few rows may lack the heavy ones, so it has no more trials than its class's weights give.
+    # A cell of few rows may lack the heavy ones, so its class's weights cap its trials.
     typical = np.where(classes > 0, quotient(class_squares, classes), squares.total / counts.total)
     varies = (share > 0) & (share < 1 - 1e-12)
     trials = np.where(varies, quotient(hits * (whole - hits), variance), np.inf)
     low, high = bounds.wilson(share, np.minimum(trials, quotient(whole, typical)), z)
-    correlation = 0.0
+    correlation: Any = 0.0
     if prevalence is None:
         covariance = whole_square * share[0] * share[1] - (hit_squares * share[::-1]).sum(axis=0)
         correlation = defined(quotient(covariance, np.sqrt(variance.prod(axis=0)))).clip(-1, 1)

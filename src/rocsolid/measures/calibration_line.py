@@ -107,23 +107,25 @@ class LineMetric(Metric):
     ) -> tuple[Array, Array]:
         """The variance as the influences give it, and as it is used."""
         fitted = self._fitted(measure, statistics, model)
-        if not statistics.schema.clustered:
-            return fitted.sandwich, fitted.sandwich + fitted.allowance
+        if (clusters := statistics.design.clusters) is None:
+            return fitted.sandwich, fitted.raised(fitted.strata.smaller)
+        units = clusters.by_class[:, _need(measure, statistics.schema).place or 0].min(axis=1)
         actual = statistics[Variance(measure), model].actual
-        return actual, actual * (1 + quotient(fitted.allowance, fitted.sandwich))
+        return actual, actual * quotient(fitted.raised(units), fitted.sandwich)
 
-    def _degrees(self, fitted: Fitted, statistics: Statistics) -> Array | None:
-        """Student's. At a stated prevalence, the level of the risks is a mean of each class."""
+    def _degrees(self, fitted: Fitted, statistics: Statistics, of_means: bool) -> Array | None:
+        """Student's, for clusters, and where the variance is mostly that `of_means` of each class:
+        so it is for the level of the risks at a stated prevalence, and for a difference in it."""
         if statistics.schema.clustered:
             return statistics.design.units - 1
-        return fitted.strata.smaller - 1 if fitted.strata.fixed and self.part != "slope" else None
+        return fitted.strata.smaller - 1 if of_means and self.part != "slope" else None
 
     def interval(
         self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
     ) -> Estimates:
         schema, fitted = statistics.schema, self._fitted(measure, statistics, model)
         value, (name,) = self.value(measure, statistics, model), self.methods(measure, schema)
-        z = bounds.critical(level, self._degrees(fitted, statistics))
+        z = bounds.critical(level, self._degrees(fitted, statistics, fitted.strata.fixed))
         variance = self._variances(measure, statistics, model)[1]
         error = np.where(bounds.has_variance(variance), z * np.sqrt(variance), np.nan)
         one_class = ~fitted.strata.weight.all(axis=0)
@@ -156,7 +158,7 @@ class LineMetric(Metric):
         variance = np.array(statistics.variances(measure, pairs)) * np.fmax(
             quotient(raised, plain), 1
         )
-        degrees = self._degrees(self._fitted(measure, statistics, models[0]), statistics)
+        degrees = self._degrees(self._fitted(measure, statistics, models[0]), statistics, True)
         with np.errstate(invalid="ignore"):
             return paired.normal_test(first - second, variance, degrees, level, "paired-delta")
 

@@ -59,33 +59,69 @@ def _outcome(rows: ModelRows, place: int, risk: float) -> Array:
 
 
 @dataclass(frozen=True)
-class CountsAtRisk(RowSum[tuple[Counts, Counts]]):
-    """The counts of each (group, class) when it is cut at a risk, and their squares."""
+class CountsAtRisk(RowSum[Array]):
+    """The counts when the classes at some `places` are each cut at a risk.
+
+    Their shape is (weights then squares, the four counts, groups, places).
+    """
 
     risk: float
+    places: range
 
     def of(self, rows: ModelRows) -> Array:
-        start, weights = 0 if rows.group is None else 4 * rows.group, rows.weights
-        columns = [weights.values, weights.squares] if weights.sampling else [weights.values]
-        kinds = (start + _outcome(rows, at, self.risk) for at in range(len(rows.schema.labels)))
-        return np.array([[sums_by(kind, w, 4 * rows.groups) for w in columns] for kind in kinds])
+        start = 0 if rows.group is None else 4 * rows.group
+        kinds = (start + _outcome(rows, at, self.risk) for at in self.places)
+        sums = np.array([_both_sums(rows, kind, 4) for kind in kinds])
+        return sums.transpose(1, 3, 2, 0)
 
-    def finished(self, total: Any, schema: Schema, groups: int) -> tuple[Counts, Counts]:
-        sums = total.reshape(len(total), -1, groups, 4).transpose(1, 3, 2, 0) * 1.0
-        return Counts(*sums[0]), Counts(*sums[-1])
+
+def _both_sums(rows: ModelRows, kind: Array, kinds: int) -> Array:
+    """The weight and the square of each group's rows of each kind, which is numbered through."""
+    size, squares = kinds * rows.groups, rows.weights.squares
+    weight = sums_by(kind, rows.weights.values, size)
+    both = [weight, weight if squares is None else sums_by(kind, squares, size)]
+    return np.array(both, np.float64).reshape(2, rows.groups, kinds)
+
+
+@dataclass(frozen=True)
+class CountsAtPercents(RowSum[dict[CountsAtRisk, Array]]):
+    """The CountsAtRisk of a single score at every whole percent, for when the rows are gone."""
+
+    def of(self, rows: ModelRows) -> Array:
+        assert rows.rule is not None
+        kind = 2 * rows.probabilities.percents_reached(rows.rule.strict) + ~rows.positive
+        return _both_sums(rows, kind if rows.group is None else 200 * rows.group + kind, 200)
+
+    def finished(self, total: Any, schema: Schema, groups: int) -> dict[CountsAtRisk, Array]:
+        assert schema.positive is not None
+        bins = total.reshape(2, groups, 100, 2).transpose(2, 0, 3, 1)[..., None]
+        counts = np.concatenate([bins[::-1].cumsum(0)[-2::-1], bins.cumsum(0)[:-1]], axis=2)
+        places = range(schema.positive, schema.positive + 1)
+        return {CountsAtRisk(at / 100, places): own for at, own in enumerate(counts, 1)}
+
+
+def _need(measure: Measure, schema: Schema) -> CountsAtRisk:
+    places = range(len(schema.labels))
+    if not measure.average:
+        places = places[schema.labels.index(measure.label) :][:1]
+    return CountsAtRisk(measure.options["risk"], places)
 
 
 class NetBenefitAtRisk(Metric):
     """It is given measures that the registered metric has applied."""
 
     def value_needs(self, measure: Measure, schema: Schema) -> Needs:
-        return [CountsAtRisk(measure.options["risk"])]
+        return [_need(measure, schema)]
 
     def _sums(
         self, measure: Measure, statistics: Statistics, model: str
     ) -> tuple[CountStatistic, Counts, Counts]:
-        formula = statistic_of(measure._replace(metric=find_metric(self.name)), statistics.schema)
-        return formula, *statistics[CountsAtRisk(measure.options["risk"]), model]
+        """The formula, and the counts and squares of every class. Those not asked for are 0."""
+        schema, need = statistics.schema, _need(measure, statistics.schema)
+        sums = np.zeros((2, 4, len(statistics.design.rows), len(schema.labels)))
+        sums[..., need.places] = statistics[need, model]
+        formula = statistic_of(measure._replace(metric=find_metric(self.name)), schema)
+        return formula, Counts(*sums[0]), Counts(*sums[1])
 
     def value(self, measure: Measure, statistics: Statistics, model: str) -> Array:
         formula, counts, _ = self._sums(measure, statistics, model)
@@ -144,10 +180,10 @@ class NetBenefitAtRisk(Metric):
 
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
         formula, counts, _ = self._sums(measure, statistics, rows.name)
-        gradient, labels = delta.gradient(formula, counts), rows.schema.labels
-        group, risk = 0 if rows.group is None else rows.group, measure.options["risk"]
-        places = range(len(labels)) if measure.average else [labels.index(measure.label)]
-        return np.asarray(sum(gradient[_outcome(rows, at, risk), group, at] for at in places))
+        gradient, need = delta.gradient(formula, counts), _need(measure, rows.schema)
+        group = 0 if rows.group is None else rows.group
+        each = (gradient[_outcome(rows, at, need.risk), group, at] for at in need.places)
+        return np.asarray(sum(each))
 
 
 def _degrees(statistics: Statistics) -> Array | None:

@@ -105,6 +105,13 @@ class Probabilities(NamedTuple):
         _row_sums.number_bins(forecast.ravel(), self._edges(EVEN_EDGES), out.ravel())
         return out
 
+    def percents_reached(self, strict: bool) -> Array:
+        """How many of 0.01 to 0.99 each probability reaches; or if `strict`, exceeds."""
+        edges, out = self._edges(np.arange(101) / 100), np.empty(len(self.values), np.int64)
+        values = np.ascontiguousarray(self.values, np.float64)
+        _row_sums.number_bins(values, edges if strict else np.nextafter(edges, -np.inf), out)
+        return out
+
     def bin_sums(
         self, weights: Weights, group: Array | None, groups: int, edges: Array = EVEN_EDGES
     ) -> Array:

@@ -14,6 +14,7 @@ from rocsolid.report import (
     gates,
     method,
     metrics,
+    risks,
     slices,
     summary,
 )
@@ -44,6 +45,7 @@ SECTIONS = (
     SectionSpec(gates.plan, gates.compute, gates.describe, gates.on_page),
     SectionSpec(findings.plan, findings.compute, findings.describe, findings.on_page),
     SectionSpec(curves.plan, on_page=curves.on_page),
+    SectionSpec(risks.plan, risks.compute),
     SectionSpec(metrics.plan, metrics.compute, metrics.describe, metrics.on_page),
     SectionSpec(comparisons.plan, comparisons.compute, comparisons.describe, comparisons.on_page),
     SectionSpec(describe=classes.describe, on_page=classes.on_page),
