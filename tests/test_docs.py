@@ -13,7 +13,7 @@ from sklearn.metrics import roc_curve
 
 import rocsolid as rs
 from rocsolid.engines import budget
-from rocsolid.measures import count_formulas, mean_formulas, registry, score_formulas
+from rocsolid.measures import count_formulas, curve_metric, mean_formulas, registry, score_formulas
 from rocsolid.measures.registry import METRICS
 
 ROOT = Path(__file__).parents[1]
@@ -75,7 +75,7 @@ def recipes(monkeypatch):
         monkeypatch.setattr(registry, name, dict(getattr(registry, name)))
     modules = count_formulas, mean_formulas, score_formulas
     for module, recipe in zip(modules, fenced(PAGES[1], "python"), strict=True):
-        exec(recipe, dict(vars(module)))
+        exec(recipe, vars(curve_metric) | vars(module))
 
 
 @pytest.mark.parametrize("memory", [None, 1])

@@ -19,7 +19,7 @@ import rocsolid as rs
 from rocsolid import metrics, plot
 from rocsolid.cli.app import app
 from rocsolid.cli.commands import Format, Picture
-from rocsolid.measures.registry import METRICS
+from rocsolid.measures.registry import FORMS, METRICS
 
 RECORD = Path(__file__).parent / "data" / "interface.txt"
 ROOT = Path(__file__).parents[1]
@@ -72,7 +72,7 @@ def python():
                 yield from members(title, value)
             elif callable(value):
                 yield from signature(title, value)
-    for metric in METRICS.values():
+    for metric in (*METRICS.values(), *FORMS):
         for name in (metric.name, *metric.aliases):
             yield f"metric {name}({', '.join(metric.options)}) is {metric.name}"
 

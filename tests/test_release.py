@@ -60,6 +60,8 @@ VALUES_THE_RELEASE_LACKED = [
 def test_on_disk(small_blocks, group, case):
     found, wanted = release.SPILLED[group][0](case), release.expected(group, case)
     in_memory = release.stored(group.removeprefix("spilled-"))[case]
+    if case == "gates that need the bootstrap":  # They need it no more.
+        wanted = wanted | {key: in_memory[key] for key in ("gates", "passed")}
     for key in found.keys() & VALUES_THE_RELEASE_LACKED:
         if wanted[key].get("value") == "nan":
             rows, options = release.rows_and_options(case)
@@ -74,6 +76,8 @@ def with_gaps_filled(wanted, found, in_memory):
         return wanted
     if "needs the rows" in str(wanted.get("reason")) and found["reason"] != wanted["reason"]:
         return in_memory
+    if "needs the rows" in str(found.get("reason")) and wanted["value"] == "nan" != found["value"]:
+        return wanted | {"value": in_memory["value"]}  # A difference of two known values.
     return {
         key: with_gaps_filled(part, found.get(key), in_memory.get(key))
         for key, part in wanted.items()

@@ -50,13 +50,13 @@ def test_the_bootstrap_is_seeded_whatever_the_threads_and_sorts_once(monkeypatch
         *brute.binormal(np.random.default_rng(0), 2000, 3000), sample_weight=np.ones(5000)
     )
     monkeypatch.setattr(keys, "_sorted_keys", sort := Mock(wraps=keys._sorted_keys))
-    first = rs.interval(sw, "ks", n_resamples=200, rng=7)
+    first = rs.interval(sw, "ks", method="bootstrap", n_resamples=200, rng=7)
     assert sort.call_count == 1
     monkeypatch.setenv("ROCSOLID_THREADS", "1")
     assert (
-        rs.interval(sw, "ks", n_resamples=200, rng=7)
+        rs.interval(sw, "ks", method="bootstrap", n_resamples=200, rng=7)
         == first
-        != rs.interval(sw, "ks", n_resamples=200)
+        != rs.interval(sw, "ks", method="bootstrap", n_resamples=200)
     )
 
 
@@ -75,7 +75,7 @@ def test_resampling_owns_up_to_what_it_cannot_see():
     separable = rs.sweep(np.repeat([0, 1], 20), np.arange(40))
     assert all((rs.band(separable, c, n_resamples=100).low < 0.9).all() for c in ("roc", "pr"))
     useless = rs.sweep(*brute.binormal(np.random.default_rng(1), 100, 100, 0))
-    assert rs.interval(useless, "ks", n_resamples=200).low == 0
-    assert rs.interval(useless, "partial_auc(max_fpr=0.01)").reason
+    assert rs.interval(useless, "ks", method="bootstrap", n_resamples=200).low == 0
+    assert rs.interval(useless, "partial_auc(max_fpr=0.01)", method="bootstrap").reason
     with pytest.raises(rs.InputError, match="39 or more"):
-        rs.interval(useless, "ks", n_resamples=20)
+        rs.interval(useless, "ks", method="bootstrap", n_resamples=20)

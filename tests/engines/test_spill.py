@@ -171,7 +171,7 @@ def test_a_convex_curve_is_thinned(monkeypatch):
     assert len(report._state.get(Drawing("one-vs-rest"), "a")[0].scores) < len(p) / 3
 
 
-def test_what_needs_the_bootstrap_has_its_value_and_a_reason(monkeypatch):
+def test_metrics_of_the_curve_have_their_values_and_intervals(monkeypatch):
     monkeypatch.setattr(budget, "LEAST_BLOCK", 4000)
     names = ["ks", "equal_error_rate", "partial_auc(max_fpr=0.3)", "ks(each=fold)", "ks(minus=b)"]
     frame, gates = table(12_000), [f"{name}>0" for name in names]
@@ -186,7 +186,7 @@ def test_what_needs_the_bootstrap_has_its_value_and_a_reason(monkeypatch):
         sweeps[0].ks() - sweeps[1].ks(),
     ]
     assert [gate.value for gate in spilled.gates] == pytest.approx(expected, rel=1e-12)
-    assert "needs the bootstrap" in spilled["ks(model=a)"].reason
+    assert spilled["ks(model=a).low"] == pytest.approx(rs.interval(sweeps[0], "ks").low)
 
 
 def test_each_form_of_the_rows_leaves_the_disk_once_it_is_used(monkeypatch):

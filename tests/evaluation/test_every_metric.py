@@ -10,10 +10,12 @@ from scattered import CLASSES, assert_same, table
 import rocsolid as rs
 from rocsolid.engines import budget
 from rocsolid.evaluation.sources import UNAVAILABLE
-from rocsolid.measures.registry import METRICS
+from rocsolid.measures.registry import FORMS, METRICS
 
 TABLE = table(300)
 OPTIONS = {"beta": 2, "k": 2, "max_fpr": 0.5, "fp": 1, "fn": 5, "risk": 0.2}
+OPTIONS |= {"min_fpr": 0.1, "min_tpr": 0.6, "max_tpr": 0.9, "weights": "quadratic"}
+OPTIONS |= dict.fromkeys(("sensitivity", "specificity", "recall"), 0.8)
 TASKS = {  # The columns, the same as arrays, and one class.
     "binary": ({"truth": "label", "score": "a"}, "label", "a", None),
     "multiclass": ({"truth": "kind", "score": "p_{}"}, "kind", [f"p_{c}" for c in CLASSES], "bee"),
@@ -39,8 +41,8 @@ def expressions(task):
     """For each metric that suits the task: it plain, averaged, and for one class, where it can."""
     found = {}
     report = rs.evaluate_table(TABLE, **TASKS[task][0])
-    for name, metric in METRICS.items():
-        options = [f"{key}={OPTIONS[key]}" for key in metric.options]
+    for metric in (*METRICS.values(), *FORMS):
+        name, options = metric.name, [f"{key}={OPTIONS[key]}" for key in metric.options]
         forms = [(name, options)]
         if label := TASKS[task][3]:
             forms += [(f"{name}_macro", options), (name, [*options, f"label={label}"])]

@@ -175,11 +175,10 @@ class Evaluation:
         models = dict.fromkeys(model for pair in pairs for model in pair)
         own = {model: self.estimates(model, [measure], by)[0] for model in models}
         if lacking := question.no_value or question.no_interval:
-            reasons = (
-                [one.reason if one.value != one.value else lacking for one in own[a]]
-                for a, _ in pairs
-            )
-            return [[(Estimate(math.nan, reason=why), math.nan) for why in row] for row in reasons]
+            return [
+                [_untested(*both, lacking) for both in zip(own[a], own[b], strict=True)]
+                for a, b in pairs
+            ]
         if question.closed:
             found = applied.metric.test(applied, self.statistics(by), ordered, level)
         else:
@@ -204,6 +203,10 @@ class Evaluation:
         return [
             way.test(gap, options.level, options.rng) for gap, way in zip(gaps, ways, strict=True)
         ]
+
+
+def _untested(a: Estimate, b: Estimate, lacking: str) -> Test:
+    return Estimate(a.value - b.value, reason=lacking if a.value == a.value else a.reason), math.nan
 
 
 def _reversed(gap: Estimate) -> Estimate:

@@ -21,7 +21,7 @@ from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure, named
 from rocsolid.measures.rows import ModelRows
-from rocsolid.measures.statistics import Statistics
+from rocsolid.measures.statistics import Statistics, Variance
 from rocsolid.results.arguments import Seed
 from rocsolid.results.errors import InputError, check_share, joined
 from rocsolid.results.estimate import Estimate
@@ -50,7 +50,7 @@ def interval(
     rng: Seed = 0,
     label: LabelLike | None = None,
     average: Average | None = None,
-    **options: float,
+    **options: float | str,
 ) -> Estimate:
     """A metric with its confidence interval, honouring the summary's weights and clusters.
 
@@ -62,8 +62,8 @@ def interval(
         A metric's name, with any qualifiers: "f1_macro", "fbeta(beta=2)".
     method : str, optional
         "delong-logit" or "delong" for the AUC, "influence-logit" for average precision, "wilson"
-        or "clopper-pearson" for a rate, "delta" for any count metric, or "bootstrap" for
-        anything. The default is the first that applies.
+        or "clopper-pearson" for a rate, "delta" for any count metric, "wilson-roc" for another
+        metric of the ROC curve, or "bootstrap" for anything. The default is the first that applies.
     level : float, default 0.95
         The confidence level.
     n_resamples : int, default 2000
@@ -74,7 +74,7 @@ def interval(
         The class to set against the rest.
     average : {"macro", "micro", "weighted"}, optional
         How to average over the classes.
-    **options : float
+    **options : float or str
         The metric's own, such as `beta=2`. Like `label` and `average`, they may be written as
         qualifiers in `metric` instead.
 
@@ -144,7 +144,8 @@ def _resampling(state: AnyState, applied: Measure) -> tuple[float, Resampling]:
 
 
 def _closed_form(state: AnyState, applied: Measure, level: float, method: str) -> Estimates:
-    if isinstance(state, SweepState) and state.cluster is None:
+    by_row = Variance(applied) in applied.metric.interval_needs(applied, state.schema)
+    if isinstance(state, SweepState) and state.cluster is None and not by_row:
         return applied.metric.interval(applied, _scanned(state, applied), MODEL, level, method)
     if isinstance(state, MatrixState) and not state.schema.clustered:
         rows = state.cells_as_rows()

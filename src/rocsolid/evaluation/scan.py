@@ -19,6 +19,7 @@ from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inference.areas import influence_terms
 from rocsolid.measures.curve_metric import CurveMetric
 from rocsolid.measures.one_vs_one import effect_terms
+from rocsolid.measures.outline import Outline
 from rocsolid.measures.statistics import Areas, CurveValue, Need, Pair, Statistics
 from rocsolid.results.types import Array
 from rocsolid.summaries.crossings import Lead, covering, joined_leads, leads, sloping_pieces
@@ -102,13 +103,15 @@ def scan(
             for place, segment in enumerate(range(at.start, at.stop) if curves else ()):
                 vertices = where.layout.vertices(cells.segment(place), segment)
                 group = int(where.layout.groups[segment])
-                findings += [(need, group, _on_the_curve(need, vertices)) for need in curves]
+                findings += [
+                    (n, group, _on_the_curve(n, vertices, where.prevalence)) for n in curves
+                ]
         groups = where.layout.groups
         ends = (
             groups[at.start] not in groups[: at.start][-1:],
             groups[at.stop - 1] not in groups[at.stop :][:1],
         )
-        if readers := [n for n in own if isinstance(n, ThresholdSum) and n.reads(*ends)]:
+        if readers := [n for n in own if isinstance(n, ThresholdSum | Outline) and n.reads(*ends)]:
             tables, count = where.thresholds(part, one, number), len(where.layout.whole)
             for group, table in zip(groups[at].tolist(), tables, strict=True):
                 findings += [(need, group, need.of(table, count)) for need in readers]
@@ -136,14 +139,14 @@ def scan(
     return segment_sums
 
 
-def _on_the_curve(need: CurveValue, vertices: Vertices) -> Any:
+def _on_the_curve(need: CurveValue, vertices: Vertices, prevalence: float | None) -> Any:
     metric = need.measure.metric
     assert isinstance(metric, CurveMetric)
-    return metric.of_stretch(vertices, **need.measure.options) if all(vertices.total) else None
+    return metric.finding(need.measure, vertices, prevalence) if all(vertices.total) else None
 
 
 def _finished(need: Need[Any], by_group: list[list[Any]]) -> Any:
-    if isinstance(need, ThresholdSum):
+    if isinstance(need, ThresholdSum | Outline):
         return [need.finished(parts, len(by_group)) for parts in by_group]
     assert isinstance(need, CurveValue)
     metric, options = need.measure.metric, need.measure.options

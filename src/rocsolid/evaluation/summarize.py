@@ -16,6 +16,7 @@ from rocsolid.evaluation.ordering import Binarization, Influences, Ordering, Wan
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.row_stages import Wants, reduce_rows, square_influences
 from rocsolid.inputs.predictions import Predictions
+from rocsolid.measures.outline import Outline
 from rocsolid.measures.statistics import (
     Additive,
     Areas,
@@ -38,13 +39,13 @@ def summarize_scores(
     needs: dict[Binarization, list[Need[Any]]] = {}
     traced, with_scores = list[Binarization](), set[Binarization]()
     for need, subjects in wants.items():
-        if isinstance(need, Areas | RowInfluences | ThresholdSum | CurveValue):
+        if isinstance(need, Areas | RowInfluences | ThresholdSum | CurveValue | Outline):
             for one in (Binarization(str(model), need.scheme) for model in subjects):
                 needs.setdefault(one, []).append(
                     Areas(one.scheme) if isinstance(need, RowInfluences) else need
                 )
                 traced += [one] if isinstance(need, RowInfluences) else []
-                with_scores |= {one} if isinstance(need, ThresholdSum) else set()
+                with_scores |= {one} if isinstance(need, ThresholdSum | Outline) else set()
     pairs = [pair for pair in wants.get(Leads(), ()) if not isinstance(pair, str)]
     for model in dict.fromkeys(model for pair in pairs for model in pair):
         needs.setdefault(Binarization(model, "one-vs-rest"), [])

@@ -1,6 +1,7 @@
-"""The order that some types give their values. It decides how they are shown, and nothing else."""
+"""The order that some types give their values. It decides how they are shown and graded."""
 
 import enum
+import math
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -38,8 +39,14 @@ def shown_order(values: Sequence[Any], order: Sequence[Any] | None) -> list[int]
     >>> shown_order(["(10, 20]", "(5, 10]"], None)
     [1, 0]
     """
+    rank = [math.inf if own is None else own for own in ranks(values, order)]
+    return sorted(range(len(values)), key=rank.__getitem__)
+
+
+def ranks(values: Sequence[Any], order: Sequence[Any] | None) -> list[float | None]:
+    """Each value's place in an order; with none, where the bin that it spells starts."""
     texts, known = [str(value) for value in values], dict.fromkeys(map(str, order or ()))
     rank: dict[str, float] = {text: at for at, text in enumerate(known)} or {
         match[0]: float(match[1] or match[2]) for match in map(_MEASURED.fullmatch, texts) if match
     }
-    return sorted(range(len(values)), key=lambda at: rank.get(texts[at], float("inf")))
+    return [rank.get(text) for text in texts]

@@ -21,6 +21,7 @@ from rocsolid.results.types import Array
 NO_NEGATIVES = "no row is truly negative"
 NOTHING_FLAGGED = "no row is predicted positive"
 NO_POSITIVES_AT_ALL = "no row is positive, in truth or in prediction"
+ONE_SAME_CLASS = "the truth and the prediction are one same class in every row"
 
 _Parts = Callable[..., tuple[Any, ...]]
 
@@ -199,6 +200,18 @@ def _lr_minus(c: Counts) -> tuple[Any, ...]:
 
 
 @count_metric(
+    "diagnostic_odds_ratio",
+    "Diagnostic odds ratio",
+    "the truth or the prediction is the same in every row",
+    high=math.inf,
+    prevalence_free=True,
+    aliases=("dor",),
+)
+def _diagnostic_odds_ratio(c: Counts) -> tuple[Any, ...]:
+    return c.tp * c.tn, c.fp * c.fn
+
+
+@count_metric(
     "mcc",
     "MCC",
     "the truth or the prediction is the same in every row",
@@ -213,7 +226,7 @@ def _mcc(c: Counts) -> tuple[Any, ...]:
 @count_metric(
     "kappa",
     "Cohen's kappa",
-    "the truth and the prediction are one same class in every row",
+    ONE_SAME_CLASS,
     low=-1.0,
     overall="pooled",
     aliases=("cohen_kappa",),

@@ -2,13 +2,13 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
-from rocsolid._core.cells import Vertices
+from rocsolid._core.cells import Totals, Vertices
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import EACH, Measure, Metric, Needs, Reads
@@ -63,15 +63,11 @@ class CurveMetric(ScoreMetric):
     Attributes:
         of_stretch: What it finds on some Vertices, given them and the metric's options.
         combine: Its value, given the findings in order and the metric's options.
-        negatives_used: The share of the negatives that it rests on, given its options.
-        debias: Moves the lower end of its bootstrap interval, as `debiased_low` does.
     """
 
     _: KW_ONLY
     of_stretch: Callable[..., Any]
     combine: Callable[..., float]
-    negatives_used: Callable[..., float] | None = None
-    debias: Callable[..., float] | None = None
     prevalence_free: bool = True
     averaged: bool = False
 
@@ -88,22 +84,21 @@ class CurveMetric(ScoreMetric):
         one_class = (support == 0) | (support == design.weight[:, None])
         return np.asarray(one_class.ravel()[groups_of(measure, statistics)])
 
-    def of_cells(self, measure: Measure, cells: Array, prevalence: float | None) -> float:
-        vertices = Vertices.of(cells)
+    def finding(self, measure: Measure, vertices: Vertices, prevalence: float | None) -> Any:
+        """What it finds on a stretch, with the negatives weighted to give the prevalence."""
+        if not (prevalence is None or self.prevalence_free):
+            (pos, neg), odds = vertices.total, vertices.total.negative_odds(prevalence)
+            vertices = Vertices(vertices.tp, vertices.fp * odds, Totals(pos, neg * odds))
+        return self.of_stretch(vertices, **measure.options)
+
+    def of_curve(self, measure: Measure, vertices: Vertices, prevalence: float | None) -> float:
+        """Its value for a whole curve."""
         if not all(vertices.total):
             return math.nan
-        return float(
-            self.combine([self.of_stretch(vertices, **measure.options)], **measure.options)
-        )
+        return float(self.combine([self.finding(measure, vertices, prevalence)], **measure.options))
 
-    def can_resample(self, measure: Measure, units: Sequence[float]) -> bool:
-        few = self.negatives_used and units[-1] * self.negatives_used(**measure.options) < 5
-        return not few and super().can_resample(measure, units)
-
-    def debiased_low(
-        self, low: float, value: float, bias: float, units: Sequence[float], level: float
-    ) -> float:
-        return low if self.debias is None else self.debias(low, value, bias, units, level)
+    def of_cells(self, measure: Measure, cells: Array, prevalence: float | None) -> float:
+        return self.of_curve(measure, Vertices.of(cells), prevalence)
 
 
 def groups_of(measure: Measure, statistics: Statistics) -> Any:

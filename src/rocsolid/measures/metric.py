@@ -19,7 +19,7 @@ from rocsolid.results.errors import InputError, check_count, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.types import Array
 
-Reads = Literal["counts", "label sets", "scores", "class scores", "probabilities"]
+Reads = Literal["counts", "grades", "label sets", "scores", "class scores", "probabilities"]
 Needs = list[Need[Any]]
 
 # Why a metric has no value.
@@ -28,14 +28,15 @@ NO_POSITIVES = "no row is truly positive"
 ONE_CLASS = "the rows are all of one class"
 
 EACH = ...  # In place of a label: every class against the rest.
-_DEFINED: dict[tuple[str, Reads], "Metric"] = {}
+_DEFINED: dict[tuple[str, ...], "Metric"] = {}
 
 
 class Option(NamedTuple):
-    """A number that a metric takes."""
+    """A number, or a word, that a metric takes."""
 
-    allows: Callable[[float], bool]
+    allows: Callable[[Any], bool]
     rule: str
+    kind: type[float] | type[str] = float
 
 
 class Measure(NamedTuple):
@@ -48,7 +49,7 @@ class Measure(NamedTuple):
     metric: "Metric"
     average: str | None = None
     label: Any = None
-    options: Mapping[str, float] = {}
+    options: Mapping[str, Any] = {}
     implied: bool = False
 
     def __hash__(self) -> int:
@@ -60,7 +61,11 @@ class Measure(NamedTuple):
         name = f"{self.metric.name}_{self.average}" if self.average else self.metric.name
         if not self.options:
             return name
-        return f"{name}({', '.join(f'{key}={value:.15g}' for key, value in self.options.items())})"
+        spelled = (
+            f"{key}={value}" if isinstance(value, str) else f"{key}={value:.15g}"
+            for key, value in self.options.items()
+        )
+        return f"{name}({', '.join(spelled)})"
 
     @property
     def title(self) -> str:
@@ -87,7 +92,7 @@ class Metric(ABC):
         prevalence_free: Whether it stays the same when either class is made more common.
         by_class: Whether each class has a value of its own.
         averaged: Whether it has averages over the classes.
-        options: The numbers that it must be given.
+        options: What it must be given. Metrics of one name are told apart by these.
     """
 
     name: str
@@ -105,10 +110,10 @@ class Metric(ABC):
     aliases: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        _DEFINED[self.name, self.reads] = self
+        _DEFINED[self.name, self.reads, *self.options] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _defined, (self.name, self.reads)
+        return _defined, (self.name, self.reads, *self.options)
 
     @property
     def limits(self) -> Limits:
@@ -248,8 +253,9 @@ class Metric(ABC):
         return Estimate(value, low, high, level, bounds.UNSEEN)
 
 
-def _defined(name: str, reads: Reads) -> Metric:
-    return _DEFINED[name, reads]
+def _defined(*key: str) -> Metric:
+    """The metric of a name, what it reads, and its options, which older pickles leave out."""
+    return _DEFINED.get(key) or next(one for own, one in _DEFINED.items() if own[:2] == key)
 
 
 def models_in(pairs: Sequence[Pair]) -> tuple[list[str], Array]:

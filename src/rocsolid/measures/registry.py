@@ -1,7 +1,8 @@
 """The metrics by name, and how a name with its options becomes a Measure."""
 
+import contextlib
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
 from rocsolid.measures.metric import Measure, Metric
@@ -20,11 +21,15 @@ from rocsolid.results.types import AVERAGES
 Family = TypeVar("Family", bound=Metric)
 
 METRICS: dict[str, Metric] = {}
+FORMS: list[Metric] = []  # Those whose name another has, and that other options ask for.
 _BY_NAME: dict[str, Metric] = {}
 
 
 def register(metric: Family) -> Family:
     """Make a metric known to every summary, the command and the gates."""
+    if metric.name in METRICS:
+        FORMS.append(metric)
+        return metric
     METRICS[metric.name] = metric
     _BY_NAME.update(dict.fromkeys((metric.name, *metric.aliases), metric))
     return metric
@@ -51,6 +56,7 @@ def split_name(name: str) -> tuple[Metric, str | None]:
 def measure(name: str, average: str | None = None, label: Any = None, **options: Any) -> Measure:
     """Check a metric's name and options."""
     metric, named = split_name(name)
+    metric = _form(metric, options)
     if average is not None:
         check_choice("average", average, AVERAGES)
     if named and average and named != average:
@@ -61,25 +67,34 @@ def measure(name: str, average: str | None = None, label: Any = None, **options:
             f"{metric.name} is for one label or is an average. Ask for one of the two."
         )
     if not metric.by_class and (label is not None or (average and not metric.averaged)):
-        raise InputError(f"{metric.name} is one number for all classes. Name no label or average.")
-    for key in options.keys() - metric.options.keys():
-        takes = f" It takes {joined([*metric.options])}." if metric.options else ""
-        raise InputError(f"{metric.name} has no option {quoted(key)}.{takes}")
+        what = f"{metric.name} with {joined([*options])}" if metric in FORMS else metric.name
+        raise InputError(f"{what} is one number for all classes. Name no label or average.")
     checked = {key: _check_option(metric, key, options.get(key)) for key in metric.options}
     return Measure(metric, average, label, checked)
 
 
-def _check_option(metric: Metric, key: str, value: Any) -> float:
-    allows, rule = metric.options[key]
+def _form(metric: Metric, options: Mapping[str, Any]) -> Metric:
+    """The first metric of this one's name that takes all of these options."""
+    forms = [metric, *(form for form in FORMS if form.name == metric.name)]
+    for form in forms:
+        if options.keys() <= form.options.keys():
+            return form
+    takes = "; or ".join(joined([*form.options]) for form in forms if form.options)
+    unknown = [key for key in options if all(key not in form.options for form in forms)]
+    problem = (
+        f"has no option {quoted(unknown[0])}" if unknown else f"cannot mix {joined([*options])}"
+    )
+    raise InputError(f"{metric.name} {problem}." + (f" It takes {takes}." if takes else ""))
+
+
+def _check_option(metric: Metric, key: str, value: Any) -> float | str:
+    allows, rule, kind = metric.options[key]
     if value is None:
         raise InputError(f"{metric.name} needs {key}, {rule}: write {metric.name}({key}=...).")
-    try:
-        number = float(value)
-    except (TypeError, ValueError):
-        number = math.nan
-    if not (math.isfinite(number) and allows(number)):
-        raise InputError(f"{key}={value!r} does not suit {metric.name}. Give {rule}.")
-    return number
+    with contextlib.suppress(TypeError, ValueError):
+        if allows(read := kind(value)) and (isinstance(read, str) or math.isfinite(read)):
+            return read
+    raise InputError(f"{key}={value!r} does not suit {metric.name}. Give {rule}.")
 
 
 _SHARE_OF = {

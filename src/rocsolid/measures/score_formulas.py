@@ -1,17 +1,24 @@
 """The metrics of how scores rank the rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from rocsolid._core.areas import AP, AUC
 from rocsolid._core.cells import Vertices
+from rocsolid.inference.moved_curves import Curve
 from rocsolid.measures.area_metric import AreaMetric
-from rocsolid.measures.curve_metric import CurveMetric
-from rocsolid.measures.metric import NO_POSITIVES, ONE_CLASS, Option
+from rocsolid.measures.curve_intervals import OutlinedMetric, at_threshold
+from rocsolid.measures.metric import NO_POSITIVES, ONE_CLASS, Measure
 from rocsolid.measures.one_vs_one import OneVsOne
+from rocsolid.measures.outline import Line
 from rocsolid.measures.registry import register
+from rocsolid.results.types import Array
+
+_GAIN = 0.7  # Of KS from choosing its threshold, in standard errors. It is empirical.
+_RAMP = 4  # How fast the lower end of KS may rise from 0, once the gap is beyond chance.
 
 ROC_AUC = register(
     AreaMetric(
@@ -47,22 +54,59 @@ register(
 )
 
 
-def _widest_gap(vertices: Vertices) -> float:
+def _gaps(vertices: Vertices) -> Array:
     fpr, tpr = vertices.rates()
-    return float(np.abs(tpr - fpr).max())
+    return np.asarray(tpr - fpr)
 
 
-def _debiased_gap(
-    low: float, value: float, bias: float, units: Sequence[float], level: float
-) -> float:
-    # A greatest gap is too large on average, and is above 0 even for a useless score.
-    by_chance = math.sqrt(-math.log((1 - level) / 2) / 2 * sum(1 / count for count in units))
-    return max(low - 2 * max(bias, 0), 0) if value > by_chance else 0.0
+@dataclass(frozen=True, eq=False)
+class WidestGap(OutlinedMetric):
+    """The greatest gap between TPR and FPR, which is too large on average."""
+
+    def function(
+        self, measure: Measure, own: Vertices, prevalence: float | None
+    ) -> Callable[[Array, Array], float]:
+        """The gap on the side where it was found: a curve moved past the diagonal has none."""
+        gaps = _gaps(own)
+        side = 1 if gaps.max() >= -gaps.min() else -1
+        return lambda tpr, fpr: float((side * (tpr - fpr)).max())
+
+    def changes(self, measure: Measure, curve: Curve, z: float) -> tuple[float, float]:
+        """Less the gain from choosing among the thresholds within a standard error. Ours.
+
+        That gain is in proportion to the standard error of the gap's change across them.
+        The lower end is 0 unless Kolmogorov and Smirnov's test finds a gap at all.
+        """
+        fall, rise = curve.changes(z)
+        gaps = np.abs(curve.tpr.share - curve.fpr.share)
+        close = np.flatnonzero(gaps >= gaps.max() - (rise - fall) / (2 * z))[[0, -1]]
+        variance = sum(np.ptp(rate.share[close]) / rate.rows for rate in (curve.tpr, curve.fpr))
+        bias = _GAIN * math.sqrt(variance)
+        tail = math.erfc(z / math.sqrt(2)) / 2
+        beyond = gaps.max() - _by_chance([curve.tpr.rows, curve.fpr.rows], tail)
+        fall = min(fall - bias, _RAMP * beyond - gaps.max())
+        return fall, rise - bias / 4 * (1 - gaps.max() - rise)
+
+    def debiased_low(
+        self, low: float, value: float, bias: float, units: Sequence[float], level: float
+    ) -> float:
+        by_chance = _by_chance(units, (1 - level) / 2)
+        return max(low - 2 * max(bias, 0), 0) if value > by_chance else 0.0
+
+
+def _by_chance(units: Sequence[float], tail: float) -> float:
+    """The gap to one side that a useless score exceeds with this probability (Smirnov)."""
+    return math.sqrt(-math.log(max(tail, 1e-300)) / 2 * sum(1 / count for count in units))
 
 
 register(
-    CurveMetric(
-        "ks", "KS distance", ONE_CLASS, of_stretch=_widest_gap, combine=max, debias=_debiased_gap
+    WidestGap(
+        "ks",
+        "KS distance",
+        ONE_CLASS,
+        of_stretch=lambda vertices: float(np.abs(_gaps(vertices)).max()),
+        combine=max,
+        parts=lambda vertices: at_threshold(vertices, np.abs(_gaps(vertices)).argmax()),
     )
 )
 
@@ -73,48 +117,21 @@ def _rate_of_equal_errors(vertices: Vertices) -> float:
     return float(np.interp(1.0, fpr + tpr, fpr, right=math.inf))
 
 
+def _at_equal_errors(vertices: Vertices) -> tuple[Array, Array]:
+    fpr, tpr = vertices.rates()
+    return at_threshold(vertices, np.interp(1.0, fpr + tpr, np.arange(len(fpr))))
+
+
 register(
-    CurveMetric(
+    OutlinedMetric(
         "equal_error_rate",
         "Equal error rate",
         ONE_CLASS,
         of_stretch=_rate_of_equal_errors,
         combine=min,
+        lines=lambda: (Line(1, 1, 1),),
+        parts=_at_equal_errors,
         direction=-1,
         aliases=("eer",),
-    )
-)
-
-
-def partial_area(vertices: Vertices, axis: str, low: float, high: float) -> float:
-    """The area under a stretch over a range of "fpr", or to its right over one of "tpr"."""
-    fpr, tpr = vertices.rates()
-    x, y = (fpr, tpr) if axis == "fpr" else (tpr, 1 - fpr)
-    low, high = max(low, x[0]), min(high, x[-1])
-    if low >= high:
-        return 0.0
-    first, last = int(x.searchsorted(low, "right")), int(x.searchsorted(high, "left"))
-    start = np.interp(low, x[first - 1 : first + 1], y[first - 1 : first + 1])
-    end = np.interp(high, x[last - 1 : last + 1], y[last - 1 : last + 1])
-    heights = np.concatenate([[start], y[first:last], [end]])
-    return float(np.trapezoid(heights, np.concatenate([[low], x[first:last], [high]])))
-
-
-def standardized(area: float, axis: str, low: float, high: float) -> float:
-    """McClish's rescaling of a partial area: 0.5 for the diagonal and 1 for a perfect curve."""
-    most, chance = high - low, (high**2 - low**2) / 2
-    chance = chance if axis == "fpr" else most - chance
-    return (1 + (area - chance) / (most - chance)) / 2
-
-
-register(
-    CurveMetric(
-        "partial_auc",
-        "Partial AUC to FPR {max_fpr:g}",
-        ONE_CLASS,
-        of_stretch=lambda vertices, max_fpr: partial_area(vertices, "fpr", 0.0, max_fpr),
-        combine=lambda areas, max_fpr: standardized(sum(areas), "fpr", 0.0, max_fpr),
-        negatives_used=lambda max_fpr: max_fpr,
-        options={"max_fpr": Option(lambda fpr: 0 < fpr <= 1, "a rate above 0, up to 1")},
     )
 )

@@ -6,9 +6,11 @@ from typing import Any, Literal
 import numpy as np
 
 from rocsolid._core.arrays import quotient
+from rocsolid._core.counting import Cells
 from rocsolid.inference.counts import Counts
 from rocsolid.measures.count_metric import of_counts, over_classes
 from rocsolid.measures.registry import measure
+from rocsolid.measures.weighted_kappa import Disagreement
 from rocsolid.metrics import _checks as checks
 from rocsolid.metrics._pairs import Pairs
 from rocsolid.results.errors import InputError
@@ -229,12 +231,9 @@ def cohen_kappa_score(
         counts = Counts(tp, predicted - tp, true - tp, true.sum() - true - predicted + tp)
         kappa = float(over_classes(measure("kappa")).of(counts))
     else:
-        distance = np.abs(np.subtract.outer(*[np.arange(len(matrix))] * 2)) ** (
-            1 + (weights == "quadratic")
-        )
-        kappa = float(
-            1 - quotient((distance * matrix).sum() * true.sum(), true @ distance @ predicted)
-        )
+        used = matrix.nonzero()
+        cells = Cells(used[0], used[1], matrix[used], matrix[used])
+        kappa = float(Disagreement.of(cells, np.arange(len(matrix)), weights).kappa[0])
     if math.isfinite(kappa):
         return kappa
     checks.undefined(

@@ -91,7 +91,7 @@ def confusion(
         rows = settle_predicted(given, labels, pos_label)
         if labels is None:
             doubts += _on_padding(rows)
-            rows = _in_order(rows, own_order(y_true, y_pred))
+        rows = _in_order(rows, own_order(y_true, y_pred) if labels is None else rows.schema.labels)
     if rows.schema.multilabel:
         return wrap(MultilabelConfusion, LabelSetState.of(rows.owned()))  # type: ignore[return-value]
     return wrap(Confusion, MatrixState.of(rows))

@@ -18,8 +18,10 @@ from rocsolid.inputs.numbers import check_scores
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.weights import check_addable, joined_weights
+from rocsolid.measures.metric import Measure
 from rocsolid.measures.outcomes import OUTCOMES, restated
 from rocsolid.measures.rows import ModelRows
+from rocsolid.measures.weighted_kappa import WeightedKappa
 from rocsolid.results.errors import InputError, check_count, check_share, option
 from rocsolid.results.grid import matrix_lines
 from rocsolid.results.table import Table, object_column, read_only
@@ -134,7 +136,14 @@ class Confusion(Counted[MatrixState]):
         if pos_label is None and (pair := plain_pair(classes)) and pair[1] in classes:
             positive = classes.index(pair[1])
         cells = Cells(true, predicted, weight, weight)
-        self._state = MatrixState(Schema.of(classes, positive), cells)
+        orders: dict[str | None, Any] = {} if labels is None else {None: classes}
+        self._state = MatrixState(replace(Schema.of(classes, positive), orders=orders), cells)
+
+    def _value(self, applied: Measure) -> float:
+        if not isinstance(applied.metric, WeightedKappa):
+            return super()._value(applied)
+        state = self._state
+        return float(applied.metric.of_cells(applied, state.cells, state.schema).kappa[0])
 
     @property
     def matrix(self) -> Array:
@@ -199,7 +208,8 @@ class Confusion(Counted[MatrixState]):
         if len(labels) > 2 and None in (self.positive, other.positive):
             positive = None  # A batch of only 0 and 1 does not make 1 the positive class of all.
         schema = Schema.of(labels, None if positive is None else labels.index(positive))
-        schema = replace(schema, orders=mine.schema.orders or theirs.schema.orders)
+        orders = (mine.schema.orders, theirs.schema.orders)
+        schema = replace(schema, orders=max(orders, key=lambda own: len(own.get(None, ()))))
         parts = [ModelRows(state.rows(), MODEL) for state in states]
         places = [relabelling(state.schema.labels, labels) for state in states]
         truth, predicted = np.hstack(

@@ -99,7 +99,7 @@ class Counted(Summary[State], ABC):
         *,
         label: LabelLike | None = None,
         average: Average | None = None,
-        **options: float,
+        **options: float | str,
     ) -> float:
         """Any registered count metric, by name.
 
@@ -113,7 +113,7 @@ class Counted(Summary[State], ABC):
             Count each class alike, pool their counts, or count each by its support. With neither
             this nor `label`, the metric is that of the positive class, or of all classes where it
             has such a form, as accuracy and MCC have.
-        **options : float
+        **options : float or str
             The metric's own, such as `beta=2`.
 
         Returns
@@ -217,13 +217,47 @@ class Counted(Summary[State], ABC):
         """The factor by which a negative prediction multiplies the odds: FNR / specificity."""
         return self.metric("lr_minus", label=label, average=average)
 
+    def diagnostic_odds_ratio(
+        self, *, label: LabelLike | None = None, average: Average | None = None
+    ) -> float:
+        """The odds of a positive prediction among positives over those among negatives."""
+        return self.metric("diagnostic_odds_ratio", label=label, average=average)
+
     def mcc(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
         """The Matthews correlation of truth and prediction."""
         return self.metric("mcc", label=label, average=average)
 
-    def kappa(self, *, label: LabelLike | None = None, average: Average | None = None) -> float:
-        """Cohen's agreement beyond chance."""
-        return self.metric("kappa", label=label, average=average)
+    def kappa(
+        self,
+        *,
+        label: LabelLike | None = None,
+        average: Average | None = None,
+        weights: Literal["linear", "quadratic"] | None = None,
+    ) -> float:
+        """Cohen's agreement beyond chance.
+
+        Parameters
+        ----------
+        label, average : optional
+            As for `metric`. Weighted kappa takes neither.
+        weights : {"linear", "quadratic"}, optional
+            Count a disagreement by how many grades apart its classes are, or by the square of
+            that. The order is that of `labels`, of an ordered type, or of numbers.
+
+        Returns
+        -------
+        float
+            1 for full agreement, and 0 for that of chance.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> cm = rs.Confusion([[4, 1, 0], [1, 3, 1], [0, 1, 4]], labels=["low", "mid", "high"])
+        >>> round(cm.kappa(), 3), round(cm.kappa(weights="quadratic"), 3)
+        (0.6, 0.8)
+        """
+        options = {} if weights is None else {"weights": weights}
+        return self.metric("kappa", label=label, average=average, **options)
 
 
 def for_matrix(wanted: Measure, schema: Schema) -> Measure:
@@ -231,7 +265,7 @@ def for_matrix(wanted: Measure, schema: Schema) -> Measure:
     name, reads = wanted.metric.name, wanted.metric.reads
     if reads == "label sets" and schema.multilabel:
         return wanted
-    if reads != "counts":
+    if reads not in ("counts", "grades"):
         raise InputError(f"{name} cannot be had from a confusion matrix: it needs {reads}.")
     return wanted.metric.applied(wanted, schema, MODEL)
 
@@ -239,6 +273,8 @@ def for_matrix(wanted: Measure, schema: Schema) -> Measure:
 def count_measure(expression: Expression) -> Measure:
     """The count metric of one two-class matrix that an expression names."""
     found = measure(expression.metric, **expression.qualifiers)
+    if found.metric.reads == "grades":
+        raise InputError(f"{found.name} is for three grades or more. Use {found.metric.name}.")
     if found.metric.reads != "counts":
         raise InputError(
             f"{found.metric.name} has no value at a single threshold. Use a metric of the "

@@ -15,8 +15,8 @@ from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.weights import check_addable, joined_weights
 from rocsolid.measures.curve_metric import ScoreMetric
 from rocsolid.measures.metric import Measure
+from rocsolid.measures.partial_areas import partial_area, standardized
 from rocsolid.measures.registry import measure
-from rocsolid.measures.score_formulas import partial_area, standardized
 from rocsolid.results.errors import InputError, check_choice, option, quoted
 from rocsolid.results.table import Table
 from rocsolid.results.text import amount, decimal
@@ -160,6 +160,18 @@ class Sweep(Summary[SweepState]):
     def equal_error_rate(self) -> float:
         """The rate at which FPR equals FNR, on the line between the ROC points."""
         return self.metric("equal_error_rate")
+
+    def sensitivity_at(self, specificity: float) -> float:
+        """The greatest sensitivity among the thresholds with at least this specificity."""
+        return self.metric("sensitivity_at", specificity=specificity)
+
+    def specificity_at(self, sensitivity: float) -> float:
+        """The greatest specificity among the thresholds with at least this sensitivity."""
+        return self.metric("specificity_at", sensitivity=sensitivity)
+
+    def precision_at(self, recall: float) -> float:
+        """The greatest precision among the thresholds with at least this recall."""
+        return self.metric("precision_at", recall=recall)
 
     def metric(self, name: str, **options: float) -> float:
         """Any registered metric of scores by name, such as `metric("partial_auc", max_fpr=0.1)`."""

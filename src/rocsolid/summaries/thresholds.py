@@ -143,7 +143,7 @@ class Thresholds(NamedTuple):
         """The decision curve, from a whole curve that has the thresholds at these risks."""
         if self.lower_is_positive or self.scores[-1] < 0 or self.scores[0] > 1:
             raise InputError("A decision curve needs scores that are the positives' probabilities.")
-        benefit = measure("net_benefit", risk=0)._replace(options={"risk": risks})  # type: ignore[dict-item]
+        benefit = measure("net_benefit", risk=0)._replace(options={"risk": risks})
         ours, everyone = self.counts(*self.flagged_at(risks)), self.counts(*self.total)
         values = (of_counts(benefit, counts.floats()) for counts in (ours, everyone))
         return Table({"risk": risks.copy(), "net_benefit": next(values), "treat_all": next(values)})
