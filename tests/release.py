@@ -708,12 +708,6 @@ def _without_net_benefits_at_a_half(found, wanted):
 OF_AN_INTERVAL = {"low", "high", "level", "method", "reason"}
 
 
-def _was_resampled(found):
-    """Whether it is a metric of the ROC curve's shape, whose interval now has a closed form."""
-    reason = str(found.get("reason"))
-    return found.get("method") in ("wilson-roc", "paired-roc") or reason.startswith("its interval")
-
-
 def differences(found, wanted, path="", leeway=0):
     """A line for each place where an answer is not the stored one. It may have more keys, and
     the hint that rows of one patient are not independent."""
@@ -730,7 +724,7 @@ def differences(found, wanted, path="", leeway=0):
             wanted = wanted | {"better": None, "reason": found["reason"]}
         if "needs the bootstrap" in str(wanted.get("reason")) and "require=" in str(found):
             wanted = wanted | {"reason": found["reason"]}  # It can now be asked for in time.
-        if _was_resampled(found):
+        if found.get("method") in ("wilson-roc", "paired-roc"):  # These took the bootstrap.
             wanted = {key: part for key, part in wanted.items() if key not in OF_AN_INTERVAL}
         if ("refused" in found) != ("refused" in wanted):
             yield f"{path}: {found!r:.200}, was {wanted!r:.200}"

@@ -36,6 +36,7 @@ class Design:
     uneven: bool = False
     weights: bool = False
     level: float = 0.95
+    verified: float = 1.0  # The share that is kept, and weighted up, of the rows of low score.
 
     def draw(self, rng, runs):
         """Each row's sample and cluster, its weight, and a maker of standard normal noise."""
@@ -57,6 +58,7 @@ class Design:
         parts = [f"{self.rows:,} rows", "lognormal weights" if self.weights else ""]
         if self.clusters:
             parts.append(f"{self.clusters} {'uneven ' if self.uneven else ''}clusters")
+        parts.append(f"{self.verified:.0%} of low scores verified" if self.verified < 1 else "")
         parts.append(f"level {self.level}" if self.level != 0.95 else "")
         return ", ".join(filter(None, parts))
 
@@ -127,6 +129,9 @@ TUNING = [
     (Scores(0.3, 0.6), Design(1500)),
     (Scores(0.3, 1.5), Design(300, weights=True)),
     (Scores(0.3, 1.5), Design(400, clusters=8)),
+    (Scores(0.05, 2.2), Design(2000, verified=0.04)),
+    (Scores(0.4, 1.5), Design(30)),
+    (Scores(0.3, 0.4), Design(150)),
     (Grades((-1, 0, 1), 0.4), Design(40)),
     (Grades((0, 0.8, 1.3, 1.8), 0.3, 0.05), Design(100)),
     (Grades((-0.5, 0.5), 1.5), Design(50)),
@@ -150,6 +155,7 @@ CURVES = [
     (Scores(0.25, 1.2), Design(240, clusters=8)),
     (Scores(0.4, 1.8), Design(900, clusters=12, uneven=True)),
     (Scores(0.25, 1.4, "skewed"), Design(500, clusters=30, weights=True)),
+    (Scores(0.08, 2.0), Design(2500, verified=0.02)),
 ]
 GRADES = [
     (Grades((-0.6, 0.6), 0.5), Design(30)),
@@ -180,6 +186,14 @@ def estimates(kind, design, runs, seed, gain=1.0):
     rng = np.random.default_rng(seed)
     options, noise = design.draw(rng, runs)
     truth, outputs = kind.draw(rng, noise, runs * design.rows, gain)
+    if design.verified < 1:
+        chance = np.where(outputs["y_score"]["a"] > 1, 1, design.verified)
+        kept = rng.random(len(truth)) < chance
+        options |= {"by": options["by"][kept], "sample_weight": 1 / chance[kept]}
+        truth, outputs = (
+            truth[kept],
+            {"y_score": {k: v[kept] for k, v in outputs["y_score"].items()}},
+        )
     given, level = (outputs.get("y_score"), outputs.get("y_pred")), Options(level=design.level)
     evaluation = evaluation_of_arrays(truth, *given, level, ids=None, **options)
 
@@ -236,7 +250,7 @@ def main(runs):
     for settings in (CURVES, GRADES):
         _table("Coverage in percent (mean width)", settings, covered)
         title = "False alarms in percent (power, and coverage of a real difference)"
-        _table(title, settings[::3] + settings[-3:-2], tested)
+        _table(title, settings[::3] + settings[-4:-3], tested)
 
 
 if __name__ == "__main__":

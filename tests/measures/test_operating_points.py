@@ -202,3 +202,13 @@ def test_simulated_coverage_and_false_alarms():
             assert share - setting[1].level + 0.95 >= 0.91, (metric, setting)
     for setting in (points["CURVES"][6], points["CURVES"][13], points["GRADES"][8]):
         assert max(share for share, _ in points["alarms"](*setting, 300).values()) < 0.09
+
+
+def test_positives_may_be_missing_among_the_few_low_scores_that_were_verified():
+    y, s = np.arange(400) < 100, -np.arange(400.0)
+    by_class, by_score = np.where(y, 1, 50), np.where(s > -300, 1, 50)
+    plain, thinned, verified = (
+        rs.interval(rs.sweep(y, s, sample_weight=w), POINTS[0]) for w in (None, by_class, by_score)
+    )
+    assert thinned.low == pytest.approx(plain.low)
+    assert verified.low < 100 / (100 + 2 * 50)

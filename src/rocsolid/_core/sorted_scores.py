@@ -137,10 +137,10 @@ class SortedScores(Ranges):
             following[0, GAP] += table[-1, GAP]
         return np.concatenate([*(table[:-1] for table in tables), tables[-1][-1:]])
 
-    def ties(self, number: int) -> list[tuple[Array, Array]]:
+    def ties(self, number: int, squared: bool = False) -> list[tuple[Array, Array]]:
         """For each segment of a range: its distinct scores, and a line of cells for each."""
         last_rows = np.zeros(min(self.size, self._block) + len(self._rows(number)[1]), np.int64)
-        cells, stops = self._count(number, False, last_rows)
+        cells, stops = self._count(number, squared, last_rows)
         scores = self.scores(last_rows[: len(cells)] + self.edges[number])
         lines = [slice(start, stop - 1) for start, stop in itertools.pairwise([0, *stops.tolist()])]
         return [(scores[at], cells[at]) for at in lines]

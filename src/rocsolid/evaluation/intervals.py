@@ -21,7 +21,7 @@ from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure, named
 from rocsolid.measures.rows import ModelRows
-from rocsolid.measures.statistics import Statistics, Variance
+from rocsolid.measures.statistics import Statistics
 from rocsolid.results.arguments import Seed
 from rocsolid.results.errors import InputError, check_share, joined
 from rocsolid.results.estimate import Estimate
@@ -144,8 +144,7 @@ def _resampling(state: AnyState, applied: Measure) -> tuple[float, Resampling]:
 
 
 def _closed_form(state: AnyState, applied: Measure, level: float, method: str) -> Estimates:
-    by_row = Variance(applied) in applied.metric.interval_needs(applied, state.schema)
-    if isinstance(state, SweepState) and state.cluster is None and not by_row:
+    if isinstance(state, SweepState) and state.cluster is None:
         return applied.metric.interval(applied, _scanned(state, applied), MODEL, level, method)
     if isinstance(state, MatrixState) and not state.schema.clustered:
         rows = state.cells_as_rows()

@@ -11,7 +11,7 @@ import numpy as np
 from rocsolid._core import threads
 from rocsolid._core.areas import AreaSums, Layout, SegmentSums, cell_influences
 from rocsolid._core.arrays import defined
-from rocsolid._core.cells import Totals, Vertices
+from rocsolid._core.cells import POS, TIED, Ranges, Totals, Vertices
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.evaluation.curve_needs import Leads, ThresholdSum
 from rocsolid.evaluation.ordering import Binarization, CellValues, SortedPart
@@ -111,10 +111,14 @@ def scan(
             groups[at.start] not in groups[: at.start][-1:],
             groups[at.stop - 1] not in groups[at.stop :][:1],
         )
-        if readers := [n for n in own if isinstance(n, ThresholdSum | Outline) and n.reads(*ends)]:
+        readers = [need for need in own if isinstance(need, ThresholdSum) and need.reads(*ends)]
+        outlines = [need for need in own if isinstance(need, Outline)]
+        if readers or outlines:
             tables, count = where.thresholds(part, one, number), len(where.layout.whole)
-            for group, table in zip(groups[at].tolist(), tables, strict=True):
+            squares = _squares(ranges, number) if outlines else ()
+            for place, (group, table) in enumerate(zip(groups[at].tolist(), tables, strict=True)):
                 findings += [(need, group, need.of(table, count)) for need in readers]
+                findings += [(need, group, need.of(table, squares[place])) for need in outlines]
         return sums, findings
 
     def of_part(part: SortedPart) -> list[tuple[Binarization, Scanned]]:
@@ -137,6 +141,12 @@ def scan(
         for need, by_group in by_need.items():
             statistics[need, one.model] = _finished(need, list(by_group.values()))
     return segment_sums
+
+
+def _squares(rows: Ranges, number: int) -> list[Array]:
+    """For each segment of a range: the positives' and negatives' squared weights at each score."""
+    assert isinstance(rows, SortedScores)
+    return [cells[:, [POS, TIED]] for _, cells in rows.ties(number, rows.weights.sampling)]
 
 
 def _on_the_curve(need: CurveValue, vertices: Vertices, prevalence: float | None) -> Any:

@@ -23,7 +23,6 @@ from rocsolid.measures.calibration_line import LineSums
 from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.net_benefit import CountsAtRisk
-from rocsolid.measures.outline import RowScores
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Areas, CurveValue, Need, RowInfluences, Statistics
 from rocsolid.results.rule import Rule
@@ -58,8 +57,7 @@ UNAVAILABLE: dict[str, dict[Any, str]] = {
         "Accumulator the risk as its threshold=, or more bins",
     },
     "summed weights": {
-        Bootstrap: "resampling needs each row's own weight, and the rows were not kept",
-        RowScores: "its interval needs each row's own weight, and the rows were not kept",
+        Bootstrap: "resampling needs each row's own weight, and the rows were not kept"
     },
 }
 

@@ -11,19 +11,20 @@ from rocsolid._core.arrays import defined, quotient, rows_by_code
 from rocsolid._core.cells import Totals, Vertices
 from rocsolid.inference import bounds, few_clusters, paired
 from rocsolid.inference.bounds import Estimates
-from rocsolid.inference.design import effective_size
 from rocsolid.inference.moved_curves import Curve, Rate
 from rocsolid.inference.paired import Differences
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.curve_metric import CurveMetric, groups_of
 from rocsolid.measures.metric import Measure, Needs, models_in
-from rocsolid.measures.outline import Line, Outline, Points, RowScores
+from rocsolid.measures.outline import Line, Outline, Points
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, Statistics, Variance
 from rocsolid.results.types import Array
 
 METHOD, TEST = "wilson-roc", "paired-roc"
 _UNSEEN = 0.5  # Rows of each class, on the far side of the threshold, that the sample lacks.
+_ROUGH = 0.15  # The least coarseness in a test, since a slope is itself uncertain. It is empirical.
+_LIGHTEST = 0.7  # The least design effect of weights: heavy errors may be missing. It is empirical.
 
 
 class Reading(NamedTuple):
@@ -49,16 +50,18 @@ class Reading(NamedTuple):
 
     @property
     def variance(self) -> float:
-        """Its variance if the rows were independent, and weights said nothing of scores."""
-        mass = np.diff([self.curve.tpr.share, self.curve.fpr.share], prepend=0)
-        return float((mass * self.effects**2).sum(axis=1) @ (1 / self.rows))
+        """Its variance if the rows are independent."""
+        squares = np.diff(self.points.squares.T, prepend=0)
+        return float((squares * self.effects[:, 1:] ** 2).sum())
 
-    def design_effect(self, actual: float) -> float:
-        """By what factor the `actual` variance exceeds that, which is taken as 1 at least."""
-        most, plain, unseen = self.rows / self.units, self.variance, self.unseen.sum()
+    def design_effect(self, actual: float, least: float) -> float:
+        """The `actual` variance over that of as many equal and independent rows, or the `least`."""
+        mass = np.diff([self.curve.tpr.share, self.curve.fpr.share], prepend=0)
+        plain = (mass * self.effects**2).sum(axis=1) @ (1 / self.rows)
+        most, unseen = self.rows / self.units, self.unseen.sum()
         if not unseen:
             return float(most.max())
-        measured = max((actual + unseen) / (plain + unseen), 1)
+        measured = max((actual + unseen) / (plain + unseen), least)
         errors = _UNSEEN * plain / unseen
         return float(few_clusters.design_effect(measured, self.unseen @ most / unseen, errors))
 
@@ -94,11 +97,11 @@ class OutlinedMetric(CurveMetric):
         return Outline(self.lines(**measure.options))
 
     def interval_needs(self, measure: Measure, schema: Schema) -> Needs:
-        by_row = [Variance(measure)] if schema.clustered or schema.sampling else []
+        by_row = [Variance(measure)] if schema.clustered else []
         return [self._outline(measure), *by_row]
 
     def influence_needs(self, measure: Measure, schema: Schema) -> Needs:
-        return [RowScores(), self._outline(measure)]
+        return [self._outline(measure)]
 
     def test_needs(self, measure: Measure, schema: Schema) -> Needs:
         return [Variance(measure)]
@@ -121,32 +124,21 @@ class OutlinedMetric(CurveMetric):
     ) -> list[Reading | None]:
         design, schema = statistics.design, statistics.schema
         place = schema.positive if measure.label is None else schema.labels.index(measure.label)
-        weight, square = (
-            np.stack([own[:, place], whole - own[:, place]], axis=1)
-            for own, whole in (
-                (design.support, design.weight),
-                (design.support_square, design.square),
-            )
-        )
-        rows = units = effective_size(weight, square).clip(1)
+        weight = np.stack([design.support[:, place], design.weight - design.support[:, place]], 1)
+        units = np.full(weight.shape, math.inf)
         if design.clusters is not None:
             units = design.clusters.by_class[:, 0 if measure.label is None else place]
         outlines = statistics[self._outline(measure), model][groups_of(measure, statistics)]
         return [
             None if points is None else self._reading(measure, schema, points, *sizes)
-            for points, *sizes in zip(outlines, weight * 1.0, rows, units, strict=True)
+            for points, *sizes in zip(outlines, weight * 1.0, units, strict=True)
         ]
 
     def _reading(
-        self,
-        measure: Measure,
-        schema: Schema,
-        points: Points,
-        weight: Array,
-        rows: Array,
-        units: Array,
+        self, measure: Measure, schema: Schema, points: Points, weight: Array, units: Array
     ) -> Reading:
         tpr, fpr = np.append(0, points.tpr), np.append(0, points.fpr)
+        rows = points.effective_rows()
         odds = weight[0] / weight[1] if weight.all() else 1.0
         own = Vertices(tpr * odds, fpr, Totals(odds, 1.0))
         rates = list(map(Rate, (tpr, fpr), rows, self.parts(own, **measure.options)))
@@ -158,7 +150,7 @@ class OutlinedMetric(CurveMetric):
             value = curve.metric(tpr, fpr)
             effects += value * (1 - value) * np.array([[1], [-1]])
         unseen = _UNSEEN * (slopes * [rate.part.sum() for rate in rates] / rows) ** 2
-        return Reading(points, curve, weight, units, effects, unseen)
+        return Reading(points, curve, weight, np.minimum(units, rows), effects, unseen)
 
     def _spread(self, measure: Measure, statistics: Statistics, model: str, level: float) -> Array:
         """The fields of a Spread, with shape (5, slices)."""
@@ -171,9 +163,11 @@ class OutlinedMetric(CurveMetric):
             if reading is None or math.isnan(z):
                 continue
             curve, variance = reading.curve, reading.variance
-            if schema.clustered or schema.sampling:
+            if schema.clustered:
                 variance = statistics[Variance(measure), model].actual[group]
-                curve = curve.with_design_effect(reading.design_effect(variance))
+            if schema.clustered or schema.sampling:
+                effect = reading.design_effect(variance, 1 if schema.clustered else _LIGHTEST)
+                curve = curve.with_design_effect(effect)
             fall, rise = self.changes(measure, curve, z)
             found[:, group] = -fall, rise, variance, reading.unseen.sum(), curve.coarseness
         return found
@@ -203,7 +197,7 @@ class OutlinedMetric(CurveMetric):
         )
         variance = np.array(statistics.variances(measure, pairs)) + a.unseen + b.unseen
         unshared = defined(quotient(variance, a.variance + b.variance + a.unseen + b.unseen))
-        coarse = np.maximum(a.coarseness, b.coarseness)
+        coarse = np.maximum(a.coarseness, b.coarseness).clip(_ROUGH)
         down, up = (
             np.sqrt((1 - coarse) * z**2 * variance + coarse * unshared * (one**2 + other**2))
             for one, other in ((a.down, b.up), (a.up, b.down))

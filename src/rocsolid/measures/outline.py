@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rocsolid._core.arrays import quotient
 from rocsolid.measures.statistics import Need, Scheme
 from rocsolid.results.types import Array
 
@@ -13,6 +14,8 @@ from rocsolid.results.types import Array
 _MARKS = np.append(np.sin(np.linspace(0, np.pi / 2, 256)) ** 2, 1 - 1e-12)
 # Distances from a Line, each 3% beyond the last, so that it is as sharp for any number of rows.
 _NEAR = np.geomspace(1e-9, 1, 700) * np.array([[-1], [1]])
+# The weight of rows of high score is that of so many, and may be so many times too low by chance.
+_TOP_ROWS, _BY_CHANCE = 9.5, 3
 
 
 class Line(NamedTuple):
@@ -24,11 +27,29 @@ class Line(NamedTuple):
 
 
 class Points(NamedTuple):
-    """Some distinct scores, most positive first, and the share of each class that they flag."""
+    """Some distinct scores, most positive first, and the share of each class that they flag.
+
+    Attributes:
+        squares: With shape (scores, 2): the same sums of each row's squared share of its class.
+    """
 
     scores: Array
     tpr: Array
     fpr: Array
+    squares: Array
+
+    def effective_rows(self) -> Array:
+        """Kish's, of the positives and of the negatives; fewer if heavy positives may be missing.
+
+        Where only some rows of low score were verified, the sample may hold no positive among
+        them. It would outweigh the positives of high score as the negatives do theirs. Ours.
+        """
+        shares = np.stack([self.tpr, self.fpr], axis=1)
+        enough = quotient(shares**2, self.squares) >= _TOP_ROWS
+        top = np.where(enough.any(axis=0), enough.argmax(axis=0), -1), [0, 1]
+        light, typical = self.squares[top] / shares[top], self.squares[-1]
+        missing = light[0] * (typical[1] / light[1] - _BY_CHANCE)
+        return np.asarray(1 / np.maximum(typical, [missing, 0])).clip(1)
 
     def first_flagging(self, scores: Array, lower_is_positive: bool) -> Array:
         """For each of some rows, the place of the first of these that flags it."""
@@ -48,26 +69,24 @@ class Outline(Need[list[Points | None]]):
     lines: tuple[Line, ...]
     scheme: Scheme = "one-vs-rest"
 
-    def reads(self, is_first: bool, is_last: bool) -> bool:
-        """It needs every range."""
-        return True
-
-    def of(self, some: Any, groups: int) -> Points | None:
-        """The part of one range's Thresholds."""
+    def of(self, some: Any, squares: Array) -> Points | None:
+        """The part of one range, given its Thresholds and the squared weights at each."""
         if not all(some.total):
             return None
-        return self._thinned(
-            Points(some.scores, some.tp / some.total.pos, some.fp / some.total.neg)
-        )
+        total = np.array(some.total, np.float64)
+        rates = some.tp / total[0], some.fp / total[1]
+        return self._thinned(Points(some.scores, *rates, squares.cumsum(axis=0) / total / total))
 
     def finished(self, parts: Sequence[Any], groups: int) -> Points | None:
         """One group's result, from its ranges' parts in order."""
-        if parts[0] is None or len(parts) == 1:
-            return parts[0]  # type: ignore[no-any-return]
-        return self._thinned(Points(*map(np.concatenate, zip(*parts, strict=True))))
+        if parts[0] is None:
+            return None
+        above = np.cumsum([(0, 0), *(part.squares[-1] for part in parts[:-1])], axis=0)
+        whole = ((*part[:3], part.squares + more) for part, more in zip(parts, above, strict=True))
+        return self._thinned(Points(*map(np.concatenate, zip(*whole, strict=True))))
 
     def _thinned(self, points: Points) -> Points:
-        _, tpr, fpr = points
+        _, tpr, fpr, _ = points
         after = [rate.searchsorted(_MARKS, "right") for rate in (tpr, fpr)]
         for line in self.lines:
             along = line.of_tpr * tpr + line.of_fpr * fpr
@@ -75,8 +94,3 @@ class Outline(Need[list[Points | None]]):
         places = np.concatenate(after)
         kept = np.unique(np.append(places - 1, places).clip(0, len(tpr) - 1))
         return Points(*(column[kept] for column in points))
-
-
-@dataclass(frozen=True)
-class RowScores(Need[None]):
-    """Each row's own score and weight. It is no statistic, but a source can lack it."""
