@@ -3,7 +3,7 @@
     python benchmarks/simulations/points.py [RUNS]
 
 The samples of one setting are the slices of one Evaluation. The constants of the intervals were
-chosen on TUNING, and the docs report CURVES.
+chosen on TUNING, and the docs report CURVES and GRADES.
 """
 
 import functools
@@ -247,11 +247,11 @@ def main(runs):
             for (false, _), (power, share) in zip(same, apart, strict=True)
         ]
 
-    for settings in (CURVES, GRADES):
+    for settings, more in ((CURVES, CURVES[13:14]), (GRADES, GRADES[7:9])):
         _table("Coverage in percent (mean width)", settings, covered)
         title = "False alarms in percent (power, and coverage of a real difference)"
-        _table(title, settings[::3] + settings[-4:-3], tested)
+        _table(title, settings[::3] + more, tested)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 800)

@@ -212,3 +212,13 @@ def test_positives_may_be_missing_among_the_few_low_scores_that_were_verified():
     )
     assert thinned.low == pytest.approx(plain.low)
     assert verified.low < 100 / (100 + 2 * 50)
+
+
+def test_a_class_in_one_cluster_has_no_interval():
+    y, a, _ = sample()
+    assert rs.interval(rs.sweep(y, a, cluster=np.where(y, 0, np.arange(400))), "ks").reason
+
+
+def test_two_constant_scores_have_nearly_the_same_ks():
+    y, a, _ = sample()
+    assert 0 < rs.evaluate(y, {"a": 0 * a, "b": 0 * a})["ks(model=a, minus=b).high"] < 0.1

@@ -160,7 +160,7 @@ class OutlinedMetric(CurveMetric):
         )
         found = np.full((5, len(readings)), math.nan)
         for group, (reading, z) in enumerate(zip(readings, critical.tolist(), strict=True)):
-            if reading is None or math.isnan(z):
+            if reading is None or (schema.clustered and reading.units.min() < 1.5):
                 continue
             curve, variance = reading.curve, reading.variance
             if schema.clustered:

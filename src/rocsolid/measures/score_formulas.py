@@ -85,6 +85,7 @@ class WidestGap(OutlinedMetric):
         tail = math.erfc(z / math.sqrt(2)) / 2
         beyond = gaps.max() - _by_chance([curve.tpr.rows, curve.fpr.rows], tail)
         fall = min(fall - bias, _RAMP * beyond - gaps.max())
+        fall = max(fall, -gaps.max())
         return fall, rise - bias / 4 * (1 - gaps.max() - rise)
 
     def debiased_low(
