@@ -71,6 +71,18 @@ def loans(rows: int = 4000) -> dict[str, Any]:
     }
 
 
+def readmissions(rows: int = 2000) -> dict[str, Any]:
+    """A risk model at new hospitals, where its risks are too low and too extreme."""
+    rng = np.random.default_rng(0)
+    hospital, logit = rng.integers(12, size=rows), rng.normal(-2.6, 1.3, rows)
+    true_logit = -0.15 + 0.7 * logit + rng.normal(0, 0.2, 12)[hospital]
+    return {
+        "hospital": [f"H{number + 1:02}" for number in hospital],
+        "readmitted": (rng.random(rows) < 1 / (1 + np.exp(-true_logit))).astype(int),
+        "risk": (1 / (1 + np.exp(-logit))).round(4),
+    }
+
+
 def main() -> None:
     cancer = load_breast_cancer()
     columns, probabilities = out_of_fold(cancer)
@@ -90,6 +102,7 @@ def main() -> None:
     )
     write("fraud.csv", fraud())
     write("loans.csv", loans())
+    write("readmissions.csv", readmissions())
 
     digits = load_digits()
     columns, probabilities = out_of_fold(digits)

@@ -708,6 +708,18 @@ def _without_net_benefits_at_a_half(found, wanted):
 OF_AN_INTERVAL = {"low", "high", "level", "method", "reason"}
 
 
+def _with_calibration_as_it_was(found, wanted):
+    """`poor-calibration` is found for more models, and says which way the risks are off."""
+    was = {one["model"] for one in wanted if one["code"] == "poor-calibration"}
+    kept = [one for one in found if one["code"] != "poor-calibration" or one["model"] in was]
+    return [
+        one | {"message": re.sub(r": (too|reversed).*?\. The r", ". The r", one["message"])}
+        if one["code"] == "poor-calibration"
+        else one
+        for one in kept
+    ]
+
+
 def differences(found, wanted, path="", leeway=0):
     """A line for each place where an answer is not the stored one. It may have more keys, and
     the hint that rows of one patient are not independent."""
@@ -717,6 +729,8 @@ def differences(found, wanted, path="", leeway=0):
         found = [one for one in found if one["metric"] not in NEW_METRICS]
     if not path and isinstance(found, dict):
         wanted = _without_net_benefits_at_a_half(found, wanted)
+    if path.endswith("/findings") and isinstance(found, list) and isinstance(wanted, list):
+        found = _with_calibration_as_it_was(found, wanted)
     if path == "/err":
         found = re.sub(r"Warning: Column 'patient' repeats.*\n", "", found)
     if isinstance(wanted, dict) and isinstance(found, dict):

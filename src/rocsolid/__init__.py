@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.engines.table import evaluate_table
     from rocsolid.engines.thresholds import choose_table_thresholds
+    from rocsolid.evaluation.decision_curve import decision_curve
     from rocsolid.evaluation.intervals import interval
     from rocsolid.evaluation.study_size import sample_size
     from rocsolid.report.evaluate import evaluate
@@ -75,6 +76,7 @@ _HOMES = {
     "ThresholdChoice": "analysis.thresholds",
     "band": "analysis.bands",
     "calibration": "analysis.calibration",
+    "decision_curve": "evaluation.decision_curve",
     "choose_table_thresholds": "engines.thresholds",
     "choose_threshold": "analysis.thresholds",
     "class_sweeps": "summaries.build",
@@ -121,6 +123,7 @@ __all__ = [
     "choose_threshold",
     "class_sweeps",
     "confusion",
+    "decision_curve",
     "evaluate",
     "evaluate_table",
     "interval",

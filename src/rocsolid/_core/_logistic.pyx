@@ -64,7 +64,7 @@ cdef double newton_step(Rows rows, double centre, const double* line, double* st
 
 
 cdef int line_of(Rows rows, double shift, double* out) noexcept nogil:
-    """Write the intercept and slope over the finite logits, or give why there are none."""
+    """Write the intercept and slope over the finite logits, and give the Fault."""
     cdef Py_ssize_t row
     cdef int y
     cdef double x, loss, tried, centre, share = 1
@@ -83,12 +83,10 @@ cdef int line_of(Rows rows, double shift, double* out) noexcept nogil:
             refuted = True
     if not (seen[0] and seen[1]):
         return 1
-    if refuted:
-        return 2
     if total[0] and total[1] and min(least[0], least[1]) == max(most[0], most[1]):
         return 3
     if most[0] <= least[1] or most[1] <= least[0]:
-        return 4
+        return 2 if refuted else 4
     centre = (max(least[0], least[1]) + min(most[0], most[1])) / 2
     line[0], line[1] = shift + centre, 1
     loss = newton_step(rows, centre, line, step)
@@ -100,7 +98,7 @@ cdef int line_of(Rows rows, double shift, double* out) noexcept nogil:
         trial[0], trial[1] = line[0] + share * step[0], line[1] + share * step[1]
         if 0 <= step[2] < 1e-12 * loss:
             out[0], out[1] = trial[0] - trial[1] * centre, trial[1]
-            return 0
+            return 2 if refuted else 0
         tried = newton_step(rows, centre, trial, following)
         if tried <= loss * (1 + 1e-10) and 0 <= following[2] < INFINITY:
             line, step, loss, share = trial, following, tried, 1

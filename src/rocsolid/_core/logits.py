@@ -27,7 +27,7 @@ class Fault(enum.IntEnum):
 
     NONE = 0
     ONE_CLASS = 1
-    REFUTED = 2  # A probability of 0 or 1 was wrong.
+    REFUTED = 2  # A probability of 0 or 1 was wrong. The other rows are still fitted.
     CONSTANT = 3
     SEPARATED = 4
 
@@ -91,10 +91,10 @@ class Nodes(NamedTuple):
         return centre, spread.clip(_LEAST_SPREAD)
 
     def thinned(self) -> "Nodes":
-        """Fewer that give the same sums, if these are many."""
+        """Fewer that give the same sums, if these are many. Their weights are their own."""
         bits, groups, rows = _bits(self.groups), self.groups, len(self.logit)
         if rows <= _EXACT_ROWS + 400 * groups:
-            return self
+            return self._replace(positive=self.positive.copy(), weight=self.weight.copy())
         (centre, spread), bins = self._grids(), 4 * _OCTAVES << bits
         slots, most = np.full((groups, bins), -1, np.int32), min(rows, groups * bins)
         sums, owners = np.empty((most, 5)), np.empty(most, np.uint32)

@@ -1,14 +1,19 @@
 """Whether probabilities mean what they say."""
 
-from dataclasses import dataclass
-from typing import Any, Literal
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from rocsolid._core.arrays import increments, sums_by, total
 from rocsolid._core.keys import Scores
+from rocsolid._core.logits import CERTAIN, Logits, expit, logit
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid._core.weights import Weights
+from rocsolid.analysis.smooth_calibration import Clustered, smooth_curve
+from rocsolid.inference.calibration import NO_SLOPE, Line
 from rocsolid.inputs.arrays import column_names, refuse
 from rocsolid.inputs.classes import (
     binary_pair,
@@ -25,7 +30,7 @@ from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.padding import refuse_padding
 from rocsolid.inputs.truth import class_truth
 from rocsolid.measures.probabilities import Bins, Probabilities
-from rocsolid.results.errors import InputError, check_choice, check_count
+from rocsolid.results.errors import InputError, check_choice, check_count, check_share
 from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
 from rocsolid.results.types import Array, ArrayLike, LabelLike, LabelsLike, WeightKind
@@ -35,6 +40,14 @@ from rocsolid.summaries.sweep_state import SweepState
 from rocsolid.summaries.thresholds import Thresholds
 
 _MOST_BINS = 100_000
+
+
+class _Fit(NamedTuple):
+    """What a Calibration's regressions are fitted to. Multilabel rows are `pooled`."""
+
+    logits: Logits
+    clustered: Clustered | None
+    pooled: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,6 +69,8 @@ class Calibration:
         For each bin that holds rows: `low`, `high`, `weight`, `predicted` and `observed`.
     isotonic : Table
         The same columns for each level stretch of the isotonic fit, which needs no bins.
+    calibration_slope, calibration_intercept, observed_expected : float
+        As in a report, which has their intervals, and the reason where one is NaN.
 
     Examples
     --------
@@ -69,6 +84,104 @@ class Calibration:
     calibration_error: float
     reliability: Table
     isotonic: Table
+    _fit: _Fit | None = field(default=None, kw_only=True)
+
+    def _fitted_to(self) -> _Fit:
+        if self._fit is None:
+            raise InputError("This Calibration holds no logits. Make one with calibration.")
+        return self._fit
+
+    @cached_property
+    def _line(self) -> Line:
+        return Line.of(self._fitted_to().logits, None)
+
+    @property
+    def calibration_slope(self) -> float:
+        """The slope of the outcome's logistic regression on the logit; below 1 is too extreme."""
+        return math.nan if self._line.faults[0] else float(self._line.slope.value[0])
+
+    @property
+    def calibration_intercept(self) -> float:
+        """The intercept of that regression at a slope of 1; above 0, the risks are too low."""
+        return float(self._line.intercept.value[0])
+
+    @property
+    def observed_expected(self) -> float:
+        """The positives, over the sum of the probabilities."""
+        return float(self._line.ratio.value[0])
+
+    def smooth_curve(self, *, level: float = 0.95) -> Table:
+        """The calibration curve as a spline, with a band that holds at each point by itself.
+
+        Parameters
+        ----------
+        level : float, default 0.95
+            The confidence level. The band honours weights, and the clusters of a Sweep.
+
+        Returns
+        -------
+        Table
+            At 101 `predicted` probabilities, the `observed` share with its `low` and `high`. It
+            is empty if the classes are separated, or the probabilities all the same. Multilabel
+            rows have NaN for a band, since their labels are not independent.
+
+        Examples
+        --------
+        >>> curve = calibration([0, 1, 0, 0, 1, 1, 1, 0], [0.2] * 4 + [0.6] * 4).smooth_curve()
+        >>> curve.predicted[[0, -1]].round(2).tolist(), curve.observed[[0, -1]].round(2).tolist()
+        ([0.2, 0.6], [0.25, 0.75])
+        """
+        logits, clustered, pooled = self._fitted_to()
+        level = check_share("level", level)
+        return smooth_curve(logits, None if pooled else level, None, clustered)
+
+    def recalibrate(
+        self, scores: ArrayLike, method: Literal["logistic", "isotonic"] = "logistic"
+    ) -> Array:
+        """Turn the same model's probabilities on other rows into the risks observed on these.
+
+        Parameters
+        ----------
+        scores : array-like of shape (n_rows,)
+            The positive class's probabilities; with many classes, the top class's. For multilabel
+            rows, a column for each label.
+        method : {"logistic", "isotonic"}, default "logistic"
+            The logistic regression on the logit, in which 0 and 1 each get the share observed at
+            them; or the isotonic fit, joined by straight lines, which needs more rows.
+
+        Returns
+        -------
+        ndarray
+            The risks, in the shape of `scores`.
+
+        Examples
+        --------
+        >>> fit = calibration([0, 1, 0, 0, 1, 1, 1, 0], [0.2] * 4 + [0.6] * 4)
+        >>> fit.recalibrate([0.2, 0.4, 0.6], method="isotonic").round(2).tolist()
+        [0.25, 0.5, 0.75]
+        """
+        check_choice("method", method, ("logistic", "isotonic"))
+        given, (logits, _, pooled) = check_scores(scores, "scores"), self._fitted_to()
+        _check_probabilities(given, "scores")
+        if given.values.ndim > 1 and not pooled:
+            raise InputError(
+                f"scores has {given.values.shape[1]} columns. Give one probability for each row: "
+                "the positive class's, or with many classes the top class's."
+            )
+        if method == "isotonic":
+            steps = np.c_[self.isotonic.low, self.isotonic.high].ravel()
+            return np.asarray(np.interp(given.values, steps, self.isotonic.observed.repeat(2)))
+        line, nodes, asked = self._line.slope.residual, logits.nodes, logit(given.values)
+        if math.isnan(line.slope[0]):
+            raise InputError(
+                f"No logistic regression can be fitted, since {NO_SLOPE[self._line.faults[0]]}. "
+                "Use method='isotonic', or more rows."
+            )
+        risks = expit(line.intercept + line.slope * asked)
+        for end in (-CERTAIN, CERTAIN):
+            if (there := nodes.logit == end).any():
+                risks[asked == end] = nodes.total(there & nodes.positive) / nodes.total(there)
+        return risks
 
     def __repr__(self) -> str:
         return (
@@ -106,7 +219,7 @@ def calibration(
     Returns
     -------
     Calibration
-        The three numbers, with the binned and the isotonic curve.
+        The numbers and the curves, and the means to recalibrate.
 
     Examples
     --------
@@ -136,7 +249,12 @@ def calibration(
     )
     sums = Bins(*rows.bin_sums(weights, None, 1, edges))
     error = float(sums.error()[0])
-    return Calibration(brier, log_loss, error, reliability_table(edges, sums), _isotonic(every))
+    outcome, forecast = rows.forecasts()
+    each = weights.repeated(forecast.size // len(forecast))
+    clustered = Clustered.of(state_of(y_true)) if isinstance(y_true, Sweep) else None
+    fit = _Fit(Logits.of(outcome.ravel(), forecast.ravel(), each), clustered, forecast.ndim > 1)
+    curves = reliability_table(edges, sums), _isotonic(every)
+    return Calibration(brier, log_loss, error, *curves, _fit=fit)
 
 
 def reliability_table(edges: Array, bins: Bins, prevalence: float | None = None) -> Table:
@@ -222,9 +340,7 @@ def _of_rows(
     return Probabilities(true == place, scores.values[:, place]), rows.weights
 
 
-def _check_probabilities(scores: Scores) -> None:
+def _check_probabilities(scores: Scores, name: str = "y_score") -> None:
     if not scores.are_probabilities:
         fix = "Calibration needs probabilities: apply the model's sigmoid or softmax first."
-        refuse(
-            "y_score", (scores.values < 0) | (scores.values > 1), "value", fix, " outside 0 to 1"
-        )
+        refuse(name, (scores.values < 0) | (scores.values > 1), "value", fix, " outside 0 to 1")

@@ -11,10 +11,30 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid._core.arrays import defined, quotient
-from rocsolid._core.logits import CERTAIN, Logits, Nodes, expit
+from rocsolid._core.logits import CERTAIN, Fault, Logits, Nodes, expit
 from rocsolid.results.types import Array
 
 _PRIOR_UNITS = 50  # With this many in the smaller class, half of the allowance is left.
+
+
+NO_SLOPE = {
+    Fault.NONE: None,
+    Fault.ONE_CLASS: "the rows are all of one class",
+    Fault.REFUTED: "a probability of exactly 0 or 1 was wrong, and its logit is infinite",
+    Fault.CONSTANT: "the probabilities between 0 and 1 are all the same",
+    Fault.SEPARATED: "the probabilities separate the classes, or all but do",
+}
+
+
+def with_allowance(sandwich: Array, expected: Array, units: Array) -> Array:
+    """A variance, given the number of independent units in the smaller class."""
+    shortfall = np.fmax(expected - sandwich, 0)
+    return np.asarray(sandwich + shortfall * _PRIOR_UNITS / (_PRIOR_UNITS + units))
+
+
+def degrees_from(units: Array) -> Array:
+    """The degrees of freedom of so many effective units; NaN where one unit is nearly all."""
+    return np.where(units >= 1.5, units - 1, np.nan)
 
 
 class Residual(NamedTuple):
@@ -74,6 +94,11 @@ class Strata(NamedTuple):
         """The effective number of rows in each group's smaller class."""
         return np.asarray(defined(quotient(self.weight**2, self.square)).min(axis=0))
 
+    @property
+    def typical(self) -> Array:
+        """The restated weight of a typical row."""
+        return np.asarray(self.factor * quotient(self.square, self.weight))
+
     def restated(self, rows: Nodes) -> Nodes:
         """The rows at the stated prevalence."""
         if not self.fixed:
@@ -95,7 +120,7 @@ class Fitted(NamedTuple):
     Attributes:
         means: The mean influence in each of the Strata if those are fixed, and otherwise 0.
         sandwich: Its variance, were the rows independent.
-        shortfall: How far that is below what the fitted risks lead one to expect.
+        expected: What the fitted risks lead one to expect of that.
     """
 
     value: Array
@@ -103,11 +128,7 @@ class Fitted(NamedTuple):
     strata: Strata
     means: Array
     sandwich: Array
-    shortfall: Array
-
-    def raised(self, units: Array) -> Array:
-        """The variance with its allowance, given the independent units in the smaller class."""
-        return np.asarray(self.sandwich + self.shortfall * _PRIOR_UNITS / (_PRIOR_UNITS + units))
+    expected: Array
 
     def influence(self, rows: Nodes) -> Array:
         """The derivative by each row's weight."""
@@ -162,7 +183,7 @@ class _Sample:
 
     def __init__(self, logits: Logits, strata: Strata) -> None:
         self._logits, self._strata, self._restated = logits, strata, strata.restated(logits.nodes)
-        self._typical = strata.factor * strata.square / strata.weight
+        self._typical = strata.typical
 
     def fitted(self, value: Array, residual: Residual, fitted: Array, risk: Array) -> Fitted:
         """An estimate with its variances, given each node's fitted value and its risk."""
@@ -182,4 +203,4 @@ class _Sample:
         sandwich = rows.total(own * own)
         expected = self._typical[0] * self._restated.total((1 - risk) * if_negative**2)
         expected += self._typical[1] * self._restated.total(risk * if_positive**2)
-        return Fitted(value, residual, strata, means, sandwich, np.fmax(expected - sandwich, 0))
+        return Fitted(value, residual, strata, means, sandwich, expected)

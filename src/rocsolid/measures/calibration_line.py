@@ -10,7 +10,7 @@ from rocsolid._core.arrays import quotient
 from rocsolid._core.logits import Fault, Logits, Nodes, logit
 from rocsolid.inference import bounds, paired
 from rocsolid.inference.bounds import Estimates
-from rocsolid.inference.calibration import Fitted, Line
+from rocsolid.inference.calibration import NO_SLOPE, Fitted, Line, degrees_from, with_allowance
 from rocsolid.inference.paired import Differences
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.schema import Schema
@@ -18,16 +18,14 @@ from rocsolid.measures.metric import ONE_CLASS, Measure, Metric, Needs, Reads, m
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
 from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.text import decimal
 from rocsolid.results.types import Array
 
-_NO_SLOPE = {
-    Fault.NONE: None,
-    Fault.ONE_CLASS: ONE_CLASS,
-    Fault.REFUTED: "a probability of exactly 0 or 1 was wrong, and its logit is infinite; clip "
-    "the scores, or save them with more digits",
-    Fault.CONSTANT: "the probabilities between 0 and 1 are all the same",
-    Fault.SEPARATED: "the probabilities separate the classes, or all but do",
-}
+
+def _why_no_slope(fault: Fault, of_the_rest: float) -> str | None:
+    if fault != Fault.REFUTED or of_the_rest != of_the_rest:
+        return NO_SLOPE[fault]
+    return f"{NO_SLOPE[fault]}; the rows between 0 and 1 have a slope of {decimal(of_the_rest)}"
 
 
 def _forecasts(rows: ModelRows, place: int | None) -> tuple[Array, Array]:
@@ -58,10 +56,15 @@ def _need(measure: Measure, schema: Schema) -> LineSums:
 
 @dataclass(frozen=True, eq=False)
 class LineMetric(Metric):
-    """One `part` of a Line. It is best at 1 or at 0, so neither direction is better."""
+    """One `part` of a Line. It is best at 1 or at 0, so neither direction is better.
+
+    Attributes:
+        of_finite_logits: Whether a slope passes over probabilities of 0 and 1 that were wrong.
+    """
 
     _: KW_ONLY
     part: Literal["slope", "intercept", "ratio"]
+    of_finite_logits: bool = False
     reads: Reads = "probabilities"
     direction: int = 0
     low: float = -np.inf
@@ -94,7 +97,10 @@ class LineMetric(Metric):
 
     def value(self, measure: Measure, statistics: Statistics, model: str) -> Array:
         fitted = self._fitted(measure, statistics, model)
-        return np.where(_restatable(fitted), fitted.value, np.nan)
+        defined = _restatable(fitted)
+        if self.part == "slope" and not self.of_finite_logits:
+            defined &= statistics[_need(measure, statistics.schema), model].faults != Fault.REFUTED
+        return np.where(defined, fitted.value, np.nan)
 
     def methods(self, measure: Measure, schema: Schema) -> tuple[str, ...]:
         return ("sandwich-log" if self.part == "ratio" else "sandwich",)
@@ -108,17 +114,27 @@ class LineMetric(Metric):
         """The variance as the influences give it, and as it is used."""
         fitted = self._fitted(measure, statistics, model)
         if (clusters := statistics.design.clusters) is None:
-            return fitted.sandwich, fitted.raised(fitted.strata.smaller)
+            return fitted.sandwich, with_allowance(
+                fitted.sandwich, fitted.expected, fitted.strata.smaller
+            )
         units = clusters.by_class[:, _need(measure, statistics.schema).place or 0].min(axis=1)
         actual = statistics[Variance(measure), model].actual
-        return actual, actual * quotient(fitted.raised(units), fitted.sandwich)
+        raised = with_allowance(fitted.sandwich, fitted.expected, units)
+        return actual, actual * quotient(raised, fitted.sandwich)
 
     def _degrees(self, fitted: Fitted, statistics: Statistics, of_means: bool) -> Array | None:
-        """Student's, for clusters, and where the variance is mostly that `of_means` of each class:
-        so it is for the level of the risks at a stated prevalence, and for a difference in it."""
-        if statistics.schema.clustered:
-            return statistics.design.units - 1
-        return fitted.strata.smaller - 1 if of_means and self.part != "slope" else None
+        """Student's degrees of freedom, or None for the normal distribution.
+
+        The level of the risks has a variance that is less sure the more uneven the weights are. At
+        a stated prevalence and in a difference, it is mostly that `of_means` of each class.
+        """
+        schema, design = statistics.schema, statistics.design
+        if schema.clustered:
+            return degrees_from(design.units)
+        if self.part == "slope" or not (of_means or schema.sampling):
+            return None
+        uneven = 1 if of_means else (1 - design.effective_rows / design.rows).clip(1e-12)
+        return np.asarray(degrees_from(fitted.strata.smaller) / uneven)
 
     def interval(
         self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
@@ -132,7 +148,7 @@ class LineMetric(Metric):
         reasons = np.where(one_class & (value != value), ONE_CLASS, None)  # type: ignore[call-overload]
         if self.part == "slope":
             faults = statistics[_need(measure, schema), model].faults.tolist()
-            reasons = np.array([_NO_SLOPE[fault] for fault in faults], object)
+            reasons = np.array(list(map(_why_no_slope, faults, fitted.value.tolist())), object)
         if self.part != "ratio":
             return Estimates(value, value - error, value + error, level, name, reasons=reasons)
         with np.errstate(all="ignore"):
@@ -167,6 +183,11 @@ class LineMetric(Metric):
         each = Nodes(logit(probabilities), positive, np.ones(1), rows.group, rows.groups)
         with np.errstate(all="ignore"):
             return self._fitted(measure, statistics, rows.name).influence(each)
+
+
+FINITE_SLOPE = Measure(
+    LineMetric("finite_slope", "Slope", ONE_CLASS, part="slope", of_finite_logits=True)
+)
 
 
 def _restatable(fitted: Fitted) -> Array:

@@ -13,6 +13,7 @@ import numpy as np
 from rocsolid._core.arrays import defined, quotient, sums_by
 from rocsolid.inference import bounds, delta, net_benefit, paired
 from rocsolid.inference.bounds import Estimates
+from rocsolid.inference.calibration import degrees_from
 from rocsolid.inference.counts import Counts
 from rocsolid.inference.delta import CountStatistic
 from rocsolid.inference.paired import Differences
@@ -187,7 +188,7 @@ class NetBenefitAtRisk(Metric):
 
 
 def _degrees(statistics: Statistics) -> Array | None:
-    return statistics.design.units - 1 if statistics.schema.clustered else None
+    return degrees_from(statistics.design.units) if statistics.schema.clustered else None
 
 
 _AT_RISK = NetBenefitAtRisk(

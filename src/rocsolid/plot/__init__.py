@@ -7,7 +7,8 @@ settings. The curves take a Sweep, a dict of Sweeps by name, ClassSweeps or a Re
 from rocsolid.plot.curves import pr, roc
 from rocsolid.plot.forest import intervals
 from rocsolid.plot.matrix import confusion
-from rocsolid.plot.scores import distributions, net_benefit, reliability, thresholds
+from rocsolid.plot.risks import net_benefit, reliability
+from rocsolid.plot.scores import distributions, thresholds
 from rocsolid.plot.tradeoffs import det, gain, lift
 
 __all__ = [

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from rocsolid.plot import curves, forest, matrix, scores, style, tradeoffs
+from rocsolid.plot import curves, forest, matrix, risks, scores, style, tradeoffs
 from rocsolid.plot.series import Classes, Series, evaluation_of, gather
 from rocsolid.results.errors import InputError
 from rocsolid.results.files import replacing
@@ -46,6 +46,8 @@ _TITLES = {
     "thresholds": "Metrics by threshold",
     "det": "Error trade-off (DET)",
     "confusion": "Confusion matrix",
+    "reliability": "Calibration curve",
+    "net-benefit": "Decision curve",
 }
 
 
@@ -114,7 +116,7 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
         name for name, model in report.models.items() if "calibration_error" in model.metrics
     ]
     if calibrated:
-        add("reliability", scores.reliability, report)
+        add("reliability", risks.reliability, report)
     if singles and has_curves:
         for kind, function in (
             ("gain", tradeoffs.gain),
@@ -122,10 +124,10 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
             ("det", tradeoffs.det),
         ):
             add(kind, function, singles)
-        if risks := [
+        if forecasts := [
             one for one in singles if (one.name or next(iter(report.models))) in calibrated
         ]:
-            add("net-benefit", scores.net_benefit, risks)
+            add("net-benefit", risks.net_benefit, forecasts)
     size = matrix.matrix_size(len(report.labels))
     if for_page:  # A page shrinks a figure to its column, and the text with it.
         size = _PAGE_MATRIX if len(report.labels) > 4 else (4.8, 3.6)

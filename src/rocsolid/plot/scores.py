@@ -1,36 +1,21 @@
 """The figures that have the score itself along the bottom."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from rocsolid.analysis.calibration import Calibration, calibration, reliability_table
 from rocsolid.analysis.curves import class_histograms, score_range
-from rocsolid.measures.calibration_error import BINS
-from rocsolid.measures.probabilities import EVEN_EDGES
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name
 from rocsolid.plot.series import (
-    Evaluated,
     Series,
-    evaluation_of,
-    flattened,
-    gather,
-    model_names,
     single,
 )
-from rocsolid.plot.sources import CurveSource, MarkedThreshold, ReliabilitySource, ScoreSource
-from rocsolid.results.errors import InputError
-from rocsolid.results.estimate import with_interval
+from rocsolid.plot.sources import MarkedThreshold, ScoreSource
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.table import Table
-from rocsolid.results.text import decimal
-from rocsolid.summaries.class_sweeps import ClassSweeps
 from rocsolid.summaries.counted import count_measure
-from rocsolid.summaries.summary import state_of
-from rocsolid.summaries.sweep import Sweep
 
 
 def _threshold_line(ax: Axes, series: Series) -> list[tuple[Any, str]]:
@@ -151,144 +136,4 @@ def thresholds(
         "y" if unit else "",
     )
     style.legend(ax, entries + _threshold_line(ax, series), None)
-    return ax
-
-
-def _reliability_curves(
-    source: Any, model: str | None
-) -> dict[str, tuple[Table, Table | None, str]]:
-    if isinstance(source, Evaluated):
-        evaluation = evaluation_of(source)
-        tables = {
-            one: reliability_table(
-                EVEN_EDGES, evaluation.get(BINS, one), evaluation.schema.prevalence
-            )
-            for one in model_names(source, model)
-            if "calibration_error" in source.models[one].metrics
-        }
-        if not tables:
-            raise InputError("A reliability curve needs probabilities, and the report has none.")
-        errors = {one: with_interval(source.get("calibration_error", model=one)) for one in tables}
-        return {
-            one if len(source.models) > 1 else "": (table, None, errors[one])
-            for one, table in tables.items()
-        }
-    found: dict[str, tuple[Table, Table | None, str]] = {}
-    for key, one in (source if isinstance(source, Mapping) else {"": source}).items():
-        if isinstance(one, ClassSweeps):
-            rows = state_of(one).rows
-            weight, classes = rows.weights.values, range(len(one))
-            one = calibration(rows.truth, rows.scores.values, labels=classes, sample_weight=weight)
-        elif isinstance(one, Sweep):
-            one = calibration(one)
-        if not isinstance(one, Calibration):
-            raise InputError(
-                f"Cannot draw a {type(one).__name__}. Give a Calibration, a Sweep or a Report."
-            )
-        found[str(key)] = one.reliability, one.isotonic, decimal(one.calibration_error)
-    return found
-
-
-def reliability(
-    source: ReliabilitySource, *, ax: Axes | None = None, model: str | None = None
-) -> Axes:
-    """How often things happen against the probability that they were given.
-
-    A dot's area follows its bin's weight. A single summary also shows its isotonic fit.
-
-    Parameters
-    ----------
-    source : Report, Calibration, Sweep, ClassSweeps, or dict of any of the last three by name
-        Its scores must be probabilities.
-    ax : Axes, optional
-        Where to draw. By default, on a new figure.
-    model : str, optional
-        The one model to show.
-
-    Returns
-    -------
-    Axes
-        Those drawn on.
-
-    Examples
-    --------
-    >>> import rocsolid as rs
-    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
-    >>> rs.plot.reliability(sweep).get_ylabel()
-    'Observed share'
-    """
-    found = _reliability_curves(source, model)
-    ax = style.axes(ax)
-    entries = []
-    style.guide(ax, [0, 1], [0, 1])
-    for number, (title, (bins, isotonic, error)) in enumerate(found.items()):
-        look = style.stroke(number, 1.2)
-        entries.append(
-            (ax.plot(bins.predicted, bins.observed, **look)[0], style.entry(title, error))
-        )
-        sizes = 8 + 130 * bins.weight / bins.weight.max()
-        ax.scatter(
-            bins.predicted,
-            bins.observed,
-            sizes,
-            color=look["color"],
-            alpha=0.75,
-            linewidth=0,
-            zorder=3,
-            clip_on=False,
-        )
-        if isotonic is not None and len(found) == 1:
-            x = np.c_[isotonic.low, isotonic.high].ravel()
-            y = isotonic.observed.repeat(2)
-            entries.append((ax.plot(x, y, color=style.COLOURS[1], linewidth=1)[0], "isotonic fit"))
-    style.frame(ax, "Predicted probability", "Observed share", "xy")
-    style.legend(ax, entries, "upper left" if len(found) == 1 else None, "Calibration error")
-    return ax
-
-
-def net_benefit(source: CurveSource, *, ax: Axes | None = None, model: str | None = None) -> Axes:
-    """A decision curve: the net benefit of acting on the model, against treating all or none.
-
-    Parameters
-    ----------
-    source : Report, Sweep, ClassSweeps, or dict of either summary by name
-        Its scores must be probabilities. Of many classes, the six weakest are shown.
-    ax : Axes, optional
-        Where to draw. By default, on a new figure.
-    model : str, optional
-        The one model to show.
-
-    Returns
-    -------
-    Axes
-        Those drawn on.
-
-    Examples
-    --------
-    >>> import rocsolid as rs
-    >>> sweep = rs.sweep([0, 1, 0, 1], [0.2, 0.3, 0.6, 0.9])
-    >>> rs.plot.net_benefit(sweep).get_ylabel()
-    'Net benefit'
-    """
-    found = flattened(gather(source, model))
-    tables = [series.curve.net_benefit() for series in found]
-    ax = style.axes(ax)
-    entries = []
-    for number, (series, table) in enumerate(zip(found, tables, strict=True)):
-        entries.append(
-            (
-                ax.plot(table.risk, table.net_benefit, **style.stroke(number))[0],
-                name(series.name) or "model",
-            )
-        )
-    everyone = {
-        round(s.curve.positive_share, 12): table for s, table in zip(found, tables, strict=True)
-    }
-    guides = [style.guide(ax, table.risk, table.treat_all) for table in everyone.values()]
-    entries += [(line, "treat all") for line in guides[:1]]
-    entries.append((ax.axhline(0, color=style.MUTED, linewidth=1), "treat none"))
-    top = max(everyone, default=0) or 1
-    ax.set_ylim(-0.15 * top, 1.08 * top)
-    style.frame(ax, "Risk at which treatment is worth it", "Net benefit", "x")
-    style.legend(ax, entries, None)
     return ax

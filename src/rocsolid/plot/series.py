@@ -78,13 +78,19 @@ class Series:
         """The thresholds that are enough to draw a line."""
         return thinned(self.curve)
 
-    def band(self, curve: Any) -> Table | None:
-        """The interval band, unless there is none to be had."""
+    def band_rows(self) -> Sweep | None:
+        """What a band is made from, unless there is none to be had."""
         rows = self.rows() if all(self.curve.total) else None
         if rows is None or rows.no_interval or (rows.needs_rows and rows.sorted.size > _BAND_ROWS):
             return None
+        return wrap(Sweep, rows)
+
+    def band(self, curve: Any) -> Table | None:
+        """The interval band round the ROC or PR curve, if it has one."""
+        if (rows := self.band_rows()) is None:
+            return None
         count = max(_BAND_RESAMPLES, round(10 / (1 - self.level)))
-        return band(wrap(Sweep, rows), curve, level=self.level, n_resamples=count)
+        return band(rows, curve, level=self.level, n_resamples=count)
 
     def marked(self, threshold: Any) -> "Series":
         """The same at a threshold: a number, a ThresholdChoice, or None to leave it as it is."""

@@ -7,6 +7,7 @@ from typing import Any
 from rocsolid.evaluation.curve_needs import EndTies
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.measures.registry import measure
+from rocsolid.report.calibration_check import on_calibration
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding, Frozen, ModelResult, warning
@@ -128,15 +129,7 @@ def on_the_scores(
             share=at_ends,
             tied_pairs=tied_pairs,
         )
-    error = result.metrics.get("calibration_error")
-    if error is not None and error.low > min(0.05, (prevalence or 1) / 2):
-        yield finding(
-            "poor-calibration",
-            f"As probabilities, the scores are off by {decimal(error.value)} on average. The "
-            "ranking is not harmed, but recalibrate before reading them as risks.",
-            name,
-            calibration_error=error.value,
-        )
+    yield from on_calibration(evaluation, result, prevalence)
 
 
 def _saturation(evaluation: Evaluation, name: str) -> tuple[float, float]:

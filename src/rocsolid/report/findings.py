@@ -7,7 +7,7 @@ from typing import Any
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
-from rocsolid.report import checks, gates, label_checks
+from rocsolid.report import calibration_check, checks, gates, label_checks
 from rocsolid.report.slices import weak_slices
 from rocsolid.report.summary import warnings_in
 from rocsolid.results.errors import joined
@@ -15,7 +15,8 @@ from rocsolid.results.report import ReportData
 
 
 def plan(evaluation: Evaluation) -> None:
-    """How many rows lie at the two ends of each single score."""
+    """How many rows lie at the two ends of each single score, and how they are calibrated."""
+    calibration_check.plan(evaluation)
     schema = evaluation.schema
     if schema.positive is not None:
         scored = [name for name, model in schema.models.items() if model.scored]
