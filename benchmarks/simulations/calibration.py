@@ -125,12 +125,14 @@ def samples(population, design, positives, prevalence, runs, rng):
     return y[kept], {"a": a[kept], "b": b[kept]}, run[kept], options, x[kept]
 
 
-def outcomes(population, design, positives, runs, level=0.95):
+def outcomes(population, design, positives, runs, level=0.95, stretch=1):
     """A row for each metric: its coverage, its median width, the share of samples that have an
-    interval, and the share in which two equal models are told apart."""
+    interval, and the share in which two models are told apart. They are equal unless the
+    second's logits have a `stretch`."""
     rng = np.random.default_rng(positives)
     truth, prevalence = truths(population, "clusters" in design)
     y, scores, run, options, _ = samples(population, design, positives, prevalence, runs, rng)
+    scores["b"] = scores["b"] if stretch == 1 else expit(stretch * logit(scores["b"]))
     each, rows = evaluation(y, scores, level, by={"run": run}, **options), []
     for one in truth:
         each.plan.compare([("a", "b")], one, "run")
@@ -178,6 +180,14 @@ def _span(shares):
     return f"{100 * np.min(shares):.1f} to {100 * np.max(shares):.1f}"
 
 
+def powers(runs):
+    """For each size, how often a model is told from one whose logits are half as large again."""
+    populations, sizes = REPORTED
+    for k in sizes:
+        own = [outcomes(p, "independent", k, runs, stretch=1.5)[:, 3] for p in populations]
+        yield [str(k), *map(_span, np.transpose(own))]
+
+
 def main(runs=1000):
     populations, sizes = REPORTED
     cells = list(itertools.product(populations, sizes))
@@ -193,6 +203,7 @@ def main(runs=1000):
         for k, own in zip(sizes, plain.swapaxes(0, 1), strict=True)
     ]
     _table(["Positives", *METRICS, "Least share with a slope"], rows)
+    _table(["Power, %", *METRICS], powers(runs))
     rows = []
     for level in (0.9, 0.99):
         own = np.array([outcomes(p, d, 25, runs, level) for p in populations for d in DESIGNS])

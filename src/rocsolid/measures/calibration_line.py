@@ -171,9 +171,8 @@ class LineMetric(Metric):
         first, second = np.array([self.value(measure, statistics, one) for one in models])[places.T]
         own = np.array([self._variances(measure, statistics, one) for one in models])
         plain, raised = own[places].sum(axis=1).swapaxes(0, 1)
-        variance = np.array(statistics.variances(measure, pairs)) * np.fmax(
-            quotient(raised, plain), 1
-        )
+        factor = np.where(bounds.has_variance(plain), quotient(raised, plain), 1)
+        variance = np.array(statistics.variances(measure, pairs)) * factor
         degrees = self._degrees(self._fitted(measure, statistics, models[0]), statistics, True)
         with np.errstate(invalid="ignore"):
             return paired.normal_test(first - second, variance, degrees, level, "paired-delta")
