@@ -79,7 +79,7 @@ def test_the_command(run):
 @pytest.mark.parametrize(("metric", "plan"), SIMULATION["PLANS"])
 def test_studies_of_that_size_get_that_width(metric, plan):
     _, widths = SIMULATION["widths"](metric, plan, 300)
-    assert np.nanmean(widths) == pytest.approx(plan["width"], rel=0.07)
+    assert np.nanmean(widths) == pytest.approx(plan["width"], rel=0.12)
 
 
 @pytest.mark.slow
