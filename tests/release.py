@@ -720,6 +720,29 @@ def _with_calibration_as_it_was(found, wanted):
     ]
 
 
+INFERENCE = {"method", "test", "low", "high", "level", "reason", "p_value", "p_adjusted", "better"}
+
+
+def _corrected(found, wanted):
+    """The keys that follow from an interval or a test which is now corrected for thin data."""
+    name = str(found.get("method") or found.get("test"))
+    if name.endswith("-adjusted") or name == "unpaired":  # That rests on the models' intervals.
+        return INFERENCE
+    if found.get("code") == "auc-reading":  # It says whether the interval reaches 0.5.
+        return {"message"}
+    if (wanted.get("test") or wanted.get("method"), name) == ("delong", "paired-delta"):
+        return {"test", "method"}  # The same test, which for an average or weights is not DeLong's.
+    if isinstance(gate := found.get("require"), str) and re.search(r"\.(low|high)", gate):
+        return {"value", "margin", "passed", "reason"}
+    if "verdict" in found and "-adjusted" in repr((found["models"], found["comparisons"])):
+        return (
+            {"verdict", "passed"}
+            if re.search(r"\.(low|high)", repr(found["gates"]))
+            else {"verdict"}
+        )
+    return ()
+
+
 def differences(found, wanted, path="", leeway=0):
     """A line for each place where an answer is not the stored one. It may have more keys, and
     the hint that rows of one patient are not independent."""
@@ -740,10 +763,15 @@ def differences(found, wanted, path="", leeway=0):
             wanted = wanted | {"reason": found["reason"]}  # It can now be asked for in time.
         if found.get("method") in ("wilson-roc", "paired-roc"):  # These took the bootstrap.
             wanted = {key: part for key, part in wanted.items() if key not in OF_AN_INTERVAL}
+        if "does not apply to" in str(wanted.get("refused")) and "refused" in found:
+            found = {"refused": re.sub(r"'[a-z]+-adjusted'(, | or )?", "", found["refused"])}
         if ("refused" in found) != ("refused" in wanted):
             yield f"{path}: {found!r:.200}, was {wanted!r:.200}"
             return
+        corrected = _corrected(found, wanted)
         for key, part in wanted.items():
+            if key in corrected:
+                continue
             if key in found:
                 yield from differences(found[key], part, f"{path}/{key}", _leeway(wanted, key))
             else:

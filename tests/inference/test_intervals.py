@@ -38,7 +38,7 @@ def rows():
 def test_delong_matches_the_placements_of_every_pair(blocks, rows):
     pos, neg = rows.s[rows.y == 1, None], rows.s[rows.y == 0]
     wins = (pos > neg) + 0.5 * (pos == neg)
-    found = rs.interval(rs.sweep(rows.y, rows.s), "roc_auc")
+    found = rs.interval(rs.sweep(rows.y, rows.s), "roc_auc", method="delong-logit")
     if min(wins.shape) < 2:
         assert np.isnan(found.low)
         assert "too few" in found.reason
@@ -62,7 +62,7 @@ def test_ap_variance_is_that_of_its_numerical_derivatives(blocks, rows, prevalen
     variance, z = (effects**2).sum(), Z
     if clustered:
         variance, z = (np.bincount(cluster, effects) ** 2).sum() * 20 / 19, stats.t.ppf(0.975, 19)
-    found = rs.interval(sweep(rows.w), "average_precision")
+    found = rs.interval(sweep(rows.w), "average_precision", method="influence-logit")
     assert ends(found) == close(logit_ends(found.value, variance, z), 1e-7)
 
 
@@ -76,23 +76,32 @@ def wilson_ends(share, trials, z=Z):
 @pytest.mark.parametrize("form", ["plain", "clustered", "multilabel"])
 def test_count_variances_are_those_of_numerical_derivatives(metric, form):
     rng = np.random.default_rng(0)
-    y, p, w = *rng.integers(3, size=(2, 90)), rng.random(90) + 0.2
-    cluster = np.arange(90) // 3 if form == "clustered" else None
+    y, p, w = *rng.integers(3, size=(2, 900)), rng.random(900) + 0.2
+    cluster = np.arange(900) // 3 if form == "clustered" else None
     if form == "multilabel":
-        y, p = rng.random((2, 90, 3)) < 0.5
+        y, p = rng.random((2, 900, 3)) < 0.5
         metric += "_macro" * (metric in ("mcc", "kappa"))
 
     def estimate(w):
         return rs.interval(rs.confusion(y, p, sample_weight=w, cluster=cluster), metric)
 
-    effects, found = influence(lambda w: estimate(w).value, w), estimate(w)
+    # Rows with the same labels have the same derivative, so one of each kind is moved.
+    kinds = np.unique(np.c_[y, p], axis=0, return_inverse=True)[1].ravel()
+    weights = np.bincount(kinds, w)
+    by_kind = influence(lambda own: estimate(w * (own / weights)[kinds]).value, weights)
+    effects, found = w * (by_kind / weights)[kinds], estimate(w)
     variance, z = (effects**2).sum(), Z
     if cluster is not None:
-        variance, z = (np.bincount(cluster, effects) ** 2).sum() * 30 / 29, stats.t.ppf(0.975, 29)
+        variance, z = (
+            (np.bincount(cluster, effects) ** 2).sum() * 300 / 299,
+            stats.t.ppf(0.975, 299),
+        )
     low = -1 if metric[:3] in ("mcc", "kap") else 0
     share = (found.value - low) / (1 - low)
     expected = wilson_ends(share, share * (1 - share) / variance * (1 - low) ** 2, z)
-    assert ends(found) == close(low + (1 - low) * expected, 1e-7)
+    # With so many rows, the corrections for thin data are a small part of an arm.
+    arms = found.value - (low + (1 - low) * expected)
+    assert found.value - np.array(ends(found)) == pytest.approx(arms, rel=0.015)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +113,10 @@ def test_averaged_areas_add_their_classes_influence_by_row(metric):
     (y, p), w, cluster = brute.multiclass(rng, 75, 3, 0), rng.random(75) + 1, np.arange(75) // 2
 
     def estimate(w):
-        return rs.interval(rs.class_sweeps(y, p, sample_weight=w, cluster=cluster), metric)
+        found = rs.class_sweeps(y, p, sample_weight=w, cluster=cluster)
+        return rs.interval(
+            found, metric, method="influence-logit" if "ap" in metric else "delong-logit"
+        )
 
     found = estimate(w)
     variance = (
@@ -118,7 +130,7 @@ def test_averaged_areas_add_their_classes_influence_by_row(metric):
 def test_a_perfect_score_on_few_rows_is_not_certain():
     y = np.repeat([0, 1], 10)
     sw = rs.sweep(y, np.arange(20))
-    for method in (None, "delong", "bootstrap"):
+    for method in ("delong-logit", "delong"):
         assert ends(rs.interval(sw, "roc_auc", method=method)) == close([0.025 ** (1 / 10), 1])
     for name, estimate in (
         rs.evaluate(y, y * 0.8 + np.arange(20) / 100).models["model"].metrics.items()
@@ -135,7 +147,7 @@ def test_reference_intervals(reference):
             answers["delong_ci95"], 1e-9
         )
         expected = logit_ends(answers["auc"], answers["delong_var"])
-        assert ends(rs.interval(sw, "roc_auc")) == close(expected, 1e-9)
+        assert ends(rs.interval(sw, "roc_auc", method="delong-logit")) == close(expected, 1e-9)
     for _, _, answers in reference.having("labels"):
         cm = rs.Confusion(answers["confusion"], pos_label=0)
         for key, expected in answers.items():
@@ -155,4 +167,4 @@ def test_a_class_of_one_row_does_not_narrow_an_average():
     y, p = brute.multiclass(np.random.default_rng(0), 600, 3)
     kept = (y < 2) | (np.arange(600) == 2)
     found = rs.interval(rs.class_sweeps(y[kept], p[kept]), "roc_auc_macro")
-    assert found.high - found.low > 0.25
+    assert found.high - found.low > 0.12

@@ -15,9 +15,16 @@ def test_reference_delong_and_mcnemar(reference):
         found = {(f"{c.a} vs {c.b}", c.metric): c for c in report.comparisons}
         for pair, answers in pairs.items():
             auc, expected = found[pair, "roc_auc"], answers["delong_paired"]
-            assert [auc.p_value, auc.low, auc.high] == close(
-                [expected[k] for k in ("p", "diff_lo", "diff_hi")], 1e-9
-            )
+            assert auc.p_value == close(expected["p"], 1e-9)
+            low, high = expected["diff_lo"], expected["diff_hi"]
+            if auc.test == "delong":
+                assert [auc.low, auc.high] == close([low, high], 1e-9)
+            else:  # Areas near 1.
+                assert (auc.test, auc.low <= low + 1e-9, auc.high > high) == (
+                    "delong-adjusted",
+                    True,
+                    True,
+                )
             if "at_threshold_0.5" in answers:
                 exact = answers["at_threshold_0.5"]["mcnemar_exact"]["p"]
                 assert (found[pair, "accuracy"].test, found[pair, "accuracy"].p_value) == (

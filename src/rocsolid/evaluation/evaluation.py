@@ -186,10 +186,9 @@ class Evaluation:
             found = Differences(*np.array(rows).transpose(2, 0, 1), "bootstrap")  # type: ignore[call-arg]
         tests = []
         numbers = np.stack(found[:4], axis=-1).tolist()
-        for pair, (a, b), by_slice in zip(pairs, ordered, numbers, strict=True):
-            each = [
-                _test(*one, found.test, level) for one in zip(by_slice, own[a], own[b], strict=True)
-            ]
+        names = np.broadcast_to(found.test, found.value.shape).tolist()
+        for pair, (a, b), by_slice, named in zip(pairs, ordered, numbers, names, strict=True):
+            each = [_test(*one, level) for one in zip(by_slice, own[a], own[b], named, strict=True)]
             tests.append(each if pair == (a, b) else [(_reversed(gap), p) for gap, p in each])
         return tests
 

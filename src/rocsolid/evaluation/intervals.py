@@ -61,7 +61,8 @@ def interval(
     metric : str
         A metric's name, with any qualifiers: "f1_macro", "fbeta(beta=2)".
     method : str, optional
-        "delong-logit" or "delong" for the AUC, "influence-logit" for average precision, "wilson"
+        "delong-adjusted", "delong-logit" or "delong" for the AUC, "influence-adjusted" or
+        "influence-logit" for average precision, "wilson"
         or "clopper-pearson" for a rate, "delta" for any count metric, "wilson-roc" for another
         metric of the ROC curve, or "bootstrap" for anything. The default is the first that applies.
     level : float, default 0.95

@@ -10,11 +10,29 @@ from rocsolid._core.areas import AP, AUC, AreaSums
 from rocsolid._core.arrays import defined, quotient
 from rocsolid._core.cells import Totals
 from rocsolid._core.moments import Moments
-from rocsolid.inference import bounds
+from rocsolid.inference import bounds, small_samples
 from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.design import Design
 from rocsolid.inference.paired import Differences, normal_test
+from rocsolid.inference.small_samples import Student, lost_under
 from rocsolid.results.types import Array
+
+
+class Thinness(NamedTuple):
+    """How little an area rests on. Arrays have the classes on a first axis.
+
+    Attributes:
+        rows: The independent rows, each as heavy as a misranked one.
+        variances: Each class's part in the variance of independent rows.
+        heavier: How many times an unseen positive outweighs a usual one, and a negative a positive.
+        classes: For an average, the areas that it is of, and their shares in it.
+    """
+
+    rows: Array
+    variances: Array
+    heavier: Any = (1.0, 1.0)
+    student: Student = small_samples.KNOWN
+    classes: "tuple[AreaVariance, Array] | None" = None
 
 
 class AreaVariance(NamedTuple):
@@ -26,6 +44,7 @@ class AreaVariance(NamedTuple):
         floor: For an average, the variance that its small classes have but do not show.
         bias: How far an average precision is expected to exceed the population's.
         design_effect: The share of a cluster's rows that would come to the very top together.
+        thin: What the default interval's corrections go by.
     """
 
     is_precision: bool
@@ -36,6 +55,7 @@ class AreaVariance(NamedTuple):
     floor: Any = 0.0
     bias: Any = 0.0
     design_effect: Any = 1.0
+    thin: "Thinness | None" = None
 
     @classmethod
     def of(cls, sums: AreaSums, area: int, prevalence: float | None, at: Any) -> "AreaVariance":
@@ -45,22 +65,38 @@ class AreaVariance(NamedTuple):
         units = defined(moments.effective_size)
         if area == AUC:
             deviations = moments.squared_deviations(moments.mean) * _bessel(units)
-            variance = quotient(deviations, moments.weight**2).sum(axis=0)
+            parts = quotient(deviations, moments.weight**2)
         else:
             deviations = moments.squared_deviations(_precision_centres(value, moments, prevalence))
-            variance = quotient(deviations.sum(axis=0), moments.weight[0] ** 2)
+            parts = quotient(deviations, moments.weight[0] ** 2)
+        placements = Moments(*(column[at, :, AUC].T for column in sums.moments))
+        excess = small_samples.misranked_excess(placements)
         odds = quotient(neg, pos)
         if prevalence is not None:
             odds = np.full(odds.shape, (1 - prevalence) / prevalence)
             value = np.where(neg > 0, value, np.nan)
-        return cls(area == AP, value.T, variance.T, Totals(units[0].T, units[1].T), odds.T)
+        with np.errstate(invalid="ignore"):
+            heavier = excess[0], np.fmax(quotient(odds * units[0], units[1]).round(9), 1)
+        rows, variances, heavy = (np.array([a.T, b.T]) for a, b in (units / excess, parts, heavier))
+        thin = Thinness(rows, variances, heavy)
+        sizes = Totals(units[0].T, units[1].T)
+        return cls(area == AP, value.T, parts.sum(axis=0).T, sizes, odds.T, thin=thin)
 
     def in_clusters(self, variance: Array, units: Array, design: Design) -> "AreaVariance":
         """The same area, given its variance over clusters, and their effective number by class."""
         # Clusters whose rows move as one multiply the variance by their size, and random ones by 1.
         inflation = np.fmax(quotient(variance, self.variance), 1)
         share = (inflation.T * quotient(design.units, design.effective_rows)).T
+        assert self.thin is not None and design.clusters is not None
+        clusters, parts = np.moveaxis(units, -1, 0), self.thin.variances
+        number = design.clusters.number.reshape(-1, *[1] * (variance.ndim - 1))
+        student = Student.of(defined(parts) + quotient(1e-12, self.thin.rows), clusters, number)
+        student = student._replace(factor=student.factor * quotient(number - 1, number))
+        rows = small_samples.independent_rows(
+            self.thin.rows, clusters, variance * student.factor, self.variance
+        )
         return self._replace(
+            thin=self.thin._replace(rows=rows, student=student),
             variance=variance,
             units=Totals(units[..., 0], units[..., 1]),
             design_effect=np.fmin(share, 1) if self.is_precision else 1.0,
@@ -72,18 +108,62 @@ class AreaVariance(NamedTuple):
         """An average over these classes, which have these `shares` in it and each their `bias`."""
         units = Totals(np.minimum(self.units.pos.sum(axis=1), design.units), design.units)
         shares = defined(quotient(shares, shares.sum(axis=1, keepdims=True)))
-        return self.with_units(value, variance, units)._replace(
+        found = self.with_units(value, variance, variance, units, design)
+        assert found.thin is not None
+        return found._replace(
+            thin=found.thin._replace(classes=(self, shares)),
             floor=(shares**2 * self.variance_floor()).sum(axis=1),
             # Each class's bias has the same sign, so it stays while the variance shrinks.
             bias=(shares * bias).sum(axis=1) * self.is_precision,
         )
 
-    def with_units(self, value: Array, variance: Array, units: Totals) -> "AreaVariance":
+    def with_units(
+        self, value: Array, variance: Array, by_row: Array, units: Totals, design: Design
+    ) -> "AreaVariance":
         """An area of the same kind over many classes' scores."""
-        return AreaVariance(self.is_precision, value, variance, units, quotient(*units[::-1]))
+        rows = small_samples.independent_rows(design.effective_rows, design.units, variance, by_row)
+        thin = Thinness(
+            np.array([rows, rows]), np.array([by_row, 0 * by_row]), student=design.student
+        )
+        odds = quotient(*units[::-1])
+        return AreaVariance(self.is_precision, value, variance, units, odds, thin=thin)
+
+    def unseen(self, level: float, alike: bool = False) -> tuple[Array, Array]:
+        """How far unseen rows could lower it and raise it; or could if all rows weighed `alike`."""
+        assert self.thin is not None
+        rows, odds, heavier = self.thin.rows, self.odds, self.thin.heavier
+        if self.thin.classes is not None:
+            each, shares = self.thin.classes
+            arms = (shares * defined(own) for own in each.unseen(level, alike))
+            down, up = (np.sqrt((own**2).sum(axis=1)) for own in arms)
+            return down, up
+        if alike:
+            rows, odds = np.array([rows[0] * heavier[0], rows[1]]), odds / heavier[1]
+        if self.is_precision:
+            return small_samples.unseen_in_ap(self.value, rows, odds, level)
+        return small_samples.unseen_in_auc(self.value, rows, level)
+
+    def adjusted(self, level: float, method: str) -> Estimates:
+        """The default: the interval on the logit scale, with the corrections for thin data."""
+        assert self.thin is not None
+        value, student = self.value, self.thin.student
+        z, variance = student.critical(level), defined(self.variance) * student.factor
+        varies = bounds.has_variance(variance) & (value > 0) & (value < 1)
+        ends = (np.where(varies, end, value) for end in bounds.on_logit_scale(value, variance, z))
+        low, high = small_samples.widened(value, (next(ends), next(ends)), self.unseen(level))
+        measurable = (np.minimum(*self.units) > 1 + 1e-9) & np.isfinite(z * student.factor)
+        low = np.where(measurable, low - self.bias, np.nan)
+        return Estimates(value, low, high, level, method, self._trials())
+
+    def _trials(self) -> Array:
+        # The variance of a few rows can be small by luck; this many trials is what they warrant.
+        warranted = quotient(2 * self.units.pos * self.units.neg, self.units.pos + self.units.neg)
+        return np.asarray(
+            np.fmin(quotient(self.value * (1 - self.value), self.variance), warranted)
+        )
 
     def estimates(self, level: float, z: Any, method: str) -> Estimates:
-        """The intervals: on the logit scale, but for the plain method "delong"."""
+        """The intervals that are asked for by name: on the logit scale, but for plain "delong"."""
         value, variance = self.value, self.variance + self.floor
         if method == "delong":
             low, high = value - z * np.sqrt(variance), value + z * np.sqrt(variance)
@@ -98,10 +178,7 @@ class AreaVariance(NamedTuple):
             floor, ceiling = self._without_variance(level)
             low, high = np.where(flat, floor, low), np.where(flat, ceiling, high)
         low = np.where(np.minimum(*self.units) > 1 + 1e-9, low, np.nan)
-        # The variance of a few rows can be small by luck; this many trials is what they warrant.
-        warranted = quotient(2 * self.units.pos * self.units.neg, self.units.pos + self.units.neg)
-        trials = np.fmin(quotient(value * (1 - value), self.variance), warranted)
-        return Estimates(value, low, high, level, method, trials, flat)
+        return Estimates(value, low, high, level, method, self._trials(), flat)
 
     def unseen_drop(self, level: float) -> Array:
         """The share of an AP that heavy negatives at the very top, if the sample lacks them, take.
@@ -115,7 +192,7 @@ class AreaVariance(NamedTuple):
             quotient(2, self.units.pos),
         )
         unseen = quotient(-math.log((1 - level) / 2) / 2, self.value)
-        drop = 1 - quotient(1 - _lost_under(heavy * unseen), 1 - _lost_under(usual * unseen))
+        drop = 1 - quotient(1 - lost_under(heavy * unseen), 1 - lost_under(usual * unseen))
         return np.where((self.is_precision) & (drop > 0), drop, 0)
 
     def variance_floor(self) -> Array:
@@ -135,14 +212,8 @@ class AreaVariance(NamedTuple):
         kept = 1 - unseen
         if self.is_precision:
             on_top = bounds.unseen_share(self.units.neg, level) * self.odds
-            kept = 1 - np.maximum(bounds.unseen_share(self.units.pos, level), _lost_under(on_top))
+            kept = 1 - np.maximum(bounds.unseen_share(self.units.pos, level), lost_under(on_top))
         return self.value * kept, self.value + (1 - self.value) * unseen
-
-
-def _lost_under(on_top: Array) -> Array:
-    """What a perfect AP loses under negatives that weigh this much, the positives weighing 1."""
-    with np.errstate(all="ignore"):
-        return np.asarray(on_top * np.log1p(1 / on_top))
 
 
 def _bessel(units: Any) -> Any:
@@ -176,25 +247,33 @@ def influence_terms(
 
 
 def paired_test(
-    areas: Sequence[AreaVariance], pairs: Array, variance: Array, design: Design, level: float
+    areas: Sequence[AreaVariance], pairs: Array, variance: Array, level: float, test: str
 ) -> Differences:
-    """DeLong's test for the AUC, and its like for average precision.
+    """DeLong's test for the AUC, and its like for average precision, corrected for thin data.
 
-    `pairs` has two places among `areas` for each line of `variance`. Where a class has few rows,
-    the variance is floored and Student's distribution is used.
+    `pairs` has two places among `areas` for each line of `variance`. The name of the `test` gains
+    "-adjusted" wherever a correction applies.
     """
-    z, (first, second) = bounds.critical(level), pairs.T
-    values = np.array([one.value for one in areas])
-    unseen = np.array(
-        [
-            one.floor + one.variance_floor() / 2 + (one.unseen_drop(level) * one.value / z) ** 2
-            for one in areas
+    thin = [one.thin for one in areas if one.thin is not None]
+
+    def of_pairs(each: Sequence[Any], choose: Any = np.maximum) -> Array:
+        first, second = np.array([np.broadcast_to(own, variance.shape[1:]) for own in each])[
+            pairs.T
         ]
-    )
-    degrees, fewest = design.degrees_of_freedom, np.minimum(*areas[0].units)
-    if (few := fewest < bounds.FEW - 0.5).any():
-        own = np.where(few, fewest - 1, np.inf)
-        degrees = own if degrees is None else np.minimum(own, degrees)
-    test = "paired-delta" if areas[0].is_precision else "delong"
-    variance = variance + unseen[first] + unseen[second]
-    return normal_test(values[first] - values[second], variance, degrees, level, test)
+        return np.asarray(choose(first, second))
+
+    gap = of_pairs([one.value for one in areas], np.subtract)
+    reach = of_pairs([np.hypot(*one.unseen(level)) for one in areas])
+    rows = of_pairs([own.rows.min(axis=0) for own in thin], np.minimum)
+    doubt = small_samples.few_rows(rows)
+    degrees = quotient(np.maximum(rows - 1, 1), doubt)
+    if thin[0].student.degrees is not None:
+        degrees = np.minimum(degrees, of_pairs([own.student.degrees for own in thin], np.minimum))
+    variance = variance * of_pairs([own.student.factor for own in thin])
+    alike = of_pairs([np.hypot(*one.unseen(level, alike=True)) for one in areas])
+    unseen = small_samples.unseen_variance(reach, alike, doubt, level)
+    found = normal_test(gap, variance + unseen, degrees, level, test)
+    reach = small_samples.reach_of(reach, found.high - gap)
+    low, high = small_samples.growing_arms(gap, found.high - gap, reach)
+    adjusted = (reach > 0) | (unseen > 0) | (thin[0].student.degrees is not None)
+    return Differences(gap, low, high, found.p_value, np.where(adjusted, f"{test}-adjusted", test))

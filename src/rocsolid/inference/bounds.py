@@ -33,6 +33,7 @@ class Estimates(NamedTuple):
         trials: The number of coin flips that would be as informative, where that is known.
         flat: Where the rows showed no variance, so that the ends come from `unseen_share`.
         reasons: Why an entry is undefined, where more can be said than the metric's own reason.
+        adjusted: Where a correction for thin data applies, which the method's name then says.
     """
 
     value: Array
@@ -43,6 +44,7 @@ class Estimates(NamedTuple):
     trials: Array | None = None
     flat: Array | None = None
     reasons: Array | None = None
+    adjusted: Any = False
 
     def at(self, index: Any) -> "Estimates":
         """Some of the entries."""
@@ -55,6 +57,8 @@ class Estimates(NamedTuple):
             self.method,
             None if trials is None else trials[index],
             None if flat is None else flat[index],
+            None if self.reasons is None else self.reasons[index],
+            self.adjusted[index] if isinstance(self.adjusted, np.ndarray) else self.adjusted,
         )
 
     def with_exact_tails(self, z: Any, method: str) -> "Estimates":
@@ -70,13 +74,16 @@ class Estimates(NamedTuple):
         (floor, ceiling), found = limits, list[Estimate]()
         values, lows, highs = (column.ravel().tolist() for column in self[:3])
         flat = [False] * len(values) if self.flat is None else self.flat.ravel().tolist()
-        for value, low, high, is_flat in zip(values, lows, highs, flat, strict=True):
+        marks = self.adjusted
+        marks = marks.ravel().tolist() if isinstance(marks, np.ndarray) else [marks] * len(values)
+        names = self.method, f"{self.method}-adjusted"
+        for value, low, high, is_flat, mark in zip(values, lows, highs, flat, marks, strict=True):
             low, high = min(max(low, floor), value), min(max(high, value), ceiling)
             if value != value:
                 own = None if self.reasons is None else self.reasons.flat[len(found)]
                 found.append(Estimate(math.nan, reason=own or undefined))
             elif low <= high:
-                method = UNSEEN if is_flat else self.method
+                method = UNSEEN if is_flat else names[mark]
                 found.append(Estimate(value, low, high, self.level, method))
             else:
                 found.append(Estimate(value, reason=TOO_FEW))

@@ -4,17 +4,50 @@ A share of plain counts gets a binomial interval. Everything else gets the delta
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocsolid._core.arrays import quotient, sums_by
-from rocsolid.inference import bounds, delta
+from rocsolid.inference import bounds, delta, small_samples
 from rocsolid.inference.bounds import Estimates, Limits
 from rocsolid.inference.counts import Counts, Outcomes
 from rocsolid.inference.delta import CountStatistic, TwoByTwo
-from rocsolid.inference.design import Design
+from rocsolid.inference.design import Design, effective_size
+from rocsolid.inference.small_samples import Student
 from rocsolid.results.types import Array
+
+
+class ClassClusters(NamedTuple):
+    """The clusters behind some matrices.
+
+    Attributes:
+        effective: Those of the positives and of the negatives, with shape (2, groups, classes).
+        number: Each group's in all.
+    """
+
+    effective: Array
+    number: Array
+
+    @classmethod
+    def of(cls, matrices: TwoByTwo, design: Design) -> "ClassClusters | None":
+        """None for independent rows."""
+        if matrices.covariance is None or design.clusters is None:
+            return None
+        sides = (
+            (slice(0, 4, 2), matrices.counts.positives),
+            (slice(1, 4, 2), matrices.counts.negatives),
+        )
+        effective = [
+            effective_size(weight, matrices.covariance[..., at, at].sum(axis=(-2, -1)))
+            for at, weight in sides
+        ]
+        return cls(np.array(effective), design.clusters.number)
+
+    def student(self, by_cell: Array) -> Student:
+        """For metrics whose variances, by (cell, metric, group, class), would be these by row."""
+        by_class = by_cell[:2] + by_cell[2:]
+        return Student.of(by_class, self.effective[:, None], self.number[:, None])
 
 
 def binomial(hits: Array, trials: Array, level: float, exact: bool) -> Estimates:
@@ -28,7 +61,7 @@ def of_two_by_two(
     formula: Callable[[Counts], Array],
     limits: Limits,
     matrices: TwoByTwo,
-    design: Design,
+    clusters: ClassClusters | None,
     level: float,
     *,
     sampling: bool,
@@ -39,21 +72,27 @@ def of_two_by_two(
     A metric that is `restated` for another prevalence weighs one class far more than the other,
     and so may one under `sampling` weights.
     """
-    z, (counts, added) = design.critical(level, 2), delta.smoothed(matrices)
+    counts, added = delta.smoothed(matrices)
     value, centre = formula(Counts(*np.stack([matrices.counts, counts], axis=1))).swapaxes(0, 1)
-    gradient = delta.gradients(formula, counts)
-    if matrices.covariance is None:
-        variance = ((matrices.squares + added)[:, None] * gradient**2).sum(axis=0)
-    else:
+    gradient, squares = delta.gradients(formula, counts), np.array(matrices.squares)
+    if sampling:  # A cell whose few rows happen to be light would show too little variance.
+        squares = np.maximum(
+            squares, matrices.counts * small_samples.expected_weights(*matrices[:2])
+        )
+    by_cell, student = (squares + added)[:, None] * gradient**2, small_samples.KNOWN
+    variance = by_cell.sum(axis=0)
+    if clusters is not None and matrices.covariance is not None:
+        student = clusters.student(by_cell)
         variance = np.einsum("amgk,gkab,bmgk->mgk", gradient, matrices.covariance, gradient).clip(0)
-        variance *= design.few_clusters_factor[:, None]
-        variance += (added[:, None] * gradient**2).sum(axis=0)
-    rows = quotient(matrices.counts.total**2, matrices.squares.total)
+        variance = variance * student.factor + (added[:, None] * gradient**2).sum(axis=0)
+    rows, z = quotient(matrices.counts.total**2, matrices.squares.total), student.critical(level)
     found = bounds.by_delta(limits, value, centre, variance, rows, level, z)
+    found = found._replace(adjusted=sampling or clusters is not None)
     if not (sampling or restated):
         return found
-    pos, neg = delta.typical_weights(*matrices[:2])
-    lopsided = restated | (pos * neg > 2 * np.minimum(pos, neg) ** 2)
+    tp, fp, _, _ = small_samples.expected_weights(*matrices[:2])
+    lopsided = restated | (tp * fp > 2 * np.minimum(tp, fp) ** 2)
+    z = bounds.critical(level, None if clusters is None else clusters.number[:, None] - 1)
     ends = np.where(lopsided, delta.rate_extremes(formula, *matrices[:2], z), np.nan)
     return found._replace(
         low=np.minimum(found.low, np.fmin.reduce(ends, initial=np.inf)),
@@ -76,6 +115,7 @@ def over_classes(
     design: Design,
     level: float,
     *,
+    sampling: bool,
     averaged: bool,
 ) -> Estimates:
     """A metric of all the classes, for each group.
@@ -86,18 +126,25 @@ def over_classes(
     gradient, counts, added = smoothed_gradient(statistic, outcomes)
     if variance is None:
         assert outcomes.cells is not None
-        first, second, _, square = outcomes.cells
+        first, second, weight, square = outcomes.cells
+        if sampling:  # As for one class, a cell's rows count as no lighter than their class's.
+            usual = quotient(design.support_square, design.support).ravel()
+            square = np.maximum(square, weight * usual[first])
         squares = square * delta.outcome_influence(gradient, first, second) ** 2
         variance = sums_by(first // gradient.shape[-1], squares, len(design.rows))
     variance = variance + (added * gradient**2).sum(axis=(0, 2))
-    observed, rows, z = outcomes.counts.floats(), design.effective_rows, design.critical(level)
+    observed, rows, student = outcomes.counts.floats(), design.effective_rows, design.student
     value, centre = statistic.of(observed), statistic.of(counts)
-    found = bounds.by_delta(limits, value, centre, variance, rows, level, z)
-    small = ((design.class_rows > 0) & (design.class_rows < 2 * bounds.FEW)).any(axis=1)
+    z = student.critical(level)
+    found = bounds.by_delta(limits, value, centre, variance * student.factor, rows, level, z)
+    found = found._replace(adjusted=sampling or design.clusters is not None)
+    fewest = np.where(design.class_rows > 0, design.class_rows, np.inf).min(axis=1)
+    small = np.minimum(2 * small_samples.few_rows(fewest), 1)
     if not (averaged and small.any()):
         return found
     bias = delta.jackknife_bias(statistic, observed, outcomes.squares.floats()) * small
-    return found._replace(low=found.low - bias.clip(min=0), high=found.high - bias.clip(max=0))
+    low, high = found.low - bias.clip(min=0), found.high - bias.clip(max=0)
+    return found._replace(low=low, high=high, adjusted=(small > 0) | found.adjusted)
 
 
 def unseen_disagreement(statistic: CountStatistic, outcomes: Outcomes, multilabel: bool) -> Any:
@@ -106,7 +153,8 @@ def unseen_disagreement(statistic: CountStatistic, outcomes: Outcomes, multilabe
     A difference rests on the rows where two models disagree, and there may be next to none.
     """
     tp, fp, fn, tn = smoothed_gradient(statistic, outcomes)[0]
-    pos, neg = delta.typical_weights(outcomes.counts.floats(), outcomes.squares.floats())
+    weights = small_samples.expected_weights(outcomes.counts.floats(), outcomes.squares.floats())
+    pos, neg = np.maximum(weights[:2], weights[2:])
     if multilabel:
         return np.maximum(np.abs(tp - fn) * pos, np.abs(tn - fp) * neg).max(axis=1) ** 2
     return (np.abs(tp - fn + np.roll(tn - fp, 1, axis=1)) * pos).max(axis=1) ** 2

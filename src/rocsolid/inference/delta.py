@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid._core.arrays import defined, quotient
+from rocsolid.inference import small_samples
 from rocsolid.inference.bounds import wilson
 from rocsolid.inference.counts import Counts
 from rocsolid.results.types import Array
@@ -69,27 +70,18 @@ def gradient(statistic: CountStatistic, counts: Counts) -> Array:
 
 
 def smoothed(cells: TwoByTwo) -> tuple[Counts, Array]:
-    """Counts with half a typical unit in each empty cell, and the squares that this adds.
+    """Counts with half an unseen row in each empty cell, and the squares that this adds.
 
     The delta method sees no variance in an empty cell, and would call a perfect score certain.
+    Among clusters every cell gets half an unseen one instead, which fades as the cell fills.
     """
     counts, squares, covariance = cells
-    if covariance is not None:  # A unit is then a cluster's rows of one class.
-        pos, neg = (
-            covariance[..., at, at].sum(axis=(-2, -1)) for at in (slice(0, 4, 2), slice(1, 4, 2))
-        )
-        squares = Counts(pos, neg, 0 * pos, 0 * neg)
-    pos, neg = typical_weights(counts, squares)
     observed = np.array(counts)
-    unit = np.array([pos, neg, pos, neg]) * (observed == 0)
-    return Counts(*(observed + unit / 2)), unit**2 / 2
-
-
-def typical_weights(counts: Counts, squares: Counts) -> tuple[Array, Array]:
-    """The weight of a typical positive row and of a typical negative one; 0 where there is none."""
-    pairs = (squares.positives, counts.positives), (squares.negatives, counts.negatives)
-    pos, neg = (defined(quotient(*pair)) for pair in pairs)
-    return pos, neg
+    unit, part = small_samples.expected_weights(counts, squares), (observed == 0) / 2
+    if covariance is not None:
+        unit = small_samples.cluster_weights(counts, squares, covariance, unit)
+        part = defined(quotient(unit / 2, unit + observed))
+    return Counts(*(observed + part * unit)), part * unit**2
 
 
 def rate_extremes(

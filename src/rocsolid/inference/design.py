@@ -6,6 +6,7 @@ import numpy as np
 
 from rocsolid._core.arrays import defined, quotient
 from rocsolid.inference.bounds import critical
+from rocsolid.inference.small_samples import KNOWN, Student
 from rocsolid.results.types import Array
 
 
@@ -68,6 +69,15 @@ class Design(NamedTuple):
         """The correction C / (C - 1) to a variance over C clusters."""
         degrees = self.degrees_of_freedom
         return 1.0 if degrees is None else (degrees + 1) / np.where(degrees > 0, degrees, np.nan)
+
+    @property
+    def student(self) -> Student:
+        """For a variance over all the clusters that has the `few_clusters_factor` already."""
+        if self.clusters is None:
+            return KNOWN
+        number, effective, _ = self.clusters
+        found = Student.of(np.ones((1, len(number))), effective[None], number)
+        return found._replace(factor=found.factor / self.few_clusters_factor)
 
     def critical(self, level: float, axes: int = 1) -> Any:
         """Each group's critical value, to go with arrays that have this many axes."""

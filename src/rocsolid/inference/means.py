@@ -8,7 +8,7 @@ import numpy as np
 
 from rocsolid._core.arrays import quotient
 from rocsolid._core.moments import Moments
-from rocsolid.inference import bounds
+from rocsolid.inference import bounds, small_samples
 from rocsolid.inference.bounds import Estimates, Limits
 from rocsolid.inference.design import Design
 from rocsolid.results.types import Array
@@ -22,7 +22,7 @@ def stratum_shares(prevalence: float | None) -> Array:
 def of_mean(
     moments: Moments,
     shares: Array,
-    cluster_variance: Array | None,
+    over_clusters: tuple[Array, Array] | None,
     design: Design,
     limits: Limits,
     level: float,
@@ -30,20 +30,26 @@ def of_mean(
 ) -> Estimates:
     """The interval of each group's mean, from sums with shape (groups, strata).
 
+    `over_clusters` is its variance over clusters, and what that would be for independent rows.
     A loss is ruled by rare confident mistakes, which a sample may lack. Given the `worst` loss
     that so many units could hide, half of one is added, as an empty cell gets half a row.
     """
     means = moments.mean
     value = centre = means @ shares
-    if cluster_variance is None:
+    student = design.student
+    if over_clusters is None:
         variance = quotient(moments.squared_deviations(means), moments.weight**2) @ shares**2
         units = quotient(1, quotient(1, moments.effective_size) @ shares**2)
     else:
-        variance, units = cluster_variance, design.units
+        variance, by_row = over_clusters[0] * student.factor, over_clusters[1]
+        units = small_samples.independent_rows(
+            design.effective_rows, design.units, variance, by_row
+        )
     if worst is not None:
         reach = np.maximum(worst(units) - value, 0) / (units + 0.5)
         centre, variance = value + reach / 2, variance + reach**2 / 2
-    return bounds.by_delta(limits, value, centre, variance, units, level, design.critical(level))
+    found = bounds.by_delta(limits, value, centre, variance, units, level, student.critical(level))
+    return found._replace(adjusted=over_clusters is not None)
 
 
 def of_absolute_gaps(value: Array, noise: Array, design: Design, level: float) -> Estimates:

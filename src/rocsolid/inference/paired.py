@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,17 @@ from rocsolid.results.types import Array
 
 
 class Differences(NamedTuple):
-    """The first model's metric less the second's, with shape (pairs, groups)."""
+    """The first model's metric less the second's, with shape (pairs, groups).
+
+    Attributes:
+        test: Its name; or an array of names, where that differs from entry to entry.
+    """
 
     value: Array
     low: Array
     high: Array
     p_value: Array
-    test: str
+    test: Any
 
     def times(self, factor: float) -> "Differences":
         """The same test of a rescaled metric."""
@@ -28,7 +32,7 @@ class Differences(NamedTuple):
 
 
 def normal_test(
-    value: Array, variance: Array, degrees: Array | None, level: float, test: str
+    value: Array, variance: Array, degrees: Array | None, level: float, test: Any
 ) -> Differences:
     """Wald's test and interval; with degrees of freedom, Student's. No difference gives p = 1."""
     from scipy.special import ndtr, stdtr
@@ -48,7 +52,8 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     """McNemar's exact test on the rows that just one model gets right.
 
     The interval is Bonett and Price's, which adds one such row for each model. It is widened to
-    hold 0 where the exact test does not reject it, so that the two never disagree.
+    hold 0 where the exact test does not reject that. Where the test does and the interval would
+    hold it, that end is the exact one for the rows on which the models disagree. So the two agree.
     """
     from scipy.special import betainc
 
@@ -60,6 +65,14 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     low, high = (np.clip(first - second + side * half, -1, 1) for side in (-1, 1))
     unsure = p_value >= 1 - level
     low, high = np.where(unsure, low.clip(max=0), low), np.where(unsure, high.clip(min=0), high)
+    share = quotient(only_first, fewer + more)
+    exact = (
+        (2 * np.array(bounds.clopper_pearson(share, fewer + more, level)) - 1)
+        * (fewer + more)
+        / rows
+    )
+    low = np.where(~unsure & (only_first > only_second) & (low <= 0), exact[0], low)
+    high = np.where(~unsure & (only_first < only_second) & (high >= 0), exact[1], high)
     return Differences((only_first - only_second) / rows, low, high, p_value, "mcnemar")
 
 

@@ -74,7 +74,9 @@ class AreaMetric(ScoreMetric):
         return np.asarray(self._rescaled(np.array(ends)))
 
     def methods(self, measure: Measure, schema: Schema) -> tuple[str, ...]:
-        return ("influence-logit",) if self.area == AP else ("delong-logit", "delong")
+        if self.area == AP:
+            return "influence-adjusted", "influence-logit"
+        return "delong-adjusted", "delong-logit", "delong"
 
     def interval_needs(self, measure: Measure, schema: Schema) -> Needs:
         own: Needs = [self._variance(measure)] if measure.average else []
@@ -98,11 +100,11 @@ class AreaMetric(ScoreMetric):
     def _area(self, measure: Measure, statistics: Statistics, model: str) -> AreaVariance:
         if not measure.average:
             return self._of_single_classes(measure, statistics, model)
-        design, variance = statistics.design, statistics[self._variance(measure), model].actual
+        design, (variance, by_row) = statistics.design, statistics[self._variance(measure), model]
         if measure.average == "micro":
             pooled = AreaVariance.of(statistics[Areas("micro"), model], self.area, None, np.s_[:])
             units = Totals(*(np.minimum(side, design.units) for side in pooled.units))
-            return pooled.with_units(pooled.value, variance, units)
+            return pooled.with_units(pooled.value, variance, by_row, units, design)
         each = self._of_single_classes(Measure(self, label=EACH), statistics, model)
         shares = class_shares(each.value, design.support, measure.average)
         bias = statistics[Areas("one-vs-rest"), model].bias.reshape(shares.shape)
@@ -112,8 +114,13 @@ class AreaMetric(ScoreMetric):
         self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
     ) -> Estimates:
         area = self._area(measure, statistics, model)
-        z = statistics.design.critical(level, area.value.ndim)
-        found = area.estimates(level, z, method or self.methods(measure, statistics.schema)[0])
+        default = self.methods(measure, statistics.schema)[0]
+        if method is None or method == default:
+            found = area.adjusted(level, default)
+        else:
+            found = area.estimates(
+                level, statistics.design.critical(level, area.value.ndim), method
+            )
         value, low, high = map(self._rescaled, found[:3])
         return found._replace(value=value, low=low, high=high)
 
@@ -126,7 +133,9 @@ class AreaMetric(ScoreMetric):
         models, places = models_in(pairs)
         areas = [self._area(measure, statistics, model) for model in models]
         variance = np.array(statistics.variances(self._variance(measure).measure, pairs))
-        found = paired_test(areas, places, variance, statistics.design, level)
+        plain = not (statistics.schema.sampling or statistics.schema.clustered or measure.average)
+        test = "delong" if plain and self.area != AP else "paired-delta"
+        found = paired_test(areas, places, variance, level, test)
         return found.times(self.high - self.low)
 
     def influence_needs(self, measure: Measure, schema: Schema) -> Needs:

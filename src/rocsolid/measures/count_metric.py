@@ -13,6 +13,7 @@ from rocsolid.inference.bounds import Estimates, Limits
 from rocsolid.inference.counts import Counts, Outcomes, class_counts
 from rocsolid.inference.delta import CountStatistic, TwoByTwo
 from rocsolid.inference.paired import Differences
+from rocsolid.inference.small_samples import Student
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import EACH, Measure, Metric, Needs, Reads, models_in
@@ -119,6 +120,7 @@ class CountMetric(Metric):
             statistics[Variance(measure), model].actual if by_row else None,
             statistics.design,
             level,
+            sampling=schema.sampling,
             averaged=measure.average in ("macro", "weighted"),
         )
 
@@ -183,11 +185,36 @@ class CountMetric(Metric):
                 return joint.mcnemar(level)
             variance = joint.variance(delta.gradient(statistic, counts), places)
         unseen = count_intervals.unseen_disagreement(statistic, outcomes, schema.multilabel)
-        variance = variance + unseen.reshape(shape)[places].sum(axis=1)
+        degrees, factor, test = design.degrees_of_freedom, 1.0, "paired-delta"
+        if schema.clustered:
+            own = [self._student(measure, statistics, model) for model in models]
+            factor = np.array([one.factor for one in own])[places].max(axis=1)
+            degrees = np.array([one.degrees for one in own])[places].min(axis=1)
+        variance = variance * factor + unseen.reshape(shape)[places].sum(axis=1)
         first, second = statistic.of(counts).reshape(shape)[places.T]
         with np.errstate(invalid="ignore"):
             gap = first - second
-        return paired.normal_test(gap, variance, design.degrees_of_freedom, level, "paired-delta")
+        test += "-adjusted" if schema.clustered or schema.sampling else ""
+        return paired.normal_test(gap, variance, degrees, level, test)
+
+    def _student(self, measure: Measure, statistics: Statistics, model: str) -> Student:
+        """For a variance over clusters. A metric of one class may rest on few of them."""
+        design, schema = statistics.design, statistics.schema
+        if measure.label is None:
+            return design.student
+        place = schema.labels.index(measure.label)
+        at = slice(place, place + 1)
+        counts, squares = (
+            Counts(*np.array(own.floats())[..., at]) for own in statistics[OUTCOMES, model][:2]
+        )
+        matrices = TwoByTwo(counts, squares, _covariance(statistics, model, at))
+        clusters = count_intervals.ClassClusters.of(matrices, design)
+        assert clusters is not None
+        smoothed, added = delta.smoothed(matrices)
+        gradient = delta.gradients(lambda cells: of_counts(measure, cells)[None], smoothed)
+        factor, degrees = clusters.student((squares + added)[:, None] * gradient**2)
+        assert degrees is not None
+        return Student(factor.ravel() / design.few_clusters_factor, degrees.ravel())
 
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
         statistic, outcomes = statistic_of(measure, rows.schema), statistics[OUTCOMES, rows.name]
@@ -299,8 +326,9 @@ def _of_classes(
 
     limits = Limits(*np.array([one.limits for one in metrics]).T[:, :, None, None])
     design = statistics.design
+    clusters = count_intervals.ClassClusters.of(matrices, design)
     found = count_intervals.of_two_by_two(
-        formula, limits, matrices, design, level, sampling=schema.sampling, restated=is_restated
+        formula, limits, matrices, clusters, level, sampling=schema.sampling, restated=is_restated
     )
     return found.with_exact_tails(design.critical(level, 2), f"delta-{method}") if exact else found
 

@@ -105,7 +105,7 @@ class MeanMetric(Metric):
         found = means.of_mean(
             statistics[MeanSums(measure), model],
             means.stratum_shares(schema.prevalence),
-            statistics[Variance(measure), model].actual if schema.clustered else None,
+            statistics[Variance(measure), model] if schema.clustered else None,
             design,
             self.limits,
             level,

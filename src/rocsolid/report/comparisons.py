@@ -25,6 +25,8 @@ _LEADS_KEPT = 6
 # How a test's name reads in prose. Any other is shown as it is.
 _TESTS = {
     "delong": "DeLong's",
+    "delong-adjusted": "DeLong's, adjusted for thin data,",
+    "paired-delta-adjusted": "the delta method, adjusted for thin data,",
     "mcnemar": "McNemar's",
     "paired-delta": "the delta method",
     "bootstrap": "the bootstrap",
