@@ -135,7 +135,10 @@ def test_a_perfect_score_on_few_rows_is_not_certain():
     for name, estimate in (
         rs.evaluate(y, y * 0.8 + np.arange(20) / 100).models["model"].metrics.items()
     ):
-        assert estimate.high - estimate.low > 0.005, name
+        if name == "calibration_slope":
+            assert "separate the classes" in estimate.reason
+        else:
+            assert estimate.high - estimate.low > 0.005, name
     assert rs.interval(sw, "ks").low < 0.75
     assert rs.interval(sw.at(10), "f1", method="bootstrap").low < 0.9
 

@@ -55,11 +55,15 @@ def test_every_name_of_a_multilabel_report_still_answers(labels, route):
     report, multilabel = (route(hot, scores, labels=labels) for scores in (p, p / 2))
     assert multilabel.task == "multilabel"
     ways = [{}, {"each": "class"}, {"label": labels[0]}, {"average": "micro"}, {"average": "macro"}]
-    for name in (
-        name
-        for name, metric in METRICS.items()
-        if name not in ("ks", "equal_error_rate") and not metric.options
-    ):
+    # Those of calibration are newer than the release that read one-hot truth as multilabel.
+    left_out = (
+        "ks",
+        "equal_error_rate",
+        "calibration_slope",
+        "calibration_intercept",
+        "observed_expected",
+    )
+    for name in (n for n, metric in METRICS.items() if n not in left_out and not metric.options):
         for way in ways:
             try:
                 multilabel.get(name, **way)
