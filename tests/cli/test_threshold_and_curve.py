@@ -57,3 +57,10 @@ def test_threshold_command(run):
     impossible = run("threshold", "a.csv", "--require", "recall>=1", "--require", "precision>=1")
     assert (impossible.status, impossible.out) == (1, "")
     assert run("threshold", "a.csv", "--cost", "fp=1").status == 2
+
+
+def test_the_page_of_a_threshold_says_what_was_chosen(run, tmp_path):
+    table, page = tmp_path / "payments.csv", tmp_path / "page.html"
+    table.write_text("label,score,amount\n0,0.1,9\n1,0.3,2\n0,0.4,30\n1,0.8,70\n")
+    run("threshold", table, "--cost", "fp=5,fn=amount", "--html", page)
+    assert "is then 2" in page.read_text() and "--threshold 0.8" in page.read_text()

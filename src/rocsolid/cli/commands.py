@@ -97,9 +97,18 @@ def report(
         raise typer.Exit(1)
 
 
-def _save(result: "Report", html: str | None, plots: str | None, form: Picture) -> None:
+def _save(
+    result: "Report",
+    html: str | None,
+    plots: str | None,
+    form: Picture,
+    decision: "Section | None" = None,
+) -> None:
+    from rocsolid.report import sections
+    from rocsolid.results.files import write_text
+
     if html is not None:
-        result.to_html(html)
+        write_text(html, sections.page(result, decision))
         tell(f"Wrote {html}.")
     if plots is not None:
         from rocsolid.plot.gallery import save_all
@@ -172,14 +181,14 @@ def threshold(
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
     from rocsolid.analysis.thresholds import Goal
     from rocsolid.report.assemble import assemble
-    from rocsolid.report.chosen import decision_dict, decision_sections
+    from rocsolid.report.chosen import decision, decision_dict, decision_sections
     from rocsolid.report.decisions import decide
 
     goal = Goal.of(maximize, minimize, flags.prices(cost), require, confidence)
     with _evaluated(given, html, plots, plot_format, costs=goal.by_row) as (evaluation, source):
         choices = decide(evaluation, goal)
         result = assemble(evaluation, source)
-        _save(result, html, plots, plot_format)
+        _save(result, html, plots, plot_format, decision(result, choices))
     _show(
         result,
         form,

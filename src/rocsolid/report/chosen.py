@@ -16,12 +16,16 @@ from rocsolid.results.text import decimal, money, percent
 _REDUNDANT = ("tuned-threshold", "auc-reading", "no-better-than-majority")
 
 
-def decision_sections(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> list[Section]:
-    """The thresholds in place of the verdict, then the report at them."""
+def decision(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> Section:
+    """The thresholds, why they were chosen, and how to apply them."""
     title, it = ("Thresholds", "them") if len(choices) > 1 else ("Threshold", "it")
     blocks: list[Block] = [_explained(report, name, choice) for name, choice in choices.items()]
     blocks.append(f"The figures are optimistic, since these same rows chose {it}. To apply {it}:")
-    blocks.append(Command(_flags_for(choices)))
+    return Section(title, [*blocks, Command(_flags_for(choices))])
+
+
+def decision_sections(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> list[Section]:
+    """The thresholds in place of the verdict, then the report at them."""
     shorter = replace(
         report,
         verdict="",
@@ -29,7 +33,7 @@ def decision_sections(report: ReportData, choices: Mapping[str, ThresholdChoice]
         models={name: replace(model, mistakes=()) for name, model in report.models.items()},
     )
     opening, *rest = sections.describe(shorter)
-    return [opening, Section(title, blocks), *rest]
+    return [opening, decision(report, choices), *rest]
 
 
 def decision_dict(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> dict[str, Any]:

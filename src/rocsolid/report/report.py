@@ -13,7 +13,7 @@ from rocsolid.render.text import sections_text
 from rocsolid.report import sections
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
-from rocsolid.results.files import replacing
+from rocsolid.results.files import write_text
 from rocsolid.results.report import ReportData
 from rocsolid.results.types import LabelLike
 
@@ -170,8 +170,7 @@ class Report(ReportData):
         page = sections.page(self)
         if path is None:
             return page
-        with replacing(path) as file:
-            file.write(page.encode(errors="replace"))
+        write_text(path, page)
         return None
 
     def _repr_html_(self) -> str:

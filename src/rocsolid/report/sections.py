@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Section
-from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.render.page.layout import HEADER, Card, Chapter, Figures, Notice
 from rocsolid.report import (
     classes,
     comparisons,
@@ -72,8 +72,8 @@ def describe(report: ReportData) -> list[Section]:
     return [section for spec in SECTIONS if spec.describe for section in spec.describe(report)]
 
 
-def page(report: ReportData) -> str:
-    """A report as one HTML page."""
+def page(report: ReportData, decision: Section | None = None) -> str:
+    """A report as one HTML page. A `decision` stands under the headline numbers."""
     from rocsolid.render.page.build import draw, page_html
 
     report = as_shown(report)
@@ -85,4 +85,6 @@ def page(report: ReportData) -> str:
             name = spec.describe.__module__.rpartition(".")[2]
             title = name.replace("_", " ").capitalize()
             chapters.append(Chapter(name, title, [Card(section) for section in found]))
+    if decision:
+        chapters.insert(1, Chapter(*HEADER, [Notice(decision, "good")]))
     return page_html(summary.heading(report), chapters, figures)
