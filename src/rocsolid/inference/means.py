@@ -52,12 +52,26 @@ def of_mean(
     return found._replace(adjusted=over_clusters is not None)
 
 
-def of_absolute_gaps(value: Array, noise: Array, design: Design, level: float) -> Estimates:
-    """The interval of each group's sum of absolute gaps, given their variances.
+def of_absolute_gaps(
+    value: Array,
+    noise: Array,
+    over_clusters: tuple[Array, Array] | None,
+    design: Design,
+    level: float,
+) -> Estimates:
+    """The interval of each group's sum of absolute gaps, given their variances over rows.
 
-    Noise alone makes such a sum too large, so the lower end is moved down by what it could add:
-    the mean absolute value of each gap's error.
+    `over_clusters` is as in `of_mean`, and raises those by the design effect. Noise alone makes
+    such a sum too large, so the lower end is moved down by what it could add: the mean absolute
+    value of each gap's error. Half of one wholly wrong row is allowed for too.
     """
-    error = design.critical(level) * np.sqrt(noise.sum(axis=1) + 0.5 / design.units**2)
+    rows, student = design.effective_rows, design.student
+    if over_clusters is not None:
+        variance, by_row = over_clusters[0] * student.factor, over_clusters[1]
+        effect = np.where(bounds.has_variance(by_row), quotient(variance, by_row), 1)
+        noise = noise * np.fmax(effect, 1)[:, None]
+        rows = small_samples.independent_rows(rows, design.units, variance, by_row)
+    error = student.critical(level) * np.sqrt(noise.sum(axis=1) + 0.5 / rows**2)
     bias = math.sqrt(2 / math.pi) * np.sqrt(noise).sum(axis=1)
-    return Estimates(value, value - bias - error, value + error, level, "delta-debiased")
+    found = Estimates(value, value - bias - error, value + error, level, "delta-debiased")
+    return found._replace(adjusted=over_clusters is not None)

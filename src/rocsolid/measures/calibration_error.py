@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid._core.arrays import quotient
-from rocsolid.inference import bounds, means
+from rocsolid.inference import means
 from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.paired import Differences
 from rocsolid.inputs.schema import Schema
@@ -57,12 +57,9 @@ class CalibrationError(Metric):
         self, measure: Measure, statistics: Statistics, model: str, level: float, method: str | None
     ) -> Estimates:
         _, noise = statistics[BINS, model].gaps(statistics.schema.prevalence)
-        if statistics.schema.clustered:
-            variance, by_row = statistics[Variance(measure), model]
-            effect = np.where(bounds.has_variance(by_row), quotient(variance, by_row), 1)
-            noise = noise * np.fmax(effect, 1)[:, None]
+        clustered = statistics[Variance(measure), model] if statistics.schema.clustered else None
         value = self.value(measure, statistics, model)
-        return means.of_absolute_gaps(value, noise, statistics.design, level)
+        return means.of_absolute_gaps(value, noise, clustered, statistics.design, level)
 
     def test_needs(self, measure: Measure, schema: Schema) -> Needs:
         return [Variance(measure)]
