@@ -146,6 +146,7 @@ def test_the_command_shows_the_total(run, payments):
         (-1, "fp=5,fn=amount", "1 negative price, at position 450"),
         (np.inf, "fp=amount,fn=1", "column 'amount' has"),
         (np.nan, "fp=5,fn=amount", "line 452, column 'amount'"),
+        (np.nan, "fp=5,fn=amount", "or 0 where that error costs nothing"),
         (1, "fp=5,fn=amuont", "Did you mean 'amount'?"),
         (1, "fp=-5,fn=amount", "a price of 0 or more"),
         (1, "fp=5,fn=", "must price both errors"),
@@ -199,3 +200,21 @@ def test_alerts_in_a_gate():
     assert (report["alerts"].low, report["alerts"].high) == pytest.approx((469, 531), abs=2)
     with pytest.raises(rs.InputError, match="alerts is a number of rows"):
         rs.evaluate(y, s, require="alerts<=2%")
+
+
+def test_prices_with_another_index_get_a_warning(payments):
+    label = payments.label.copy()
+    sw = rs.sweep(label, payments.score.to_numpy(), keep_order=True)
+    label.index = label.index[::-1]
+    aligned = rs.choose_threshold(sw, costs={"fp": 5, "fn": payments.amount})
+    assert found(aligned) == pytest.approx(
+        cheapest(payments.label, payments.score, 5, payments.amount)
+    )
+    with pytest.warns(UserWarning, match=r"y_true and costs\['fn'\] have different pandas indexes"):
+        rs.choose_threshold(sw, costs={"fp": 5, "fn": payments.amount.sort_values()})
+
+
+@pytest.mark.parametrize("limit", ["alerts<=1,000", "alerts <= 1,000,000", "recall>=0,9"])
+def test_a_comma_in_a_limit_is_named(limit):
+    with pytest.raises(rs.InputError, match="a number takes no comma"):
+        rs.choose_threshold(rs.sweep([0, 1], [1, 2]), require=limit)

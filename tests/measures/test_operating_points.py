@@ -222,3 +222,27 @@ def test_a_class_in_one_cluster_has_no_interval():
 def test_two_constant_scores_have_nearly_the_same_ks():
     y, a, _ = sample()
     assert 0 < rs.evaluate(y, {"a": 0 * a, "b": 0 * a})["ks(model=a, minus=b).high"] < 0.1
+
+
+@pytest.mark.parametrize(
+    "metric",
+    ["sensitivity_at(specificity={})", "partial_auc(min_tpr={})", "net_benefit(risk={})"],
+)
+def test_a_rate_may_be_a_percentage(metric):
+    report = rs.evaluate([0, 0, 1, 0, 1, 1], [0.1, 0.2, 0.3, 0.4, 0.5, 0.6])
+    assert report[metric.format("57%")] == report[metric.format(0.57)]
+    with pytest.raises(rs.InputError, match="does not suit"):
+        report[metric.format("157%")]
+
+
+@pytest.mark.parametrize(
+    ("metric", "message"),
+    [
+        ("cost(fp=5%, fn=1)", "does not suit"),
+        ("fbeta(beta=50%)", "does not suit"),
+        ("sensitivity_at(0.9)", "an option is name=value"),
+    ],
+)
+def test_options_that_are_no_named_rate(metric, message):
+    with pytest.raises(rs.InputError, match=message):
+        rs.evaluate([0, 1], [0.1, 0.9])[metric]

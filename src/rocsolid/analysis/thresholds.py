@@ -9,7 +9,8 @@ import numpy as np
 from rocsolid.analysis.guarantees import certify
 from rocsolid.analysis.search import Filter, Optimum, Search, best_of
 from rocsolid.inference.counts import Counts
-from rocsolid.inputs.prices import Prices, varies
+from rocsolid.inputs.arrays import warn_of_indexes
+from rocsolid.inputs.prices import Prices, argument_of, varies
 from rocsolid.measures.count_metric import of_counts
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import check_limit, measure
@@ -169,6 +170,8 @@ def _prices(state: SweepState, costs: Mapping[str, Any]) -> Prices:
             "A price for each row needs the rows' order, which this Sweep has not kept. Make it "
             "with sweep(y_true, y_score, keep_order=True)."
         )
+    by_name = {argument_of(error): price for error, price in costs.items()}
+    warn_of_indexes({**(state.indexed or {}), **by_name})
     return Prices.of(costs, *state.given)
 
 

@@ -11,6 +11,7 @@ from rocsolid.results.errors import (
     check_choice,
     joined,
     listed,
+    number_or_percent,
     option,
     quoted,
     suggestion,
@@ -92,7 +93,9 @@ def _check_option(metric: Metric, key: str, value: Any) -> float | str:
     if value is None:
         raise InputError(f"{metric.name} needs {key}, {rule}: write {metric.name}({key}=...).")
     with contextlib.suppress(TypeError, ValueError):
-        if allows(read := kind(value)) and (isinstance(read, str) or math.isfinite(read)):
+        is_share = kind is float and not allows(2)
+        read = number_or_percent(value) if is_share else kind(value)
+        if allows(read) and (isinstance(read, str) or math.isfinite(read)):
             return read
     raise InputError(f"{key}={value!r} does not suit {metric.name}. Give {rule}.")
 

@@ -80,6 +80,8 @@ def _condition(text: str) -> Condition:
     if math.isnan(limit):
         two = "; to compare two models, write roc_auc(model=new, minus=old).low>0"
         parser.fail(f"{quoted(word)} is not a number{two * word.isidentifier()}")
+    if re.search(r"[<>=]\s*[-+]?\d+(,\d+)+(\.\d+)?%?\s*$", text):
+        parser.fail("a number takes no comma, so write 1000 or 0.5")
     parser.finish()
     return Condition(text.strip(), expression, comparison, limit)
 
@@ -124,6 +126,8 @@ class _Parser:
             mark = self._tokens.pop()[1]
             while mark != ")":
                 key = self.name("a qualifier such as label=cat")
+                if self._tokens[-1:] == [("mark", ")")]:
+                    self.fail(f"{quoted(key)} stands alone, and an option is name=value")
                 self.take(f"= after {quoted(key)}", "=")
                 if key in qualifiers:
                     self.fail(f"{quoted(key)} is given twice")

@@ -8,6 +8,7 @@ import numpy as np
 
 from rocsolid._core.keys import USUAL_CODECS, packed_keys
 from rocsolid._core.sorted_scores import SortedScores
+from rocsolid.inputs.arrays import library
 from rocsolid.inputs.classes import binary_pair, is_class, refuse_ids, score_classes
 from rocsolid.inputs.doubts import doubting
 from rocsolid.inputs.front_door import MODEL, check_rows, one_model
@@ -160,7 +161,17 @@ def sweep(
         positive, scores, lower, rows.weights, numbered=numbered, borrowed=True
     )
     given = (rows.size, rows.kept) if keep_order else None
-    return wrap(Sweep, SweepState(ordered, pair, rows.cluster, given=given))
+    indexed = _indexed(y_true=y_true, y_score=y_score) if keep_order else None
+    return wrap(Sweep, SweepState(ordered, pair, rows.cluster, given=given, indexed=indexed))
+
+
+def _indexed(**columns: Any) -> dict[str, Any]:
+    """Views of those that are pandas objects. A view keeps its index if theirs is replaced."""
+    return {
+        name: values.iloc[:]
+        for name, values in columns.items()
+        if hasattr(values, "iloc") and library(values) == "pandas"
+    }
 
 
 def plain_sweep(y_true: Any, y_score: Any, lower_is_positive: bool = False) -> SweepState | None:

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -35,6 +36,7 @@ class SweepState:
         no_interval: Why it has no intervals, if it has none.
         given: Where the rows' first order is kept, how many were given, and the positions of those
             that have weight unless all do.
+        indexed: Where it is kept, the pandas objects that the rows came in, by argument.
     """
 
     sorted: SortedScores
@@ -43,6 +45,7 @@ class SweepState:
     prevalence: float | None = None
     no_interval: str | None = None
     given: tuple[int, Array | None] | None = None
+    indexed: dict[str, Any] | None = None
 
     @classmethod
     def of_thresholds(

@@ -286,6 +286,8 @@ class _Cells(NamedTuple):
         problem = f"{quoted(cell)} is {kind}" if cell else "the cell is empty or NaN"
         what = f"{spec.style.kind}s" if spec.where and spec.style else spec.what
         fix = f"Fill it in, or leave such rows out with {option('drop_missing', True)}."
+        if what == "prices":  # Such cells tend to be those of one class, so dropping them misleads.
+            fix = "Write a plain number, or 0 where that error costs nothing or cannot happen."
         return self.error(row, f"{problem}, where {what} belong. {fix}")
 
 
