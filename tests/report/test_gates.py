@@ -63,3 +63,21 @@ def test_gates_and_formats_on_the_command_line(run):
     assert "=cmd|&lt;b&gt;*x*&lt;/b&gt;</td>" in html
     assert "<a " not in html
     assert "@team" not in html
+
+
+def test_a_difference_that_a_gate_names_is_among_the_comparisons():
+    rng = np.random.default_rng(0)
+    truth = rng.random(2000) < 0.3
+    scores = {
+        name: 1 / (1 + np.exp(-scale * (rng.normal(size=2000) + gap * (truth - 0.5))))
+        for name, gap, scale in (("old", 1, 3), ("new", 2, 2))
+    }
+    names = "sensitivity_at(specificity=0.9)", "calibration_slope"
+    gates = "sensitivity_at(specificity=0.9, minus=old).low>0", "calibration_slope(minus=old)>0"
+    report = rs.evaluate(truth, scores, require=gates)
+    point, slope = report.comparisons[-2:]
+    assert (point.metric, slope.metric) == names
+    assert point.difference == report.get(names[0], model="old", minus="new").value
+    assert max(point.p_value, slope.p_value) < 0.001
+    assert (point.better, slope.better) == ("new", None)  # A greater slope is no better one.
+    assert "not judged" in repr(report)

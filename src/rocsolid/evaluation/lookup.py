@@ -99,6 +99,15 @@ def request(
     return Request(wanted, model, minus, by, place, each_class)
 
 
+def refusal(schema: Schema, model: str, measure: Measure) -> str | None:
+    """Why a model cannot give a metric, if it cannot."""
+    try:
+        measure.metric.applied(measure, schema, model)
+    except InputError as error:
+        return str(error)
+    return None
+
+
 def look_up(evaluation: Evaluation, asked: Request, end: str | None = None) -> Any:
     """The one answer to a request, or for `each=` a dict of them."""
     models = [name for name in evaluation.schema.models if name != asked.minus]

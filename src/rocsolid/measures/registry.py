@@ -16,7 +16,7 @@ from rocsolid.results.errors import (
     quoted,
     suggestion,
 )
-from rocsolid.results.expressions import Condition
+from rocsolid.results.expressions import Condition, parse_expression
 from rocsolid.results.types import AVERAGES
 
 Family = TypeVar("Family", bound=Metric)
@@ -72,6 +72,12 @@ def measure(name: str, average: str | None = None, label: Any = None, **options:
         raise InputError(f"{what} is one number for all classes. Name no label or average.")
     checked = {key: _check_option(metric, key, options.get(key)) for key in metric.options}
     return Measure(metric, average, label, checked)
+
+
+def measure_of(name: str) -> Measure:
+    """The measure that has this name in a report, such as "fbeta(beta=2)"."""
+    expression = parse_expression(name)
+    return measure(expression.metric, **expression.qualifiers)
 
 
 def _form(metric: Metric, options: Mapping[str, Any]) -> Metric:

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
 
-from rocsolid.measures.registry import measure
+from rocsolid.measures.registry import measure_of
 from rocsolid.results.estimate import Estimate, with_interval
-from rocsolid.results.expressions import parse_expression
 from rocsolid.results.text import amount
 from rocsolid.results.types import Array, Label
 
@@ -60,8 +59,7 @@ class Section(NamedTuple):
 
 def title_of(name: str) -> str:
     """A metric's name in a report, as prose."""
-    expression = parse_expression(name)
-    return measure(expression.metric, **expression.qualifiers).title
+    return measure_of(name).title
 
 
 def cell_text(cell: Cell) -> str:

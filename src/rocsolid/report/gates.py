@@ -6,9 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.evaluation.lookup import Request, request
-from rocsolid.inputs.schema import Schema
-from rocsolid.measures.metric import Measure
+from rocsolid.evaluation.lookup import Request, refusal, request
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report.comparisons import tuned_among
@@ -37,7 +35,7 @@ def _planned(evaluation: Evaluation, condition: Condition) -> tuple[Request, dic
         evaluation = evaluation.answering(asked.measure)
         others = [name for name in schema.models if name != asked.minus]
         models = others if asked.model is None else [asked.model]
-        refusals = {name: _refusal(evaluation.schema, name, asked.measure) for name in models}
+        refusals = {name: refusal(evaluation.schema, name, asked.measure) for name in models}
         if all(refusals.values()):
             raise InputError(next(iter(refusals.values()), "There is no other model to compare."))
         for name in (name for name in models if not refusals[name]):
@@ -51,10 +49,11 @@ def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
     """A Gate for each model, slice and class that a condition applies to. Undefined fails."""
     expression, (asked, refusals) = condition.expression, _planned(evaluation, condition)
     evaluation = evaluation.answering(asked.measure)
-    for name, refusal in refusals.items():
-        if refusal:
-            yield Gate(condition.text, name, math.nan, False, math.nan, reason=refusal)
-        for value, label, estimate in () if refusal else asked.answers(evaluation, name):
+    for name, reason in refusals.items():
+        if reason:
+            yield Gate(condition.text, name, math.nan, False, math.nan, reason=reason)
+            continue
+        for value, label, estimate in asked.answers(evaluation, name):
             number = float(getattr(estimate, expression.end or "value"))
             gap = 0.0 if number == condition.limit else number - condition.limit
             margin = gap if condition.is_floor else -gap
@@ -81,14 +80,6 @@ def on_tuned_differences(evaluation: Evaluation) -> Iterator[Finding]:
                 require=condition.text,
                 models=tuned,
             )
-
-
-def _refusal(schema: Schema, model: str, measure: Measure) -> str | None:
-    try:
-        measure.metric.applied(measure, schema, model)
-    except InputError as error:
-        return str(error)
-    return None
 
 
 def describe(report: ReportData) -> list[Section]:
