@@ -83,7 +83,8 @@ def test_mcnemars_interval_holds_0_just_where_its_test_does(level):
     first, second = np.array([*itertools.product(range(40), repeat=2)], float).T
     for more in (1, 50, 5000):
         found = paired.mcnemar(first, second, first + second + more, level)
-        assert (((found.low <= 0) & (found.high >= 0)) == (found.p_value >= 1 - level)).all()
+        assert (((found.low < 0) & (found.high > 0)) == (found.p_value >= 1 - level)).all()
+        assert (found.low * found.high != 0).all()  # A gate `.low>=0` would pass at exactly 0.
         assert ((found.low <= found.value + 1e-12) | (more == 1)).all()
     assert found.p_value[40 * 9 + 2] == close(stats.binomtest(9, 11).pvalue)
 

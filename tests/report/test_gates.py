@@ -65,19 +65,19 @@ def test_gates_and_formats_on_the_command_line(run):
     assert "@team" not in html
 
 
-def test_a_difference_that_a_gate_names_is_among_the_comparisons():
+def test_a_gate_on_a_difference_has_the_p_value_of_its_test():
     rng = np.random.default_rng(0)
     truth = rng.random(2000) < 0.3
     scores = {
         name: 1 / (1 + np.exp(-scale * (rng.normal(size=2000) + gap * (truth - 0.5))))
         for name, gap, scale in (("old", 1, 3), ("new", 2, 2))
     }
-    names = "sensitivity_at(specificity=0.9)", "calibration_slope"
     gates = "sensitivity_at(specificity=0.9, minus=old).low>0", "calibration_slope(minus=old)>0"
     report = rs.evaluate(truth, scores, require=gates)
-    point, slope = report.comparisons[-2:]
-    assert (point.metric, slope.metric) == names
-    assert point.difference == report.get(names[0], model="old", minus="new").value
-    assert max(point.p_value, slope.p_value) < 0.001
-    assert (point.better, slope.better) == ("new", None)  # A greater slope is no better one.
-    assert "not judged" in repr(report)
+    assert [gate.p_value < 0.001 for gate in report.gates] == [True, True]
+    assert "(p < 0.001 for no difference)" in " ".join(repr(report).split())
+    assert report.comparisons == rs.evaluate(truth, scores).comparisons
+    area, alone = rs.evaluate(
+        truth, scores, require=["roc_auc(minus=old).low>0", "roc_auc(model=new)>0.5"]
+    ).gates
+    assert (area.p_value, alone.p_value) == (report.comparisons[0].p_value, None)

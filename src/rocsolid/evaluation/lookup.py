@@ -1,5 +1,6 @@
 """Find the numbers that an expression names."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -9,6 +10,15 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import find_metric, measure, named
 from rocsolid.results.errors import InputError, listed, option, quoted, suggestion
 from rocsolid.results.estimate import Estimate
+
+
+class Answer(NamedTuple):
+    """An estimate, the slice and the class that it is for, and the p-value of a difference."""
+
+    slice: Any
+    label: Any
+    estimate: Estimate
+    p_value: float
 
 
 class Request(NamedTuple):
@@ -43,19 +53,19 @@ class Request(NamedTuple):
             else:
                 evaluation.plan.compare([(model, self.minus)], one, self.by)
 
-    def answers(self, evaluation: Evaluation, model: str) -> Iterator[tuple[Any, Any, Estimate]]:
-        """The slice, the class and the estimate of each number named."""
+    def answers(self, evaluation: Evaluation, model: str) -> Iterator[Answer]:
+        """Each number named."""
         self.plan(evaluation, model)
         measures = self._measures(evaluation.schema)
         if self.minus is None:
-            found = evaluation.estimates(model, measures, self.by)
+            own = evaluation.estimates(model, measures, self.by)
+            found = [[(estimate, math.nan) for estimate in by_slice] for by_slice in own]
         else:
-            tests = (evaluation.differences([(model, self.minus)], m, self.by)[0] for m in measures)
-            found = [[gap for gap, _ in by_slice] for by_slice in tests]
+            found = [evaluation.differences([(model, self.minus)], m, self.by)[0] for m in measures]
         values = [None] if self.by is None else evaluation.schema.slices[self.by]
         for one, estimates in zip(measures, found, strict=True):
             for place in range(len(values)) if self.place is None else [self.place]:
-                yield values[place], one.label, estimates[place]
+                yield Answer(values[place], one.label, *estimates[place])
 
 
 def request(
@@ -118,6 +128,6 @@ def look_up(evaluation: Evaluation, asked: Request, end: str | None = None) -> A
         )
     found = {
         label if asked.each_class else value: getattr(estimate, end) if end else estimate
-        for value, label, estimate in asked.answers(evaluation, asked.model or models[0])
+        for value, label, estimate, _ in asked.answers(evaluation, asked.model or models[0])
     }
     return found if asked.several else found.popitem()[1]

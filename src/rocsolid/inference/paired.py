@@ -51,9 +51,9 @@ def normal_test(
 def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) -> Differences:
     """McNemar's exact test on the rows that just one model gets right.
 
-    The interval is Bonett and Price's, which adds one such row for each model. It is widened to
-    hold 0 where the exact test does not reject that. Where the test does and the interval would
-    hold it, that end is the exact one for the rows on which the models disagree. So the two agree.
+    The interval is Bonett and Price's, which adds one such row for each model. Where it and the
+    test would disagree about 0, its nearer end is the exact one for the rows on which the models
+    differ. So the two agree.
     """
     from scipy.special import betainc
 
@@ -64,16 +64,16 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     half = bounds.critical(level) * np.sqrt((first + second - (first - second) ** 2) / (rows + 2))
     low, high = (np.clip(first - second + side * half, -1, 1) for side in (-1, 1))
     unsure = p_value >= 1 - level
-    low, high = np.where(unsure, low.clip(max=0), low), np.where(unsure, high.clip(min=0), high)
     share = quotient(only_first, fewer + more)
     exact = (
         (2 * np.array(bounds.clopper_pearson(share, fewer + more, level)) - 1)
         * (fewer + more)
         / rows
     )
-    low = np.where(~unsure & (only_first > only_second) & (low <= 0), exact[0], low)
-    high = np.where(~unsure & (only_first < only_second) & (high >= 0), exact[1], high)
-    return Differences((only_first - only_second) / rows, low, high, p_value, "mcnemar")
+    ahead = only_first - only_second
+    low = np.where((ahead > 0) & np.where(unsure, low >= 0, low <= 0), exact[0], low)
+    high = np.where((ahead < 0) & np.where(unsure, high <= 0, high >= 0), exact[1], high)
+    return Differences(ahead / rows, low, high, p_value, "mcnemar")
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -7,11 +7,10 @@ from typing import Any
 
 from rocsolid.evaluation.curve_needs import Leads
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.evaluation.lookup import refusal, request
 from rocsolid.inference.paired import holm
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
-from rocsolid.measures.registry import measure_of
+from rocsolid.measures.registry import measure
 from rocsolid.measures.statistics import Pair
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
@@ -37,24 +36,17 @@ TUNED = "a threshold was tuned on these rows, and the test takes it as fixed"
 
 
 def plan(evaluation: Evaluation) -> None:
-    """Every pair on each compared metric, and its ROC curves."""
-    for one, pairs in _compared_pairs(evaluation).items():
+    """Every pair on each headline metric, and its ROC curves."""
+    for one, pairs in _compared_pairs(evaluation.schema).items():
         evaluation.plan.compare(pairs, one)
     evaluation.plan.add(Leads(), _curve_pairs(evaluation.schema))
 
 
-def _compared_pairs(evaluation: Evaluation) -> dict[Measure, list[Pair]]:
-    """The pairs for each headline metric, and for each whose difference a gate names."""
-    schema, pairs = evaluation.schema, dict[Measure, list[Pair]]()
+def _compared_pairs(schema: Schema) -> dict[Measure, list[Pair]]:
+    pairs: dict[Measure, list[Pair]] = {}
     for pair in itertools.combinations(schema.models, 2):
         for one in compared_measures(schema, *pair):
             pairs.setdefault(one, []).append(pair)
-    for expression in (condition.expression for condition in evaluation.options.conditions):
-        asked = request(schema, expression.metric, expression.qualifiers)
-        whole = asked.by is None and asked.measure.label is None
-        if asked.minus and whole and evaluation.answering(asked.measure) is evaluation:
-            models = [name for name in schema.models if not refusal(schema, name, asked.measure)]
-            pairs.setdefault(asked.measure, list(itertools.combinations(models, 2)))
     return pairs
 
 
@@ -79,16 +71,16 @@ def tuned_among(evaluation: Evaluation, one: Measure, models: Iterable[str]) -> 
 
 
 def _compare(evaluation: Evaluation) -> list[Comparison]:
-    """Every pair on each compared metric, with Holm's adjustment across a metric's pairs."""
+    """Every pair on each headline metric, with Holm's adjustment across a metric's pairs."""
     found, risk = [], 1 - evaluation.options.level
-    for one, pairs in _compared_pairs(evaluation).items():
+    for one, pairs in _compared_pairs(evaluation.schema).items():
         tests, name = [test for (test,) in evaluation.differences(pairs, one)], one.name
         adjusted = holm([p_value for _, p_value in tests])
         for (a, b), (gap, p_value), p_adjusted in zip(pairs, tests, adjusted, strict=True):
             ahead = a if gap.value * one.metric.direction > 0 else b
             numbers = gap.value, gap.low, gap.high, gap.method, p_value, p_adjusted
             tuned = tuned_among(evaluation, one, (a, b))
-            better = ahead if p_adjusted < risk and one.metric.direction and not tuned else None
+            better = ahead if p_adjusted < risk and not tuned else None
             reason = gap.reason or (TUNED if tuned else None)
             found.append(Comparison(a, b, name, *numbers, better, reason))
     return found
@@ -144,13 +136,13 @@ def _outcome(one: Comparison) -> list[Cell]:
     return [
         Estimate(one.difference, one.low, one.high),
         p_text(one.p_adjusted).removeprefix("p ").removeprefix("= "),
-        one.better or ("cannot tell" if measure_of(one.metric).metric.direction else "not judged"),
+        one.better or "cannot tell",
     ]
 
 
 def _tuning_text(report: ReportData) -> str:
     """Why some differences are not judged, if any is not."""
-    names = {measure_of(c.metric).in_prose: None for c in report.comparisons if c.reason == TUNED}
+    names = {measure(c.metric).in_prose: None for c in report.comparisons if c.reason == TUNED}
     if not names:
         return ""
     return (
@@ -165,7 +157,7 @@ def _tests_text(report: ReportData) -> str:
     for one in report.comparisons:
         if one.test and one.reason != TUNED:
             test = _TESTS.get(one.test, one.test)
-            by_test.setdefault(test, {})[measure_of(one.metric).in_prose] = None
+            by_test.setdefault(test, {})[measure(one.metric).in_prose] = None
     used = [f"{test} for {joined([*names])}" for test, names in by_test.items()]
     text = f"Paired tests: {'; '.join(used) or 'none'}."
     if len(report.models) > 2:

@@ -13,6 +13,7 @@ from rocsolid.report.comparisons import tuned_among
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.expressions import Condition
 from rocsolid.results.report import Finding, Gate, ReportData, warning
+from rocsolid.results.text import p_text
 
 
 def plan(evaluation: Evaluation) -> None:
@@ -53,15 +54,14 @@ def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
         if reason:
             yield Gate(condition.text, name, math.nan, False, math.nan, reason=reason)
             continue
-        for value, label, estimate in asked.answers(evaluation, name):
+        for value, label, estimate, p_value in asked.answers(evaluation, name):
             number = float(getattr(estimate, expression.end or "value"))
             gap = 0.0 if number == condition.limit else number - condition.limit
             margin = gap if condition.is_floor else -gap
             passed = bool(condition.holds(number))
             reason = estimate.reason if math.isnan(number) else None
-            yield Gate(
-                condition.text, name, number, passed, margin + 0.0, asked.by, value, label, reason
-            )
+            place, test = (asked.by, value, label), None if math.isnan(p_value) else p_value
+            yield Gate(condition.text, name, number, passed, margin + 0.0, *place, reason, test)
 
 
 def on_tuned_differences(evaluation: Evaluation) -> Iterator[Finding]:
@@ -122,6 +122,6 @@ def _gate_text(gate: Gate, several_models: bool) -> str:
     prefix = f"{', '.join(where)}: " if where else ""
     if math.isnan(gate.value):
         return f"{prefix}undefined ({gate.reason})"
-    return (
-        prefix + f"{gate.value:.4g}" + ("" if gate.passed else f", off by {-gate.margin + 0:.3g}")
-    )
+    shortfall = "" if gate.passed else f", off by {-gate.margin + 0:.3g}"
+    test = "" if gate.p_value is None else f" ({p_text(gate.p_value)} for no difference)"
+    return f"{prefix}{gate.value:.4g}{shortfall}{test}"

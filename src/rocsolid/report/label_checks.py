@@ -77,8 +77,7 @@ def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator
             else "Averages of ROC AUC and average precision leave such a class out; where it is "
             "predicted, averages of recall count it as 0."
         )
-        lacking = f"No row is truly {listed(absent, word='or')}."
-        message = f"{lacking} {effect} Add rows of every class to judge it."
+        message = f"No row is truly {listed(absent)}. {effect} Add rows of every class to judge it."
         yield finding("class-never-present", message, labels=absent)
     if few := sorted(
         (label for label, size in sizes.items() if 0 < size < _FEW - 0.5), key=sizes.__getitem__

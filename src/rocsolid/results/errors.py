@@ -93,7 +93,7 @@ def quoted(value: object, most: int = 60) -> str:
     return repr(value)
 
 
-def listed(values: Sequence[object], most: int = 6, word: str = "and") -> str:
+def listed(values: Sequence[object], most: int = 6) -> str:
     """Show some values as prose.
 
     >>> listed(["a", "b", "c"]), listed(range(100), most=2)
@@ -102,7 +102,7 @@ def listed(values: Sequence[object], most: int = 6, word: str = "and") -> str:
     shown = [quoted(value) for value in values[:most]]
     if len(values) > most:
         shown.append(f"{len(values) - most:,} more")
-    return joined(shown, word)
+    return joined(shown)
 
 
 def lower_for(model: str) -> str:

@@ -288,6 +288,9 @@ class Gate:
         The slicing column, its value and the class that the number is for, or None.
     reason : str or None
         Why the value is undefined, if it is.
+    p_value : float or None
+        For a gate on a difference, that of its paired test: two-sided, against no difference, and
+        not adjusted.
 
     Examples
     --------
@@ -306,6 +309,7 @@ class Gate:
     slice: Label | float | None = None
     label: Label | None = None
     reason: str | None = None
+    p_value: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
