@@ -6,6 +6,7 @@ def fit(
     weight: Array,
     starts: Array,
     certain: float,
+    scratch: Array,
     out: Array,
     faults: Array,
 ) -> None: ...

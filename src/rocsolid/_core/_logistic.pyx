@@ -15,20 +15,25 @@ cdef struct Rows:  # One group's. A logit as far out as `certain` stands for an 
     double certain
 
 
-cdef double intercept_of(Rows rows) noexcept nogil:
-    """The root of Σ w (y - expit(a + x)), by Newton's steps within a bracket."""
+cdef double intercept_of(Rows rows, double* against) noexcept nogil:
+    """The root of Σ w (y - expit(a + x)), by Newton's steps within a bracket.
+
+    It keeps each row's odds `against`, so that a step needs only one exponential. Where those
+    overflow or vanish, the risk is within exp(-400) of 0 or 1 unless `a` is beyond 300.
+    """
     cdef Py_ssize_t row
-    cdef double gap, information, p, step, a = 0, low = -rows.certain, high = rows.certain
+    cdef double gap, information, p, step, shift, a = 0, low = -rows.certain, high = rows.certain
     cdef double surplus = 0, shortfall = 0  # The sum as `a` falls, and as it rises, without end.
     for row in range(rows.count):
         surplus += rows.weight[row] * (rows.outcome[row] - (rows.logit[row] >= rows.certain))
         shortfall += rows.weight[row] * (rows.outcome[row] - (rows.logit[row] > -rows.certain))
+        against[row] = exp(-rows.logit[row])
     if not shortfall < 0 < surplus:
         return NAN
     for _ in range(MOST_STEPS):
-        gap = information = 0
+        gap, information, shift = 0, 0, exp(-a)
         for row in range(rows.count):
-            p = 1 / (1 + exp(-a - rows.logit[row]))
+            p = 1 / (1 + (shift * against[row] if fabs(a) < 300 else exp(-a - rows.logit[row])))
             gap += rows.weight[row] * (rows.outcome[row] - p)
             information += rows.weight[row] * p * (1 - p)
         step = gap / information if gap else 0
@@ -109,11 +114,13 @@ cdef int line_of(Rows rows, double shift, double* out) noexcept nogil:
 
 def fit(
     const double[::1] logits, const uint8_t[::1] outcomes, const double[::1] weight,
-    const int64_t[::1] starts, double certain, double[:, ::1] out, uint8_t[::1] faults,
+    const int64_t[::1] starts, double certain, double[::1] scratch,
+    double[:, ::1] out, uint8_t[::1] faults,
 ):
     """Write each group's intercept and slope, and then its intercept at a slope of 1.
 
     Group g has the rows from `starts[g]` to `starts[g + 1]`. `logits.Fault` names the `faults`.
+    `scratch` has room for any group's rows.
     """
     cdef Py_ssize_t group, start
     cdef Rows rows
@@ -124,5 +131,5 @@ def fit(
             rows.logit, rows.outcome = &logits[0] + start, &outcomes[0] + start
             rows.weight, rows.count = &weight[0] + start, starts[group + 1] - start
             out[group, 0] = out[group, 1] = NAN
-            out[group, 2] = intercept_of(rows)
+            out[group, 2] = intercept_of(rows, &scratch[0])
             faults[group] = line_of(rows, out[group, 2], &out[group, 0])

@@ -1,5 +1,6 @@
 from rocsolid.results.types import Array
 
+def odds(probabilities: Array, out: Array) -> bool: ...
 def add_powers(
     logits: Array,
     outcomes: Array,
@@ -9,6 +10,5 @@ def add_powers(
     bits: int,
     slots: Array,
     sums: Array,
-    owners: Array,
 ) -> int: ...
-def nodes(sums: Array, owners: Array, logits: Array, weight: Array, owned: Array) -> int: ...
+def nodes(sums: Array, slots: Array, logits: Array, weight: Array, owned: Array) -> int: ...

@@ -9,6 +9,9 @@ from libc.string cimport memset
 
 from rocsolid._core.common cimport BATCH, weight_t
 
+cdef enum:
+    CHUNK = 64
+
 ctypedef fused code_t:
     uint8_t
     uint16_t
@@ -131,28 +134,70 @@ def add_bins(
     double[:, :, :, ::1] out,
 ):
     """Add each forecast to `out[group, outcome, bin]`, as the three sums of Bins."""
-    cdef Py_ssize_t row, place, count = edges.shape[0] - 1
-    cdef double w, q, p, error
+    cdef Py_ssize_t number, start, size, at
+    cdef int count = edges.shape[0] - 1
+    cdef double w, q, forecast, error, less = count * (1 - 1e-6), more = count * (1 + 1e-6)
+    cdef const double* p
     cdef double* sums
+    cdef double errors[CHUNK]
+    cdef int places[CHUNK]
+    cdef int doubts[CHUNK]
+    cdef int doubt, uneven = 0
     cdef bint weighted = weight is not None, sampling = square is not None
     cdef bint grouped = groups is not None
+    for at in range(1, count):
+        uneven |= abs(edges[at] * count - at) > 5e-7 * at
+    with nogil:
+        for number in range((forecasts.shape[0] + CHUNK - 1) // CHUNK):
+            start, doubt = number * CHUNK, 0
+            p, size = &forecasts[start], min(CHUNK, forecasts.shape[0] - start)
+            for at in range(size):  # Among even bins, only a forecast near an edge needs a search.
+                places[at] = <int>(p[at] * less)
+                doubts[at] = (places[at] ^ <int>(p[at] * more)) | uneven
+                doubt |= doubts[at]
+            for at in range(size if doubt else 0):
+                if doubts[at]:
+                    places[at] = bin_of(p[at], &edges[0], count)
+            for at in range(size):
+                errors[at] = p[at] - outcomes[start + at]
+                places[at] += count & -<int>outcomes[start + at]
+            if not (weighted or grouped):
+                for at in range(size):
+                    sums, forecast = &out[0, 0, 0, 0] + 3 * places[at], p[at]
+                    sums[0] += 1
+                    sums[1] += forecast
+                    sums[2] += errors[at] * errors[at]
+                continue
+            for at in range(size):
+                w, error = weight[start + at] if weighted else 1, errors[at]
+                q = square[start + at] if sampling else w
+                sums = &out[groups[start + at] if grouped else 0, 0, 0, 0] + 3 * places[at]
+                sums[0] += w
+                sums[1] += w * p[at]
+                sums[2] += q * error * error
+
+
+def squared_errors(const double[::1] forecasts, const uint8_t[::1] outcomes, double[::1] out):
+    """Write the square of how far each forecast is from its outcome."""
+    cdef Py_ssize_t row
+    cdef double error
     with nogil:
         for row in range(forecasts.shape[0]):
-            p, w = forecasts[row], weight[row] if weighted else 1
-            q, error = square[row] if sampling else w, p - outcomes[row]
-            place = bin_of(p, &edges[0], count)
-            sums = &out[groups[row] if grouped else 0, outcomes[row], place, 0]
-            sums[0] += w
-            sums[1] += w * p
-            sums[2] += q * error * error
+            error = forecasts[row] - outcomes[row]
+            out[row] = error * error
 
 
-def distances(const double[::1] values, const uint8_t[::1] targets, double[::1] out):
-    """Write how far each value is from its target."""
+def likelihoods(
+    const double[::1] forecasts, const uint8_t[::1] outcomes, double least, double[::1] out
+):
+    """Write the probability that each forecast gave its outcome, kept `least` from 0 and 1."""
     cdef Py_ssize_t row
+    cdef double own, most = 1 - least
     with nogil:
-        for row in range(values.shape[0]):
-            out[row] = abs(values[row] - targets[row])
+        for row in range(forecasts.shape[0]):
+            own = abs(forecasts[row] - (1 - outcomes[row]))
+            own = max(own, least)
+            out[row] = min(own, most)
 
 
 def rank_own_scores(const score_t[:, ::1] scores, const score_t[::1] own, int64_t[:, ::1] out):

@@ -34,10 +34,11 @@ class Fault(enum.IntEnum):
 
 def logit(probabilities: Array) -> Array:
     """The log odds, with CERTAIN in place of infinity."""
-    odds: Array = np.subtract(1, probabilities, dtype=np.float64)
+    odds: Array = np.empty(probabilities.shape)
+    certain = _quadrature.odds(probabilities.astype(np.float64, copy=False).ravel(), odds.ravel())
     with np.errstate(divide="ignore"):
-        np.log(np.divide(probabilities, odds, out=odds), out=odds)
-    return odds.clip(-CERTAIN, CERTAIN, out=odds)
+        np.log(odds, out=odds)
+    return odds.clip(-CERTAIN, CERTAIN, out=odds) if certain else odds
 
 
 def expit(logits: Array) -> Array:
@@ -96,13 +97,12 @@ class Nodes(NamedTuple):
         if rows <= _EXACT_ROWS + 400 * groups:
             return self._replace(positive=self.positive.copy(), weight=self.weight.copy())
         (centre, spread), bins = self._grids(), 4 * _OCTAVES << bits
-        slots, most = np.full((groups, bins), -1, np.int32), min(rows, groups * bins)
-        sums, owners = np.empty((most, 5)), np.empty(most, np.uint32)
+        slots, sums = np.full((groups, bins), -1, np.int32), np.empty((min(rows, groups * bins), 5))
         given = self.logit, self.positive.view(np.uint8), self.weight, self.group
         grids = np.array([centre, 1 / spread]).T.copy()
-        lines = _quadrature.add_powers(*given, grids, bits, slots, sums, owners)
+        lines = _quadrature.add_powers(*given, grids, bits, slots, sums)
         (logits, weight), owned = np.empty((2, 2 * lines)), np.empty(2 * lines, np.uint32)
-        kept = slice(_quadrature.nodes(sums[:lines], owners, logits, weight, owned))
+        kept = slice(_quadrature.nodes(sums, slots, logits, weight, owned))
         group = None if self.group is None else owned[kept] >> 1
         return Nodes(logits[kept], owned[kept] & 1 == 1, weight[kept], group, groups, True)
 
@@ -116,7 +116,7 @@ class Nodes(NamedTuple):
         rows = (self.logit, self.positive.view(np.uint8), self.weight)
         logits, outcomes, weight = (np.ascontiguousarray(column[order]) for column in rows)
         out, faults = np.empty((self.groups, 3)), np.empty(self.groups, np.uint8)
-        _logistic.fit(logits, outcomes, weight, starts, CERTAIN, out, faults)
+        _logistic.fit(logits, outcomes, weight, starts, CERTAIN, np.empty(len(logits)), out, faults)
         if self.binned:  # A curve that rises from 0 to 1 within one bin is beyond the quadrature.
             (centre, spread), (intercept, slope, _) = self._grids(), out.T
             rise = np.abs(intercept + slope * centre) + np.abs(slope) * spread

@@ -72,19 +72,21 @@ class Estimates(NamedTuple):
     def each(self, limits: Limits, undefined: str) -> list[Estimate]:
         """An Estimate for each entry, in row-major order. Its interval holds its value."""
         (floor, ceiling), found = limits, list[Estimate]()
-        values, lows, highs = (column.ravel().tolist() for column in self[:3])
+        values, lows, highs = self.value.ravel(), self.low.ravel(), self.high.ravel()
         flat = [False] * len(values) if self.flat is None else self.flat.ravel().tolist()
-        marks = self.adjusted
+        marks, level = self.adjusted, self.level
         marks = marks.ravel().tolist() if isinstance(marks, np.ndarray) else [marks] * len(values)
         names = self.method, f"{self.method}-adjusted"
-        for value, low, high, is_flat, mark in zip(values, lows, highs, flat, marks, strict=True):
-            low, high = min(max(low, floor), value), min(max(high, value), ceiling)
+        for value, low, high, is_flat, mark in zip(
+            values.tolist(), lows.tolist(), highs.tolist(), flat, marks, strict=True
+        ):
+            if not floor <= low <= value <= high <= ceiling:
+                low, high = min(max(low, floor), value), min(max(high, value), ceiling)
             if value != value:
                 own = None if self.reasons is None else self.reasons.flat[len(found)]
                 found.append(Estimate(math.nan, reason=own or undefined))
             elif low <= high:
-                method = UNSEEN if is_flat else names[mark]
-                found.append(Estimate(value, low, high, self.level, method))
+                found.append(Estimate(value, low, high, level, UNSEEN if is_flat else names[mark]))
             else:
                 found.append(Estimate(value, reason=TOO_FEW))
         return found

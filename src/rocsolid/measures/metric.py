@@ -53,7 +53,7 @@ class Measure(NamedTuple):
     implied: bool = False
 
     def __hash__(self) -> int:
-        return hash((self.metric, self.average, self.label, *self.options.values()))
+        return hash((*self[:3], *self.options.values()) if self.options else self[:3])
 
     @property
     def name(self) -> str:

@@ -1,5 +1,6 @@
 """Scores read as probabilities: each row's loss, and bins for a reliability curve."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -72,25 +73,26 @@ class Probabilities(NamedTuple):
         top = self.values.argmax(axis=1) if self.top is None else self.top
         return top == self.truth, self._of(top)
 
-    def _distances(self, targets: Array) -> Array:
-        out, values = np.empty(targets.shape), self.values.astype(np.float64, copy=False)
-        _row_sums.distances(values.ravel(), targets.ravel().view(np.uint8), out.ravel())
+    def _each(self, write: Callable[..., None], *options: float) -> Array:
+        out, values = np.empty(self.truth.shape), self.values.astype(np.float64, copy=False)
+        write(values.ravel(), self.truth.ravel().view(np.uint8), *options, out.ravel())
         return out
 
     def brier(self) -> Array:
         """Each row's squared error: summed over classes, or averaged over labels."""
         if not self.multiclass:
-            errors = self._distances(self.truth)
-            return _per_row(np.square(errors, out=errors))
+            return _per_row(self._each(_row_sums.squared_errors))
         own = self._of(self.truth)
         others = np.einsum("ij,ij->i", self.values, self.values, dtype=np.float64) - own**2
         return np.asarray(np.maximum(others, 0) + (1 - own) ** 2)
 
     def log_loss(self, epsilon: float = EPSILON) -> Array:
         """Each row's surprise, in nats, with probabilities kept `epsilon` from 0 and 1."""
-        own = self._of(self.truth) if self.multiclass else self._distances(~self.truth)
-        np.log(own.clip(epsilon, 1 - epsilon, out=own), out=own)
-        return _per_row(np.negative(own, out=own))
+        if self.multiclass:
+            own = self._of(self.truth).clip(epsilon, 1 - epsilon)
+        else:
+            own = self._each(_row_sums.likelihoods, epsilon)
+        return _per_row(np.negative(np.log(own, out=own), out=own))
 
     def _edges(self, edges: Array) -> Array:
         """A bin holds its upper edge, rounded to the scores' own type as a threshold is."""
