@@ -18,6 +18,8 @@ from rocsolid.evaluation.sources import RowsInMemory
 
 SHAPES = ("binormal", "wide positives", "wide negatives", "skewed", "mixed", "tied")
 DESIGNS = ("plain", "lognormal weights", "negatives kept", "verified", "clusters", "one label")
+DESIGNS += ("2% verified",)
+_VERIFIED = {"verified": (10.0, 2), "2% verified": (50.0, 4)}  # A weight; how many times the rows.
 _NORMAL = special.ndtri((np.arange(20_000) + 0.5) / 20_000)
 _HARD = 0.1  # The most of the positives that, in a mixture, score as negatives do.
 
@@ -112,8 +114,8 @@ class Setting(NamedTuple):
             weight = rng.lognormal(0, 1, len(y))
         elif self.design == "negatives kept":
             weight = np.where(y, 1.0, 20.0)
-        elif self.design == "verified":  # Only some rows that the first model passes get a truth.
-            weight = np.where(models["a"] >= 0.5, 1.0, 10.0)
+        elif self.design in _VERIFIED:  # Only some rows that the first model passes get a truth.
+            weight = np.where(models["a"] >= 0.5, 1.0, _VERIFIED[self.design][0])
             kept = rng.random(len(y)) * weight < 1
         columns = {
             "sample_weight": None if weight is None else weight[kept],
@@ -142,8 +144,9 @@ def grid(seed: int, each: int) -> list[Setting]:
                 scale = max(1, round(4 * clusters / (positives + negatives)))
                 positives, negatives = scale * positives, scale * negatives
                 more = clusters, float(rng.choice([0.0, 0.1, 0.3, 0.6])), bool(rng.integers(2))
-            if design == "verified":
-                positives, negatives = 2 * positives, 2 * negatives
+            if design in _VERIFIED:
+                scale = _VERIFIED[design][1]
+                positives, negatives = scale * positives, scale * negatives
             found.append(
                 Setting(design, SHAPES[number % len(SHAPES)], auc, positives, negatives, *more)
             )

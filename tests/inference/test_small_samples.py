@@ -97,14 +97,26 @@ SETTINGS = [
     Setting("verified", "binormal", 0.95, 120, 400),
     Setting("clusters", "tied", 0.85, 60, 180, 10, 0.3),
     Setting("one label", "binormal", 0.9, 60, 140, 20, 0.3),
+    Setting("verified", "wide positives", 0.8, 100, 600),
+    Setting("2% verified", "binormal", 0.9, 400, 2000),
+    Setting("clusters", "wide negatives", 0.95, 60, 600, 16, 0.6, True),
 ]
 
 
 @pytest.mark.parametrize("setting", SETTINGS, ids=lambda one: f"{one.design}, {one.shape}")
-def test_intervals_cover_and_areas_raise_few_false_alarms(setting):
+def test_intervals_cover_and_tests_raise_few_false_alarms(setting):
     found = intervals.simulated(setting, 500, seed=0, levels=(0.95,))[0.95]
     for name in ("roc_auc", "average_precision", "recall", "f1"):
         assert found.intervals[name].coverage >= 92, name
     assert found.intervals["roc_auc"].coverage <= 99
-    assert found.tests["roc_auc"].false_alarms <= 7
+    assert max(test.false_alarms for test in found.tests.values()) <= 7
     assert found.tests["roc_auc"].coverage >= 92
+
+
+def test_a_calibration_slope_has_no_interval_from_one_positive():
+    risks = np.linspace(0.05, 0.95, 30)
+    slope = rs.evaluate(np.arange(30) == 20, risks)["calibration_slope"]
+    assert slope.value > 0
+    assert np.isnan([slope.low, slope.high]).all()
+    assert slope.reason
+    assert rs.evaluate(np.arange(30) % 11 == 10, risks)["calibration_slope"].low < 0.5

@@ -185,7 +185,7 @@ def test_the_page_works_inside_a_notebooks_frame(show):
 
 def test_the_page_tells_averages_apart_where_their_methods_differ():
     page = rs.evaluate([0, 1, 2, 2, 1, 0], y_pred=[0, 1, 2, 1, 1, 2]).to_html()
-    before, _, after = page.partition("; delta-wilson for ")
+    before, _, after = page.partition("; delta-wilson-adjusted for ")
     assert "F1 (micro)" in before.rpartition("wilson for ")[2]
     assert "F1 (macro)" in after.partition("<")[0]
 

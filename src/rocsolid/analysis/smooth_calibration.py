@@ -12,8 +12,9 @@ from rocsolid._core import threads
 from rocsolid._core.arrays import sums_by
 from rocsolid._core.logits import CERTAIN, Fault, Logits, Nodes, expit, logit
 from rocsolid.inference import bounds
-from rocsolid.inference.calibration import Strata, degrees_from, with_allowance
+from rocsolid.inference.calibration import Strata
 from rocsolid.inference.design import effective_size
+from rocsolid.inference.small_samples import degrees_from, toward_expected
 from rocsolid.results.table import Table
 from rocsolid.results.types import Array
 from rocsolid.summaries.sweep_state import SweepState
@@ -171,7 +172,7 @@ def _error(
     expected = variance(-basis * risk - means[:, :1], negative * rows.weight * (1 - risk))
     expected += variance(basis * (1 - risk) - means[:, 1:], positive * rows.weight * risk)
     if clustered is None:
-        raised = with_allowance(sandwich, expected, strata.smaller)
+        raised = toward_expected(sandwich, expected, strata.smaller)
         return np.asarray(bounds.critical(level) * np.sqrt(raised))
     (each, cluster), count = clustered, int(clustered.cluster.max()) + 1
     sums = np.zeros((len(basis), count))
@@ -186,7 +187,7 @@ def _error(
         ]
     )
     units = effective_size(sizes.sum(axis=1), np.square(sizes).sum(axis=1))
-    raised = with_allowance(sandwich, expected, units[:2].min()) / sandwich
+    raised = toward_expected(sandwich, expected, units[:2].min()) / sandwich
     number = int(np.count_nonzero(sizes[2]))
     error = np.sqrt(variance(sums, number / max(number - 1, 1)) * raised)
     return np.asarray(bounds.critical(level, degrees_from(units[2:])) * error)

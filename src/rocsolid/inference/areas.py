@@ -82,19 +82,23 @@ class AreaVariance(NamedTuple):
         sizes = Totals(units[0].T, units[1].T)
         return cls(area == AP, value.T, parts.sum(axis=0).T, sizes, odds.T, thin=thin)
 
-    def in_clusters(self, variance: Array, units: Array, design: Design) -> "AreaVariance":
-        """The same area, given its variance over clusters, and their effective number by class."""
+    def in_clusters(
+        self, variance: Array, units: Array, effect: Array, design: Design
+    ) -> "AreaVariance":
+        """The same area, given its variance over clusters, and their effective number by class.
+
+        `effect` is the design effect on the AUC, which clusters' prevalences have no part in.
+        """
         # Clusters whose rows move as one multiply the variance by their size, and random ones by 1.
         inflation = np.fmax(quotient(variance, self.variance), 1)
         share = (inflation.T * quotient(design.units, design.effective_rows)).T
         assert self.thin is not None and design.clusters is not None
         clusters, parts = np.moveaxis(units, -1, 0), self.thin.variances
         number = design.clusters.number.reshape(-1, *[1] * (variance.ndim - 1))
-        student = Student.of(defined(parts) + quotient(1e-12, self.thin.rows), clusters, number)
+        evenness = quotient(design.clusters.effective.reshape(number.shape), number)
+        rows, ruling = small_samples.ranked_in_clusters(self.thin.rows, clusters, evenness, effect)
+        student = Student.of(defined(parts) + quotient(1e-12, self.thin.rows), ruling, number)
         student = student._replace(factor=student.factor * quotient(number - 1, number))
-        rows = small_samples.independent_rows(
-            self.thin.rows, clusters, variance * student.factor, self.variance
-        )
         return self._replace(
             thin=self.thin._replace(rows=rows, student=student),
             variance=variance,
@@ -141,7 +145,17 @@ class AreaVariance(NamedTuple):
             rows, odds = np.array([rows[0] * heavier[0], rows[1]]), odds / heavier[1]
         if self.is_precision:
             return small_samples.unseen_in_ap(self.value, rows, odds, level)
-        return small_samples.unseen_in_auc(self.value, rows, level)
+        return small_samples.unseen_in_auc(self.value, rows, 1 if alike else heavier[0], level)
+
+    def unseen_heavy(self, level: float) -> Array:
+        """How much further unseen rows could move it, for being heavier than usual."""
+        assert self.thin is not None
+        own = self
+        if not self.is_precision and self.thin.classes is None:
+            # The negatives being fewer must not hide what heavy positives add.
+            rows = np.array([self.thin.rows[0], np.full_like(self.thin.rows[1], np.inf)])
+            own = self._replace(thin=self.thin._replace(rows=rows))
+        return np.asarray(np.hypot(*own.unseen(level)) - np.hypot(*own.unseen(level, alike=True)))
 
     def adjusted(self, level: float, method: str) -> Estimates:
         """The default: the interval on the logit scale, with the corrections for thin data."""
@@ -271,7 +285,8 @@ def paired_test(
         degrees = np.minimum(degrees, of_pairs([own.student.degrees for own in thin], np.minimum))
     variance = variance * of_pairs([own.student.factor for own in thin])
     alike = of_pairs([np.hypot(*one.unseen(level, alike=True)) for one in areas])
-    unseen = small_samples.unseen_variance(reach, alike, doubt, level)
+    heavy = of_pairs([one.unseen_heavy(level) for one in areas])
+    unseen = small_samples.unseen_variance(alike, heavy, doubt, level)
     found = normal_test(gap, variance + unseen, degrees, level, test)
     reach = small_samples.reach_of(reach, found.high - gap)
     low, high = small_samples.growing_arms(gap, found.high - gap, reach)

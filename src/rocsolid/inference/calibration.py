@@ -1,9 +1,8 @@
 """The calibration slope, intercept and ratio of observed to expected, and their variances.
 
 The definitions are those of Van Calster and others (2016), after Cox (1958). Each variance is the
-sandwich, a sum of squared influences. It rests on the rare rows that surprise the model, which a
-small sample may lack, so it is raised toward what the fitted risks themselves lead one to expect.
-That allowance is ours.
+sandwich, a sum of squared influences. Beside it stands what the fitted risks lead one to expect of
+it, for `small_samples.toward_expected`.
 """
 
 from typing import Any, NamedTuple
@@ -14,9 +13,6 @@ from rocsolid._core.arrays import defined, quotient
 from rocsolid._core.logits import CERTAIN, Fault, Logits, Nodes, expit
 from rocsolid.results.types import Array
 
-_PRIOR_UNITS = 50  # With this many in the smaller class, half of the allowance is left.
-
-
 NO_SLOPE = {
     Fault.NONE: None,
     Fault.ONE_CLASS: "the rows are all of one class",
@@ -24,17 +20,6 @@ NO_SLOPE = {
     Fault.CONSTANT: "the probabilities between 0 and 1 are all the same",
     Fault.SEPARATED: "the probabilities separate the classes, or all but do",
 }
-
-
-def with_allowance(sandwich: Array, expected: Array, units: Array) -> Array:
-    """A variance, given the number of independent units in the smaller class."""
-    shortfall = np.fmax(expected - sandwich, 0)
-    return np.asarray(sandwich + shortfall * _PRIOR_UNITS / (_PRIOR_UNITS + units))
-
-
-def degrees_from(units: Array) -> Array:
-    """The degrees of freedom of so many effective units; NaN where one unit is nearly all."""
-    return np.where(units >= 1.5, units - 1, np.nan)
 
 
 class Residual(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid._core.arrays import quotient, sums_by
+from rocsolid._core.arrays import defined, quotient, sums_by
 from rocsolid.inference import bounds, delta, small_samples
 from rocsolid.inference.bounds import Estimates, Limits
 from rocsolid.inference.counts import Counts, Outcomes
@@ -24,10 +24,12 @@ class ClassClusters(NamedTuple):
     Attributes:
         effective: Those of the positives and of the negatives, with shape (2, groups, classes).
         number: Each group's in all.
+        shared: The chance that two rows of a cell are of one cluster, with the cells first.
     """
 
     effective: Array
     number: Array
+    shared: Array
 
     @classmethod
     def of(cls, matrices: TwoByTwo, design: Design) -> "ClassClusters | None":
@@ -42,12 +44,17 @@ class ClassClusters(NamedTuple):
             effective_size(weight, matrices.covariance[..., at, at].sum(axis=(-2, -1)))
             for at, weight in sides
         ]
-        return cls(np.array(effective), design.clusters.number)
+        counts, squares = np.array(matrices.counts), np.array(matrices.squares)
+        together = np.einsum("...aa->a...", matrices.covariance) - squares
+        shared = defined(quotient(together, counts**2)).clip(0)
+        return cls(np.array(effective), design.clusters.number, shared)
 
     def student(self, by_cell: Array) -> Student:
         """For metrics whose variances, by (cell, metric, group, class), would be these by row."""
-        by_class = by_cell[:2] + by_cell[2:]
-        return Student.of(by_class, self.effective[:, None], self.number[:, None])
+        effective = small_samples.clusters_of_cells(
+            by_cell, self.shared[:, None], self.effective[:, None]
+        )
+        return Student.of(by_cell[:2] + by_cell[2:], effective, self.number[:, None])
 
 
 def binomial(hits: Array, trials: Array, level: float, exact: bool) -> Estimates:
@@ -132,12 +139,18 @@ def over_classes(
             square = np.maximum(square, weight * usual[first])
         squares = square * delta.outcome_influence(gradient, first, second) ** 2
         variance = sums_by(first // gradient.shape[-1], squares, len(design.rows))
-    variance = variance + (added * gradient**2).sum(axis=(0, 2))
+    unseen = (added * gradient**2).sum(axis=(0, 2))
+    if not averaged and outcomes.cells is not None:
+        unseen = np.maximum(unseen, small_samples.unseen_mistakes(gradient, added))
+    variance = variance + unseen
     observed, rows, student = outcomes.counts.floats(), design.effective_rows, design.student
+    if not averaged:  # With many classes the half rows add up, and must not pass for data.
+        variance = variance * quotient(counts.positives.sum(axis=1), observed.positives.sum(axis=1))
     value, centre = statistic.of(observed), statistic.of(counts)
     z = student.critical(level)
     found = bounds.by_delta(limits, value, centre, variance * student.factor, rows, level, z)
-    found = found._replace(adjusted=sampling or design.clusters is not None)
+    filled = added.any(axis=(0, 2)) & (not averaged)
+    found = found._replace(adjusted=filled | sampling | (design.clusters is not None))
     fewest = np.where(design.class_rows > 0, design.class_rows, np.inf).min(axis=1)
     small = np.minimum(2 * small_samples.few_rows(fewest), 1)
     if not (averaged and small.any()):
@@ -158,3 +171,17 @@ def unseen_disagreement(statistic: CountStatistic, outcomes: Outcomes, multilabe
     if multilabel:
         return np.maximum(np.abs(tp - fn) * pos, np.abs(tn - fp) * neg).max(axis=1) ** 2
     return (np.abs(tp - fn + np.roll(tn - fp, 1, axis=1)) * pos).max(axis=1) ** 2
+
+
+def heavy_errors(statistic: CountStatistic, outcomes: Outcomes) -> Array:
+    """For each group, how much further one wrong row lowers a metric than one right row raises it.
+
+    That is 0 unless the weights go with the predictions. The classes count by their variances.
+    """
+    gradient, _, added = smoothed_gradient(statistic, outcomes)
+    counts, squares = outcomes.counts.floats(), outcomes.squares.floats()
+    right, wrong = [0, 3], [2, 1]
+    effect = gradient[right] - gradient[wrong]
+    parts = effect**2 * (np.array(squares) + added)[wrong]
+    steps = parts * effect * small_samples.error_excess(counts, squares)
+    return defined(quotient(steps.sum(axis=(0, 2)), parts.sum(axis=(0, 2))))

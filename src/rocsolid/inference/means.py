@@ -32,10 +32,11 @@ def of_mean(
 
     `over_clusters` is its variance over clusters, and what that would be for independent rows.
     A loss is ruled by rare confident mistakes, which a sample may lack. Given the `worst` loss
-    that so many units could hide, half of one is added, as an empty cell gets half a row.
+    that so many units could hide, half of one is added, as an empty cell gets half a row. Where
+    that rules the variance, the lower end allows for half a row without loss instead.
     """
     means = moments.mean
-    value = centre = means @ shares
+    value = means @ shares
     student = design.student
     if over_clusters is None:
         variance = quotient(moments.squared_deviations(means), moments.weight**2) @ shares**2
@@ -45,11 +46,19 @@ def of_mean(
         units = small_samples.independent_rows(
             design.effective_rows, design.units, variance, by_row
         )
-    if worst is not None:
-        reach = np.maximum(worst(units) - value, 0) / (units + 0.5)
-        centre, variance = value + reach / 2, variance + reach**2 / 2
-    found = bounds.by_delta(limits, value, centre, variance, units, level, student.critical(level))
-    return found._replace(adjusted=over_clusters is not None)
+    z = student.critical(level)
+
+    def with_half_a_row(off: Any) -> Estimates:
+        reach = off / (units + 0.5)
+        centre = value + reach / 2
+        return bounds.by_delta(limits, value, centre, variance + reach**2 / 2, units, level, z)
+
+    off = 0 if worst is None else np.maximum(worst(units) - value, 0)
+    found, ruled = with_half_a_row(off), small_samples.ruled_by(off / (units + 0.5), variance)
+    if ruled.any():
+        gain = np.fmax(with_half_a_row(-value).low - found.low, 0)
+        found = found._replace(low=found.low + ruled * gain)
+    return found._replace(adjusted=(ruled > 0) | (over_clusters is not None))
 
 
 def of_absolute_gaps(

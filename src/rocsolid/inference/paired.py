@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid._core.arrays import quotient
-from rocsolid.inference import bounds
+from rocsolid.inference import bounds, small_samples
 from rocsolid.results.types import Array
 
 
@@ -46,6 +46,29 @@ def normal_test(
     )
     half = bounds.critical(level, degrees) * error
     return Differences(value, value - half, value + half, 2 * tail, test)
+
+
+def score_test(
+    value: Array,
+    variance: Array,
+    unseen: Array,
+    steps: Array,
+    degrees: Array | None,
+    level: float,
+    test: Any,
+) -> Differences:
+    """The same, with the variance that the difference would have at the value that is tested.
+
+    That grows by `steps[0]` for each unit below `value`, and by `steps[1]` for each unit above;
+    and at least by what is `unseen`. A sample that lacks heavy rows is short of variance by their
+    weight times its error.
+    """
+    at_zero = variance + np.maximum(np.abs(value) * np.where(value > 0, *steps), unseen)
+    z = bounds.critical(level, degrees)
+    down, up = small_samples.score_arm(z * np.sqrt(variance), z**2 * steps)
+    half = z * np.sqrt(variance + unseen)
+    found = normal_test(value, at_zero, degrees, level, test)
+    return found._replace(low=value - np.maximum(down, half), high=value + np.maximum(up, half))
 
 
 def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) -> Differences:

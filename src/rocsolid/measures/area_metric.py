@@ -9,15 +9,16 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid._core.areas import AP, segment_areas, table_areas
+from rocsolid._core.areas import AP, AUC, segment_areas, table_areas
 from rocsolid._core.arrays import defined, quotient
 from rocsolid._core.cells import Totals
 from rocsolid.inference.areas import AreaVariance, paired_test
-from rocsolid.inference.bounds import Estimates
+from rocsolid.inference.bounds import Estimates, has_variance
 from rocsolid.inference.paired import Differences
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.curve_metric import ScoreMetric, groups_of
 from rocsolid.measures.metric import EACH, Measure, Needs, models_in
+from rocsolid.measures.registry import find_metric
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import (
     AreaBounds,
@@ -82,7 +83,8 @@ class AreaMetric(ScoreMetric):
         own: Needs = [self._variance(measure)] if measure.average else []
         if not schema.clustered or measure.average == "micro":
             return own
-        return own + [self._variance(one) for one in _single_classes(measure, schema)]
+        each = _single_classes(measure, schema)
+        return own + [need(one) for need in (self._variance, _auc_variance) for one in each]
 
     def _of_single_classes(
         self, measure: Measure, statistics: Statistics, model: str
@@ -92,10 +94,17 @@ class AreaMetric(ScoreMetric):
         found = AreaVariance.of(sums, self.area, schema.prevalence, at)
         if design.clusters is None:
             return found
-        each = [statistics[self._variance(one), model] for one in _single_classes(measure, schema)]
-        variance = np.stack([one.actual for one in each], axis=1).reshape(found.value.shape)
+        each = _single_classes(measure, schema)
+        variance, of_auc = (
+            np.stack([statistics[need(one), model].actual for one in each], axis=1).reshape(
+                found.value.shape
+            )
+            for need in (self._variance, _auc_variance)
+        )
+        by_row = AreaVariance.of(sums, AUC, None, at).variance
+        effect = np.where(has_variance(by_row), quotient(of_auc, by_row), 1)
         units = design.clusters.by_class.reshape(-1, 2)[at]
-        return found.in_clusters(variance, units, design)
+        return found.in_clusters(variance, units, effect, design)
 
     def _area(self, measure: Measure, statistics: Statistics, model: str) -> AreaVariance:
         if not measure.average:
@@ -173,6 +182,10 @@ class AreaMetric(ScoreMetric):
 
 def _scheme(measure: Measure) -> Scheme:
     return "micro" if measure.average == "micro" else "one-vs-rest"
+
+
+def _auc_variance(measure: Measure) -> Variance:
+    return Variance(measure._replace(metric=find_metric("roc_auc")))
 
 
 def _single_classes(measure: Measure, schema: Schema) -> list[Measure]:

@@ -10,8 +10,9 @@ from rocsolid._core.arrays import quotient
 from rocsolid._core.logits import Fault, Logits, Nodes, logit
 from rocsolid.inference import bounds, paired
 from rocsolid.inference.bounds import Estimates
-from rocsolid.inference.calibration import NO_SLOPE, Fitted, Line, degrees_from, with_allowance
+from rocsolid.inference.calibration import NO_SLOPE, Fitted, Line
 from rocsolid.inference.paired import Differences
+from rocsolid.inference.small_samples import degrees_from, toward_expected
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import ONE_CLASS, Measure, Metric, Needs, Reads, models_in
@@ -114,12 +115,12 @@ class LineMetric(Metric):
         """The variance as the influences give it, and as it is used."""
         fitted = self._fitted(measure, statistics, model)
         if (clusters := statistics.design.clusters) is None:
-            return fitted.sandwich, with_allowance(
-                fitted.sandwich, fitted.expected, fitted.strata.smaller
-            )
+            raised = toward_expected(fitted.sandwich, fitted.expected, fitted.strata.smaller)
+            alone = self.part == "slope" and fitted.strata.smaller < 1 + 1e-9
+            return fitted.sandwich, np.where(alone, np.nan, raised)
         units = clusters.by_class[:, _need(measure, statistics.schema).place or 0].min(axis=1)
         actual = statistics[Variance(measure), model].actual
-        raised = with_allowance(fitted.sandwich, fitted.expected, units)
+        raised = toward_expected(fitted.sandwich, fitted.expected, units)
         return actual, actual * quotient(raised, fitted.sandwich)
 
     def _degrees(self, fitted: Fitted, statistics: Statistics, of_means: bool) -> Array | None:

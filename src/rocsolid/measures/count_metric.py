@@ -8,7 +8,7 @@ import numpy as np
 
 from rocsolid._core.arrays import sums_by
 from rocsolid._core.counting import Cells, pair_codes
-from rocsolid.inference import count_intervals, delta, paired
+from rocsolid.inference import count_intervals, delta, paired, small_samples
 from rocsolid.inference.bounds import Estimates, Limits
 from rocsolid.inference.counts import Counts, Outcomes, class_counts
 from rocsolid.inference.delta import CountStatistic, TwoByTwo
@@ -190,12 +190,17 @@ class CountMetric(Metric):
             own = [self._student(measure, statistics, model) for model in models]
             factor = np.array([one.factor for one in own])[places].max(axis=1)
             degrees = np.array([one.degrees for one in own])[places].min(axis=1)
-        variance = variance * factor + unseen.reshape(shape)[places].sum(axis=1)
+        variance, unseen = variance * factor, unseen.reshape(shape)[places].sum(axis=1)
         first, second = statistic.of(counts).reshape(shape)[places.T]
         with np.errstate(invalid="ignore"):
             gap = first - second
         test += "-adjusted" if schema.clustered or schema.sampling else ""
-        return paired.normal_test(gap, variance, degrees, level, test)
+        if not schema.sampling:
+            return paired.normal_test(gap, variance + unseen, degrees, level, test)
+        one, other = count_intervals.heavy_errors(statistic, outcomes).reshape(shape)[places.T]
+        return paired.score_test(
+            gap, variance, unseen, small_samples.net_steps(one, other), degrees, level, test
+        )
 
     def _student(self, measure: Measure, statistics: Statistics, model: str) -> Student:
         """For a variance over clusters. A metric of one class may rest on few of them."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from rocsolid._core.arrays import defined, quotient, rows_by_code
 from rocsolid._core.cells import Totals, Vertices
-from rocsolid.inference import bounds, few_clusters, paired
+from rocsolid.inference import bounds, paired, small_samples
 from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.moved_curves import Curve, Rate
 from rocsolid.inference.paired import Differences
@@ -63,7 +63,7 @@ class Reading(NamedTuple):
             return float(most.max())
         measured = max((actual + unseen) / (plain + unseen), least)
         errors = _UNSEEN * plain / unseen
-        return float(few_clusters.design_effect(measured, self.unseen @ most / unseen, errors))
+        return float(small_samples.design_effect(measured, self.unseen @ most / unseen, errors))
 
 
 class Spread(NamedTuple):
@@ -156,7 +156,7 @@ class OutlinedMetric(CurveMetric):
         """The fields of a Spread, with shape (5, slices)."""
         schema, readings = statistics.schema, self._readings(measure, statistics, model)
         critical = np.broadcast_to(
-            bounds.critical(level, few_clusters.degrees(statistics.design)), len(readings)
+            bounds.critical(level, statistics.design.student.degrees), len(readings)
         )
         found = np.full((5, len(readings)), math.nan)
         for group, (reading, z) in enumerate(zip(readings, critical.tolist(), strict=True)):
@@ -193,7 +193,7 @@ class OutlinedMetric(CurveMetric):
         values = np.array([self.value(measure, statistics, one) for one in models])
         gap, z = (
             values[places[:, 0]] - values[places[:, 1]],
-            bounds.critical(level, few_clusters.degrees(design)),
+            bounds.critical(level, design.student.degrees),
         )
         variance = np.array(statistics.variances(measure, pairs)) + a.unseen + b.unseen
         unshared = defined(quotient(variance, a.variance + b.variance + a.unseen + b.unseen))
@@ -203,7 +203,7 @@ class OutlinedMetric(CurveMetric):
             for one, other in ((a.down, b.up), (a.up, b.down))
         )
         error, most = np.where(gap > 0, down, up) / z, self.high - self.low
-        found = paired.normal_test(gap, error**2, few_clusters.degrees(design), level, TEST)
+        found = paired.normal_test(gap, error**2, design.student.degrees, level, TEST)
         return found._replace(low=(gap - down).clip(-most), high=(gap + up).clip(max=most))
 
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:

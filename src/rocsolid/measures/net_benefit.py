@@ -13,10 +13,10 @@ import numpy as np
 from rocsolid._core.arrays import defined, quotient, sums_by
 from rocsolid.inference import bounds, delta, net_benefit, paired
 from rocsolid.inference.bounds import Estimates
-from rocsolid.inference.calibration import degrees_from
 from rocsolid.inference.counts import Counts
 from rocsolid.inference.delta import CountStatistic
 from rocsolid.inference.paired import Differences
+from rocsolid.inference.small_samples import degrees_from
 from rocsolid.inputs.numbers import flagged
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.count_metric import statistic_of

@@ -8,7 +8,7 @@ import numpy as np
 
 from rocsolid._core.arrays import defined, quotient, sums_by
 from rocsolid._core.counting import Cells
-from rocsolid.inference import bounds, few_clusters, paired
+from rocsolid.inference import bounds, paired, small_samples
 from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.design import Design
 from rocsolid.inference.paired import Differences
@@ -85,7 +85,7 @@ class Disagreement(NamedTuple):
         """Each group's effective rows, or its clusters where hardly any row disagrees."""
         rows = design.effective_rows
         errors = rows * (1 - self.kappa)
-        return np.asarray(rows / few_clusters.design_effect(1, rows / design.units, errors))
+        return np.asarray(rows / small_samples.design_effect(1, rows / design.units, errors))
 
     def unseen_variance(self, rows: Array) -> Array:
         """What the UNSEEN_ROWS add to the variance of so many rows.
@@ -174,7 +174,7 @@ class WeightedKappa(Metric):
             group, true = np.divmod(cells.first, len(found.place))
             squares = cells.square * found.influence(group, true, cells.second) ** 2
             variance = sums_by(group, squares, len(design.rows))
-        rows, z = found.units(design), bounds.critical(level, few_clusters.degrees(design))
+        rows, z = found.units(design), bounds.critical(level, design.student.degrees)
 
         def around(own: Disagreement, seen: Any) -> Estimates:
             centre, whole = (
@@ -199,9 +199,7 @@ class WeightedKappa(Metric):
         gap = np.array([own[a].kappa - own[b].kappa for a, b in pairs])
         added = np.array([(unseen[a] + unseen[b]) / 2 for a, b in pairs])
         variance = np.array(statistics.variances(measure, pairs)) + added
-        return paired.normal_test(
-            gap, variance, few_clusters.degrees(design), level, "paired-delta"
-        )
+        return paired.normal_test(gap, variance, design.student.degrees, level, "paired-delta")
 
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
         group = 0 if rows.group is None else rows.group
