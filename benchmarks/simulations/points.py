@@ -201,7 +201,7 @@ def estimates(kind, design, runs, seed, gain=1.0):
         expression = parse_expression(metric)
         qualifiers = {**expression.qualifiers, **more, "each": "slice"}
         asked = request(evaluation.schema, expression.metric, qualifiers)
-        found = [one for _, _, one in asked.answers(evaluation, asked.model)]
+        found = [one.estimate for one in asked.answers(evaluation, asked.model)]
         return np.array([(one.low, one.high) for one in found if one.low == one.low]).T
 
     return ends
@@ -254,4 +254,4 @@ def main(runs):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 800)
+    main(int(sys.argv[1]) if len(sys.argv) > 1 else 1000)

@@ -47,10 +47,8 @@ def test_copies_of_a_row_in_one_cluster_say_no_more_than_the_row(rows):
         rows.y.repeat(5), special.expit(rows.s).repeat(5), cluster=np.arange(40).repeat(5)
     )
     for name, estimate in once.models["model"].metrics.items():
-        # Rows that share a cluster cost degrees of freedom, which rows on their own do not.
-        (low, high), room = ends(many[name]), 0.15 * (estimate.high - estimate.low)
-        assert -5e-3 <= estimate.low - low <= room, name
-        assert -5e-3 <= high - estimate.high <= room, name
+        # The classes' parts in a variance, which set its degrees of freedom, go by the rows.
+        assert ends(many[name]) == close(ends(estimate), 5e-3), name
 
 
 def test_refusals(rows):

@@ -24,7 +24,8 @@ class ClassClusters(NamedTuple):
     Attributes:
         effective: Those of the positives and of the negatives, with shape (2, groups, classes).
         number: Each group's in all.
-        shared: The chance that two rows of a cell are of one cluster, with the cells first.
+        shared: The chance that two rows of a cell are of one cluster, with the cells first. It is
+            discounted as far as a cluster's rows all fall in one cell, and so act as one row.
     """
 
     effective: Array
@@ -45,8 +46,10 @@ class ClassClusters(NamedTuple):
             for at, weight in sides
         ]
         counts, squares = np.array(matrices.counts), np.array(matrices.squares)
-        together = np.einsum("...aa->a...", matrices.covariance) - squares
-        shared = defined(quotient(together, counts**2)).clip(0)
+        together = np.einsum("...aa->a...", matrices.covariance)
+        of_class = quotient(np.array([weight for _, weight in sides]), effective)[[0, 1, 0, 1]]
+        split = np.sqrt((1 - quotient(together, counts * of_class)).clip(0))
+        shared = defined(quotient(together - squares, counts**2).clip(0) * split)
         return cls(np.array(effective), design.clusters.number, shared)
 
     def student(self, by_cell: Array) -> Student:
