@@ -147,15 +147,16 @@ class AreaVariance(NamedTuple):
             return small_samples.unseen_in_ap(self.value, rows, odds, level)
         return small_samples.unseen_in_auc(self.value, rows, 1 if alike else heavier[0], level)
 
-    def unseen_heavy(self, level: float) -> Array:
-        """How much further unseen rows could move it, for being heavier than usual."""
+    def reaches(self, level: float) -> tuple[Array, Array, Array]:
+        """How far unseen rows could move it; could if all weighed alike; and what weight adds."""
         assert self.thin is not None
-        own = self
-        if not self.is_precision and self.thin.classes is None:
-            # The negatives being fewer must not hide what heavy positives add.
-            rows = np.array([self.thin.rows[0], np.full_like(self.thin.rows[1], np.inf)])
-            own = self._replace(thin=self.thin._replace(rows=rows))
-        return np.asarray(np.hypot(*own.unseen(level)) - np.hypot(*own.unseen(level, alike=True)))
+        reach, alike = np.hypot(*self.unseen(level)), np.hypot(*self.unseen(level, alike=True))
+        if self.is_precision or self.thin.classes is not None:
+            return reach, alike, reach - alike
+        # The negatives being fewer must not hide what heavy positives add.
+        rows = np.array([self.thin.rows[0], np.full_like(self.thin.rows[1], np.inf)])
+        own = self._replace(thin=self.thin._replace(rows=rows))
+        return reach, alike, np.hypot(*own.unseen(level)) - np.hypot(*own.unseen(level, alike=True))
 
     def adjusted(self, level: float, method: str) -> Estimates:
         """The default: the interval on the logit scale, with the corrections for thin data."""
@@ -277,15 +278,13 @@ def paired_test(
         return np.asarray(choose(first, second))
 
     gap = of_pairs([one.value for one in areas], np.subtract)
-    reach = of_pairs([np.hypot(*one.unseen(level)) for one in areas])
+    reach, alike, heavy = map(of_pairs, zip(*(one.reaches(level) for one in areas), strict=True))
     rows = of_pairs([own.rows.min(axis=0) for own in thin], np.minimum)
     doubt = small_samples.few_rows(rows)
     degrees = quotient(np.maximum(rows - 1, 1), doubt)
     if thin[0].student.degrees is not None:
         degrees = np.minimum(degrees, of_pairs([own.student.degrees for own in thin], np.minimum))
     variance = variance * of_pairs([own.student.factor for own in thin])
-    alike = of_pairs([np.hypot(*one.unseen(level, alike=True)) for one in areas])
-    heavy = of_pairs([one.unseen_heavy(level) for one in areas])
     unseen = small_samples.unseen_variance(alike, heavy, doubt, level)
     found = normal_test(gap, variance + unseen, degrees, level, test)
     reach = small_samples.reach_of(reach, found.high - gap)

@@ -163,12 +163,13 @@ def over_classes(
     return found._replace(low=low, high=high, adjusted=(small > 0) | found.adjusted)
 
 
-def unseen_disagreement(statistic: CountStatistic, outcomes: Outcomes, multilabel: bool) -> Any:
+def unseen_disagreement(gradient: Array, outcomes: Outcomes, multilabel: bool) -> Any:
     """For each group, the variance of one more typical row that only this model gets wrong.
 
     A difference rests on the rows where two models disagree, and there may be next to none.
+    `gradient` is the `smoothed_gradient`.
     """
-    tp, fp, fn, tn = smoothed_gradient(statistic, outcomes)[0]
+    tp, fp, fn, tn = gradient
     weights = small_samples.expected_weights(outcomes.counts.floats(), outcomes.squares.floats())
     pos, neg = np.maximum(weights[:2], weights[2:])
     if multilabel:
@@ -176,12 +177,12 @@ def unseen_disagreement(statistic: CountStatistic, outcomes: Outcomes, multilabe
     return (np.abs(tp - fn + np.roll(tn - fp, 1, axis=1)) * pos).max(axis=1) ** 2
 
 
-def heavy_errors(statistic: CountStatistic, outcomes: Outcomes) -> Array:
+def heavy_errors(gradient: Array, added: Array, outcomes: Outcomes) -> Array:
     """For each group, how much further one wrong row lowers a metric than one right row raises it.
 
     That is 0 unless the weights go with the predictions. The classes count by their variances.
+    `gradient` and `added` are from `smoothed_gradient`.
     """
-    gradient, _, added = smoothed_gradient(statistic, outcomes)
     counts, squares = outcomes.counts.floats(), outcomes.squares.floats()
     right, wrong = [0, 3], [2, 1]
     effect = gradient[right] - gradient[wrong]

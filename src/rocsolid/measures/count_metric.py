@@ -184,7 +184,8 @@ class CountMetric(Metric):
             if self.mcnemar and of_all and not schema.sampling and schema.prevalence is None:
                 return joint.mcnemar(level)
             variance = joint.variance(delta.gradient(statistic, counts), places)
-        unseen = count_intervals.unseen_disagreement(statistic, outcomes, schema.multilabel)
+        gradient, _, added = count_intervals.smoothed_gradient(statistic, outcomes)
+        unseen = count_intervals.unseen_disagreement(gradient, outcomes, schema.multilabel)
         degrees, factor, test = design.degrees_of_freedom, 1.0, "paired-delta"
         if schema.clustered:
             own = [self._student(measure, statistics, model) for model in models]
@@ -197,10 +198,9 @@ class CountMetric(Metric):
         test += "-adjusted" if schema.clustered or schema.sampling else ""
         if not schema.sampling:
             return paired.normal_test(gap, variance + unseen, degrees, level, test)
-        one, other = count_intervals.heavy_errors(statistic, outcomes).reshape(shape)[places.T]
-        return paired.score_test(
-            gap, variance, unseen, small_samples.net_steps(one, other), degrees, level, test
-        )
+        heavy = count_intervals.heavy_errors(gradient, added, outcomes).reshape(shape)
+        steps = small_samples.net_steps(*heavy[places.T])
+        return paired.score_test(gap, variance, unseen, steps, degrees, level, test)
 
     def _student(self, measure: Measure, statistics: Statistics, model: str) -> Student:
         """For a variance over clusters. A metric of one class may rest on few of them."""
