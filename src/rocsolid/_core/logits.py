@@ -108,6 +108,9 @@ class Nodes(NamedTuple):
 
     def fit(self) -> tuple[Array, Array]:
         """Each group's intercept, slope and intercept at slope 1, as three rows; and its Fault."""
+        if not len(self.logit):  # The kernel takes the address of the first row.
+            unfitted = np.full((3, self.groups), np.nan)
+            return unfitted, np.full(self.groups, Fault.ONE_CLASS, np.uint8)
         order: Array | slice = slice(None)
         starts = np.array([0, len(self.logit)])
         if self.group is not None:
