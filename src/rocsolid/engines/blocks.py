@@ -15,7 +15,7 @@ from rocsolid._core.keys import Scores
 from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
 from rocsolid.engines.labels import LabelChecks, with_roles
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
-from rocsolid.engines.provenance import provenance, warnings_of
+from rocsolid.engines.provenance import Evaluated, provenance, warnings_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
@@ -28,7 +28,6 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.slices import check_slice_count
 from rocsolid.inputs.two_columns import joined_scale, scale_of
 from rocsolid.inputs.weights import check_scale
-from rocsolid.results.report import Source
 from rocsolid.tables.arguments import arguments, usable
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
@@ -86,7 +85,7 @@ def _regrouped(batches: Iterable[Rows], most: int) -> Iterator[list[Rows]]:
 
 def in_blocks(
     plan: ReadPlan, tables: Sequence[BlockTable], texts: Texts, options: Options, drop_missing: bool
-) -> tuple[Evaluation, Source]:
+) -> Evaluated:
     """The Evaluation of the predictions, and of the truth if it is apart."""
     for table, parts in zip(tables, plan.tables, strict=True):
         if not table.size:
@@ -95,6 +94,8 @@ def in_blocks(
     if len(tables) > 1:
         table, note = joined(plan, tables, block_rows(table.blocks.executor, plan), drop_missing)
         notes.append(note)
+    if plan.left_out is not None:
+        table = table._replace(blocks=table.blocks.map(partial(_lacking, plan.left_out)))
     good = table.blocks.map(_usable)
     statistics = good.reduce_if_any(
         lambda block: ColumnStatistics.of(plan, block.rows), ColumnStatistics.merged
@@ -112,7 +113,8 @@ def in_blocks(
         blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
         evaluation = _evaluation(roles, blocks, with_roles(options, roles), statistics.rows)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
-    return evaluation, provenance(roles, notes, table.size, statistics.rows, dropped)
+    source = provenance(roles, notes, table.size, statistics.rows, dropped)
+    return Evaluated(evaluation, source, table.size)
 
 
 def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows: int) -> Evaluation:
@@ -156,6 +158,10 @@ def _only(block: Block, kept: Any) -> Block | None:
     if kept.all():
         return block
     return block.take(kept.nonzero()[0]) if kept.any() else None
+
+
+def _lacking(left_out: Any, block: Block) -> Block:
+    return block._replace(rows=block.rows.lacking(block.positions, left_out))
 
 
 def _usable(block: Block) -> Block | None:

@@ -15,13 +15,13 @@ import numpy as np
 
 from rocsolid.engines.blocks import block_rows, in_blocks
 from rocsolid.engines.matching import Block, BlockTable, evened, id_hashes
-from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.engines.provenance import Evaluated
 from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, current_spelling, spelling
-from rocsolid.results.report import Finding, Source
+from rocsolid.results.report import Finding
 from rocsolid.results.version import __version__
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Part, Parts
@@ -219,7 +219,7 @@ def distinct_texts(cluster: Cluster, table: Parts, spec: ColumnSpec) -> Collecti
 
 def on_a_cluster(
     cluster: Cluster, plan: ReadPlan, options: Options, drop_missing: bool
-) -> tuple[Evaluation, Source]:
+) -> Evaluated:
     """Have the workers read the tables."""
     tables: list[BlockTable] = []
     texts: dict[ColumnSpec, dict[str, int]] = {}

@@ -1,42 +1,44 @@
 """A table that this process reads: held in memory if it fits, and otherwise spilled to disk."""
 
-import contextlib
 import itertools
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from rocsolid.engines import budget
 from rocsolid.engines.checking import predictions_of, refuse_no_rows
 from rocsolid.engines.labels import LabelChecks, with_roles
-from rocsolid.engines.provenance import provenance, warnings_of
+from rocsolid.engines.provenance import Evaluated, provenance, warnings_of
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.sources import RowsInMemory
-from rocsolid.results.report import Source
 from rocsolid.tables.arguments import usable
 from rocsolid.tables.join import join, join_note
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
-from rocsolid.tables.scan import Progress, Rows, Scanner, joined_rows, refuse_empty
+from rocsolid.tables.scan import Rows, joined_rows, refuse_empty
+
+
+class Streams(NamedTuple):
+    """The batches of each table of a plan. `texts` is whole once they have all been read."""
+
+    batches: Sequence[Iterator[Rows]]
+    texts: Texts
 
 
 def on_this_machine(
     plan: ReadPlan,
+    given: Streams,
     options: Options,
     drop_missing: bool,
-    size: int,
-    cleanup: contextlib.ExitStack,
-    progress: Progress | None,
-) -> tuple[Evaluation, Source]:
-    """Read the tables, within `size` bytes of memory."""
-    scanners = [
-        Scanner(table, specs, drop_missing, progress)
-        for table, specs in zip(plan.tables, plan.specs, strict=False)
-    ]
-    texts = {spec: cells for scanner in scanners for spec, cells in scanner.texts.items()}
-    streams = [cleanup.enter_context(contextlib.closing(s.batches())) for s in scanners]
-    held, room = [deque[Rows]() for _ in streams], size
+    room: float,
+    spill: Callable[[], Executor],
+) -> Evaluated:
+    """Read the tables, within `room` bytes of memory."""
+    streams, texts = given
+    held = [deque[Rows]() for _ in streams]
     for batches, stream in zip(held, streams, strict=True):
         while room >= 0 and (rows := next(stream, None)):
             batches.append(rows)
@@ -49,11 +51,9 @@ def on_this_machine(
         return _in_memory(plan, tables, texts, options, drop_missing)
 
     from rocsolid.engines.blocks import in_blocks, stored
-    from rocsolid.engines.spill import Spill
 
-    executor = cleanup.enter_context(contextlib.closing(Spill(size, progress)))
     spilled = [
-        stored(executor, plan, itertools.chain(_drained(batches), stream))
+        stored(spill(), plan, itertools.chain(_drained(batches), stream))
         for batches, stream in zip(held, streams, strict=True)
     ]
     return in_blocks(plan, spilled, texts, options, drop_missing)
@@ -66,12 +66,13 @@ def _drained(batches: deque[Rows]) -> Iterator[Rows]:
 
 def _in_memory(
     plan: ReadPlan, tables: list[Rows], texts: Texts, options: Options, drop_missing: bool
-) -> tuple[Evaluation, Source]:
+) -> Evaluated:
     rows, notes = tables.pop(0), []
     if tables:
         names = plan.tables[0].name, plan.tables[1].name
-        rows, lost = join(rows, tables.pop(), plan.keys, names, drop_missing)
-        notes.append(join_note(plan.keys, names[1], lost))
+        rows, lost = join(rows, tables.pop(), plan.keys, names, drop_missing, subset=plan.subset)
+        notes.append(join_note(plan.keys, names[1], 0 if plan.subset else lost))
+    rows = rows.lacking(range(rows.size), plan.left_out)
     read, (kept, dropped) = rows.size, usable(rows)
     positions = None if kept is None else kept.nonzero()[0]
     rows = rows if positions is None else rows.take(positions)
@@ -84,4 +85,4 @@ def _in_memory(
         predictions = predictions_of(roles, rows, positions, options)
     evaluation = Evaluation(RowsInMemory(predictions), options)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
-    return evaluation, provenance(roles, notes, read, rows.size, dropped)
+    return Evaluated(evaluation, provenance(roles, notes, read, rows.size, dropped), read)

@@ -74,8 +74,10 @@ def joined(
             for table, key, name in zip(tables, keys, names, strict=True)
         ]
 
+    subset = plan.subset
+
     def pair(predictions: Block, truth: Block, drop: bool = drop_missing) -> tuple[Block, int]:
-        both, lost = join(predictions.rows, truth.rows, keys, names, drop, whole=False)
+        both, lost = join(predictions.rows, truth.rows, keys, names, drop, False, subset)
         return predictions._replace(rows=both), lost
 
     paired = sides[0].map(pair, sides[1]).persist()
@@ -83,7 +85,7 @@ def joined(
     if lost == tables[1].size:  # No id is in both, which dropping rows cannot mend.
         sides[0].collect(lambda predictions, truth: pair(predictions, truth, False)[1], sides[1])
     return BlockTable(paired.map(lambda found: found[0]), tables[0].size), join_note(
-        keys, names[1], lost
+        keys, names[1], 0 if subset else lost
     )
 
 
@@ -96,7 +98,7 @@ def _by_id(
         block = block._replace(rows=block.rows._replace(values={**block.rows.values, **cells}))
         ids = one_array(block.rows.values[key])
         check_unique(ids, name, key.column, whole=False)  # Or one id could flood its target.
-        rows = rows_by_code(_targets(ids, targets))
+        rows = rows_by_code(targets_of(ids, targets))
         return {to: block.take(rows.get(to, np.empty(0, np.intp))) for to in range(targets)}
 
     def merge(inbox: Inbox) -> Block:
@@ -113,7 +115,7 @@ def numbered(ids: Partitions[Any]) -> Partitions[Array]:
     def sorted_out(column: Any) -> tuple[dict[int, Any], Array]:
         """A block's distinct ids by target, and each row's place among them in that order."""
         encoded = one_array(column).dictionary_encode()
-        rows = rows_by_code(_targets(encoded.dictionary, targets))
+        rows = rows_by_code(targets_of(encoded.dictionary, targets))
         place = np.concatenate([*rows.values()]).argsort()
         pieces = {to: encoded.dictionary.take(arrow_integers(at)) for to, at in rows.items()}
         return pieces, place.take(from_arrow(encoded.indices, ""))
@@ -148,7 +150,8 @@ def _sent_back(
     return inboxes.map(lambda inbox: np.concatenate(pieces_of(inbox)) if inbox else None)
 
 
-def _targets(ids: Any, count: int) -> Array:
+def targets_of(ids: Any, count: int) -> Array:
+    """Which of so many partitions each id is sent to."""
     return (id_hashes(ids) % np.uint64(count)).astype(np.intp)
 
 

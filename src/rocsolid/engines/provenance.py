@@ -1,11 +1,21 @@
 """Say what was read from where."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.results.errors import counted, joined, option
 from rocsolid.results.report import Finding, Frozen, Source
 from rocsolid.tables import vocabulary
 from rocsolid.tables.roles.readings import Roles
+
+
+class Evaluated(NamedTuple):
+    """A table's evaluation, how it was read, and the rows that it had before any was left out."""
+
+    evaluation: Evaluation
+    source: Source
+    size: int
 
 
 def warnings_of(roles: Roles) -> list[Finding]:

@@ -3,12 +3,9 @@
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
-from rocsolid.engines.budget import budget, kept_to, share_out
-from rocsolid.engines.choice import cluster_for, engine_of
-from rocsolid.engines.local import on_this_machine
+from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
@@ -18,10 +15,9 @@ from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
 from rocsolid.tables.cells.where import Where
-from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
+from rocsolid.tables.formats.opening import Reading
 from rocsolid.tables.roles.plan import Named
-from rocsolid.tables.roles.settling import make_plan
-from rocsolid.tables.scan import Progress, distinct_texts
+from rocsolid.tables.scan import Progress
 
 
 def evaluate_table(
@@ -133,8 +129,7 @@ def table_evaluation(
 
     `costs` are the two prices, where either names a column.
     """
-    named, options = _named_and_options(given)
-    size = budget(memory)
+    named, options = named_and_options(given)
     if not all(isinstance(price, str | float) for price in (costs or {}).values()):
         raise InputError(
             f"{option('costs')} takes numbers and names of columns. To give arrays, use "
@@ -143,34 +138,14 @@ def table_evaluation(
     named = replace(named, date_order=date_order, costs=costs or {})
     how = Reading(encoding, sheet, named.all(), cleanup)
     sources = [source] if truth_file is None else [source, truth_file]
-    cluster = cluster_for(sources, scheduler, cleanup)
-    if cluster is None:
-        cleanup.enter_context(kept_to(size))
-        tables = [open_table(one, how) for one in sources]
-        _, block = share_out(size)
-        for part in (part for table in tables for part in table.parts):
-            part.reader.most_cells = block
-        plan = make_plan(tables, named, distinct_texts)
-        return on_this_machine(plan, options, drop_missing, size, cleanup, progress)
-    if memory is not None:
-        raise InputError(
-            f"{option('memory')} is for one machine, and workers have their own limits. "
-            "Leave it out."
-        )
-
-    from rocsolid.engines import cluster as remote
-
-    tables = [
-        Parts([Part(remote.Distributed(cluster, one), {})], ())
-        if engine_of(one)
-        else open_table(one, how)
-        for one in sources
-    ]
-    plan = make_plan(tables, named, partial(remote.distinct_texts, cluster))
-    return remote.on_a_cluster(cluster, plan, options, drop_missing)
+    workspace = Workspace(sources, how, drop_missing, memory, scheduler, progress)
+    plan = workspace.plan([*map(workspace.open, sources)], named)
+    return workspace.evaluate(plan, options)[:2]
 
 
-def _named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
+def named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
+    """The keywords that name columns, and the others."""
+
     def several(role: str) -> list[str]:
         return _names(role, given.pop(role, None))
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from rocsolid.evaluation.answers import Answers, Test, checked_test, turned_round, untested
 from rocsolid.evaluation.curve_needs import TunedRule
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.plan import Plan, Question
 from rocsolid.evaluation.sources import Bootstrap, RowSource
-from rocsolid.inference import bounds
 from rocsolid.inference.bootstrap import RESAMPLES
 from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.counts import Counts
@@ -27,18 +27,13 @@ from rocsolid.summaries.confusion import Confusion, MatrixState, check_prevalenc
 from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
 from rocsolid.summaries.summary import wrap
 
-Test = tuple[Estimate, float]  # A difference, and its p-value.
 
-
-class Evaluation:
+class Evaluation(Answers):
     """Put every question in the `plan` first. One that comes late summarises the rows again.
 
-    `by` names a slicing, and results are lists with an entry for each slice; None is one slice.
-
     Attributes:
-        rules: How each model's predicted classes come about. Until the first answer it lacks the
-            models whose thresholds are to be tuned, and may be changed.
-        warnings: The doubts that arose in reading the rows.
+        rules: Until the first answer it lacks the models whose thresholds are to be tuned, and
+            may be changed.
         as_multilabel: Where one-hot truth of two classes was given one score, the same rows with
             both columns.
     """
@@ -63,6 +58,12 @@ class Evaluation:
         if self.as_multilabel is None or measure.metric.reads != "scores":
             return self
         return self.as_multilabel if measure.average or measure.label is not None else self
+
+    def expect(self, model: str, measure: Measure, by: str | None, minus: str | None) -> None:
+        if minus is None:
+            self.plan.estimate(model, measure, by)
+        else:
+            self.plan.compare([(model, minus)], measure, by)
 
     def surveyed(self, by: str | None = None) -> Statistics:
         """The statistics of a slicing as they stand."""
@@ -169,14 +170,13 @@ class Evaluation:
     def differences(
         self, pairs: Sequence[Pair], measure: Measure, by: str | None = None
     ) -> list[list[Test]]:
-        """For each pair and slice, the first model's metric less the second's."""
         question, ordered = self.plan.compare(pairs, measure, by), self.plan.in_order(pairs)
         applied, level = question.measure, self.options.level
         models = dict.fromkeys(model for pair in pairs for model in pair)
         own = {model: self.estimates(model, [measure], by)[0] for model in models}
         if lacking := question.no_value or question.no_interval:
             return [
-                [_untested(*both, lacking) for both in zip(own[a], own[b], strict=True)]
+                [untested(*both, lacking) for both in zip(own[a], own[b], strict=True)]
                 for a, b in pairs
             ]
         if question.closed:
@@ -188,8 +188,11 @@ class Evaluation:
         numbers = np.stack(found[:4], axis=-1).tolist()
         names = np.broadcast_to(found.test, found.value.shape).tolist()
         for pair, (a, b), by_slice, named in zip(pairs, ordered, numbers, names, strict=True):
-            each = [_test(*one, level) for one in zip(by_slice, own[a], own[b], named, strict=True)]
-            tests.append(each if pair == (a, b) else [(_reversed(gap), p) for gap, p in each])
+            each = [
+                checked_test(*one, level)
+                for one in zip(by_slice, own[a], own[b], named, strict=True)
+            ]
+            tests.append(each if pair == (a, b) else [*map(turned_round, each)])
         return tests
 
     def _resampled_gaps(
@@ -202,29 +205,3 @@ class Evaluation:
         return [
             way.test(gap, options.level, options.rng) for gap, way in zip(gaps, ways, strict=True)
         ]
-
-
-def _untested(a: Estimate, b: Estimate, lacking: str) -> Test:
-    return Estimate(a.value - b.value, reason=lacking if a.value == a.value else a.reason), math.nan
-
-
-def _reversed(gap: Estimate) -> Estimate:
-    return replace(gap, value=0 - gap.value, low=-gap.high, high=-gap.low)
-
-
-def _test(numbers: list[float], a: Estimate, b: Estimate, test: str, level: float) -> Test:
-    value, low, high, p_value = numbers
-    if not math.isfinite(value):
-        return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
-    if math.isnan(a.low + b.low + low) and test != "mcnemar":
-        reason = a.reason or b.reason or bounds.TOO_FEW
-        return Estimate(value, reason=reason), 1.0 if value == 0 else math.nan
-    if high - low < 1e-13:
-        # No row varies the difference, as with a perfect and a constant score. That is no
-        # proof: the two models' own intervals then say how far it could be off.
-        low = value - math.hypot(a.value - a.low, b.high - b.value)
-        high = value + math.hypot(a.high - a.value, b.value - b.low)
-        error = (value - low if value > 0 else high - value) / bounds.critical(level)
-        p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value)
-        test = "unpaired"
-    return Estimate(value, low, high, level, test), p_value

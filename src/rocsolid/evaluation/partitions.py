@@ -138,6 +138,15 @@ class Partitions(Generic[Value]):
         """The results of `work`, which must be small, in order."""
         return self._fetched(self.map(work, *others).step, range(self.count))
 
+    def at(self, number: int) -> Value:
+        """One of the values, which is known to have rows."""
+        found: Value = self._fetched(self.step, [number])[0]
+        return found
+
+    def on(self, executor: Executor) -> "Partitions[Value]":
+        """The same values in an Executor, so that they can be mapped together with its others."""
+        return self if self.executor is executor else Partitions.store(executor, self.in_turn())
+
     def in_turn(self) -> Iterator[Value]:
         """The values themselves, one at a time."""
         each = (self._fetched(self.step, [at]) for at in range(self.count))

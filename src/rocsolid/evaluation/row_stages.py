@@ -1,6 +1,8 @@
 """Stages 1 and 5: the passes over the rows as they lie."""
 
+import operator
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +20,7 @@ from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import (
     Additive,
     CellCovariance,
+    KeptInfluence,
     Need,
     Pair,
     Statistics,
@@ -186,6 +189,29 @@ def square_influences(
             statistics.sums.setdefault(need, {}).update(zip(pairs, each, strict=True))
 
 
+def keep_influences(
+    predictions: Partitions[Predictions],
+    influences: Partitions[Influences],
+    wants: Wants,
+    rules: Mapping[str, Rule],
+    by: str | None,
+    statistics: Statistics,
+) -> None:
+    """Leave beside the rows the influences that are wanted whole."""
+    asked = [(n, str(m)) for n, own in wants.items() if isinstance(n, KeptInfluence) for m in own]
+    if not asked:
+        return
+    sums = replace(statistics, sums=dict(statistics.sums))  # Partitions cannot go to a worker.
+
+    def work(rows: Predictions, own: Influences) -> list[Array]:
+        models = _Models(rows, own, rules, by)
+        return [n.measure.metric.paired_influence(n.measure, models[m], sums) for n, m in asked]
+
+    kept = predictions.map(work, influences).persist()
+    for at, key in enumerate(asked):
+        statistics[key] = kept.map(operator.itemgetter(at))
+
+
 def _apart(subjects: Sequence[Subject]) -> tuple[list[str], list[Pair]]:
     models = [one for one in subjects if isinstance(one, str)]
     return models, [one for one in subjects if not isinstance(one, str)]
@@ -208,8 +234,4 @@ def _squares(
     if pairs:
         names, places = models_in(pairs)
         each = (measure.metric.paired_influence(measure, models[one], statistics) for one in names)
-        if clustered:
-            yield need, ByCluster(np.array([units.cluster_sums(own) for own in each]), places)
-        else:
-            held = list(each)
-            yield need, np.array([units.squared_gaps(held[a], held[b]) for a, b in places.tolist()])
+        yield need, units.paired(each, places)

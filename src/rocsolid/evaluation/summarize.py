@@ -14,7 +14,7 @@ from rocsolid.evaluation import scan
 from rocsolid.evaluation.curve_needs import Leads, ThresholdSum, TunedRule
 from rocsolid.evaluation.ordering import Binarization, Influences, Ordering, Wanted
 from rocsolid.evaluation.partitions import Partitions
-from rocsolid.evaluation.row_stages import Wants, reduce_rows, square_influences
+from rocsolid.evaluation.row_stages import Wants, keep_influences, reduce_rows, square_influences
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.outline import Outline
 from rocsolid.measures.statistics import (
@@ -79,3 +79,4 @@ def summarize_rows(
     own = influences or nothing
     reduce_rows(predictions, own if needed else nothing, wants, rules, by, statistics)
     square_influences(predictions, own, wants, rules, by, statistics)
+    keep_influences(predictions, own, wants, rules, by, statistics)

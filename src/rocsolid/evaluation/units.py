@@ -68,6 +68,13 @@ class Units:
         """Each group's variance of an influence, or of a difference, for independent rows."""
         return squared_gaps(first, second, self.row_squares, self.group, self.groups)
 
+    def paired(self, influences: Iterable[Array], pairs: Array) -> Array | ByCluster:
+        """The term for the variance of each pair's difference; `pairs` has two places each."""
+        if self.rows.cluster is not None:
+            return ByCluster(np.array([self.cluster_sums(own) for own in influences]), pairs)
+        held = list(influences)
+        return np.array([self.squared_gaps(held[a], held[b]) for a, b in pairs.tolist()])
+
     def cluster_sums(self, values: Array) -> Array:
         """Each cluster's weighted sum of a value for each row."""
         weight, (keys, codes) = self.rows.weights.values, self._clusters

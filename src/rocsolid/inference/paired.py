@@ -99,6 +99,20 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     return Differences(ahead / rows, low, high, p_value, "mcnemar")
 
 
+def of_independent(
+    first: tuple[float, float, float], second: tuple[float, float, float], level: float
+) -> tuple[float, float, float, float]:
+    """The difference of two independent values, its ends and its p-value, from their intervals.
+
+    The arms add as variances do (Zou and Donner's MOVER), and the test agrees with the interval.
+    """
+    (a, a_low, a_high), (b, b_low, b_high) = first, second
+    value, down, up = a - b, math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
+    error = (down if value > 0 else up) / bounds.critical(level)
+    p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value)
+    return value, value - down, value + up, p_value
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """P-values adjusted so that the chance of any false alarm among them is bounded.
 

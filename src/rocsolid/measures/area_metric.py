@@ -48,6 +48,10 @@ class AreaMetric(ScoreMetric):
     def _rescaled(self, area: Any) -> Any:
         return area if self.rescales is None else self.low + (self.high - self.low) * area
 
+    @property
+    def influence_scale(self) -> float:
+        return self.high - self.low
+
     def _variance(self, measure: Measure) -> Variance:
         return Variance(measure._replace(metric=self.rescales or self))
 
@@ -145,7 +149,7 @@ class AreaMetric(ScoreMetric):
         plain = not (statistics.schema.sampling or statistics.schema.clustered or measure.average)
         test = "delong" if plain and self.area != AP else "paired-delta"
         found = paired_test(areas, places, variance, level, test)
-        return found.times(self.high - self.low)
+        return found.times(self.influence_scale)
 
     def influence_needs(self, measure: Measure, schema: Schema) -> Needs:
         return [RowInfluences(_scheme(measure))]

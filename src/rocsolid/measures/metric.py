@@ -209,6 +209,11 @@ class Metric(ABC):
         """The `influence` as it enters a difference."""
         return self.influence(measure, rows, statistics)
 
+    @property
+    def influence_scale(self) -> float:
+        """What its `influence` is multiplied by, to be in the metric's own units."""
+        return 1.0
+
     # The bootstrap.
 
     def replicator(self, measure: Measure, rows: ModelRows) -> Callable[[Array], Any]:

@@ -110,6 +110,16 @@ class Variance(Need[Variances]):
 
 
 @dataclass(frozen=True)
+class KeptInfluence(Need[Any]):
+    """Each row's `paired_influence` on a metric. It stays in the partitions of the rows."""
+
+    measure: "Measure"
+
+    def requires(self, schema: Schema) -> Iterable[Need[Any]]:
+        return Variance(self.measure).requires(schema)
+
+
+@dataclass(frozen=True)
 class CellCovariance(Need[Array]):
     """The covariance of tp, fp, fn and tn over clusters: shape (groups, classes + 1, 4, 4).
 

@@ -20,10 +20,12 @@ def join(
     names: tuple[str, str],
     drop_missing: bool,
     whole: bool = True,
+    subset: bool = False,
 ) -> tuple[Rows, int]:
     """The predictions with the truth beside them, and how many rows of the truth have none.
 
-    Unless the tables are `whole`, they are the rows of some of the ids.
+    Unless the tables are `whole`, they are the rows of some of the ids. A `subset` need not
+    predict every id of the truth.
     """
     bad, lost = np.zeros(predictions.size, bool), 0
     if keys is None:
@@ -32,12 +34,12 @@ def join(
         ids = one_array(predictions.values[keys[0]]), one_array(truth.values[keys[1]])
         for column, name, key in zip(ids, names, keys, strict=True):
             check_unique(column, name, key.column, whole)
-        order = from_arrow(filled(pc.index_in(ids[0], value_set=ids[1]), -1), "").astype(np.intp)
-        bad = (order < 0) | empty_ids(ids[0])
+        order = places_in(*ids)
+        bad = order < 0
         unmatched = np.bincount(order[~bad], minlength=truth.size) == 0
         if not drop_missing or (whole and bad.all()):
-            _check_matched((ids[1], unmatched), (ids[0], bad), names[::-1], whole)
-            _check_matched((ids[0], bad), (ids[1], unmatched), names, whole)
+            check_matched((ids[1], unmatched & (not subset)), (ids[0], bad), names[::-1], whole)
+            check_matched((ids[0], bad), (ids[1], unmatched), names, whole)
         lost = int(unmatched.sum())
         if not truth.size:
             return predictions._replace(bad=bad), lost
@@ -47,6 +49,13 @@ def join(
         bad = bad if lacking is None else bad | lacking
     values = {**predictions.values, **truth.values}
     return Rows(values, bad if bad.any() else None, predictions.size), lost
+
+
+def places_in(ids: Any, others: Any) -> Array:
+    """Where each id stands among some others; -1 if it is not there, or is empty."""
+    places = from_arrow(filled(pc.index_in(ids, value_set=others), -1), "").astype(np.intp)
+    places[empty_ids(ids)] = -1
+    return places
 
 
 def join_note(keys: tuple[ColumnSpec, ColumnSpec] | None, truth: str, lost: int) -> str:
@@ -91,7 +100,7 @@ def check_unique(ids: Any, name: str, column: str, whole: bool) -> None:
         )
 
 
-def _check_matched(
+def check_matched(
     lost: tuple[Any, Array], spare: tuple[Any, Array], names: tuple[str, str], whole: bool
 ) -> None:
     """Refuse ids of the first table that the second lacks. Each pair is ids and those marked."""

@@ -61,6 +61,13 @@ class Rows(NamedTuple):
         tests = [matches for spec, matches in self.values.items() if spec.kind == "test"]
         return np.logical_and.reduce(tests) if tests else None
 
+    def lacking(self, positions: Array | range, left_out: Array | None) -> "Rows":
+        """The same rows, where those whose `positions` are `left_out` count as lacking a value."""
+        if left_out is None:
+            return self
+        bad = np.isin(np.asarray(positions), left_out)
+        return self._replace(bad=bad if self.bad is None else bad | self.bad)
+
     def take(self, rows: Array | slice) -> "Rows":
         """Some of the rows."""
         size = len(range(self.size)[rows] if isinstance(rows, slice) else rows)

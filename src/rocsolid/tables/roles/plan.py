@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rocsolid.results.report import Finding
+from rocsolid.results.types import Array
 from rocsolid.tables.cells.where import Where
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.families import Field
@@ -55,6 +56,8 @@ class ReadPlan:
         keys: The id of each table, to join them on.
         unused_preds: Columns that hold the classes, where no predictions are read.
         prices: For "fp" or "fn", the column that says what that error costs.
+        subset: Whether the predictions may be for only some of the truth's ids, as a fold's are.
+        left_out: The positions of rows to drop, since another table lacks them.
     """
 
     tables: list[Parts]
@@ -73,6 +76,8 @@ class ReadPlan:
     unused_preds: Sequence[str] = ()
     prices: Mapping[str, ColumnSpec] = field(default_factory=dict)
     warnings: list[Finding] = field(default_factory=list)
+    subset: bool = False
+    left_out: Array | None = None
 
     def __post_init__(self) -> None:
         self.name = self.tables[0].name

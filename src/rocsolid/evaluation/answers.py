@@ -1,0 +1,87 @@
+"""What gates, comparisons and `report[...]` ask: of one evaluation, or of many repeats."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rocsolid.evaluation.options import Options
+from rocsolid.inference import bounds, paired
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.statistics import Pair
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import Finding
+from rocsolid.results.rule import Rule
+
+Test = tuple[Estimate, float]  # A difference, and its p-value.
+
+
+class Answers(ABC):
+    """`by` names a slicing, and results are lists with an entry for each slice; None is one slice.
+
+    Attributes:
+        rules: How each model's predicted classes come about.
+        warnings: The doubts that arose in reading the rows.
+    """
+
+    schema: Schema
+    options: Options
+    rules: dict[str, Rule]
+    warnings: list[Finding]
+
+    def answering(self, measure: Measure) -> "Answers":
+        """What to ask for a measure."""
+        return self
+
+    def expect(self, model: str, measure: Measure, by: str | None, minus: str | None) -> None:
+        """Take note of a question, so that all can be answered together."""
+        return
+
+    @abstractmethod
+    def estimates(
+        self, model: str, measures: Sequence[Measure], by: str | None = None
+    ) -> list[list[Estimate]]:
+        """Each metric for each slice."""
+
+    @abstractmethod
+    def differences(
+        self, pairs: Sequence[Pair], measure: Measure, by: str | None = None
+    ) -> list[list[Test]]:
+        """For each pair and slice, the first model's metric less the second's."""
+
+
+def untested(a: Estimate, b: Estimate, lacking: str) -> Test:
+    """A difference that has no test, and why."""
+    return Estimate(a.value - b.value, reason=lacking if a.value == a.value else a.reason), math.nan
+
+
+def turned_round(test: Test) -> Test:
+    """The test of the opposite difference."""
+    gap, p_value = test
+    return replace(gap, value=0 - gap.value, low=-gap.high, high=-gap.low), p_value
+
+
+def unpaired_test(a: Estimate, b: Estimate, level: float) -> Test:
+    """The difference of two estimates that are taken to be independent."""
+    value, low, high, p_value = paired.of_independent(
+        (a.value, a.low, a.high), (b.value, b.low, b.high), level
+    )
+    if math.isnan(low + high):
+        return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
+    return Estimate(value, low, high, level, "unpaired"), p_value
+
+
+def checked_test(numbers: list[float], a: Estimate, b: Estimate, test: str, level: float) -> Test:
+    """A difference from its value, ends and p-value, given the two models' own estimates."""
+    value, low, high, p_value = numbers
+    if not math.isfinite(value):
+        return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
+    if math.isnan(a.low + b.low + low) and test != "mcnemar":
+        reason = a.reason or b.reason or bounds.TOO_FEW
+        return Estimate(value, reason=reason), 1.0 if value == 0 else math.nan
+    if high - low < 1e-13:
+        # No row varies the difference, as with a perfect and a constant score. That is no
+        # proof: the two models' own intervals then say how far it could be off.
+        return unpaired_test(a, b, level)
+    return Estimate(value, low, high, level, test), p_value
