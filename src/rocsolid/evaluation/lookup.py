@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.answers import Answers
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import find_metric, measure, named
@@ -45,15 +45,12 @@ class Request(NamedTuple):
         labels = schema.labels if self.each_class else [self.measure.label]
         return [self.measure._replace(label=label) for label in labels]
 
-    def plan(self, evaluation: Evaluation, model: str) -> None:
+    def plan(self, evaluation: Answers, model: str) -> None:
         """Have the statistics of the numbers named gathered with all others."""
         for one in self._measures(evaluation.schema):
-            if self.minus is None:
-                evaluation.plan.estimate(model, one, self.by)
-            else:
-                evaluation.plan.compare([(model, self.minus)], one, self.by)
+            evaluation.expect(model, one, self.by, self.minus)
 
-    def answers(self, evaluation: Evaluation, model: str) -> Iterator[Answer]:
+    def answers(self, evaluation: Answers, model: str) -> Iterator[Answer]:
         """Each number named."""
         self.plan(evaluation, model)
         measures = self._measures(evaluation.schema)
@@ -118,7 +115,7 @@ def refusal(schema: Schema, model: str, measure: Measure) -> str | None:
     return None
 
 
-def look_up(evaluation: Evaluation, asked: Request, end: str | None = None) -> Any:
+def look_up(evaluation: Answers, asked: Request, end: str | None = None) -> Any:
     """The one answer to a request, or for `each=` a dict of them."""
     models = [name for name in evaluation.schema.models if name != asked.minus]
     if asked.model is None and len(models) != 1:

@@ -1,6 +1,6 @@
 """The pieces of a document, before it is set as text, Markdown or HTML."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, TypeAlias
 
 from rocsolid.measures.registry import measure_of
@@ -12,10 +12,15 @@ Cell: TypeAlias = str | Estimate
 
 
 class Grid(NamedTuple):
-    """A table whose first row is its header and whose first `names` columns are not numbers."""
+    """A table whose first row is its header and whose first `names` columns are not numbers.
+
+    Attributes:
+        strong: The row and column of each cell that is to stand out.
+    """
 
     rows: Sequence[Sequence[Cell]]
     names: int = 1
+    strong: Collection[tuple[int, int]] = ()
 
 
 class Matrix(NamedTuple):

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.results.estimate import Estimate
+from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import ReportData
 from rocsolid.results.version import __version__
 
@@ -17,7 +18,8 @@ FORMAT = 1
 
 def report_dict(report: ReportData) -> dict[str, Any]:
     """The whole report."""
-    return {"format": FORMAT, "version": __version__} | _record(report, ReportData)
+    kind = ComparisonData if isinstance(report, ComparisonData) else ReportData
+    return {"format": FORMAT, "version": __version__} | _record(report, kind)
 
 
 def strict(value: Any) -> Any:
@@ -59,6 +61,8 @@ def _keys(kind: type) -> list[str]:
 def _estimate(estimate: Estimate) -> dict[str, Any]:
     """An Estimate. The level is the report's, and is not repeated."""
     data = {"value": strict(estimate.value)}
+    if isinstance(estimate, MeanEstimate):
+        data |= {"sd": strict(estimate.sd), "runs": estimate.runs}
     if estimate.method is not None:
         data |= {
             "low": strict(estimate.low),

@@ -5,6 +5,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.curve_needs import Leads
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.inference.paired import holm
@@ -60,7 +61,7 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     return {"comparisons": tuple(_compare(evaluation)), "crossings": tuple(_crossings(evaluation))}
 
 
-def tuned_among(evaluation: Evaluation, one: Measure, models: Iterable[str]) -> list[str]:
+def tuned_among(evaluation: Answers, one: Measure, models: Iterable[str]) -> list[str]:
     """The models whose value of a metric rests on a threshold that these same rows chose.
 
     Tuning stops at another point of the curve on each sample, so that of two equally good models

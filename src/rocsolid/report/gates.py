@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.lookup import Request, refusal, request
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
@@ -16,19 +16,19 @@ from rocsolid.results.report import Finding, Gate, ReportData, warning
 from rocsolid.results.text import p_text
 
 
-def plan(evaluation: Evaluation) -> None:
+def plan(evaluation: Answers) -> None:
     """The numbers that the conditions name. One that makes no sense is refused here."""
     for condition in evaluation.options.conditions:
         _planned(evaluation, condition)
 
 
-def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
+def compute(evaluation: Answers, later: Mapping[str, Any]) -> dict[str, Any]:
     """Each condition's outcome."""
     conditions = evaluation.options.conditions
     return {"gates": tuple(gate for one in conditions for gate in check_gates(evaluation, one))}
 
 
-def _planned(evaluation: Evaluation, condition: Condition) -> tuple[Request, dict[str, str | None]]:
+def _planned(evaluation: Answers, condition: Condition) -> tuple[Request, dict[str, str | None]]:
     """What a condition names, and the models that it applies to, each with any refusal."""
     expression, schema = condition.expression, evaluation.schema
     try:
@@ -46,7 +46,7 @@ def _planned(evaluation: Evaluation, condition: Condition) -> tuple[Request, dic
     return asked, refusals
 
 
-def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
+def check_gates(evaluation: Answers, condition: Condition) -> Iterator[Gate]:
     """A Gate for each model, slice and class that a condition applies to. Undefined fails."""
     expression, (asked, refusals) = condition.expression, _planned(evaluation, condition)
     evaluation = evaluation.answering(asked.measure)
@@ -64,7 +64,7 @@ def check_gates(evaluation: Evaluation, condition: Condition) -> Iterator[Gate]:
             yield Gate(condition.text, name, number, passed, margin + 0.0, *place, reason, test)
 
 
-def on_tuned_differences(evaluation: Evaluation) -> Iterator[Finding]:
+def on_tuned_differences(evaluation: Answers) -> Iterator[Finding]:
     """The gates that set one model against another at a threshold which these rows chose."""
     for condition in evaluation.options.conditions:
         asked, refusals = _planned(evaluation, condition)

@@ -57,6 +57,31 @@ class Estimate:
         return f"{decimal(self.value)} ({percent(self.level)} CI {ends}, {self.method})"
 
 
+@dataclass(frozen=True, slots=True, repr=False)
+class MeanEstimate(Estimate):
+    """A metric's mean over runs, folds or data sets, with its confidence interval.
+
+    Attributes
+    ----------
+    sd : float
+        The sample standard deviation of their values; NaN for one alone.
+    runs : int
+        How many values the mean is of.
+
+    Examples
+    --------
+    >>> MeanEstimate(0.8, 0.7, 0.9, 0.95, "runs", sd=0.02, runs=5)
+    0.800 (95% CI 0.700 to 0.900, runs), SD 0.020 of 5
+    """
+
+    sd: float = math.nan
+    runs: int = 1
+
+    def __repr__(self) -> str:
+        spread = "" if math.isnan(self.sd) else f", SD {decimal(self.sd)} of {self.runs:,}"
+        return Estimate.__repr__(self) + spread
+
+
 def interval_text(estimate: Estimate) -> str:
     """The interval in brackets, or nothing if there is none."""
     return "" if math.isnan(estimate.low) else f"[{span(estimate.low, estimate.high, ', ')}]"
