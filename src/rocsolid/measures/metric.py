@@ -210,6 +210,11 @@ class Metric(ABC):
         return self.influence(measure, rows, statistics)
 
     @property
+    def has_influence(self) -> bool:
+        """Whether it has an `influence`."""
+        return type(self).influence is not Metric.influence
+
+    @property
     def influence_scale(self) -> float:
         """What its `influence` is multiplied by, to be in the metric's own units."""
         return 1.0

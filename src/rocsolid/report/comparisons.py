@@ -32,6 +32,9 @@ _TESTS = {
     "paired-delta": "the delta method",
     "bootstrap": "the bootstrap",
     "unpaired": "the models' own intervals",
+    "runs-and-rows": "Student's, over both runs and rows,",
+    "nadeau-bengio": "Nadeau and Bengio's corrected test",
+    "wilcoxon": "Wilcoxon's signed ranks",
 }
 TUNED = "a threshold was tuned on these rows, and the test takes it as fixed"
 
@@ -58,7 +61,10 @@ def _curve_pairs(schema: Schema) -> list[Pair]:
 
 def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The comparisons and crossings of every pair of models."""
-    return {"comparisons": tuple(_compare(evaluation)), "crossings": tuple(_crossings(evaluation))}
+    return {
+        "comparisons": compare(evaluation, _compared_pairs(evaluation.schema)),
+        "crossings": tuple(_crossings(evaluation)),
+    }
 
 
 def tuned_among(evaluation: Answers, one: Measure, models: Iterable[str]) -> list[str]:
@@ -71,20 +77,22 @@ def tuned_among(evaluation: Answers, one: Measure, models: Iterable[str]) -> lis
     return [model for model in models if cut and evaluation.rules[model].source == "tuned"]
 
 
-def _compare(evaluation: Evaluation) -> list[Comparison]:
-    """Every pair on each headline metric, with Holm's adjustment across a metric's pairs."""
+def compare(evaluation: Answers, asked: Mapping[Measure, list[Pair]]) -> tuple[Comparison, ...]:
+    """Some pairs on each metric, with Holm's adjustment across a metric's pairs."""
     found, risk = [], 1 - evaluation.options.level
-    for one, pairs in _compared_pairs(evaluation.schema).items():
+    for one, pairs in asked.items():
         tests, name = [test for (test,) in evaluation.differences(pairs, one)], one.name
         adjusted = holm([p_value for _, p_value in tests])
         for (a, b), (gap, p_value), p_adjusted in zip(pairs, tests, adjusted, strict=True):
-            ahead = a if gap.value * one.metric.direction > 0 else b
+            # A rank test can go against a difference of means that one data set makes.
+            side = gap.low if gap.low * gap.high > 0 else gap.value
+            ahead = a if side * one.metric.direction > 0 else b
             numbers = gap.value, gap.low, gap.high, gap.method, p_value, p_adjusted
             tuned = tuned_among(evaluation, one, (a, b))
             better = ahead if p_adjusted < risk and not tuned else None
             reason = gap.reason or (TUNED if tuned else None)
             found.append(Comparison(a, b, name, *numbers, better, reason))
-    return found
+    return tuple(found)
 
 
 def _crossings(evaluation: Evaluation) -> Iterator[Crossing]:
@@ -118,7 +126,7 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
         if len(own) > most_rows:
             blocks.append(f"{len(own) - most_rows:,} more pairs are in the JSON.")
     if found:
-        blocks += filter(None, (_tests_text(report), _tuning_text(report)))
+        blocks += how_tested(report)
     if report.crossings:
         blocks.append(Bullets([_crossing_text(crossing) for crossing in report.crossings[:6]]))
     return [Section(f"Comparison: {pair}" if pair else "Comparison", blocks)] if blocks else []
@@ -128,6 +136,11 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
     """The tables, beside a figure of each model's intervals."""
     cards = [Card(section) for section in describe(report, PAGE_ROWS)]
     return Chapter("comparison", "Comparison", [*cards, *figures.of("models")] if cards else [])
+
+
+def how_tested(report: ReportData) -> list[str]:
+    """Which tests were used, and what was not judged."""
+    return [*filter(None, (_tests_text(report), _tuning_text(report)))]
 
 
 def _outcome(one: Comparison) -> list[Cell]:

@@ -43,7 +43,7 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     sliced = [_slice_results(evaluation, by) for by in evaluation.schema.slices]
     return {
         "slices": tuple(part for parts in sliced for part in parts),
-        "slice_summaries": tuple(summary for parts in sliced for summary in _summaries(parts)),
+        "slice_summaries": tuple(summary for parts in sliced for summary in summaries(parts)),
     }
 
 
@@ -65,7 +65,7 @@ def _slice_results(evaluation: Evaluation, by: str) -> list[SliceResult]:
     ]
 
 
-def _summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
+def summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
     """Each metric's mean and standard deviation over the slices where it is defined."""
     for name, model in slices[0].models.items():
         table = np.array([[e.value for e in part.models[name].metrics.values()] for part in slices])

@@ -29,12 +29,8 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The facts about the rows, the headline metric and the verdict."""
     schema, options, models = evaluation.schema, evaluation.options, later["models"]
     expected = options.prevalence or later["prevalence"]
-    main, design = _headline(evaluation, expected), evaluation.design()
-    verdict = _verdict(main, models, later["comparisons"])
-    if main.name == "average_precision" and expected:
-        verdict += f" Guessing would earn {decimal(expected)}."
-    if len(models) > 1 and (turned := [name for name in models if is_reversed(models[name])]):
-        verdict += f" But {joined(turned)} may be reversed, which would change that."
+    main, design = headline(compared_measures(schema, *models), expected), evaluation.design()
+    best = max(models, key=lambda name: models[name].metrics[main.name].value)
     return {
         "task": schema.task,
         "rows": int(design.rows[0]),
@@ -44,24 +40,36 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
         "restated_prevalence": options.prevalence,
         "weights": schema.weight_kind,
         "clusters": design.clusters and int(design.clusters.number[0]),
-        "verdict": verdict,
+        "verdict": verdict(main, best, models, later["comparisons"], expected),
         "headline": main.name,
     }
 
 
-def _headline(evaluation: Evaluation, prevalence: float | None) -> Measure:
+def headline(compared: Sequence[Measure], prevalence: float | None) -> Measure:
     """The one metric that a verdict rests on."""
-    first, second, *_ = compared_measures(evaluation.schema, *evaluation.schema.models)
-    rare = prevalence is not None and prevalence < RARE
-    return second if rare else first
+    return compared[prevalence is not None and prevalence < RARE]
 
 
-def _verdict(
-    main: Measure, models: Mapping[str, ModelResult], comparisons: Sequence[Comparison]
+def verdict(
+    main: Measure,
+    best: str,
+    models: Mapping[str, ModelResult],
+    comparisons: Sequence[Comparison],
+    prevalence: float | None,
 ) -> str:
-    """The report in a sentence or two."""
+    """The report in a few sentences."""
+    text = _standing(main, best, models, comparisons)
+    if main.name == "average_precision" and prevalence:
+        text += f" Guessing would earn {decimal(prevalence)}."
+    if len(models) > 1 and (turned := [name for name in models if is_reversed(models[name])]):
+        text += f" But {joined(turned)} may be reversed, which would change that."
+    return text
+
+
+def _standing(
+    main: Measure, best: str, models: Mapping[str, ModelResult], comparisons: Sequence[Comparison]
+) -> str:
     values = {name: model.metrics[main.name] for name, model in models.items()}
-    best = max(values, key=lambda name: values[name].value)
     estimate, title = values[best], main.in_prose
     if math.isnan(estimate.value):
         return f"The {title} is undefined: {estimate.reason}."
@@ -81,9 +89,9 @@ def _verdict(
         return joined([*shown, f"{len(rivals) - 4} more"] if len(rivals) > 4 else shown)
 
     outcomes = {
-        "{top} is better than {rivals}.": [c for c in own if c.better],
+        "{top} is better than {rivals}.": [c for c in own if c.better == best],
         "this data cannot tell {top} from {rivals}.": [
-            c for c in own if not c.better and c.reason != TUNED
+            c for c in own if c.better != best and c.reason != TUNED
         ],
         "{top} is not judged against {rivals}, since a threshold was tuned on these rows.": [
             c for c in own if c.reason == TUNED
@@ -98,7 +106,7 @@ def _verdict(
 def describe(report: ReportData) -> list[Section]:
     """What was evaluated, and the verdict."""
     blocks = preamble(report.findings, report.source)
-    blocks += filter(None, (_adjustment(report), report.verdict))
+    blocks += filter(None, (adjustment(report), report.verdict))
     return [Section(heading(report), blocks)]
 
 
@@ -118,12 +126,17 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
         f"Brackets hold {percent(report.level)} intervals: how far each number could move on "
         "another sample."
     )
-    banner = Banner(heading(report), report.verdict, _adjustment(report))
+    banner = Banner(heading(report), report.verdict, adjustment(report))
     return Chapter(*HEADER, [banner, Tiles(tiles, len(models) > 1, legend)])
 
 
 def heading(report: ReportData) -> str:
     """The rows and classes in one line."""
+    return with_files(report, facts_of(report))
+
+
+def facts_of(report: ReportData) -> list[str]:
+    """The rows, and then the classes."""
     facts = [counted(report.rows, "row") + (" (weighted)" if report.weights == "sampling" else "")]
     if report.prevalence is not None:
         facts.append(f"positive class {report.positive} ({percent(report.prevalence)})")
@@ -133,12 +146,18 @@ def heading(report: ReportData) -> str:
         facts.append(counted(len(report.labels), "class", "classes"))
     if report.clusters:
         facts.insert(1, counted(report.clusters, "cluster"))
+    return facts
+
+
+def with_files(report: ReportData, facts: Sequence[str]) -> str:
+    """Some facts, after the file that they are of."""
     files = report.source.files if report.source else ()
     name = files[0] if len(files) == 1 else counted(len(files), "file")
     return (f"{name}: " if files else "") + ", ".join(facts)
 
 
-def _adjustment(report: ReportData) -> str:
+def adjustment(report: ReportData) -> str:
+    """A sentence on the prevalence that the metrics are restated for, if they are."""
     if (prevalence := report.restated_prevalence) is None:
         return ""
     return f"Metrics and matrices are restated for a prevalence of {percent(prevalence)}."

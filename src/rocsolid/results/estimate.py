@@ -1,7 +1,7 @@
 """One number, with how sure it is."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from rocsolid.results.text import decimal, percent, span
 
@@ -76,6 +76,13 @@ class MeanEstimate(Estimate):
 
     sd: float = math.nan
     runs: int = 1
+
+    @classmethod
+    def of_one(cls, estimate: Estimate) -> "MeanEstimate":
+        """The mean of one run; an estimate that is a mean already, as it is."""
+        if isinstance(estimate, MeanEstimate):
+            return estimate
+        return cls(*(getattr(estimate, field.name) for field in fields(Estimate)))
 
     def __repr__(self) -> str:
         spread = "" if math.isnan(self.sd) else f", SD {decimal(self.sd)} of {self.runs:,}"

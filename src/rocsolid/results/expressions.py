@@ -65,6 +65,17 @@ def parse_expression(text: str) -> Expression:
     return expression
 
 
+def split_expressions(text: str) -> list[str]:
+    """Several expressions, parted by commas or spaces.
+
+    >>> split_expressions("roc_auc, recall_at(fpr=0.1), f1")
+    ['roc_auc', 'recall_at(fpr=0.1)', 'f1']
+    """
+    if not isinstance(text, str):
+        raise InputError(f"{quoted(text)} is not an expression. {_EXAMPLE}")
+    return re.findall(r"(?:\([^()]*\)|[^\s,])+", text)
+
+
 def parse_conditions(texts: str | Iterable[str] | None) -> list[Condition]:
     """Parse one condition or several."""
     return [_condition(text) for text in ([texts] if isinstance(texts, str) else texts or ())]

@@ -101,13 +101,17 @@ def check_unique(ids: Any, name: str, column: str, whole: bool) -> None:
 
 
 def check_matched(
-    lost: tuple[Any, Array], spare: tuple[Any, Array], names: tuple[str, str], whole: bool
+    lost: tuple[Any, Array],
+    spare: tuple[Any, Array],
+    names: tuple[str, str],
+    whole: bool,
+    noun: str = "id",
 ) -> None:
     """Refuse ids of the first table that the second lacks. Each pair is ids and those marked."""
     if lost[1].any():
         instead = f" It has instead {_examples(*spare)}." if spare[1].any() else ""
         raise InputError(
-            f"{names[1]} is missing {_some(lost[1], 'id', whole)} of {names[0]}: "
+            f"{names[1]} is missing {_some(lost[1], noun, whole)} of {names[0]}: "
             f"{_examples(*lost)}.{instead} Add those rows, or leave them out with "
             f"{option('drop_missing', True)}."
         )

@@ -58,6 +58,7 @@ class ReadPlan:
         prices: For "fp" or "fn", the column that says what that error costs.
         subset: Whether the predictions may be for only some of the truth's ids, as a fold's are.
         left_out: The positions of rows to drop, since another table lacks them.
+        copies: How many times its own scores are to be held beside each row.
     """
 
     tables: list[Parts]
@@ -78,6 +79,7 @@ class ReadPlan:
     warnings: list[Finding] = field(default_factory=list)
     subset: bool = False
     left_out: Array | None = None
+    copies: int = 1
 
     def __post_init__(self) -> None:
         self.name = self.tables[0].name
@@ -93,4 +95,4 @@ class ReadPlan:
             sum(spec.most if spec.kind == "vector" else 1 for read in reads for spec in read.specs)
             for reads in ([self.truth], self.scores, self.preds)
         ]
-        return max(sizes)
+        return max(sizes) * self.copies

@@ -139,7 +139,7 @@ def _is_stack(column: Profile, ids: Sequence[Profile], plan: ReadPlan) -> bool:
         return not numbered or _could_share_cases(column, plan)
     if any(_cross(column, own) for own in ids if not own.parsed_name.is_just("subject")):
         return True
-    return _is_patterned(column.codes) and _same_truth(_leading_truths(column.name, plan))
+    return _is_patterned(column.codes) and same_truth(_leading_truths(column.name, plan))
 
 
 def _could_share_cases(blocks: Profile, plan: ReadPlan) -> bool:
@@ -187,7 +187,7 @@ def _leading_truths(name: str, plan: ReadPlan) -> list[Array]:
     return [np.concatenate(own) for own in found if own]
 
 
-def _same_truth(blocks: Sequence[Array]) -> bool:
+def same_truth(blocks: Sequence[Array]) -> bool:
     """Whether two blocks have the same labels in the same order, and one too irregular to recur
     by design, as sorted or alternating labels would."""
     if (
@@ -223,7 +223,7 @@ def _same_cases(table: Parts, plan: ReadPlan, ids: Sequence[Profile]) -> Finding
     names = [own.name for own in ids if not own.parsed_name.is_just("subject")]
     files = [Columns(Parts([part], ())) for part in table.parts[:8] if truth.column in part.names]
     for first, second in itertools.combinations(files, 2):
-        same_order = _same_truth([np.array(own[truth.column].labels) for own in (first, second)])
+        same_order = same_truth([np.array(own[truth.column].labels) for own in (first, second)])
         if same_order or any(_same_ids(first, second, name, truth.column) for name in names):
             both = [own.table.name for own in (first, second)]
             message = (

@@ -1,0 +1,1 @@
+"""Compare models across files, runs, folds and data sets."""

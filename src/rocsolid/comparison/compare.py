@@ -1,0 +1,204 @@
+"""Compare models: the front door."""
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rocsolid.comparison import flips as changes
+from rocsolid.comparison.datasets import Datasets
+from rocsolid.comparison.fields import fields_of
+from rocsolid.comparison.folds import Folds
+from rocsolid.comparison.layout import Entry, check_counts, entries_of
+from rocsolid.comparison.plans import Piece, Planner
+from rocsolid.comparison.questions import Questions, chosen_measures
+from rocsolid.comparison.reading import Reader, Sample
+from rocsolid.comparison.report import ComparisonReport
+from rocsolid.comparison.runs import Runs
+from rocsolid.engines.table import named_and_options
+from rocsolid.engines.workspace import Workspace
+from rocsolid.evaluation.answers import Answers
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.results.arguments import DaskClient, Seed, TableLike
+from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.types import Label, LabelLike, LabelsLike
+from rocsolid.tables.formats.opening import Reading
+from rocsolid.tables.scan import Progress
+
+
+def compare(
+    source: TableLike | Mapping[Any, TableLike | Sequence[TableLike]],
+    *,
+    model: str | None = None,
+    run: str | None = None,
+    fold: str | None = None,
+    dataset: str | None = None,
+    metrics: str | Iterable[str] | None = None,
+    flips: str | os.PathLike[str] | None = None,
+    truth: str | None = None,
+    score: str | Sequence[str] | None = None,
+    pred: str | Sequence[str] | None = None,
+    weight: str | None = None,
+    count: str | None = None,
+    by: str | Sequence[str] | None = None,
+    cluster: str | None = None,
+    id: str | None = None,
+    where: str | Sequence[str] | None = None,
+    truth_file: TableLike | None = None,
+    drop_missing: bool = False,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    date_order: str | None = None,
+    memory: int | str | None = None,
+    scheduler: str | DaskClient | None = None,
+    labels: LabelsLike | None = None,
+    pos_label: LabelLike | None = None,
+    threshold: float | Mapping[str, float] | None = None,
+    strict: bool = False,
+    lower_is_positive: bool | Mapping[str, bool] = False,
+    softmax: bool = False,
+    prevalence: float | None = None,
+    require: str | Iterable[str] | None = None,
+    level: float = 0.95,
+    rng: Seed = 0,
+) -> ComparisonReport:
+    """Compare models across tables, and over runs, folds and data sets.
+
+    Rows are joined by id, or else by position. Over runs, intervals and tests count both the
+    spread between runs and the chance in the test rows. Over folds they have Nadeau and Bengio's
+    correction, and over data sets they go by ranks.
+
+    Parameters
+    ----------
+    source : list of paths, pattern, table, or dict of tables by model
+        Each path is a model. A pattern such as "runs/{model}_seed{run}.csv" may also have {fold}
+        and {dataset}. One table has a column of models, or columns for each. In a dict, a list of
+        tables is a model's runs.
+    model, run, fold, dataset : str, optional
+        The columns that say whose predictions a row holds. In one table, all but the fold are
+        found by their usual names.
+    metrics : str or list of str, optional
+        The metrics to give and compare, such as "roc_auc,f1". The first ranks the models.
+    flips : str or path-like, optional
+        For two models, a CSV file to write with the rows that the second fixes and breaks.
+    truth, score, pred, weight, count, by, cluster, id, where
+        As for `evaluate_table`.
+    truth_file : table, optional
+        As for `evaluate_table`. A path may have fields of the pattern, such as {dataset}.
+    drop_missing : bool, default False
+        Leave out, and count, the rows that any model lacks, or lacks a value in.
+    encoding, sheet, date_order, memory, scheduler
+        As for `evaluate_table`.
+    labels, pos_label, threshold, strict, lower_is_positive, softmax
+        As for `evaluate`.
+    prevalence, require, level, rng
+        As for `evaluate`.
+
+    Returns
+    -------
+    ComparisonReport
+        A Report with a leaderboard.
+
+    Examples
+    --------
+    >>> old = {"id": [1, 2, 3, 4], "label": [0, 1, 0, 1], "score": [0.2, 0.3, 0.4, 0.9]}
+    >>> new = {"id": [4, 3, 2, 1], "label": [1, 0, 1, 0], "score": [0.9, 0.4, 0.7, 0.2]}
+    >>> compare({"old": old, "new": new})["roc_auc(model=new, minus=old)"].value
+    0.25
+    >>> found = compare({"net": [old, new]})["roc_auc"]
+    >>> found.value, found.runs
+    (0.875, 2)
+    """
+    given = {name: value for name, value in locals().items() if name != "source"}
+    entries = entries_of(source, given.pop("truth_file"), model is not None)
+    return comparison(entries, None, **given)
+
+
+def comparison(
+    entries: Sequence[Entry],
+    progress: Progress | None,
+    /,
+    *,
+    metrics: Any,
+    flips: Any,
+    drop_missing: bool,
+    encoding: str | None,
+    sheet: str | None,
+    date_order: str | None,
+    memory: Any,
+    scheduler: Any,
+    **given: Any,
+) -> ComparisonReport:
+    """The comparison of some tables, for `compare`'s keywords."""
+    roles = {role: given.pop(role) for role in ("model", "run", "fold", "dataset")}
+    columns = {role: str(name) for role, name in roles.items() if name is not None}
+    named, options = named_and_options(given)
+    named, questions = replace(named, date_order=date_order), Questions(options, chosen_measures(metrics))
+    with contextlib.ExitStack() as cleanup:
+        how = Reading(encoding, sheet, {*named.all(), *columns.values()}, cleanup)
+        sources = [one for entry in entries for one in (entry.source, entry.truth)]
+        workspace = Workspace(sources, how, drop_missing, memory, scheduler, progress)
+        planner = Planner(workspace, named, entries, columns)
+        pieces, reader = planner.pieces, Reader(workspace, planner, options)
+        if None not in (models := list(dict.fromkeys(piece.key.model for piece in pieces))):
+            options.check_models([*map(str, models)])
+        if flips is not None and (len(models) > 2 or len(pieces) > len(models)):
+            raise _no_flips()
+        answers = _answers(reader, pieces, questions)
+        _check_models(answers, flips)
+        answers.warnings += planner.doubts()
+        fields = fields_of(answers, questions)
+        read = reader.provenance.source()
+        if isinstance(answers, Evaluation):
+            if flips is not None:
+                changes.write(answers, flips)
+            answers.source.keep()
+        return ComparisonReport(**fields, source=read, _state=answers)
+
+
+def _answers(reader: Reader, pieces: Sequence[Piece], questions: Questions) -> Answers:
+    datasets: dict[Any, list[Piece]] = {}
+    for piece in pieces:
+        datasets.setdefault(piece.key.dataset, []).append(piece)
+    for role in ("dataset", "fold"):
+        with_it = [piece for piece in pieces if getattr(piece.key, role) is not None]
+        if 0 < len(with_it) < len(pieces):
+            without = next(piece for piece in pieces if getattr(piece.key, role) is None)
+            raise InputError(
+                f"{with_it[0].name} has a {role}, and {without.name} has none. Give every table one."
+            )
+    if len(datasets) > 1:
+
+        def answers_for(name: Label) -> Answers:
+            return _answers(reader, datasets[name], questions.for_a_dataset())
+
+        return Datasets([*datasets], answers_for, questions.for_a_dataset())
+    if len({piece.key.fold for piece in pieces}) > 1:
+        return Folds(reader, pieces, questions)
+    runs = Counter(piece.key.model for piece in pieces)
+    if len(runs) < len(pieces):
+        return Runs(Sample(reader, pieces, len(runs)), questions)
+    return Sample(reader, pieces, len(pieces)).joined()
+
+
+def _no_flips() -> InputError:
+    return InputError(
+        f"{option('flips')} is for two models, with one run each on the same rows. Give just "
+        "those two, the old one first."
+    )
+
+
+def _check_models(answers: Answers, flips: Any) -> None:
+    models = [*answers.schema.models]
+    check_counts({*models}, 0)
+    answers.options.check_models(models)
+    if isinstance(answers, Evaluation) and len(models) == 1:
+        raise InputError(
+            f"There is only one model, {quoted(models[0])}, with one run. Give a file for each "
+            "model, or a pattern such as 'runs/{model}_seed{run}.csv', or name the column of "
+            f"models with {option('model')}."
+        )
+    if flips is not None and len(models) != 2:
+        raise _no_flips()

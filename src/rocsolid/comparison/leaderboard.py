@@ -1,0 +1,158 @@
+"""The models in order, with those that cannot be told from the best."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+
+from rocsolid.measures.metric import Measure
+from rocsolid.render.blocks import Block, Cell, Grid, Section, title_of
+from rocsolid.report.comparisons import TUNED, how_tested
+from rocsolid.results.comparisons import Comparison
+from rocsolid.results.errors import counted
+from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.leaderboard import ComparisonData, Ranks, Standing
+from rocsolid.results.report import ModelResult
+from rocsolid.results.text import decimal, p_text, percent
+
+NOUNS = {"runs": "run", "folds": "fold", "datasets": "data set"}
+_MARKED = "Marked: the best, and those that this data cannot tell from it."
+
+
+def standings(
+    one: Measure,
+    models: Mapping[str, ModelResult],
+    comparisons: Sequence[Comparison],
+    ranks: Ranks | None,
+) -> Iterator[Standing]:
+    """The models that give a metric, the best first: by mean rank if there is one, else by value."""
+    values = {n: own.metrics[one.name].value for n, own in models.items() if one.name in own.metrics}
+    costs = {
+        name: (ranks.mean_ranks[name] if ranks else 0, -one.metric.direction * value)
+        for name, value in values.items()
+        if not math.isnan(value)
+    }
+    order = sorted(costs, key=costs.__getitem__)
+    best = next(iter(order), None)
+    against = {
+        c.b if c.a == best else c.a: c
+        for c in comparisons
+        if c.metric == one.name and best in (c.a, c.b)
+    }
+    for name in [*order, *(name for name in values if name not in costs)]:
+        rank = 1 + sum(cost < costs[name] for cost in costs.values()) if name in costs else None
+        gap, low, high, p_value = 0.0 if name == best else math.nan, math.nan, math.nan, math.nan
+        tied = True if name == best else None
+        if c := against.get(name):
+            turned = 0 - c.difference, -c.high, -c.low
+            gap, low, high = (c.difference, c.low, c.high) if c.a == name else turned
+            p_value = c.p_adjusted
+            tied = None if c.reason == TUNED or math.isnan(p_value) else c.better != best
+        yield Standing(one.name, name, rank, values[name], gap, low, high, p_value, tied)
+
+
+def _by_metric(report: ComparisonData) -> dict[str, dict[str, Standing]]:
+    found: dict[str, dict[str, Standing]] = {}
+    for one in report.leaderboard:
+        found.setdefault(one.metric, {})[one.model] = one
+    return found
+
+
+def _marked(board: Mapping[str, Standing]) -> set[str]:
+    """The models to mark. Where no other is judged, neither is the best."""
+    judged = sum(one.tied_with_best is not None for one in board.values()) > 1
+    return {name for name, one in board.items() if judged and one.tied_with_best}
+
+
+def _mean(report: ComparisonData, model: str, metric: str) -> MeanEstimate:
+    return MeanEstimate.of_one(report.models[model].metrics[metric])
+
+
+def describe(report: ComparisonData) -> list[Section]:
+    """The headline metric in full, and then the values of the others."""
+    boards = _by_metric(report)
+    blocks: list[Block] = [_headline(report, boards[report.headline])]
+    if len(boards) > 1 and len(report.models) != 2 or (report.over and len(boards) > 1):
+        blocks.append(wide(report, [*boards][1:], terse=True))
+    notes = [_MARKED] if any(map(_marked, boards.values())) else []
+    notes += how_tested(report) if len(report.models) > 2 else []
+    ranks = next((own for own in report.ranks if own.metric == report.headline), None)
+    if ranks:
+        notes.append(
+            f"Friedman's test that the models rank alike on {counted(len(ranks.datasets), 'data set')}"
+            f": {p_text(ranks.p_value)}."
+        )
+    return [Section(_title(report), [*blocks, *([" ".join(notes)] if notes else [])])]
+
+
+def _title(report: ComparisonData) -> str:
+    means = f"means over {NOUNS[report.over]}s, " if report.over else ""
+    return f"Leaderboard: {means}with {percent(report.level)} intervals".replace(": with", ", with")
+
+
+def _headline(report: ComparisonData, board: Mapping[str, Standing]) -> Grid:
+    metric, marked = report.headline, _marked(board)
+    ranks = next((own.mean_ranks for own in report.ranks if own.metric == metric), None)
+    means = [_mean(report, name, metric) for name in board]
+    size = len(str(len(board)))
+    columns: dict[str, Sequence[Cell]] = {
+        "": [f"{one.rank or '-':>{size}}  {name}" for name, one in board.items()],
+        title_of(metric): means,
+    }
+    if report.over:
+        columns["SD"] = ["" if math.isnan(one.sd) else decimal(one.sd) for one in means]
+    if report.over == "runs":
+        columns["runs"] = [f"{one.runs:,}" for one in means]
+    if ranks:
+        columns["rank"] = [f"{ranks[name]:.2f}" if name in ranks else "" for name in board]
+    if len(board) > 1:
+        tuned = any(c.metric == metric and c.reason == TUNED for c in report.comparisons)
+        columns["less the best"] = [
+            Estimate(one.difference, *(() if tuned and one.tied_with_best is None else (one.low, one.high)))
+            if at
+            else ""
+            for at, one in enumerate(board.values())
+        ]
+    strong = [(at, 1) for at, name in enumerate(board, 1) if name in marked]
+    return Grid([[*columns], *zip(*columns.values(), strict=True)], strong=strong)
+
+
+def wide(report: ComparisonData, metrics: Sequence[str], terse: bool = False) -> Grid:
+    """A row for each model and a column for each metric: a mean with its standard deviation, or
+    else a value with its interval; if `terse`, the value alone."""
+    boards = _by_metric(report)
+
+    def cell(model: str, metric: str) -> Cell:
+        if model not in boards[metric]:
+            return ""
+        found = _mean(report, model, metric)
+        if terse or (report.over and math.isnan(found.sd)):
+            return decimal(found.value)
+        return f"{decimal(found.value)} ± {decimal(found.sd)}" if report.over else found
+
+    models = list(boards[report.headline])
+    rows: list[list[Cell]] = [[model, *(cell(model, one) for one in metrics)] for model in models]
+    strong = [
+        (models.index(model) + 1, column)
+        for column, metric in enumerate(metrics, 1)
+        for model in _marked(boards[metric])
+    ]
+    return Grid([["" if terse else "Model", *map(title_of, metrics)], *rows], strong=strong)
+
+
+def for_a_paper(report: ComparisonData) -> tuple[Grid, str]:
+    """Every compared metric in one table, and its caption."""
+    grid, level = wide(report, [*_by_metric(report)]), percent(report.level)
+    counts = [_mean(report, str(row[0]), report.headline).runs for row in grid.rows[1:]]
+    what = f"Values with {level} intervals"
+    if report.over and len(set(counts)) == 1:
+        what = f"Mean ± standard deviation over {counted(counts[0], NOUNS[report.over])}"
+    elif report.over:
+        what = f"Mean ± standard deviation over {NOUNS[report.over]}s"
+        more = ["Runs", *map(str, counts)]
+        grid = grid._replace(rows=[[*row, n] for row, n in zip(grid.rows, more, strict=True)])
+    if ranks := next((own.mean_ranks for own in report.ranks if own.metric == report.headline), None):
+        more = ["Mean rank", *(f"{ranks[str(row[0])]:.2f}" for row in grid.rows[1:])]
+        grid = grid._replace(rows=[[*row, n] for row, n in zip(grid.rows, more, strict=True)])
+    rows = "" if report.over == "datasets" else f", on {counted(report.rows, 'row')}"
+    bold = f" Bold: the best, and those that cannot be told from it at the {level} level."
+    tests = how_tested(report)[:1] if grid.strong else []
+    return grid, " ".join([f"{what}{rows}.{bold if grid.strong else ''}", *tests])

@@ -1,0 +1,179 @@
+"""Choose the columns of each table of a comparison, and the id that pairs their rows."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from rocsolid.comparison.layout import Entry, Key, check_counts
+from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
+from rocsolid.engines.workspace import Workspace
+from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.report import Finding, warning
+from rocsolid.tables.cells.dates import column_and_period
+from rocsolid.tables.formats.opening import Parts
+from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.keys import find_keys
+from rocsolid.tables.roles.plan import Named, ReadPlan
+
+
+_NUMBERED = re.compile(r"(?<![a-z])(seed|run|fold)([-_= ]?)[0-9]+", re.IGNORECASE)
+
+
+class Piece(NamedTuple):
+    """The predictions of one key: a whole table, or the rows in a `stash`."""
+
+    key: Key
+    entry: Entry
+    name: str
+    stash: Stash | None = None
+
+
+class Planner:
+    """The pieces of a comparison, and how to read each."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        named: Named,
+        entries: Sequence[Entry],
+        columns: Mapping[str, str],
+    ) -> None:
+        self._workspace, self._named, self._held = workspace, named, 0
+        self._opened: dict[Key, Parts] = {}
+        for role in columns:
+            if any(getattr(entry.key, role) is not None for entry in entries):
+                raise InputError(
+                    f"The {role} is in the names of the tables already. Leave out {option(role)}."
+                )
+        lone = len(entries) == 1 and entries[0].key == Key()
+        self.pieces = [piece for entry in entries for piece in self._split(entry, columns, lone)]
+        check_counts({piece.key.model for piece in self.pieces}, len(self.pieces))
+        # A fold or a data set may predict only its own part of a table of the truth.
+        self._subset = len({(one.key.dataset, one.key.fold) for one in self.pieces}) > 1
+
+    def _split(self, entry: Entry, given: Mapping[str, str], find: bool) -> list[Piece]:
+        name = entry.name
+        if not (given or find):
+            return [Piece(entry.key, entry, name)]
+        table = self._table(entry)
+        if not (columns := key_columns(table, given, self._named, find)):
+            return [Piece(entry.key, entry, name)]
+        tables = [table, *self._truth(entry)]
+        split = SplitTable(self._workspace, tables, self._named, columns, self._held)
+        self._held += split.held
+        return [
+            Piece(key, entry, f"{name} ({_only(key, columns).text})", stash)
+            for key, stash in split.stashes(entry.key).items()
+        ]
+
+    def _table(self, entry: Entry) -> Parts:
+        """The last few stay open, since each is looked at more than once."""
+        table = self._opened.pop(entry.key, None) or self._workspace.open(entry.source)
+        self._opened = dict([*self._opened.items(), (entry.key, table)][-3:])
+        return table
+
+    def _truth(self, entry: Entry) -> list[Parts]:
+        return [] if entry.truth is None else [self._workspace.open(entry.truth)]
+
+    def _plan(self, tables: list[Parts], named: Named) -> ReadPlan:
+        return replace(self._workspace.plan(tables, named), subset=self._subset)
+
+    def doubts(self) -> list[Finding]:
+        """A warning if models' names say that they are runs or folds of one."""
+        names = dict.fromkeys(p.key.model for p in self.pieces if p.key.run is p.key.fold is None)
+        shapes: dict[str, list[str]] = {}
+        for name in filter(None, names):
+            shapes.setdefault(_NUMBERED.sub(_as_a_field, name), []).append(name)
+        for shape, own in shapes.items():
+            if len(own) > 1:
+                message = (
+                    f"{listed(own, 3)} look like runs or folds of one model, and are compared as "
+                    f"models. To compare methods, give a pattern with {quoted(shape)} in it."
+                )
+                return [warning("runs-as-models", message, models=own)]
+        return []
+
+    def id_of(self, plan: ReadPlan) -> str | None:
+        """The column that pairs a plan's rows with another's; None for their positions."""
+        return plan.id.column if plan.id and (plan.keys or plan.named.id) else None
+
+    def _keys(self, table: Parts, first: Parts) -> tuple[str, str] | None:
+        named = self._named
+        taken = [*named.by, named.cluster or "", named.weight or ""]
+        own, other = (
+            side.without([*filter(None, map(side.find, taken))])
+            for side in map(Columns, (table, first))
+        )
+        return find_keys(own, other, named.id)
+
+    def first(self, pieces: Sequence[Piece]) -> tuple[Piece, ReadPlan]:
+        """The first piece that has all the columns, and its plan."""
+        if stash := pieces[0].stash:
+            return pieces[0], self._stashed(stash)
+        errors, by_model = [], dict[str | None, Piece]()
+        for piece in pieces:
+            by_model.setdefault(piece.key.model, piece)
+        for piece in by_model.values():
+            table, named = self._table(piece.entry), self._named
+            other = next((one for one in pieces if one is not piece), None)
+            truth = self._truth(piece.entry)
+            if other and not truth and (keys := self._keys(self._table(other.entry), table)):
+                named = replace(named, id=keys[1])
+            try:
+                return piece, self._plan([table, *truth], named)
+            except InputError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def _stashed(self, stash: Stash) -> ReadPlan:
+        return replace(stash.table.plan, subset=stash.table.plan.subset or self._subset)
+
+    def beside(self, piece: Piece, first: Piece, known: ReadPlan) -> ReadPlan:
+        """The plan of another piece on the same rows. What it lacks is taken from the first."""
+        if piece.stash:
+            return self._stashed(piece.stash)
+        table, named = self._table(piece.entry), self._named
+        if truth := self._truth(piece.entry):
+            return self._plan([table, *truth], _having(named, [table, *truth]))
+        keys, expected = self._keys(table, known.tables[0]), self.id_of(known)
+        if keys and keys[1] != expected:
+            how = f"on {quoted(expected)}" if expected else "by position"
+            raise InputError(
+                f"{piece.name} and {first.name} share the column {quoted(keys[1])}, but other "
+                f"tables are paired {how}. Give all one id, and name it with {option('id')}."
+            )
+        try:
+            return self._plan([table], _having(replace(named, id=keys and keys[0]), [table]))
+        except InputError as alone:
+            true = known.truth.field.title
+            try:
+                plan = self._plan([table, known.tables[0]], replace(named, truth=true))
+            except InputError as joined:
+                raise (alone if Columns(table).find(true) else joined) from None
+        if true in [read.field.title for read in (*plan.scores, *plan.preds)]:
+            raise InputError(
+                f"{piece.name} has only {quoted(true)}, which is the truth in {first.name}. If it "
+                f"holds the truth, give it as {option('truth_file', piece.name)}; if it holds "
+                "predictions, rename that column."
+            )
+        return replace(plan, subset=False)
+
+
+def _as_a_field(match: re.Match[str]) -> str:
+    return match[1] + match[2] + ("{fold}" if match[1].lower() == "fold" else "{run}")
+
+
+def _only(key: Key, roles: Mapping[str, str]) -> Key:
+    return Key(**{role: getattr(key, role) for role in roles})
+
+
+def _having(named: Named, tables: Sequence[Parts]) -> Named:
+    """Without the slices and clusters that some tables lack. Only the first piece's are used."""
+    names = [name for table in tables for name in table.names]
+
+    def has(name: str) -> bool:
+        return any(Columns(table).find(column_and_period(name, names)[0]) for table in tables)
+
+    cluster = named.cluster if named.cluster and has(named.cluster) else None
+    return replace(named, by=[*filter(has, named.by)], cluster=cluster)

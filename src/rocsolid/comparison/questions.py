@@ -1,0 +1,99 @@
+"""What a comparison asks of each run. A run is let go of once it has answered."""
+
+import contextlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from rocsolid.evaluation.lookup import refusal, request
+from rocsolid.evaluation.options import Options
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure, measure_of
+from rocsolid.report.contents import compared_measures, reported_measures
+from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.expressions import parse_expression, split_expressions
+
+Question = tuple[Measure, str | None]  # A measure, and a slicing.
+DATASET = "dataset"  # The slicing by data set.
+
+
+def chosen_measures(metrics: str | Iterable[str] | None) -> tuple[Measure, ...]:
+    """The measures that the user named, in one text or several."""
+    texts = [metrics] if isinstance(metrics, str) else metrics or ()
+    found = []
+    for text in (one for text in texts for one in split_expressions(text)):
+        expression = parse_expression(text)
+        if expression.end or expression.qualifiers.keys() & {"label", "class", "each", "model"}:
+            raise InputError(
+                f"{option('metrics')} takes metrics of all the rows and classes, and "
+                f"{quoted(text)} is narrower. Put it in {option('require')}, or name the class "
+                f"with {option('pos_label')}."
+            )
+        found.append(measure_of(text))
+        if not found[-1].metric.direction:
+            raise InputError(
+                f"Neither a higher nor a lower {found[-1].name} is better, so it cannot rank "
+                f"models. Leave it out of {option('metrics')}."
+            )
+    if metrics is not None and not found:
+        raise InputError(f"{option('metrics')} names no metric. Name some, as in roc_auc,f1.")
+    return tuple(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class Questions:
+    """The user's `chosen` metrics, if any, and the gates.
+
+    Attributes:
+        of_a_dataset: Whether the answers are for one data set of several. Only gates then ask for
+            differences.
+    """
+
+    options: Options
+    chosen: tuple[Measure, ...]
+    of_a_dataset: bool = False
+
+    def for_a_dataset(self) -> "Questions":
+        """The same, for one data set of several."""
+        return replace(self, of_a_dataset=True)
+
+    def compared(self, schema: Schema, model: str) -> list[Measure]:
+        """The metrics that rank a model."""
+        return _given(schema, model, self.chosen) if self.chosen else compared_measures(schema, model)
+
+    def shown(self, schema: Schema, model: str) -> list[Measure]:
+        """The metrics that a model's results hold."""
+        return _given(schema, model, self.chosen) if self.chosen else reported_measures(schema, model)
+
+    def estimated(self, schema: Schema, model: str) -> list[Question]:
+        """All that is to be estimated of a model."""
+        shown = self.shown(schema, model)
+        if self.of_a_dataset and not self.chosen:  # Other data sets may have more classes.
+            shown = [*shown, *_given(schema, model, [measure("f1_macro")])]
+        asked = [(one, by) for by in (None, *schema.slices) for one in shown]
+        return list(dict.fromkeys(asked + self._of_gates(schema, model, False)))
+
+    def paired(self, schema: Schema, model: str) -> list[Question]:
+        """All on which a model is to be set against others."""
+        ranked = [] if self.of_a_dataset else self.compared(schema, model)
+        asked: list[Question] = [(one, None) for one in ranked]
+        return list(dict.fromkeys(asked + self._of_gates(schema, model, True)))
+
+    def _of_gates(self, schema: Schema, model: str, differences: bool) -> list[Question]:
+        found: list[Question] = []
+        for expression in (condition.expression for condition in self.options.conditions):
+            given = dict(expression.qualifiers)
+            if differences and "minus" not in given:
+                continue
+            for key in ("model", "minus", DATASET):
+                given.pop(key, None)
+            given = {key: value for key, value in given.items() if (key, value) != ("each", DATASET)}
+            # This run may lack the slice or the class. The gate is checked against all of them.
+            with contextlib.suppress(InputError):
+                asked = request(schema, expression.metric, given)
+                found += [(one, asked.by) for one in _given(schema, model, asked.measures(schema))]
+        return found
+
+
+def _given(schema: Schema, model: str, measures: Iterable[Measure]) -> list[Measure]:
+    return [one for one in measures if refusal(schema, model, one) is None]

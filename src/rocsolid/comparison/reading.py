@@ -1,0 +1,233 @@
+"""Read the tables that hold the same test rows, one at a time, in the order of the first."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid.comparison import alignment
+from rocsolid.comparison.alignment import Columns, Side
+
+from rocsolid.comparison.plans import Piece, Planner
+from rocsolid.comparison.provenance import Provenance
+from rocsolid.engines.workspace import Workspace
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.partitions import Partitions
+from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
+from rocsolid.inputs.schema import Schema
+from rocsolid.results.errors import InputError, counted, listed, option, quoted
+from rocsolid.results.report import Finding, Source
+from rocsolid.results.types import Label
+from rocsolid.tables.roles.plan import ReadPlan
+
+
+class Read(NamedTuple):
+    """A piece on its own. `schema` has its models under their names in the comparison."""
+
+    piece: Piece
+    plan: ReadPlan
+    evaluation: Evaluation
+    schema: Schema
+    source: Source
+    size: int
+
+    @property
+    def rows(self) -> PartitionedRows:
+        """Its rows."""
+        assert isinstance(self.evaluation.source, PartitionedRows)
+        return self.evaluation.source
+
+
+class Reader:
+    """Reads the pieces of one comparison."""
+
+    def __init__(self, workspace: Workspace, planner: Planner, options: Options) -> None:
+        self.workspace, self.planner, self.options = workspace, planner, options
+        self.provenance = Provenance()
+        self._positives: dict[Label | None, Label] = {}  # By data set.
+
+    def read(self, piece: Piece, plan: ReadPlan, room: float | None = None) -> Read:
+        """A piece, with the positive class of the first of its data set. It spills beyond `room`."""
+        dataset, positive = piece.key.dataset, self._positives.get(piece.key.dataset)
+        try:
+            found = self._read(piece, plan, room)
+        except InputError:
+            if positive is None or plan.named.pos_label is not None:
+                raise
+        else:
+            if found.schema.positive is None:
+                return found
+            if self._positives.setdefault(dataset, found.schema.pair[1]) == found.schema.pair[1]:
+                return found
+        return self._read(piece, replace(plan, named=replace(plan.named, pos_label=positive)), room)
+
+    def _read(self, piece: Piece, plan: ReadPlan, room: float | None) -> Read:
+        model, options = piece.key.model, self.options
+        lower = options.lower_is_positive if model is None else options.lower(model)
+        own = replace(options, threshold=None, require=None, lower_is_positive=lower)
+        streams = piece.stash and piece.stash.streams(self.workspace)
+        plan = replace(plan, named=replace(plan.named, lower_is_positive=bool(lower)))
+        plan.name = piece.name
+        evaluation, source, size = self.workspace.evaluate(plan, own, room, streams)
+        schema = evaluation.schema
+        if model is not None and len(schema.models) > 1:
+            raise InputError(
+                f"{piece.name} stands for one model, but holds {listed([*schema.models])}. Name "
+                f"the one to use with {option('score')} or {option('pred')}."
+            )
+        if model is not None:
+            schema = replace(schema, models=dict(zip([model], schema.models.values(), strict=True)))
+        return Read(piece, plan, evaluation, schema, source, size)
+
+
+class Sample:
+    """Pieces on the same test rows. `copies` is how many pieces' worth is held at a time.
+
+    Attributes:
+        first: The piece whose rows, weights, clusters and slices stand for all.
+    """
+
+    def __init__(self, reader: Reader, pieces: Sequence[Piece], copies: int) -> None:
+        self._reader, self.pieces, self._copies = reader, pieces, copies
+        self._lenient = reader.workspace.drop_missing
+        piece, plan = reader.planner.first(pieces)
+        self._start(piece, replace(plan, copies=copies))
+        if len(pieces) > 1:
+            alignment.check_ids(self._side(self.first))
+        if self._lenient and len(pieces) > 1:
+            others = (self._other(one) for one in pieces if one is not piece)
+            lost = np.empty(0, np.intp)
+            for other in others:
+                lost = np.union1d(lost, self._unmatched(other))
+            if len(lost):
+                self._start(piece, replace(self.first.plan, left_out=lost))
+        reader.provenance.add(piece, self.first.source, self.first.source.dropped)
+
+    def _start(self, piece: Piece, plan: ReadPlan) -> None:
+        self.first = self._reader.read(piece, plan)
+        self.rows = self.first.rows.partitions()
+        self._count = sum(self.rows.collect(len))
+
+    def _unmatched(self, other: Read) -> Any:
+        lost = alignment.unmatched(self._side(self.first), self._side(other))
+        if len(lost) == self._count:  # Dropping rows cannot mend that, so let it be named.
+            alignment.aligned(self._side(self.first), self._side(other), False)
+        return lost
+
+    def _side(self, read: Read) -> Side:
+        rows = read.rows.partitions(named=True).on(self.rows.executor)
+        return Side(read.piece.name, self._reader.planner.id_of(read.plan), read.schema, rows)
+
+    def _other(self, piece: Piece) -> Read:
+        first, planner = self.first, self._reader.planner
+        plan = replace(planner.beside(piece, first.piece, first.plan), copies=self._copies)
+        other = self._reader.read(piece, plan, np.inf if self._in_memory else -1)
+        by_id = planner.id_of(first.plan) and planner.id_of(plan)
+        if not by_id and first.size != other.size:
+            raise InputError(
+                f"{first.piece.name} has {counted(first.size, 'row')} and {piece.name} has "
+                f"{other.size:,}, and they share no id column to pair them by. Name one with "
+                f"{option('id')}."
+            )
+        _check_tasks(first, other)
+        self._reader.provenance.paired(planner.id_of(plan) if by_id else None)
+        return other
+
+    @property
+    def _in_memory(self) -> bool:
+        return isinstance(self.first.rows, RowsInMemory)
+
+    def _aligned(self, piece: Piece) -> tuple[Schema, Partitions[Columns], list[Finding]]:
+        if piece is self.first.piece:
+            return self.first.schema, self.rows.map(Columns.of), self.first.evaluation.warnings
+        other = self._other(piece)
+        side = self._side(other)
+        columns = alignment.aligned(self._side(self.first), side, self._lenient)
+        spare = sum(side.rows.collect(len)) - self._count if self._lenient else 0
+        self._reader.provenance.add(piece, other.source, 0, spare)
+        return other.schema, columns, other.evaluation.warnings
+
+    def in_turn(self) -> Iterator[Evaluation]:
+        """Each piece's models on the first's rows."""
+        for piece in self.pieces:
+            schema, columns, warnings = self._aligned(piece)
+            yield self._evaluation(schema, [columns], warnings)
+
+    def joined(self) -> Evaluation:
+        """Every piece's models side by side, as if from one table."""
+        schemas, parts, warnings = zip(*map(self._aligned, self.pieces), strict=True)
+        schema = _united(self.first.schema, schemas, [piece.name for piece in self.pieces])
+        recoded = [
+            columns.map(partial(_recoded, own, schema.labels))
+            for own, columns in zip(schemas, parts, strict=True)
+        ]
+        return self._evaluation(schema, recoded, [one for own in warnings for one in own])
+
+    def _evaluation(
+        self, schema: Schema, parts: Sequence[Partitions[Columns]], warnings: Sequence[Finding]
+    ) -> Evaluation:
+        first, given = self.first, self._reader.options
+        of_rows = ("slices", "weight_kind", "clustered", "orders")
+        schema = replace(schema, **{name: getattr(first.schema, name) for name in of_rows})
+        rows = self.rows.map(partial(alignment.on_rows, schema), *parts)
+        source: PartitionedRows
+        if self._in_memory:
+            source = RowsInMemory(rows.at(0))
+        else:
+            ids = first.rows.partitions(named=True).map(lambda own: own.ids)
+            source = DistributedRows(
+                rows.persist(), ids if first.plan.id else None, schema, self._count
+            )
+        options = replace(
+            first.evaluation.options,
+            threshold=given.threshold,
+            lower_is_positive=given.lower_is_positive,
+            require=given.require,
+        )
+        evaluation = Evaluation(source, options)
+        evaluation.warnings += warnings
+        return evaluation
+
+
+def _recoded(schema: Schema, labels: Sequence[Label], columns: Columns) -> Columns:
+    return columns.recoded(schema, labels)
+
+
+def _check_tasks(first: Read, other: Read) -> None:
+    a, b = first.schema, other.schema
+    names = first.piece.name, other.piece.name
+    if a.multilabel != b.multilabel:
+        raise InputError(
+            f"The truth is multilabel in {names[b.multilabel]} and not in {names[a.multilabel]}. "
+            "Write it in the same form in both."
+        )
+    known = {*a.labels, *a.merged}
+    if first.plan.named.pos_label is None and (odd := [c for c in b.merged if c not in known]):
+        raise InputError(
+            f"{names[1]} has the class {listed(odd)}, and {names[0]} has not. Correct it, or set "
+            f"one class against the rest with {option('pos_label')}."
+        )
+
+
+def _united(first: Schema, schemas: Sequence[Schema], names: Sequence[str]) -> Schema:
+    """The schema of all the models. One with no scores may predict a class that others do not."""
+    classes = dict.fromkeys(label for own in (first, *schemas) for label in own.labels)
+    whole = next((own for own in (first, *schemas) if len(own.labels) == len(classes)), None)
+    if whole is None:
+        labels = sorted(classes, key=lambda label: (isinstance(label, str), label))
+        whole = Schema.of(tuple(labels), None, first.multilabel)
+    models = {}
+    for own, name in zip(schemas, names, strict=True):
+        lacking = [label for label in classes if label not in own.labels]
+        if lacking and any(model.scored for model in own.models.values()):
+            raise InputError(
+                f"{name} has no scores for the class {listed(lacking)}, which another model has. "
+                f"Give every model the same classes, or name one with {option('pos_label')}."
+            )
+        models |= own.models
+    return replace(
+        first, task=whole.task, labels=whole.labels, positive=whole.positive, models=models
+    )

@@ -1,0 +1,177 @@
+"""The report that `compare` returns, and its sections."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
+
+from rocsolid.comparison import by_slice, flips, leaderboard
+from rocsolid.render.blocks import Bullets, Section
+from rocsolid.render.long_table import TABLES, records_table
+from rocsolid.render.page.layout import HEADER, Banner, Card, Chapter, Figures, Notice
+from rocsolid.report import classes, comparisons, curves, findings, gates, method, metrics, summary
+from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
+from rocsolid.report.report import Report
+from rocsolid.report.sections import SectionSpec
+from rocsolid.results.errors import counted
+from rocsolid.results.leaderboard import ClassFlips, ComparisonData, Standing
+from rocsolid.results.table import Table, object_column
+
+_MOST_IN_FULL = 4  # Of more models, only the compared metrics are shown.
+
+
+def _heading(report: ComparisonData) -> str:
+    facts = [counted(len(report.models), "model"), *summary.facts_of(report)]
+    if report.over == "datasets":
+        datasets = sum(part.by == report.slices[0].by for part in report.slices)
+        facts[1:] = [counted(datasets, "data set"), facts[1]]
+    return summary.with_files(report, facts)
+
+
+def _opening(report: Any) -> list[Section]:
+    return [one._replace(title=_heading(report)) for one in summary.describe(report)]
+
+
+def _banner(report: Any, figures: Figures) -> Chapter:
+    return Chapter(*HEADER, [Banner(_heading(report), report.verdict, summary.adjustment(report))])
+
+
+def _findings(report: Any, most: int = TEXT_ROWS) -> list[Section]:
+    """As in a report, less the readings of each AUC, and no longer for many models."""
+    kept = tuple(one for one in report.findings if one.code != "auc-reading")
+    sections = findings.describe(replace(report, findings=kept))
+    for section in sections:
+        (bullets,) = section.blocks
+        assert isinstance(bullets, Bullets)
+        if (more := len(bullets.items) - most) > 0:
+            cut = Bullets([*bullets.items[:most], f"{more:,} more are in the JSON."])
+            return [section._replace(blocks=[cut])]
+    return sections
+
+
+def _notices(report: Any, figures: Figures) -> Chapter:
+    warned = findings.on_page(replace(report, findings=[f for f in report.findings if f.warning]), figures)
+    return Chapter(*HEADER, [*warned.panels, *map(Notice, _findings(report))])
+
+
+def _board(report: Any, figures: Figures) -> Chapter:
+    cards = [Card(section, most_columns=0) for section in leaderboard.describe(report)]
+    return Chapter("leaderboard", "Leaderboard", [*cards, *figures.of("differences", "ranks", "models")])
+
+
+def _of_a_pair(report: Any, most_rows: int = TEXT_ROWS) -> list[Section]:
+    paired = comparisons.describe(report, most_rows) if len(report.models) == 2 else []
+    return [*paired, *flips.describe(report, most_rows)]
+
+
+def _pair(report: Any, figures: Figures) -> Chapter:
+    return Chapter("comparison", "Comparison", [*map(Card, _of_a_pair(report, PAGE_ROWS))])
+
+
+def _slices(report: Any, figures: Figures) -> Chapter:
+    title = "Data sets" if report.over == "datasets" else "Slices"
+    return Chapter("slices", title, [*map(Card, by_slice.describe(report)), *figures.of("slices")])
+
+
+def _is_in_full(report: ComparisonData) -> bool:
+    """Whether it has all that a report has, of few enough models to show that."""
+    models = report.models.values()
+    return len(models) <= _MOST_IN_FULL and all(one.classes for one in models)
+
+
+def _in_full(on_page: Callable[[Any, Figures], Chapter]) -> Callable[[Any, Figures], Chapter]:
+    return lambda report, figures: (
+        on_page(report, figures) if _is_in_full(report) else Chapter("none", "", [])
+    )
+
+
+def _every_metric(report: Any) -> list[Section]:
+    sections = metrics.describe(report) if _is_in_full(report) else []
+    return [section._replace(detail=True) for section in sections]
+
+
+def _flips_table(report: ComparisonData) -> Table:
+    return records_table(ClassFlips, report.flips.classes if report.flips else ())
+
+
+def _ranks_table(report: ComparisonData) -> Table:
+    rows = [(one, *item) for one in report.ranks for item in one.mean_ranks.items()]
+    return Table(
+        {
+            "metric": object_column(one.metric for one, _, _ in rows),
+            "model": object_column(model for _, model, _ in rows),
+            "mean_rank": [rank for _, _, rank in rows],
+            "datasets": [len(one.datasets) for one, _, _ in rows],
+            "friedman_p": [one.p_value for one, _, _ in rows],
+        }
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ComparisonReport(Report, ComparisonData):
+    """A Report on models from several tables. Each metric is a MeanEstimate.
+
+    Over runs, folds or data sets it keeps no rows, so it answers only for the metrics that it was
+    made with; and it has no confusion matrices, classes or curves.
+
+    Attributes
+    ----------
+    over : {"runs", "folds", "datasets"} or None
+        What the metrics are means over; None with one run of each model.
+    leaderboard : tuple of Standing
+        For each compared metric, the headline first: every model, the best first.
+    flips : Flips or None
+        For one run each of two models, the rows that change.
+    ranks : tuple of Ranks
+        Over data sets, for each compared metric.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> old = {"label": [0, 1, 0, 1], "score": [0.2, 0.3, 0.4, 0.9]}
+    >>> new = {"label": [0, 1, 0, 1], "score": [0.2, 0.7, 0.4, 0.9]}
+    >>> frame = rs.compare({"old": old, "new": new}, metrics="f1").to_pandas("leaderboard")
+    >>> frame.model.tolist()
+    ['new', 'old']
+    """
+
+    _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = {
+        "metrics": TABLES["metrics"],
+        "comparisons": TABLES["comparisons"],
+        "leaderboard": lambda report: records_table(Standing, report.leaderboard),
+        "flips": _flips_table,
+        "ranks": _ranks_table,
+    }
+    _sections: ClassVar[Sequence[SectionSpec]] = (
+        SectionSpec(describe=_opening, on_page=_banner),
+        SectionSpec(describe=gates.describe, on_page=gates.on_page),
+        SectionSpec(describe=leaderboard.describe, on_page=_board),  # type: ignore[arg-type]
+        SectionSpec(describe=_of_a_pair, on_page=_pair),
+        SectionSpec(describe=by_slice.describe, on_page=_slices),  # type: ignore[arg-type]
+        SectionSpec(describe=_findings, on_page=_notices),
+        SectionSpec(on_page=_in_full(curves.on_page)),
+        SectionSpec(describe=_every_metric, on_page=_in_full(metrics.on_page)),
+        SectionSpec(on_page=_in_full(classes.on_page)),
+        SectionSpec(on_page=method.on_page),
+    )
+
+    def to_latex(self) -> str:
+        r"""The leaderboard as a table for a paper, and over data sets the table of those too.
+
+        Returns
+        -------
+        str
+            LaTeX that needs only the package booktabs.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> old = {"label": [0, 1, 0, 1], "score": [0.2, 0.3, 0.4, 0.9]}
+        >>> new = {"label": [0, 1, 0, 1], "score": [0.2, 0.7, 0.4, 0.9]}
+        >>> r"\toprule" in rs.compare({"old": old, "new": new}).to_latex()
+        True
+        """
+        from rocsolid.render.latex import latex_table, sections_latex
+        from rocsolid.report.order import as_shown
+
+        tables = sections_latex(by_slice.describe(as_shown(self))) if self.slices else ""
+        return "\n\n".join(filter(None, [latex_table(*leaderboard.for_a_paper(self)), tables]))

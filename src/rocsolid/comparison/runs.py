@@ -1,0 +1,188 @@
+"""Runs of each model on the same test rows. Both the runs and the rows could have been others.
+
+The runs are read one at a time. Each adds its rows' influences to its model's sum, and the
+variance over rows of a mean, or of a difference of means, comes from those sums.
+"""
+
+import itertools
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from rocsolid.comparison.questions import Question, Questions
+from rocsolid.comparison.reading import Sample
+from rocsolid.comparison.repeats import (
+    NOT_ASKED,
+    Place,
+    Record,
+    Repeats,
+    mean_arms,
+    on_the_rows,
+    plain_mean,
+    sizes_of,
+    slices_of,
+    with_arms,
+)
+from rocsolid.evaluation.answers import Test, unpaired_test, untested
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.partitions import Partitions
+from rocsolid.evaluation.units import Terms, Units, add_up
+from rocsolid.inference.bounds import critical
+from rocsolid.inference.repeats import Spread, with_runs
+from rocsolid.measures.statistics import KeptInfluence, Pair
+from rocsolid.report.checks import finding
+from rocsolid.results.errors import joined
+from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.types import Array
+
+_AT_A_TIME = 8  # Pairs are worked out between two sets of this many models.
+
+
+class _InfluenceSums:
+    """Each model's influences on each row, summed over its runs so far."""
+
+    def __init__(self, sample: Sample) -> None:
+        self._rows, self._first = sample.rows, sample.first.evaluation
+        self._sums: dict[Question, dict[str, Partitions[Array]]] = defaultdict(dict)
+        self._own: dict[tuple[Question, str], list[Array]] = defaultdict(list)
+
+    def add(self, question: Question, model: str, influence: Partitions[Array]) -> None:
+        """Add a run."""
+        influence, sums = influence.on(self._rows.executor), self._sums[question]
+        self._own[question, model].append(self._variances(question, [influence], [1], [(0, 1)])[0])
+        total = sums[model].map(np.add, influence) if model in sums else influence.map(np.copy)
+        sums[model] = total.persist()
+        sums[model].collect(len)  # Only once it is worked out can the run's rows go.
+
+    def _variances(
+        self,
+        question: Question,
+        sums: Sequence[Partitions[Array]],
+        runs: Sequence[int],
+        pairs: Sequence[tuple[int, int]],
+    ) -> Array:
+        """The variance of some differences of means. The place after the last stands for 0."""
+        (measure, by), first = question, self._first
+        work = partial(_paired, runs, np.array(pairs))
+        found = add_up(self._rows, by, first.schema.clustered, work, *sums)["pairs"]
+        scale = measure.metric.influence_scale**2 * first.design(by).few_clusters_factor
+        return np.asarray(found * scale)
+
+    def variances(self, runs: Counter[str]) -> dict[tuple[Question, str, str | None], Array]:
+        """By slice: for two models, the variance of the difference of their means; for a model
+        and None, that of its mean; for a model and itself, the mean of its runs' variances."""
+        found: dict[tuple[Question, str, str | None], Array] = {}
+        for question, sums in self._sums.items():
+            models = [model for model in sums if len(self._own[question, model]) == runs[model]]
+            found |= {(question, m, m): np.mean(self._own[question, m], axis=0) for m in models}
+            sets = [models[at : at + _AT_A_TIME] for at in range(0, len(models), _AT_A_TIME)]
+            for first, second in itertools.combinations_with_replacement(sets, 2):
+                some = list(dict.fromkeys(first + second))
+                pairs = list(itertools.combinations(range(len(some) + 1), 2))
+                own = [sums[model] for model in some], [runs[model] for model in some]
+                for (a, b), variance in zip(pairs, self._variances(question, *own, pairs), strict=True):
+                    found[question, some[a], [*some, None][b]] = variance
+        return found
+
+
+def _paired(runs: Sequence[int], pairs: Array, units: Units, *sums: Array) -> Terms:
+    means = [own if count == 1 else own / count for own, count in zip(sums, runs, strict=True)]
+    yield "pairs", units.paired([*means, np.zeros(len(means[0]))], pairs)
+
+
+class Runs(Repeats):
+    """Each model's mean over its runs."""
+
+    over = "runs"
+
+    def __init__(self, sample: Sample, questions: Questions) -> None:
+        sums, records, self.warnings = _InfluenceSums(sample), [], []
+        for evaluation in sample.in_turn():
+            records.append(self._record(evaluation, questions, sums))
+            self.warnings += evaluation.warnings if len(records) > 1 else on_the_rows(evaluation)
+            del evaluation
+        super().__init__(records, questions.options)
+        first = sample.first.evaluation
+        self.sizes, clusters = sizes_of(first), first.design().clusters
+        self.clusters = clusters and int(clusters.number[0])
+        self._degrees = {by: first.design(by).degrees_of_freedom for by in (None, *first.schema.slices)}
+        self._runs = Counter(model for record in records for model in record.estimates)
+        self._variances = sums.variances(self._runs)
+        self._spreads: dict[tuple[str, Place], Spread] = {}
+        self._paired = {
+            question for r in records for m in r.estimates for question in questions.paired(r.schema, m)
+        }
+        if single := [model for model, runs in self._runs.items() if runs == 1]:
+            message = (
+                f"With one run, {joined(single[:6])}{' and others' if single[6:] else ''} "
+                f"{'is' if len(single) == 1 else 'are each'} taken to vary as much as the model "
+                "that it is set against. If it has no randomness, that is cautious."
+            )
+            self.assumptions.append(finding("single-run", message, models=single))
+
+    @staticmethod
+    def _record(evaluation: Evaluation, questions: Questions, sums: _InfluenceSums) -> Record:
+        schema, plan, kept = evaluation.schema, evaluation.plan, {}
+        for model in schema.models:
+            for measure, by in questions.paired(schema, model):
+                asked = plan.estimate(model, measure, by)
+                need = KeptInfluence(asked.measure)
+                has = asked.closed and asked.measure.metric.has_influence
+                if has and not (asked.no_value or asked.no_interval or plan.add(need, [model], by)):
+                    kept[model, measure, by] = need
+        record = Record.of(evaluation, questions)
+        for (model, measure, by), need in kept.items():
+            sums.add((measure, by), model, evaluation.statistics(by)[need, model])
+        return record
+
+    def _of_rows(self, place: Place, model: str, other: str | None) -> float:
+        """One of the `variances`; NaN where the metric has no influences."""
+        measure, by, value = place
+        keys = ((measure, by), model, other), ((measure, by), other, model)
+        found = next((self._variances[key] for key in keys if key in self._variances), None)  # type: ignore[index]
+        return math.nan if found is None else float(found[slices_of(self.schema, by).index(value)])
+
+    def _row_degrees(self, place: Place) -> float:
+        if (degrees := self._degrees[place[1]]) is None:
+            return math.inf
+        return float(degrees[slices_of(self.schema, place[1]).index(place[2])]) or math.nan
+
+    def _spread(self, model: str, place: Place) -> Spread:
+        if (model, place) not in self._spreads:
+            values = [one.value for one in self._each(model, place)]
+            of_rows = np.nan_to_num([self._of_rows(place, model, one) for one in (model, None)])
+            self._spreads[model, place] = Spread.of(values, *of_rows.tolist())
+        return self._spreads[model, place]
+
+    def _mean(self, model: str, place: Place) -> Estimate:
+        each, level = self._each(model, place), self.options.level
+        mean = plain_mean(each, "run")
+        if len(each) == 1:
+            return MeanEstimate.of_one(each[0])
+        if not math.isfinite(mean.value):
+            return mean
+        # The runs' own intervals allow for thin data. The mean of the runs is steadier than one.
+        of_each, of_mean = (self._of_rows(place, model, one) for one in (model, None))
+        steadier = min(of_mean / of_each, 1) if of_each > 0 else 1
+        arms = []
+        for arm in mean_arms(each):
+            of_rows = steadier * (arm / critical(level)) ** 2
+            variance, degrees = with_runs(of_rows, math.inf, [self._spread(model, place)])
+            arms.append(float(critical(level, np.array(degrees))) * math.sqrt(variance))
+        method = "runs-and-rows" + ("-conservative" if math.isnan(of_each) else "")
+        return with_arms(mean, place[0], arms, level, method)
+
+    def _test(self, pair: Pair, place: Place) -> Test:
+        a, b = (self.mean(model, place) for model in pair)
+        if place[:2] not in self._paired:
+            return untested(a, b, NOT_ASKED)
+        if math.isnan(of_rows := self._of_rows(place, *pair)):
+            return unpaired_test(a, b, self.options.level)
+        spreads = [self._spread(model, place) for model in pair if self._runs[model] > 1]
+        if len(spreads) == 1:
+            spreads = [spreads[0]._replace(share=spreads[0].share + 1)]
+        variance, degrees = with_runs(of_rows, self._row_degrees(place), spreads)
+        return self._student(pair, place, variance, degrees, "runs-and-rows")
