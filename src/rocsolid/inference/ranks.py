@@ -155,7 +155,7 @@ def _exact_p(ranks: tuple[int, ...]) -> Array:
     counts[0] = 1
     for rank in ranks:
         counts[rank:] = counts[rank:] + counts[:-rank]
-    return (2 * counts.cumsum() / 2.0 ** len(ranks)).clip(max=1)
+    return np.asarray(np.minimum(2 * counts.cumsum() / 2.0 ** len(ranks), 1))
 
 
 @functools.lru_cache(maxsize=1024)
