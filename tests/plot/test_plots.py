@@ -22,6 +22,7 @@ from rocsolid.plot.series import single
 Y, LOGIT = brute.binormal(np.random.default_rng(0), 60, 90, 1.5)
 P = special.expit(LOGIT - 0.75)
 CLEAN = DATA / "layouts" / "clean.csv"
+OF_ONE_MODEL = sorted({*plot.__all__} - {"critical_difference", "differences"})
 CURVES = [plot.roc, plot.pr, plot.det, plot.gain, plot.lift, plot.net_benefit, plot.reliability]
 
 
@@ -34,7 +35,7 @@ def rendered(ax):
     return [text.get_text() for text in ax.figure.findobj(mpl.text.Text)]
 
 
-@pytest.mark.parametrize("function", [getattr(plot, name) for name in plot.__all__])
+@pytest.mark.parametrize("function", [getattr(plot, name) for name in OF_ONE_MODEL])
 def test_each_figure_draws_on_the_axes_given_and_changes_no_setting(function):
     before, ax = dict(mpl.rcParams.copy()), new_axes()
     assert function(rs.evaluate(Y, P), ax=ax) is ax

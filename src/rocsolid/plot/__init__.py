@@ -4,6 +4,7 @@ Each function takes `ax=` or makes a new figure, returns the Axes, and changes n
 settings. The curves take a Sweep, a dict of Sweeps by name, ClassSweeps or a Report.
 """
 
+from rocsolid.plot.comparisons import critical_difference, differences
 from rocsolid.plot.curves import pr, roc
 from rocsolid.plot.forest import intervals
 from rocsolid.plot.matrix import confusion
@@ -13,7 +14,9 @@ from rocsolid.plot.tradeoffs import det, gain, lift
 
 __all__ = [
     "confusion",
+    "critical_difference",
     "det",
+    "differences",
     "distributions",
     "gain",
     "intervals",

@@ -9,17 +9,19 @@ from matplotlib.axes import Axes
 from rocsolid.evaluation.intervals import interval
 from rocsolid.measures.registry import measure
 from rocsolid.plot import style
-from rocsolid.plot.lettering import label_ticks, name
-from rocsolid.plot.series import Evaluated, evaluation_of, model_names
+from rocsolid.plot.lettering import distinct_names, label_ticks, name
+from rocsolid.plot.series import Evaluated, model_names, schema_of
 from rocsolid.plot.sources import IntervalSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
+from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import percent
 
 _MOST_ROWS = 40
 _MARKERS = "osD^vP"
+MOST_SERIES = len(_MARKERS)
 
 
 def forest_size(rows: int, series: int = 1) -> tuple[float, float]:
@@ -42,7 +44,8 @@ def intervals(
     Parameters
     ----------
     source : Report, or dict by name of Estimates or of summaries
-        Of over 40 rows, the lowest are shown.
+        Of over 40 rows, the lowest are shown. A comparison shows its best models first: up to 40,
+        or 6 with `by`.
     metric : str, optional
         By default a report's headline metric, or its recall by class, and otherwise the ROC AUC.
     by : str, optional
@@ -66,15 +69,19 @@ def intervals(
     """
     overall: dict[str, float] = {}
     shown: list[int] = []
+    best, names = "", dict[str, str]()
     if isinstance(source, Evaluated) and isinstance(source, ReportData):
         metric = metric or ("recall" if by == "class" else source.headline)
         models, report = model_names(source, model), source
+        if isinstance(source, ComparisonData) and model is None:
+            models, best = _leaders(source, metric, MOST_SERIES if by else _MOST_ROWS)
+            names = distinct_names(source.models, 24)
         if by is None:
             columns = {"": {one: report.get(metric, model=one) for one in models}}
         else:
             asker: Any = report
             columns = {one: asker.get(metric, model=one, each=by) for one in models}
-            schema = evaluation_of(source).schema
+            schema = schema_of(source)
             shown = schema.shown(by if by in schema.slices else None)
             overall = (
                 {}
@@ -118,25 +125,36 @@ def intervals(
             clip_on=False,
         )
         if len(columns) > 1:
-            entries.append((dots, name(title)))
+            entries.append((dots, names.get(title) or name(title)))
         if title in overall and math.isfinite(overall[title]):
             ax.axvline(overall[title], color=colour, linewidth=0.9, linestyle=(0, (4, 3)))
     level = next((f", with {percent(e.level)} interval" for e in first.values() if e.level), "")
     lowest = f" ({len(keys)} lowest of {len(first):,})" if len(keys) < len(first) else ""
-    style.frame(ax, _title(metric) + level, name(by or "") + lowest)
+    style.frame(ax, metric_title(metric) + level, (best if by is None else name(by)) + lowest)
+    labels = {key: (by is None and names.get(key)) or name(key) for key in keys}
     label_ticks(
         ax.yaxis,
-        [name(key) + (" (undefined)" if math.isnan(first[key].value) else "") for key in keys],
+        [labels[key] + (" (undefined)" if math.isnan(first[key].value) else "") for key in keys],
         fontsize=9,
     )
     ax.set_ylim(len(keys) - 0.4, -0.6)
     ax.locator_params(axis="x", nbins=5)
     ax.grid(False, axis="y")
-    style.legend(ax, entries, None)
+    style.legend(ax, entries, None, best)
     return ax
 
 
-def _title(metric: str | None) -> str:
+def _leaders(report: ComparisonData, metric: str, most: int) -> tuple[list[str], str]:
+    """The best models on the metric, or else on the headline, and a note if others are left out."""
+    ranked = metric if any(one.metric == metric for one in report.leaderboard) else report.headline
+    order = [one.model for one in report.leaderboard if one.metric == ranked]
+    models = [*dict.fromkeys([*order, *report.models])]
+    note = f"{most} best of {len(models):,} by {metric_title(ranked)}"
+    return models[:most], note if len(models) > most else ""
+
+
+def metric_title(metric: str | None) -> str:
+    """A metric's name or expression, for an axis."""
     if metric is None:
         return "Value"
     expression = parse_expression(metric)

@@ -11,10 +11,11 @@ from typing import Any, NamedTuple
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from rocsolid.plot import curves, forest, matrix, risks, scores, style, tradeoffs
-from rocsolid.plot.series import Classes, Series, evaluation_of, gather
+from rocsolid.plot import comparisons, curves, forest, matrix, risks, scores, style, tradeoffs
+from rocsolid.plot.series import Classes, Series, gather, schema_of
 from rocsolid.results.errors import InputError
 from rocsolid.results.files import replacing
+from rocsolid.results.leaderboard import ComparisonData
 
 _READINGS = {
     "roc": "Nearer the top left is better, and the dashed line is guessing.",
@@ -35,6 +36,11 @@ _READINGS = {
     "models": (
         "Each bar is the range that the data leaves open; the paired test decides between models."
     ),
+    "differences": (
+        "The further a bar is from the line at 0, the clearer the difference. The markers allow "
+        "for the number of pairs tested, and the bars do not."
+    ),
+    "ranks": "Further left is better, and this data cannot tell apart models that a bar joins.",
     "slices": "A bar far from the dashed overall value marks a slice that differs.",
 }
 _MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
@@ -48,6 +54,7 @@ _TITLES = {
     "confusion": "Confusion matrix",
     "reliability": "Calibration curve",
     "net-benefit": "Decision curve",
+    "ranks": "Mean ranks",
 }
 
 
@@ -70,6 +77,11 @@ class Exhibit(NamedTuple):
         """How to read it."""
         return _READINGS[self.kind]
 
+    @property
+    def wide(self) -> bool:
+        """Whether its names would be too small to read in one of the page's two columns."""
+        return self.kind == "ranks" and self.size[0] > 6
+
     def on(self, figure: Figure) -> Any:
         """Draw it on a figure, and give the Axes."""
         figure.set_size_inches(self.size)
@@ -77,10 +89,17 @@ class Exhibit(NamedTuple):
         return self.draw(ax=figure.add_subplot())
 
 
+def _shows_each_model(report: Any) -> bool:
+    """Whether curves and matrices are drawn. Means have none, and many models' are a tangle."""
+    if not isinstance(report, ComparisonData):
+        return True
+    return report.over is None and len(report.models) <= forest.MOST_SERIES
+
+
 def scored(report: Any) -> list[Series | Classes]:
-    """The report's models that have scores."""
-    models = evaluation_of(report).schema.models.values()
-    return gather(report) if any(model.scored for model in models) else []
+    """The report's models that have scores, if their curves are to be drawn."""
+    has_scores = any(model.scored for model in schema_of(report).models.values())
+    return gather(report) if has_scores and _shows_each_model(report) else []
 
 
 def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False) -> list[Exhibit]:
@@ -112,9 +131,8 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
         add("distributions", scores.distributions, [one], one.name)
     for one in singles:
         add("thresholds", scores.thresholds, [one], one.name)
-    calibrated = [
-        name for name, model in report.models.items() if "calibration_error" in model.metrics
-    ]
+    detailed = report.models if _shows_each_model(report) else {}
+    calibrated = [name for name, model in detailed.items() if "calibration_error" in model.metrics]
     if calibrated:
         add("reliability", risks.reliability, report)
     if singles and has_curves:
@@ -131,7 +149,7 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     size = matrix.matrix_size(len(report.labels))
     if for_page:  # A page shrinks a figure to its column, and the text with it.
         size = _PAGE_MATRIX if len(report.labels) > 4 else (4.8, 3.6)
-    for name in report.models:
+    for name in detailed:
         add(
             "confusion",
             matrix.confusion,
@@ -141,11 +159,21 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
             model=name,
             max_classes=12 if for_page else 100,
         )
+    series, legend = len(report.models), 0.0
+    if isinstance(report, ComparisonData):
+        series = min(series, forest.MOST_SERIES)
+        legend = 0.2 * series  # Files' names are often too long to share a line of the legend.
+        if report.comparisons:
+            size = comparisons.differences_size(report)
+            add("differences", comparisons.differences, report, None, size)
+        if report.ranks and report.ranks[0].datasets:
+            size = comparisons.critical_difference_size(report)
+            add("ranks", comparisons.critical_difference, report, None, size)
     if several:
         add("models", forest.intervals, report, None, forest.forest_size(len(report.models)))
     for by in dict.fromkeys(part.by for part in report.slices):
-        size = forest.forest_size(sum(part.by == by for part in report.slices), len(report.models))
-        add("slices", forest.intervals, report, by, size, by=by)
+        across, down = forest.forest_size(sum(part.by == by for part in report.slices), series)
+        add("slices", forest.intervals, report, by, (across, down + legend), by=by)
     return shown
 
 

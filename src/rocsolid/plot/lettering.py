@@ -4,7 +4,8 @@ import functools
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matplotlib import font_manager
@@ -49,6 +50,16 @@ def _lacking(path: Any, text: str) -> set[str]:
 def name(value: object, most: int = 24) -> str:
     """A user's name for something, safe and short enough for a figure."""
     return shorten(plain(value), most)
+
+
+def distinct_names(values: Iterable[str], most: int = 30) -> dict[str, str]:
+    """The `name` of each. Those that would read alike are numbered by their place, from 1."""
+    short = {value: name(value, most) for value in values}
+    uses = Counter(short.values())
+    return {
+        value: text if uses[text] == 1 else f"{text} #{place}"
+        for place, (value, text) in enumerate(short.items(), 1)
+    }
 
 
 def letter(artist: Text, text: str) -> None:

@@ -8,11 +8,13 @@ from typing import Any, Protocol, runtime_checkable
 from rocsolid.analysis.bands import band
 from rocsolid.analysis.curves import thinned
 from rocsolid.analysis.thresholds import ThresholdChoice
+from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.curve_needs import Drawing
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.intervals import evaluation_of_rows, interval
 from rocsolid.inputs.classes import Rest
 from rocsolid.inputs.front_door import MODEL
+from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import EACH
 from rocsolid.measures.registry import measure, named
 from rocsolid.results.errors import InputError, listed, quoted
@@ -44,12 +46,22 @@ class Evaluated(Protocol):
     def level(self) -> float: ...
     def get(self, metric: str, *, model: str | None = None, label: Any = None) -> Any: ...
     @property
-    def _state(self) -> Evaluation: ...
+    def _state(self) -> Answers: ...
 
 
 def evaluation_of(report: Evaluated) -> Evaluation:
-    """What a report answers from."""
-    return report._state  # noqa: SLF001
+    """What a report's curves and matrices come from."""
+    if not isinstance(state := report._state, Evaluation):  # noqa: SLF001
+        raise InputError(
+            "This figure needs one set of rows, and the comparison holds means over runs, folds or "
+            "data sets. Draw plot.differences or plot.intervals, or evaluate one run by itself."
+        )
+    return state
+
+
+def schema_of(report: Evaluated) -> Schema:
+    """A report's classes, models and slices."""
+    return report._state.schema  # noqa: SLF001
 
 
 @dataclass

@@ -53,7 +53,8 @@ def picture(exhibit: Exhibit, key: str) -> InlineSvg:
     )
     body = re.sub(r">\s*\n\s*<", "><", re.sub(r"<[^>]*>", rewritten, body))
     label = escape(f"{exhibit.title}. {exhibit.reading}")
-    head = f'<svg viewBox="0 0 {width:g} {height:g}" role="img" aria-label="{label}">'
+    room = f' style="max-width:{1.4 * width:.0f}px"' if exhibit.wide else ""
+    head = f'<svg viewBox="0 0 {width:g} {height:g}"{room} role="img" aria-label="{label}">'
     return InlineSvg(
         exhibit, Markup(head + body), " ".join(f"{float(value):.17g}" for value in axes)
     )
