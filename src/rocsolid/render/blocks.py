@@ -15,7 +15,7 @@ class Grid(NamedTuple):
     """A table whose first row is its header and whose first `names` columns are not numbers.
 
     Attributes:
-        strong: The row and column of each cell that is to stand out.
+        strong: The row and column of each cell that is to stand out. The header is row 0.
     """
 
     rows: Sequence[Sequence[Cell]]

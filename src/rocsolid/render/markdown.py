@@ -39,6 +39,10 @@ def _block(block: Block) -> str:
     if isinstance(block, Bullets):
         return "\n".join(f"- {escaped(item)}" for item in block.items)
     grid: Grid = block.grid() if isinstance(block, Matrix) else block
-    head, *rows = ([escaped(cell_text(cell)) for cell in row] for row in grid.rows)
+    cells = [[escaped(cell_text(cell)) for cell in row] for row in grid.rows]
+    for row, column in set(grid.strong):
+        if text := cells[row][column]:
+            cells[row][column] = f"**{text}**"
+    head, *rows = cells
     rule = [":--" if place < grid.names else "--:" for place in range(len(head))]
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *rows))

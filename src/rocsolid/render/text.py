@@ -1,7 +1,7 @@
 """Sections as text for an 80-column terminal."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from rocsolid.render.blocks import Block, Bullets, Cell, Command, Grid, Matrix, Section
 from rocsolid.results.estimate import Estimate, interval_text
@@ -11,6 +11,7 @@ from rocsolid.results.text import aligned, decimal, plain, shorten, width
 WIDTH = 80
 _INDENT = "  "
 _NAME_WIDTH = 28
+_STAR = " *"
 
 
 def sections_text(
@@ -59,13 +60,17 @@ def _grid(grid: Grid, room: int) -> Iterator[str]:
     """The table in the fullest form that fits, or else in several parts side by side."""
     columns = list(zip(*grid.rows, strict=True))
     longest = _NAME_WIDTH if grid.names == 1 else (room - 24) // grid.names - 2
-    names = [[shorten(plain(cell), longest) for cell in c] for c in columns[: grid.names]]
+    strong = [{row for row, column in grid.strong if column == at} for at in range(len(columns))]
+    names = [
+        _starred([shorten(plain(cell), longest) for cell in column], strong[at])
+        for at, column in enumerate(columns[: grid.names])
+    ]
 
-    def lines(chosen: Sequence[Sequence[Cell]], terse: bool) -> list[str]:
-        cells = [*names, *(_column(column, terse) for column in chosen)]
+    def lines(chosen: Sequence[int], terse: bool) -> list[str]:
+        cells = [*names, *(_column(columns[at], strong[at], terse) for at in chosen)]
         return aligned(list(zip(*cells, strict=True)), left=len(cells))
 
-    rest = columns[grid.names :]
+    rest = range(grid.names, len(columns))
     for terse in (False, True):
         if max(map(width, whole := lines(rest, terse))) <= room or not rest:
             yield from whole
@@ -79,11 +84,16 @@ def _grid(grid: Grid, room: int) -> Iterator[str]:
             yield ""
 
 
-def _column(cells: Sequence[Cell], terse: bool) -> list[str]:
+def _starred(texts: Sequence[str], strong: Collection[int]) -> list[str]:
+    return [text + _STAR * (row in strong) for row, text in enumerate(texts)]
+
+
+def _column(cells: Sequence[Cell], strong: Collection[int], terse: bool) -> list[str]:
     """Cells padded so that the values line up. A `terse` interval has no leading zeros."""
     if not any(isinstance(cell, Estimate) for cell in cells):
         texts = [shorten(plain(cell), _NAME_WIDTH) for cell in cells]
-        return [" " * (max(map(width, texts)) - width(text)) + text for text in texts]
+        most = max(map(width, texts))
+        return _starred([" " * (most - width(text)) + text for text in texts], strong)
     size = max(len(decimal(cell.value)) for cell in cells if isinstance(cell, Estimate))
 
     def text(cell: Cell) -> str:
@@ -93,4 +103,4 @@ def _column(cells: Sequence[Cell], terse: bool) -> list[str]:
         interval = re.sub(r"(?<!\d)0\.", ".", interval) if terse else interval
         return f"{decimal(cell.value):<{size}} {interval}".rstrip()
 
-    return [text(cell) for cell in cells]
+    return _starred([text(cell) for cell in cells], strong)
