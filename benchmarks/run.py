@@ -7,6 +7,7 @@ import platform
 import sys
 from importlib.metadata import version
 
+import comparisons
 import drop_in
 import harness
 import processes
@@ -25,6 +26,7 @@ def main(names: list[str]) -> int:
             *drop_in.WORKLOADS,
             *processes.WORKLOADS,
             *reports.WORKLOADS,
+            *comparisons.WORKLOADS,
             *scale.WORKLOADS,
         )
     }

@@ -1,0 +1,74 @@
+"""`rocsolid compare` on 30 files of a million rows, as a whole process."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import polars as pl
+from harness import OURS, Race, row
+from processes import python
+from scipy.special import expit
+
+ROWS, MODELS, RUNS = 1_000_000, 3, 10
+THEIRS = "pandas + scikit-learn"
+
+# Each file is joined to the first by id and checked, and gives the metrics that are compared.
+_PANDAS = """
+import numpy as np
+import pandas as pd
+from sklearn import metrics
+
+first, areas = None, []
+for path in {paths!r}:
+    frame = pd.read_csv(path, index_col="id")
+    first = frame if first is None else first
+    frame = frame.reindex(first.index)
+    assert frame.label.equals(first.label)
+    y, said = frame.label, frame.score >= 0.5
+    metrics.accuracy_score(y, said)
+    metrics.precision_recall_fscore_support(y, said, average="binary")
+    metrics.average_precision_score(y, frame.score)
+    areas.append(metrics.roc_auc_score(y, frame.score))
+print(*np.reshape(areas, ({models}, -1)).mean(axis=1))
+"""
+
+
+def _ours(pattern: str, *flags: str) -> tuple[list[float], int]:
+    """The models' mean AUCs, and the peak memory."""
+    words = [sys.executable, "-m", "rocsolid", "compare", pattern, "--format", "json", *flags]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        models = json.loads(process.stdout.read())["models"]
+        peak = 1024 * os.wait4(process.pid, 0)[2].ru_maxrss
+    return [model["metrics"]["roc_auc"]["value"] for model in models.values()], peak
+
+
+def compare() -> Iterator[Race]:
+    rng = np.random.default_rng(0)
+    y, shared = (rng.random(ROWS) < 0.2).astype(np.int8), rng.normal(size=ROWS)
+    with tempfile.TemporaryDirectory() as folder:
+        paths = [f"{folder}/m{m}_seed{run}.csv" for m in range(MODELS) for run in range(RUNS)]
+        for path in paths:
+            score = expit(rng.normal(1.5, 0.05) * y + shared + 0.5 * rng.normal(size=ROWS) - 2)
+            pl.DataFrame({"id": np.arange(ROWS), "label": y, "score": score}).write_csv(path)
+        pattern = f"{folder}/{{model}}_seed{{run}}.csv"
+        code = _PANDAS.format(paths=paths, models=MODELS)
+        six = "roc_auc,average_precision,accuracy,precision,recall,f1"
+        for title, flags in (("the same six metrics", ("--metrics", six)), ("every metric", ())):
+            contenders = {
+                OURS: partial(lambda flags: _ours(pattern, *flags)[0], flags),
+                THEIRS: lambda: [*map(float, python(code).split())],
+            }
+            yield Race(f"`rocsolid compare`, 30 files of 1M rows, {title}", contenders, {THEIRS: 8}, rounds=1)
+        many = _ours(pattern)[1]
+        for path in (path for at, path in enumerate(paths) if at % RUNS >= 3):
+            os.remove(path)
+        few = _ours(pattern)[1]
+        row("… its peak memory", f"{many / 2**20:,.0f} MiB", f"9 files: {few / 2**20:,.0f} MiB", "")
+
+
+WORKLOADS = [compare]
