@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rocsolid.evaluation.study_size import sample_size
     from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
+    from rocsolid.results.baseline import Baseline, Change
     from rocsolid.results.comparisons import Comparison, Crossing, Lead
     from rocsolid.results.errors import InputError
     from rocsolid.results.estimate import Estimate
@@ -51,7 +52,9 @@ if TYPE_CHECKING:
 # command take charge of Ctrl-C before anything large loads.
 _HOMES = {
     "Accumulator": "accumulate.accumulator",
+    "Baseline": "results.baseline",
     "Calibration": "analysis.calibration",
+    "Change": "results.baseline",
     "ClassResult": "results.report",
     "ClassSweeps": "summaries.class_sweeps",
     "Comparison": "results.comparisons",
@@ -93,7 +96,9 @@ _HOMES = {
 
 __all__ = [
     "Accumulator",
+    "Baseline",
     "Calibration",
+    "Change",
     "ClassResult",
     "ClassSweeps",
     "Comparison",

@@ -11,13 +11,14 @@ from rocsolid.cli import flags
 from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
 from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
 from rocsolid.cli.progress import Bar
-from rocsolid.results.errors import InputError, check_count, counted
+from rocsolid.results.errors import InputError, check_choice, check_count, counted
 
 if TYPE_CHECKING:
     from rocsolid.evaluation.evaluation import Evaluation
     from rocsolid.render.blocks import Section
     from rocsolid.report.report import Report
     from rocsolid.results.report import Source
+    from rocsolid.results.table import Table
 
 
 class Format(enum.StrEnum):
@@ -64,7 +65,15 @@ def report(
             "--require",
         ),
     ] = None,
+    baseline: Annotated[
+        str | None,
+        flag(OUTPUT, "FILE", "Show the changes since this earlier JSON report.", "--baseline"),
+    ] = None,
     form: _FormatFlag = Format.text,
+    table: Annotated[
+        str | None,
+        flag(OUTPUT, "NAME", "For csv: metrics (the default), comparisons or baseline.", "--table"),
+    ] = None,
     html: _HtmlFlag = None,
     plots: _PlotsFlag = None,
     plot_format: _PictureFlag = Picture.png,
@@ -82,19 +91,37 @@ def report(
     - `roc_auc(each=month)>=0.8`: every slice of a --by column
 
     - `roc_auc(model=new, minus=old).low>0`: one model against another
+
+    - `roc_auc(minus=baseline).low>-0.02`: against the report in --baseline
     """
+    from rocsolid.render.long_table import TABLES
     from rocsolid.render.text import sections_text
     from rocsolid.report import gates, sections
     from rocsolid.report.assemble import assemble
 
-    options = {"threshold": flags.thresholds(threshold), "require": require}
+    _check_table(table, [*TABLES], form, baseline)
+    options = {"threshold": flags.thresholds(threshold), "require": require, "baseline": baseline}
     with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         result = assemble(evaluation, source)
         _save(result, html, plots, plot_format)
-    _show(result, form, lambda: sections.describe(result), result.to_dict)
+    records = None if table is None or table == "metrics" else TABLES[table](result)
+    _show(result, form, lambda: sections.describe(result), result.to_dict, records=records)
     if not result.passed:
         tell(sections_text([gates.describe(result)[0]._replace(title="Not every gate is met.")]))
         raise typer.Exit(1)
+
+
+def _check_table(table: str | None, known: list[str], form: Format, baseline: str | None) -> None:
+    """Refuse a --table that could not be printed, before a long read."""
+    from rocsolid.render.long_table import no_baseline
+
+    if table is None:
+        return
+    check_choice("table", table, known)
+    if form != Format.csv:
+        raise InputError("--table chooses what --format csv prints. Give both, or leave it out.")
+    if table == "baseline" and baseline is None:
+        raise no_baseline()
 
 
 def _save(
@@ -122,6 +149,7 @@ def _show(
     sections: Callable[[], "list[Section]"],
     data: Callable[[], Any],
     total_costs: dict[str, float] | None = None,
+    records: "Table | None" = None,
 ) -> None:
     from rocsolid.render import csv_text, long_table, markdown, text
     from rocsolid.report.summary import preamble
@@ -129,8 +157,10 @@ def _show(
     if form == Format.json:
         emit_json(data())
     elif form == Format.csv:
-        tell("\n".join(preamble(result.findings, result.source)))
-        emit_document(csv_text.csv_pieces(long_table.long_table(result, True, total_costs)))
+        notes = result.baseline.notes if result.baseline else ()
+        tell("\n".join([*preamble(result.findings, result.source), *notes]))
+        table = long_table.long_table(result, True, total_costs) if records is None else records
+        emit_document(csv_text.csv_pieces(table))
     elif form == Format.markdown:
         emit_document(markdown.sections_markdown(sections()))
     else:
@@ -257,7 +287,8 @@ def _evaluated(
     from rocsolid.cli.targets import check_targets
     from rocsolid.engines.table import table_evaluation
 
-    check_targets(given.paths, *targets)
+    baseline = options.get("baseline")
+    check_targets([*given.paths, baseline] if baseline else given.paths, *targets)
     with contextlib.ExitStack() as cleanup:
         yield table_evaluation(
             given.files, cleanup, cleanup.enter_context(Bar()), **given.options, **options

@@ -24,7 +24,7 @@ FLAGS = {
     for name in (
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
-        *("confidence", "by", "cluster", "level", "date_order", "bins"),
+        *("confidence", "by", "cluster", "level", "date_order", "bins", "baseline", "table"),
         *("value", "width", "recall", "spread"),
         *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )

@@ -6,11 +6,12 @@ from dataclasses import replace
 from typing import Any
 
 from rocsolid.engines.workspace import Workspace
+from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
-from rocsolid.results.arguments import DaskClient, Seed, TableLike
+from rocsolid.results.arguments import DaskClient, PathLike, Seed, TableLike
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
@@ -47,6 +48,7 @@ def evaluate_table(
     softmax: bool = False,
     prevalence: float | None = None,
     require: str | Iterable[str] | None = None,
+    baseline: PathLike | Mapping[str, object] | Report | None = None,
     level: float = 0.95,
     rng: Seed = 0,
     sample_weight: str | None = None,
@@ -89,7 +91,7 @@ def evaluate_table(
         The address of a Dask scheduler, or a Client, whose workers are to do the work.
     labels, pos_label, threshold, strict, lower_is_positive, softmax
         As for `evaluate`.
-    prevalence, require, level, rng
+    prevalence, require, baseline, level, rng
         As for `evaluate`.
     sample_weight, weight_kind : str, optional
         `evaluate`'s way to say `weight` or `count`: a column's name, and its kind.
@@ -172,6 +174,7 @@ def named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
     )
     given |= {} if count is None else {"weight_kind": "frequency"}
     given |= {} if given.get("labels") is None else {"labels": list(given["labels"])}
+    given["baseline"] = read_baseline(given.get("baseline"))
     options = Options(**given)
     classes = {"labels": options.labels, "pos_label": options.pos_label}
     return replace(named, **classes, lower_is_positive=bool(options.lower_is_positive)), options

@@ -4,12 +4,15 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from rocsolid.evaluation.answers import Answers
+from rocsolid.evaluation.answers import Answers, unpaired_test
+from rocsolid.evaluation.changes import stored_estimates
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import find_metric, measure, named
 from rocsolid.results.errors import InputError, listed, option, quoted, suggestion
 from rocsolid.results.estimate import Estimate
+
+_BASELINE = "baseline"
 
 
 class Answer(NamedTuple):
@@ -27,6 +30,7 @@ class Request(NamedTuple):
     Attributes:
         place: The one slice of `by` that is meant; None for each of them.
         each_class: Whether the metric is wanted for each class.
+        baseline: Whether the stored report's value is to be subtracted. `minus` is then None.
     """
 
     measure: Measure
@@ -35,6 +39,7 @@ class Request(NamedTuple):
     by: str | None
     place: int | None
     each_class: bool
+    baseline: bool = False
 
     @property
     def several(self) -> bool:
@@ -45,8 +50,33 @@ class Request(NamedTuple):
         labels = schema.labels if self.each_class else [self.measure.label]
         return [self.measure._replace(label=label) for label in labels]
 
+    def _stored(self, evaluation: Answers, model: str) -> list[list[Estimate]]:
+        schema = evaluation.schema
+        if (stored := evaluation.options.baseline) is None:
+            models = f", or subtract one of {listed([*schema.models])}" * (len(schema.models) > 1)
+            raise InputError(
+                f"minus={_BASELINE} needs an earlier report to subtract. Give its JSON with "
+                f"{option('baseline')}{models}."
+            )
+        return stored_estimates(stored, schema, model, self._measures(schema), self.by)
+
+    def refusal(self, evaluation: Answers, model: str) -> str | None:
+        """Why the numbers named cannot be had for a model, if they cannot."""
+        if (reason := refusal(evaluation.schema, model, self.measure)) or not self.baseline:
+            return reason
+        try:
+            self._stored(evaluation, model)
+        except InputError as error:
+            return str(error)
+        return None
+
     def plan(self, evaluation: Answers, model: str) -> None:
         """Have the statistics of the numbers named gathered with all others."""
+        if self.minus == _BASELINE and evaluation.options.baseline is not None:
+            raise InputError(
+                f"minus={_BASELINE} could mean the model of that name or the stored report. "
+                f"Rename the model, or leave {option('baseline')} out."
+            )
         for one in self._measures(evaluation.schema):
             evaluation.expect(model, one, self.by, self.minus)
 
@@ -54,7 +84,14 @@ class Request(NamedTuple):
         """Each number named."""
         self.plan(evaluation, model)
         measures = self._measures(evaluation.schema)
-        if self.minus is None:
+        if self.baseline:
+            stored, level = self._stored(evaluation, model), evaluation.options.level
+            own = evaluation.estimates(model, measures, self.by)
+            found = [
+                [unpaired_test(now, was, level) for now, was in zip(*by_slice, strict=True)]
+                for by_slice in zip(own, stored, strict=True)
+            ]
+        elif self.minus is None:
             own = evaluation.estimates(model, measures, self.by)
             found = [[(estimate, math.nan) for estimate in by_slice] for by_slice in own]
         else:
@@ -73,6 +110,9 @@ def request(
 ) -> Request:
     """Check an expression. A qualifier that is no option of the metric names a slice."""
     options = {key: value for key, value in qualifiers.items() if value is not None}
+    baseline = str(options.get("minus")) == _BASELINE and _BASELINE not in schema.models
+    if baseline:
+        del options["minus"]
     model, minus = (
         named(options.pop(key), [*schema.models], "model") if key in options else None
         for key in ("model", "minus")
@@ -103,7 +143,7 @@ def request(
     values = [] if by is None else schema.slices[by]
     place = None if value is None else values.index(named(value, values, f"slice of {by}"))
     wanted = measure(metric, label=schema.labels[0] if each_class else label, **options)
-    return Request(wanted, model, minus, by, place, each_class)
+    return Request(wanted, model, minus, by, place, each_class, baseline)
 
 
 def refusal(schema: Schema, model: str, measure: Measure) -> str | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from rocsolid.evaluation.baseline import StoredReport
 from rocsolid.inference.bootstrap import generator
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.numbers import check_threshold
@@ -24,6 +25,7 @@ class Options:
         labels_listed: Whether the user gave `labels`. It stays as it is when they are filled in.
         orders: As in a Schema.
         truth_column: For a table, the name of its column of true labels.
+        baseline: What `read_baseline` makes of that keyword.
     """
 
     labels: Any = None
@@ -41,6 +43,7 @@ class Options:
     labels_listed: bool | None = None
     orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
     truth_column: str | None = None
+    baseline: StoredReport | None = None
 
     def __post_init__(self) -> None:
         if self.labels_listed is None:
@@ -53,6 +56,8 @@ class Options:
             generator(self.rng)
         for condition in self.conditions:
             check_limit(find_metric(condition.expression.metric), condition)
+        if self.baseline is not None:
+            self.baseline.check_options(self.level, self.prevalence)
 
     @cached_property
     def conditions(self) -> list[Condition]:

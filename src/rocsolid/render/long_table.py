@@ -1,10 +1,14 @@
-"""Every estimate of a report as a row of one table."""
+"""A report as tables: every estimate as a row of one, and its records as rows of others."""
 
-from collections.abc import Iterator, Mapping
+import dataclasses
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from rocsolid.results.baseline import Change
+from rocsolid.results.comparisons import Comparison
+from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import ModelResult, ReportData
 from rocsolid.results.table import Table, object_column
 
@@ -42,3 +46,35 @@ def _rows(
         ]:
             for metric, e in metrics.items():
                 yield name, by, value, label, metric, e.value, e.low, e.high, e.method, e.reason
+
+
+def records_table(kind: type, records: Sequence[Any]) -> Table:
+    """A row for each record of a dataclass, and a column for each field, even with no records."""
+    columns = {}
+    for field in dataclasses.fields(kind):
+        values = [getattr(record, field.name) for record in records]
+        plain = field.type in (float, int, bool)
+        columns[field.name] = np.array(values, field.type) if plain else object_column(values)
+    return Table(columns)
+
+
+def no_baseline() -> InputError:
+    """The error for the table of changes, where there is no baseline."""
+    return InputError(
+        f"{option('table', 'baseline')} holds the changes since an earlier report. Give its JSON "
+        f"with {option('baseline')}."
+    )
+
+
+def _changes_table(report: ReportData) -> Table:
+    if report.baseline is None:
+        raise no_baseline()
+    return records_table(Change, report.baseline.changes)
+
+
+# What `to_pandas(table=)` and --table can name, each made from a report.
+TABLES: dict[str, Callable[[Any], Table]] = {
+    "metrics": long_table,
+    "comparisons": lambda report: records_table(Comparison, report.comparisons),
+    "baseline": _changes_table,
+}

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Mapping
 
 from rocsolid.evaluation.arrays import evaluation_of_arrays
+from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
-from rocsolid.results.arguments import OneOrNamedArrays, Seed
+from rocsolid.results.arguments import OneOrNamedArrays, PathLike, Seed
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 
@@ -28,6 +29,7 @@ def evaluate(
     cluster: ArrayLike | None = None,
     ids: ArrayLike | None = None,
     require: str | Iterable[str] | None = None,
+    baseline: PathLike | Mapping[str, object] | Report | None = None,
     level: float = 0.95,
     rng: Seed = 0,
 ) -> Report:
@@ -71,6 +73,9 @@ def evaluate(
         A name for each row, to identify the most confident mistakes.
     require : str or list of str, optional
         Gates, such as "roc_auc>=0.9" or "recall.low>=0.8". See `Report.passed`.
+    baseline : path, dict or Report, optional
+        An earlier report of other rows: its JSON file, its `to_dict()`, or itself. The result
+        then has each metric's change, and a gate can say "roc_auc(minus=baseline).low>-0.02".
     level : float, default 0.95
         The confidence level of every interval and test.
     rng : int, numpy.random.Generator or None, default 0
@@ -99,6 +104,7 @@ def evaluate(
         require,
         level,
         rng,
+        baseline=read_baseline(baseline),
     )
     evaluation = evaluation_of_arrays(
         y_true,

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rocsolid.evaluation.answers import Answers
-from rocsolid.evaluation.lookup import Request, refusal, request
+from rocsolid.evaluation.lookup import Request, request
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
+from rocsolid.report import baseline
 from rocsolid.report.comparisons import tuned_among
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.expressions import Condition
@@ -18,6 +19,7 @@ from rocsolid.results.text import p_text
 
 def plan(evaluation: Answers) -> None:
     """The numbers that the conditions name. One that makes no sense is refused here."""
+    baseline.plan(evaluation)  # No gate may pass against a baseline of something else.
     for condition in evaluation.options.conditions:
         _planned(evaluation, condition)
 
@@ -36,7 +38,7 @@ def _planned(evaluation: Answers, condition: Condition) -> tuple[Request, dict[s
         evaluation = evaluation.answering(asked.measure)
         others = [name for name in schema.models if name != asked.minus]
         models = others if asked.model is None else [asked.model]
-        refusals = {name: refusal(evaluation.schema, name, asked.measure) for name in models}
+        refusals = {name: asked.refusal(evaluation, name) for name in models}
         if all(refusals.values()):
             raise InputError(next(iter(refusals.values()), "There is no other model to compare."))
         for name in (name for name in models if not refusals[name]):
@@ -65,9 +67,21 @@ def check_gates(evaluation: Answers, condition: Condition) -> Iterator[Gate]:
 
 
 def on_tuned_differences(evaluation: Answers) -> Iterator[Finding]:
-    """The gates that set one model against another at a threshold which these rows chose."""
+    """The gates that set one model against another, or a baseline, at a tuned threshold."""
     for condition in evaluation.options.conditions:
         asked, refusals = _planned(evaluation, condition)
+        if asked.baseline:
+            usable = (name for name in refusals if not refusals[name])
+            why = {name: baseline.tuning(evaluation, asked.measure, name) for name in usable}
+            if tuned := [name for name in why if why[name]]:
+                yield warning(
+                    "tuned-gate",
+                    f"The gate {quoted(condition.text, 200)} can pass or fail by luck: "
+                    f"{why[tuned[0]]}. Give both reports a {option('threshold')} from other rows, "
+                    "or compare roc_auc.",
+                    require=condition.text,
+                    models=tuned,
+                )
         if asked.minus is None:
             continue
         models = dict.fromkeys([*(name for name in refusals if not refusals[name]), asked.minus])

@@ -1,20 +1,22 @@
 """The Report that `evaluate` returns."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.lookup import look_up, request
-from rocsolid.render.long_table import long_table
+from rocsolid.render.long_table import TABLES, long_table
 from rocsolid.render.plain_data import report_dict
 from rocsolid.render.text import sections_text
 from rocsolid.report import sections
+from rocsolid.results.errors import check_choice
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.files import write_text
 from rocsolid.results.report import ReportData
+from rocsolid.results.table import Table
 from rocsolid.results.types import LabelLike
 
 if TYPE_CHECKING:
@@ -38,6 +40,8 @@ class Report(ReportData):
         Each model on all the rows.
     comparisons, crossings, slices, slice_summaries, findings, gates : tuple
         Of Comparison, Crossing, SliceResult, SliceSummary, Finding and Gate.
+    baseline : Baseline or None
+        The changes since a stored report, if one was given.
     rows, level, labels, positive, prevalence, restated_prevalence, weights, clusters, source
         The rows and settings behind the numbers, which the base class describes.
 
@@ -50,6 +54,7 @@ class Report(ReportData):
     """
 
     _state: Evaluation
+    _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = TABLES  # A subclass may have more.
 
     @overload
     def get(  # type: ignore[overload-overlap]
@@ -96,8 +101,8 @@ class Report(ReportData):
         slice : dict, optional
             A slicing column and its value, such as `{"month": 3}`.
         **options
-            `average=`; the metric's own, such as `beta=2`; `minus=`, a model to subtract; or
-            `each=`, "class" or a slicing column.
+            `average=`; the metric's own, such as `beta=2`; `minus=`, a model to subtract, or
+            "baseline"; or `each=`, "class" or a slicing column.
 
         Returns
         -------
@@ -138,9 +143,30 @@ class Report(ReportData):
         """The report as plain data, ready for `json.dump`."""
         return report_dict(self)
 
-    def to_pandas(self) -> "pd.DataFrame":
-        """Every estimate as a row of one long DataFrame."""
-        return long_table(self).to_pandas()
+    def to_pandas(self, table: str = "metrics") -> "pd.DataFrame":
+        """One of the report's tables as a DataFrame.
+
+        Parameters
+        ----------
+        table : {"metrics", "comparisons", "baseline"}, default "metrics"
+            "metrics" has a row for every estimate. The others have a row for each Comparison or
+            Change, and a column for each of its fields.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A copy of the numbers.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> scores = {"new": [0.2, 0.7, 0.4, 0.9], "old": [0.2, 0.3, 0.4, 0.9]}
+        >>> frame = rs.evaluate([0, 1, 0, 1], scores).to_pandas(table="comparisons")
+        >>> frame.loc[:1, ["a", "b", "metric"]].to_numpy().tolist()
+        [['new', 'old', 'roc_auc'], ['new', 'old', 'average_precision']]
+        """
+        check_choice("table", table, [*self._tables])
+        return self._tables[table](self).to_pandas()
 
     @overload
     def to_html(self, path: None = None) -> str: ...

@@ -7,6 +7,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Section
 from rocsolid.render.page.layout import HEADER, Card, Chapter, Figures, Notice
 from rocsolid.report import (
+    baseline,
     classes,
     comparisons,
     curves,
@@ -46,6 +47,7 @@ SECTIONS = (
     SectionSpec(findings.plan, findings.compute, findings.describe, findings.on_page),
     SectionSpec(curves.plan, on_page=curves.on_page),
     SectionSpec(risks.plan, risks.compute),
+    SectionSpec(baseline.plan, baseline.compute, baseline.describe, baseline.on_page),
     SectionSpec(metrics.plan, metrics.compute, metrics.describe, metrics.on_page),
     SectionSpec(comparisons.plan, comparisons.compute, comparisons.describe, comparisons.on_page),
     SectionSpec(describe=classes.describe, on_page=classes.on_page),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NoReturn, TypeVar
 
+from rocsolid.results.baseline import Baseline
 from rocsolid.results.comparisons import Comparison, Crossing
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.rule import Rule, ThresholdSource
@@ -289,8 +290,8 @@ class Gate:
     reason : str or None
         Why the value is undefined, if it is.
     p_value : float or None
-        For a gate on a difference, that of its paired test: two-sided, against no difference, and
-        not adjusted.
+        For a gate on a difference, that of its test: two-sided, against no difference, and not
+        adjusted.
 
     Examples
     --------
@@ -373,6 +374,8 @@ class ReportData:
         Of Comparison, Crossing, SliceResult, SliceSummary, Finding and Gate.
     source : Source or None
         How the table was read, for a report made from one.
+    baseline : Baseline or None
+        The changes since a stored report, if one was given.
     """
 
     task: Task
@@ -394,6 +397,7 @@ class ReportData:
     findings: tuple[Finding, ...]
     gates: tuple[Gate, ...]
     source: Source | None
+    baseline: Baseline | None = field(default=None, kw_only=True)
 
     @property
     def passed(self) -> bool:

@@ -1,0 +1,229 @@
+"""Each metric's change since a stored report."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rocsolid.evaluation.answers import Answers, unpaired_test
+from rocsolid.evaluation.baseline import StoredModel, StoredReport
+from rocsolid.evaluation.changes import check_alike, counterpart, matched, no_counterpart
+from rocsolid.inference.paired import holm
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure_of
+from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
+from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report.comparisons import TUNED, tuned_among
+from rocsolid.report.metrics import rule_text
+from rocsolid.results.baseline import Baseline, Change, Outcome
+from rocsolid.results.errors import counted, joined, option
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import ModelResult, ReportData
+from rocsolid.results.rule import Rule
+from rocsolid.results.text import percent
+
+TUNED_BASELINE = "the baseline's threshold was tuned on its rows, and the test takes it as fixed"
+_SHIFT = 1.1  # A note says when either class's share has grown or shrunk by this factor.
+_LONGEST_TITLE = 22  # Beside a longer one, a terminal has no room to repeat the present value.
+_MODELS_IN_FULL = 2  # The tables of more models are details, which Markdown folds away.
+
+
+def plan(evaluation: Answers) -> None:
+    """A baseline that does not suit the rows is refused here. It needs no statistic of its own."""
+    if (stored := evaluation.options.baseline) is not None:
+        check_alike(stored, evaluation.schema)
+
+
+def compute(evaluation: Answers, later: Mapping[str, Any]) -> dict[str, Any]:
+    """The changes in the metrics of `later["models"]`, and what to know in reading them."""
+    if (stored := evaluation.options.baseline) is None:
+        return {"baseline": None}
+    models: Mapping[str, ModelResult] = later["models"]
+    pairs = {name: own for name in models if (own := counterpart(stored, name)) is not None}
+    found = {
+        (change.model, metric): change
+        for metric in dict.fromkeys(metric for name in pairs for metric in models[name].metrics)
+        for change in _changes(evaluation, stored, models, pairs, metric)
+    }
+    order = ((name, metric) for name in pairs for metric in models[name].metrics)
+    changes = tuple(found[key] for key in order if key in found)
+    rules = {name: (stored.models[own].rule, models[name].rule) for name, own in pairs.items()}
+    notes = [
+        *_on_the_models(stored, models, pairs, changes),
+        *_on_the_thresholds(rules),
+        *_on_the_rows(evaluation, stored, models, pairs, later["prevalence"]),
+    ]
+    return {"baseline": Baseline(stored.file, stored.rows, stored.prevalence, changes, (*notes,))}
+
+
+def tuning(evaluation: Answers, one: Measure, model: str) -> str | None:
+    """Why a change is not judged, if either value rests on a threshold that its own rows chose."""
+    if tuned_among(evaluation, one, [model]):
+        return TUNED
+    stored = evaluation.options.baseline
+    if stored is None or (name := counterpart(stored, model)) is None:
+        return None
+    cut = one.metric.reads in ("counts", "label sets")
+    return TUNED_BASELINE if cut and stored.models[name].rule.source == "tuned" else None
+
+
+def _changes(
+    evaluation: Answers,
+    stored: StoredReport,
+    models: Mapping[str, ModelResult],
+    pairs: Mapping[str, str],
+    metric: str,
+) -> Iterator[Change]:
+    """One metric's change for each model that has it in both, with Holm's adjustment."""
+    one, level = measure_of(metric), evaluation.options.level
+    both = {
+        name: (models[name].metrics[metric], stored.models[own].metrics[metric])
+        for name, own in pairs.items()
+        if metric in models[name].metrics and metric in stored.models[own].metrics
+    }
+    tests = [unpaired_test(now, was, level) for now, was in both.values()]
+    adjusted = holm([p_value for _, p_value in tests])
+    for name, (gap, p_value), p_adjusted in zip(both, tests, adjusted, strict=True):
+        (now, was), tuned = both[name], tuning(evaluation, one, name)
+        numbers = now.value, was.value, gap.value, gap.low, gap.high, p_value, p_adjusted
+        outcome = _outcome(one, gap.value) if p_adjusted < 1 - level and not tuned else None
+        yield Change(name, pairs[name], metric, *numbers, outcome, gap.reason or tuned)
+
+
+def _outcome(one: Measure, difference: float) -> Outcome:
+    if not one.metric.direction:
+        return "higher" if difference > 0 else "lower"
+    return "better" if difference * one.metric.direction > 0 else "worse"
+
+
+def _on_the_models(
+    stored: StoredReport,
+    models: Mapping[str, ModelResult],
+    pairs: Mapping[str, str],
+    changes: tuple[Change, ...],
+) -> Iterator[str]:
+    """The models and the metrics that have no change."""
+    if alone := [name for name in models if name not in pairs]:
+        yield no_counterpart(stored, alone)
+    ours = (metric for name in pairs for metric in models[name].metrics)
+    theirs = (metric for own in pairs.values() for metric in stored.models[own].metrics)
+    shared, now = {change.metric for change in changes}, dict.fromkeys(ours)
+    if new := [metric for metric in now if metric not in shared]:
+        yield f"The baseline does not hold {joined(new, 'or')}."
+    if gone := [metric for metric in dict.fromkeys(theirs) if metric not in now]:
+        yield f"Only the baseline holds {joined(gone)}."
+
+
+def _on_the_thresholds(rules: Mapping[str, tuple[Rule, Rule]]) -> Iterator[str]:
+    """Given each model's stored rule and its present one: which differ, and which were tuned."""
+    moved: dict[str, list[str]] = {}
+    for name, (was, now) in rules.items():
+        if _cut(was) != _cut(now):
+            texts = f"{rule_text(was)} in the baseline, and {rule_text(now)} here"
+            moved.setdefault(texts, []).append(name)
+    for texts, names in moved.items():
+        of = f" of {joined(names)}" if len(rules) > 1 else ""
+        yield (
+            f"The predictions{of} are cut differently: {texts}. That alone can move recall, "
+            "precision and the like."
+        )
+    places = [
+        rows
+        for side, rows in enumerate(("the baseline's rows", "these rows"))
+        if any(pair[side].source == "tuned" for pair in rules.values())
+    ]
+    if places:
+        yield (
+            f"No change is judged at a threshold that was tuned on {joined(places, 'or')}: tuning "
+            "alone makes equally good models differ there. Give both reports a "
+            f"{option('threshold')} from other rows."
+        )
+
+
+def _cut(rule: Rule) -> tuple[float, bool, bool] | None:
+    return None if rule.threshold is None else (rule.threshold, rule.strict, rule.lower_is_positive)
+
+
+def _on_the_rows(
+    evaluation: Answers,
+    stored: StoredReport,
+    models: Mapping[str, ModelResult],
+    pairs: Mapping[str, str],
+    prevalence: float | None,
+) -> Iterator[str]:
+    """Whether the two sets of rows are weighted alike, mixed alike, and perhaps the same."""
+    if evaluation.schema.sampling != (stored.weights == "sampling"):
+        only = "this report" if evaluation.schema.sampling else "the baseline"
+        yield f"Only {only} has sampling weights, so the two may describe different populations."
+    was, name = stored.prevalence, next(iter(pairs))
+    if was is not None and prevalence is not None:
+        shares = (was, prevalence), (1 - was, 1 - prevalence)
+        if stored.restated_prevalence is None and any(max(s) > _SHIFT * min(s) for s in shares):
+            yield (
+                f"The positives' share went from {percent(was)} to {percent(prevalence)}. That "
+                "alone moves average precision, precision, F1, accuracy and the like. To take it "
+                f"out, give both reports one {option('prevalence')}."
+            )
+        if not math.isclose(was, prevalence):
+            return
+    if _same_sizes(models[name], stored.models[pairs[name]]):
+        yield (
+            "Each class has as many rows as in the baseline. If they are the same rows, these "
+            "intervals are too wide: `rocsolid compare` pairs the two sets of predictions."
+        )
+
+
+def _same_sizes(model: ModelResult, stored: StoredModel) -> bool:
+    classes = matched([row.label for row in model.classes], stored.classes)
+    return 0 < len(classes) == len(model.classes) and all(
+        math.isclose(row.support, stored.classes[classes[row.label]].support)
+        for row in model.classes
+    )
+
+
+def describe(report: ReportData, longest_title: float = _LONGEST_TITLE) -> list[Section]:
+    """What the baseline is and how it differs, then a table of changes for each model."""
+    if (baseline := report.baseline) is None:
+        return []
+    by_model = [list(own) for _, own in itertools.groupby(baseline.changes, lambda c: c.model)]
+    share = "" if baseline.prevalence is None else f", {percent(baseline.prevalence)} positive"
+    opening: list[Block] = [
+        f"Against {baseline.file or 'a stored report'} ({counted(baseline.rows, 'row')}{share}). "
+        f"The {percent(report.level)} intervals are unpaired: they count the chance in both sets "
+        "of rows." + " Outcomes have Holm's adjustment across the models." * (len(by_model) > 1)
+    ]
+    opening += [Bullets(baseline.notes)] if baseline.notes else []
+    folded = len(by_model) > _MODELS_IN_FULL
+    tables = [Section(_title(own[0]), _table(own, longest_title), folded) for own in by_model]
+    return [Section("Baseline", opening), *tables]
+
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """The same, each across the page."""
+    cards = [Card(section) for section in describe(report, math.inf)]
+    return Chapter("baseline", "Baseline", cards, flows=False)
+
+
+def _title(change: Change) -> str:
+    other = "" if change.model == change.baseline_model else f"'s {change.baseline_model}"
+    return f"Change: {change.model} − the baseline{other}"
+
+
+def _table(changes: list[Change], longest_title: float) -> list[Block]:
+    """One model's changes, and why any has no interval."""
+    rows: list[list[Cell]] = [["", "baseline", "now", "change", "outcome"]]
+    untested: dict[str, list[str]] = {}
+    for one in changes:
+        gap = Estimate(one.difference, one.low, one.high)
+        outcome: str = one.outcome or "cannot tell"
+        if one.reason in (TUNED, TUNED_BASELINE):
+            gap, outcome = Estimate(one.difference), "not judged"
+        elif one.reason:
+            outcome = "no test"
+            untested.setdefault(one.reason, []).append(measure_of(one.metric).in_prose)
+        values = Estimate(one.baseline_value), Estimate(one.value)
+        rows.append([title_of(one.metric), *values, gap, outcome])
+    if any(len(title_of(one.metric)) > longest_title for one in changes):
+        rows = [[*row[:2], *row[3:]] for row in rows]
+    reasons = [f"No test of {joined(names, 'or')}: {why}." for why, names in untested.items()]
+    return [Grid(rows), *([" ".join(reasons)] if reasons else [])]
