@@ -201,7 +201,7 @@ def describe(report: ReportData, longest_title: float = _LONGEST_TITLE) -> list[
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """The same, each across the page."""
     cards = [Card(section) for section in describe(report, math.inf)]
-    return Chapter("baseline", "Baseline", cards, flows=False)
+    return Chapter("baseline", "Changes", cards, flows=False)
 
 
 def _title(change: Change) -> str:
