@@ -119,6 +119,7 @@ def json_keys():
         rs.evaluate([[0, 1], [1, 1], [1, 0]], [[0.2, 0.9], [0.7, 0.4], [0.6, 0.1]]).to_dict(),
         rs.evaluate([0, 0], [0.1, 0.2]).to_dict(),
         binned.report().to_dict(),
+        rs.evaluate_table(cancer, threshold=0.99, baseline=rs.evaluate_table(cancer)).to_dict(),
         json.loads(subprocess.run(words, check=True, capture_output=True).stdout),
     ]
     for report in reports:
