@@ -187,10 +187,11 @@ def describe(report: ReportData, longest_title: float = _LONGEST_TITLE) -> list[
         return []
     by_model = [list(own) for _, own in itertools.groupby(baseline.changes, lambda c: c.model)]
     share = "" if baseline.prevalence is None else f", {percent(baseline.prevalence)} positive"
+    adjusted = " Outcomes have Holm's adjustment across the models; the intervals do not."
     opening: list[Block] = [
         f"Against {baseline.file or 'a stored report'} ({counted(baseline.rows, 'row')}{share}). "
         f"The {percent(report.level)} intervals are unpaired: they count the chance in both sets "
-        "of rows." + " Outcomes have Holm's adjustment across the models." * (len(by_model) > 1)
+        "of rows." + adjusted * (len(by_model) > 1)
     ]
     opening += [Bullets(baseline.notes)] if baseline.notes else []
     folded = len(by_model) > _MODELS_IN_FULL
@@ -199,9 +200,9 @@ def describe(report: ReportData, longest_title: float = _LONGEST_TITLE) -> list[
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """The same, each across the page."""
+    """The same, with the present values beside every title."""
     cards = [Card(section) for section in describe(report, math.inf)]
-    return Chapter("baseline", "Changes", cards, flows=False)
+    return Chapter("baseline", "Changes", cards)
 
 
 def _title(change: Change) -> str:
