@@ -63,7 +63,12 @@ def compare() -> Iterator[Race]:
                 OURS: partial(lambda flags: _ours(pattern, *flags)[0], flags),
                 THEIRS: lambda: [*map(float, python(code).split())],
             }
-            yield Race(f"`rocsolid compare`, 30 files of 1M rows, {title}", contenders, {THEIRS: 8}, rounds=1)
+            yield Race(
+                f"`rocsolid compare`, 30 files of 1M rows, {title}",
+                contenders,
+                {THEIRS: 8},
+                rounds=1,
+            )
         many = _ours(pattern)[1]
         for path in (path for at, path in enumerate(paths) if at % RUNS >= 3):
             os.remove(path)

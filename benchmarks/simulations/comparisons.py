@@ -128,7 +128,9 @@ def main(trials):
             power = rates(of_runs, source, runs, 0.4, "roc_auc", count=trials // 2)[0]
             row(source, "{} and {}".format(*runs), *rates(of_runs, source, runs, 0), power)
         table("Model, test rows", "Runs", "AUC", "Accuracy", "One run each", "Power")
-        for (kind, rows), runs in itertools.product((("network", 3000), ("forest", 150)), (3, 5, 10)):
+        for (kind, rows), runs in itertools.product(
+            (("network", 3000), ("forest", 150)), (3, 5, 10)
+        ):
             power = rates(of_trained, kind, rows, runs, True, count=trials // 2)[0]
             row(f"{kind}, {rows:,}", str(runs), *rates(of_trained, kind, rows, runs, False), power)
         table("Learner", "Folds", "AUC", "Accuracy", "Plain t test", "Power")

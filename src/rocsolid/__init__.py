@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from rocsolid.analysis.conversions import pr_to_roc, roc_to_pr
     from rocsolid.analysis.ranking import Ranking, ranking
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
+    from rocsolid.comparison.compare import compare
+    from rocsolid.comparison.report import ComparisonReport
     from rocsolid.engines.table import evaluate_table
     from rocsolid.engines.thresholds import choose_table_thresholds
     from rocsolid.evaluation.decision_curve import decision_curve
@@ -29,7 +31,8 @@ if TYPE_CHECKING:
     from rocsolid.results.baseline import Baseline, Change
     from rocsolid.results.comparisons import Comparison, Crossing, Lead
     from rocsolid.results.errors import InputError
-    from rocsolid.results.estimate import Estimate
+    from rocsolid.results.estimate import Estimate, MeanEstimate
+    from rocsolid.results.leaderboard import ClassFlips, Flips, Ranks, Standing
     from rocsolid.results.report import (
         ClassResult,
         Confused,
@@ -55,35 +58,42 @@ _HOMES = {
     "Baseline": "results.baseline",
     "Calibration": "analysis.calibration",
     "Change": "results.baseline",
+    "ClassFlips": "results.leaderboard",
     "ClassResult": "results.report",
     "ClassSweeps": "summaries.class_sweeps",
     "Comparison": "results.comparisons",
+    "ComparisonReport": "comparison.report",
     "Confused": "results.report",
     "Confusion": "summaries.confusion",
     "Crossing": "results.comparisons",
     "Estimate": "results.estimate",
     "Finding": "results.report",
+    "Flips": "results.leaderboard",
     "Gate": "results.report",
     "InputError": "results.errors",
     "Lead": "results.comparisons",
+    "MeanEstimate": "results.estimate",
     "Mistake": "results.report",
     "ModelResult": "results.report",
     "MultilabelConfusion": "summaries.multilabel",
     "Ranking": "analysis.ranking",
+    "Ranks": "results.leaderboard",
     "Report": "report.report",
     "SliceResult": "results.report",
     "SliceSummary": "results.report",
     "Source": "results.report",
+    "Standing": "results.leaderboard",
     "Sweep": "summaries.sweep",
     "Table": "results.table",
     "ThresholdChoice": "analysis.thresholds",
     "band": "analysis.bands",
     "calibration": "analysis.calibration",
-    "decision_curve": "evaluation.decision_curve",
     "choose_table_thresholds": "engines.thresholds",
     "choose_threshold": "analysis.thresholds",
     "class_sweeps": "summaries.build",
+    "compare": "comparison.compare",
     "confusion": "summaries.build",
+    "decision_curve": "evaluation.decision_curve",
     "evaluate": "report.evaluate",
     "evaluate_table": "engines.table",
     "interval": "evaluation.intervals",
@@ -99,25 +109,31 @@ __all__ = [
     "Baseline",
     "Calibration",
     "Change",
+    "ClassFlips",
     "ClassResult",
     "ClassSweeps",
     "Comparison",
+    "ComparisonReport",
     "Confused",
     "Confusion",
     "Crossing",
     "Estimate",
     "Finding",
+    "Flips",
     "Gate",
     "InputError",
     "Lead",
+    "MeanEstimate",
     "Mistake",
     "ModelResult",
     "MultilabelConfusion",
     "Ranking",
+    "Ranks",
     "Report",
     "SliceResult",
     "SliceSummary",
     "Source",
+    "Standing",
     "Sweep",
     "Table",
     "ThresholdChoice",
@@ -127,6 +143,7 @@ __all__ = [
     "choose_table_thresholds",
     "choose_threshold",
     "class_sweeps",
+    "compare",
     "confusion",
     "decision_curve",
     "evaluate",

@@ -71,9 +71,9 @@ def test_two_classes(design, place):
 
 
 def test_classes_whose_columns_come_in_another_order(place):
-    second = shuffled(of_classes("q"))
-    found = rs.compare({"p": of_classes("p"), "q": second[second.columns[::-1]]}, **place)
-    check(found, rs.evaluate_table(TABLE, truth="kind", score=["p_{}", "q_{}"]))
+    second = shuffled(of_classes("p"))
+    found = rs.compare({"q": of_classes("q"), "p": second[second.columns[::-1]]}, **place)
+    check(found, rs.evaluate_table(TABLE, truth="kind", score=["q_{}", "p_{}"]))
 
 
 def test_multilabel(place):
@@ -117,7 +117,10 @@ def test_slices_and_clusters_that_only_the_first_table_has():
 
 def test_the_second_table_may_score_the_other_class():
     truth = np.where(TABLE.label, "cat", "dog")
-    tables = {"a": {"label": truth, "prob_cat": TABLE.a}, "b": {"label": truth, "prob_dog": 1 - TABLE.a}}
+    tables = {
+        "a": {"label": truth, "prob_cat": TABLE.a},
+        "b": {"label": truth, "prob_dog": 1 - TABLE.a},
+    }
     found = rs.compare(tables)
     assert found.positive == "cat"
     assert found["recall(model=b)"].value == found["recall(model=a)"].value
@@ -178,7 +181,10 @@ REFUSED = {
     ),
     "no id, fewer rows": (binary("b")[["label", "score"]][1:], "has 600 rows and .* has 599"),
     "only the truth": (TABLE[["id", "label"]], "has only 'label', which is the truth"),
-    "two models": (binary("b").assign(score_2=TABLE.a), "stands for one model, but holds"),
+    "two models": (
+        binary("b").rename(columns={"score": "score_x"}).assign(score_y=TABLE.a),
+        "stands for one model, but holds",
+    ),
 }
 
 
@@ -212,10 +218,15 @@ def test_flips_are_counted_and_written(place, tmp_path):
     flips = rs.compare(tables, flips=tmp_path / "flips.csv", **place).flips
     old, new = ((TABLE[name] >= 0.5) == TABLE.label for name in "ab")
     fixed, broken = TABLE[new & ~old], TABLE[old & ~new]
-    assert (flips.old, flips.new, flips.fixed, flips.broken) == ("old", "new", len(fixed), len(broken))
+    assert (flips.old, flips.new, flips.fixed, flips.broken) == (
+        "old",
+        "new",
+        len(fixed),
+        len(broken),
+    )
     for own in flips.classes:
         assert [own.fixed, own.broken] == [sum(one.label == own.label) for one in (fixed, broken)]
-    written = pd.read_csv(tmp_path / "flips.csv", float_precision="round_trip")
+    written = pd.read_csv(tmp_path / "flips.csv")
     expected = TABLE[old != new]
     assert written.id.tolist() == expected.id.tolist()
     assert written.change.tolist() == np.where(new[old != new], "fixed", "broken").tolist()
@@ -226,7 +237,8 @@ def test_flips_are_counted_and_written(place, tmp_path):
 def test_flips_of_label_sets_and_of_weights():
     found = rs.compare({"s": of_labels("s"), "z": of_labels("z")}, truth="has_{}", threshold=0.5)
     old, new = (
-        np.array([(TABLE[f"{prefix}_{n}"] >= 0.5) == TABLE[f"has_{n}"] for n in "xyz"]) for prefix in "sz"
+        np.array([(TABLE[f"{prefix}_{n}"] >= 0.5) == TABLE[f"has_{n}"] for n in "xyz"])
+        for prefix in "sz"
     )
     assert [own.broken for own in found.flips.classes] == (old & ~new).sum(axis=1).tolist()
     assert found.flips.fixed == (new.all(axis=0) & ~old.all(axis=0)).sum()
@@ -242,11 +254,13 @@ def test_no_flips_still_give_a_header(tmp_path):
 
 def test_chosen_metrics_rank_by_the_first_and_in_its_direction():
     tables = {"b": binary("b"), "a": binary("a"), "same": binary("a")}
-    found = rs.compare(tables, metrics="log_loss, recall_at(fpr=0.1)")
-    assert [*found.models["a"].metrics] == ["log_loss", "recall_at(fpr=0.1)"]
+    found = rs.compare(tables, metrics="log_loss, fbeta(beta=2)")
+    assert [*found.models["a"].metrics] == ["log_loss", "fbeta(beta=2)"]
     board = [(s.model, s.rank, s.tied_with_best) for s in found.leaderboard[:3]]
     assert board == [("a", 1, True), ("same", 1, True), ("b", 3, False)]
-    assert found.leaderboard[2].difference == pytest.approx(JOINED["log_loss(model=b, minus=a)"].value)
+    assert found.leaderboard[2].difference == pytest.approx(
+        JOINED["log_loss(model=b, minus=a)"].value
+    )
     assert "a (" in found.verdict.split("is better")[0]
     assert "these fitted models, not their methods" in found.verdict
 

@@ -47,8 +47,12 @@ def test_fields_are_filled_and_runs_are_in_order_of_number():
 
 
 def test_a_name_may_hold_the_mark_that_parts_the_fields():
-    assert {k.model for k in keys("{model}_{run}.csv", ["my_net_1.csv", "my_net_2.csv"])} == {"my_net"}
-    files = [f"x/{data}_{model}.csv" for data in ("iris", "wine", "seeds") for model in ("a_b", "c_d")]
+    assert {k.model for k in keys("{model}_{run}.csv", ["my_net_1.csv", "my_net_2.csv"])} == {
+        "my_net"
+    }
+    files = [
+        f"x/{data}_{model}.csv" for data in ("iris", "wine", "seeds") for model in ("a_b", "c_d")
+    ]
     assert {key.model for key in keys("x/{dataset}_{model}.csv", files)} == {"a_b", "c_d"}
     with pytest.raises(rs.InputError, match="in two ways"):
         keys("y/{dataset}_{model}.csv", ["y/a_b_c.csv"])

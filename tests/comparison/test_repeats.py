@@ -22,16 +22,23 @@ def a_run(skill, seed, rows=slice(None)):
     rng = np.random.default_rng(seed)
     margin = (skill + 0.3 * rng.normal()) * (Y - 0.5) + SHARED + 0.5 * rng.normal(size=ROWS)
     frame = pd.DataFrame({"id": [f"r{n}" for n in range(ROWS)], "label": Y.astype(int)})
-    frame = frame.assign(score=special.expit(margin), site=np.arange(ROWS) % 2, ward=np.arange(ROWS) % 25)
+    frame = frame.assign(
+        score=special.expit(margin), site=np.arange(ROWS) % 2, ward=np.arange(ROWS) % 25
+    )
     return frame.iloc[rows].sample(frac=1, random_state=seed)
 
 
-RUNS = {"a": [a_run(1.5, seed) for seed in range(3)], "b": [a_run(1.0, 9 + seed) for seed in range(5)]}
+RUNS = {
+    "a": [a_run(1.5, seed) for seed in range(3)],
+    "b": [a_run(1.0, 9 + seed) for seed in range(5)],
+}
 
 
 def long(tables, key):
     return pd.concat(
-        own.assign(model=model, **{key: at}) for model in tables for at, own in enumerate(tables[model])
+        own.assign(model=model, **{key: at})
+        for model in tables
+        for at, own in enumerate(tables[model])
     )
 
 
@@ -47,7 +54,9 @@ def test_means_and_standard_deviations_over_runs():
         for metric, values in (("roc_auc", [*map(auc, runs)]), ("log_loss", losses)):
             own = found["models"][model]["metrics"][metric]
             assert own["runs"] == len(runs)
-            assert [own["value"], own["sd"]] == pytest.approx([np.mean(values), np.std(values, ddof=1)])
+            assert [own["value"], own["sd"]] == pytest.approx(
+                [np.mean(values), np.std(values, ddof=1)]
+            )
         in_slice = found["slices"][1]["models"][model]["metrics"]["roc_auc"]["value"]
         assert in_slice == pytest.approx(np.mean([auc(own[own.site == 1]) for own in runs]))
     plain = rs.evaluate(Y, {"a": SHARED, "b": -SHARED}).to_dict()
@@ -199,7 +208,10 @@ def test_seeds_on_the_same_folds_are_no_more_folds():
 
 def test_ids_that_start_again_in_each_fold_show_no_overlap():
     tables = {"a": folds(2, 0), "b": folds(1, 50)}
-    again = {m: [f.sort_index().assign(id=[f"n{n}" for n in range(60)]) for f in tables[m]] for m in tables}
+    again = {
+        m: [f.sort_index().assign(id=[f"n{n}" for n in range(60)]) for f in tables[m]]
+        for m in tables
+    }
     assert ends(rs.compare(long(again, "fold"), fold="fold")) == corrected(gaps_of(tables), 1 / 4)
 
 
@@ -242,7 +254,9 @@ def test_data_sets_are_ranked_and_tested_as_scipy_does():
     (ranks,) = found.ranks
     means = stats.rankdata(-np.array([*values.values()]), axis=0).mean(axis=1)
     assert dict(ranks.mean_ranks) == pytest.approx(dict(zip(values, means, strict=True)))
-    assert [ranks.statistic, ranks.p_value] == pytest.approx([*stats.friedmanchisquare(*values.values())])
+    assert [ranks.statistic, ranks.p_value] == pytest.approx(
+        [*stats.friedmanchisquare(*values.values())]
+    )
     for c in found.comparisons:
         assert c.p_value == pytest.approx(stats.wilcoxon(values[c.a], values[c.b]).pvalue)
     assert found.comparisons[0].p_adjusted == pytest.approx(3 * found.comparisons[0].p_value)

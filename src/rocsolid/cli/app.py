@@ -6,6 +6,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from rocsolid.cli import commands, flags
+from rocsolid.cli.compare import compare
 from rocsolid.cli.output import emit
 from rocsolid.cli.plan import plan
 from rocsolid.results.version import __version__
@@ -40,7 +41,9 @@ app = typer.Typer(
     rich_markup_mode="markdown",
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for _command in (commands.report, commands.threshold, commands.curve):
+app.command(cls=_Command)(flags.with_input_flags(commands.report))
+app.command(cls=_Command)(flags.with_input_flags(compare, parts=False))
+for _command in (commands.threshold, commands.curve):
     app.command(cls=_Command)(flags.with_input_flags(_command))
 app.command(cls=_Command)(plan)
 

@@ -1,82 +1,53 @@
 """The commands. Each imports the library when it runs, so that --help is quick."""
 
 import contextlib
-import enum
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from rocsolid.cli import flags
-from rocsolid.cli.flags import CLASSES, OUTPUT, Input, flag
-from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
+from rocsolid.cli.delivery import (
+    Format,
+    FormatFlag,
+    GateFlag,
+    HtmlFlag,
+    Picture,
+    PictureFlag,
+    PlotsFlag,
+    ThresholdFlag,
+    check_table,
+    exit_by_gates,
+    save,
+    show,
+)
+from rocsolid.cli.flags import OUTPUT, Input, flag
+from rocsolid.cli.output import emit_document, tell
 from rocsolid.cli.progress import Bar
-from rocsolid.results.errors import InputError, check_choice, check_count, counted
+from rocsolid.results.errors import InputError, check_count
 
 if TYPE_CHECKING:
     from rocsolid.evaluation.evaluation import Evaluation
-    from rocsolid.render.blocks import Section
-    from rocsolid.report.report import Report
     from rocsolid.results.report import Source
-    from rocsolid.results.table import Table
 
 
-class Format(enum.StrEnum):
-    """The forms that a result can be printed in."""
-
-    text = "text"
-    json = "json"
-    markdown = "markdown"
-    csv = "csv"
-
-
-class Picture(enum.StrEnum):
-    """The forms that figures can be saved in."""
-
-    png = "png"
-    svg = "svg"
-    pdf = "pdf"
-
-
-_HtmlFlag = Annotated[str | None, flag(OUTPUT, "FILE", "Also write a page to share.", "--html")]
-_PlotsFlag = Annotated[str | None, flag(OUTPUT, "DIR", "Also write the figures here.", "--plots")]
-_PictureFlag = Annotated[
-    Picture, flag(OUTPUT, "FORM", "The figures as png (the default), svg or pdf.", "--plot-format")
-]
 _GOAL = "What to choose"
-_FormatFlag = Annotated[
-    Format,
-    flag(OUTPUT, "FORM", "The result as text (the default), json, markdown or csv.", "--format"),
-]
 
 
 def report(
     given: Input,
-    threshold: Annotated[
-        list[str] | None,
-        flag(CLASSES, "X", "Where to cut the scores; or MODEL=X, repeated.", "--threshold"),
-    ] = None,
-    require: Annotated[
-        list[str] | None,
-        flag(
-            OUTPUT,
-            "EXPR",
-            "Exit with 1 unless this holds, as in `recall.low>=0.8`; repeat for more.",
-            "--require",
-        ),
-    ] = None,
+    threshold: ThresholdFlag = None,
+    require: GateFlag = None,
     baseline: Annotated[
         str | None,
         flag(OUTPUT, "FILE", "Show the changes since this earlier JSON report.", "--baseline"),
     ] = None,
-    form: _FormatFlag = Format.text,
+    form: FormatFlag = Format.text,
     table: Annotated[
         str | None,
         flag(OUTPUT, "NAME", "For csv: metrics (the default), comparisons or baseline.", "--table"),
     ] = None,
-    html: _HtmlFlag = None,
-    plots: _PlotsFlag = None,
-    plot_format: _PictureFlag = Picture.png,
+    html: HtmlFlag = None,
+    plots: PlotsFlag = None,
+    plot_format: PictureFlag = Picture.png,
 ) -> None:
     """Evaluate the predictions in a file. Commonly named columns are found by themselves.
 
@@ -95,76 +66,17 @@ def report(
     - `roc_auc(minus=baseline).low>-0.02`: against the report in --baseline
     """
     from rocsolid.render.long_table import TABLES
-    from rocsolid.render.text import sections_text
-    from rocsolid.report import gates, sections
+    from rocsolid.report import sections
     from rocsolid.report.assemble import assemble
 
-    _check_table(table, [*TABLES], form, baseline)
+    check_table(table, [*TABLES], form, baseline)
     options = {"threshold": flags.thresholds(threshold), "require": require, "baseline": baseline}
     with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         result = assemble(evaluation, source)
-        _save(result, html, plots, plot_format)
+        save(result, html, plots, plot_format)
     records = None if table is None or table == "metrics" else TABLES[table](result)
-    _show(result, form, lambda: sections.describe(result), result.to_dict, records=records)
-    if not result.passed:
-        tell(sections_text([gates.describe(result)[0]._replace(title="Not every gate is met.")]))
-        raise typer.Exit(1)
-
-
-def _check_table(table: str | None, known: list[str], form: Format, baseline: str | None) -> None:
-    """Refuse a --table that could not be printed, before a long read."""
-    from rocsolid.render.long_table import no_baseline
-
-    if table is None:
-        return
-    check_choice("table", table, known)
-    if form != Format.csv:
-        raise InputError("--table chooses what --format csv prints. Give both, or leave it out.")
-    if table == "baseline" and baseline is None:
-        raise no_baseline()
-
-
-def _save(
-    result: "Report",
-    html: str | None,
-    plots: str | None,
-    form: Picture,
-    decision: "Section | None" = None,
-) -> None:
-    from rocsolid.report import sections
-    from rocsolid.results.files import write_text
-
-    if html is not None:
-        write_text(html, sections.page(result, decision))
-        tell(f"Wrote {html}.")
-    if plots is not None:
-        from rocsolid.plot.gallery import save_all
-
-        tell(f"Wrote {counted(len(save_all(result, plots, form.value)), 'figure')} in {plots}.")
-
-
-def _show(
-    result: "Report",
-    form: Format,
-    sections: Callable[[], "list[Section]"],
-    data: Callable[[], Any],
-    total_costs: dict[str, float] | None = None,
-    records: "Table | None" = None,
-) -> None:
-    from rocsolid.render import csv_text, long_table, markdown, text
-    from rocsolid.report.summary import preamble
-
-    if form == Format.json:
-        emit_json(data())
-    elif form == Format.csv:
-        notes = result.baseline.notes if result.baseline else ()
-        tell("\n".join([*preamble(result.findings, result.source), *notes]))
-        table = long_table.long_table(result, True, total_costs) if records is None else records
-        emit_document(csv_text.csv_pieces(table))
-    elif form == Format.markdown:
-        emit_document(markdown.sections_markdown(sections()))
-    else:
-        emit(text.sections_text(sections(), emphasis, max(terminal_width(), text.WIDTH)))
+    show(result, form, lambda: sections.describe(result), result.to_dict, records=records)
+    exit_by_gates(result)
 
 
 def threshold(
@@ -203,10 +115,10 @@ def threshold(
             "--confidence",
         ),
     ] = None,
-    form: _FormatFlag = Format.text,
-    html: _HtmlFlag = None,
-    plots: _PlotsFlag = None,
-    plot_format: _PictureFlag = Picture.png,
+    form: FormatFlag = Format.text,
+    html: HtmlFlag = None,
+    plots: PlotsFlag = None,
+    plot_format: PictureFlag = Picture.png,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
     from rocsolid.analysis.thresholds import Goal
@@ -218,8 +130,8 @@ def threshold(
     with _evaluated(given, html, plots, plot_format, costs=goal.by_row) as (evaluation, source):
         choices = decide(evaluation, goal)
         result = assemble(evaluation, source)
-        _save(result, html, plots, plot_format, decision(result, choices))
-    _show(
+        save(result, html, plots, plot_format, decision(result, choices))
+    show(
         result,
         form,
         lambda: decision_sections(result, choices),

@@ -25,6 +25,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level", "date_order", "bins", "baseline", "table"),
+        *("model", "run", "fold", "dataset", "metrics", "flips"),
         *("value", "width", "recall", "spread"),
         *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )
@@ -41,8 +42,9 @@ def flag(panel: str, metavar: str | None, text: str, *names: str) -> Any:
 COLUMNS, CLASSES, READING, OUTPUT = "Columns", "Classes and scores", "Reading", "Output"
 _FILES = (
     "FILE is CSV, TSV, Parquet, Arrow, JSON, xlsx, npz, ARFF, SPSS, Stata or SAS; a folder of "
-    "parts; or `-` for standard input. Several files are the parts of one table."
+    "parts; or `-` for standard input."
 )
+_PARTS = " Several files are the parts of one table."
 
 
 class Input(NamedTuple):
@@ -183,7 +185,7 @@ def _input(
     return Input(files, options | {"labels": label_list(labels)})
 
 
-def with_input_flags(command: Callable[..., None]) -> Callable[..., None]:
+def with_input_flags(command: Callable[..., None], parts: bool = True) -> Callable[..., None]:
     """Give a command, whose first parameter is an Input, all the flags that make one."""
     shared = inspect.signature(_input).parameters
     own = list(inspect.signature(command).parameters.values())[1:]
@@ -194,7 +196,8 @@ def with_input_flags(command: Callable[..., None]) -> Callable[..., None]:
     first, *rest = shared.values()
     parameters = [first, *own, *rest]
     summary, _, details = (inspect.getdoc(command) or "").partition("\n\n")
-    run.__name__, run.__doc__ = command.__name__, f"{summary}\n\n{_FILES}\n\n{details}"
+    files = _FILES + (_PARTS if parts else "")
+    run.__name__, run.__doc__ = command.__name__, f"{summary}\n\n{files}\n\n{details}"
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return run

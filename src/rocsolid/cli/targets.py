@@ -23,18 +23,26 @@ class _File(NamedTuple):
 
 
 def check_targets(
-    inputs: Sequence[str], html: str | None = None, plots: str | None = None, extension: str = ""
+    inputs: Sequence[str],
+    html: str | None = None,
+    plots: str | None = None,
+    extension: str = "",
+    flips: str | None = None,
 ) -> None:
     """Refuse outputs that cannot be written or would fall on an input. Warn of one among parts."""
-    if html is not None and (
-        os.path.isdir(html) or not os.path.isdir(os.path.dirname(html) or ".")
-    ):
-        raise InputError(f"--html {html} is not a file in a folder that exists. Choose another.")
+    files = {
+        flag: path for flag, path in (("--html", html), ("--flips", flips)) if path is not None
+    }
+    for flag, path in files.items():
+        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+            raise InputError(
+                f"{flag} {path} is not a file in a folder that exists. Choose another."
+            )
+    if len({*map(os.path.realpath, files.values())}) < len(files):
+        raise InputError(f"--html and --flips would both write {flips}. Name two files.")
     if plots is not None and os.path.exists(plots) and not os.path.isdir(plots):
         raise InputError(f"--plots {plots} is a file. Name a folder for the figures.")
-    paths = {
-        f"{flag} {path}": path for flag, path in (("--html", html), ("--plots", plots)) if path
-    }
+    paths = {f"{flag} {path}": path for flag, path in (*files.items(), ("--plots", plots)) if path}
     targets: dict[str, Any] = {_STANDARD_OUTPUT: sys.stdout, **paths}
     if plots is not None and os.path.isdir(plots):
         figures = (name for name in os.listdir(plots) if name.endswith(f".{extension}"))

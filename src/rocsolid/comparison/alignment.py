@@ -37,14 +37,18 @@ class Columns(NamedTuple):
     def take(self, rows: Array) -> "Columns":
         """Some of the rows."""
         outputs = {name: output.take(rows) for name, output in self.outputs.items()}
-        return Columns(self.truth[rows], None if self.weight is None else self.weight[rows], outputs)
+        return Columns(
+            self.truth[rows], None if self.weight is None else self.weight[rows], outputs
+        )
 
     @staticmethod
     def joined(parts: Sequence["Columns"]) -> "Columns":
         """Parts as one."""
 
         def whole(columns: Sequence[Any]) -> Any:
-            return columns[0] if columns[0] is None or len(columns) == 1 else np.concatenate(columns)
+            return (
+                columns[0] if columns[0] is None or len(columns) == 1 else np.concatenate(columns)
+            )
 
         truths, weights, outputs = zip(*parts, strict=True)
         each = {name: zip(*(own[name] for own in outputs), strict=True) for name in outputs[0]}
@@ -150,7 +154,10 @@ def _in_step(first: Side, other: Side, by_id: bool) -> bool:
 
     if first.rows.count != other.rows.count:
         return False
-    sizes = [side.rows.collect(lambda rows, at: (at, len(rows)), side.rows.numbers) for side in (first, other)]
+    sizes = [
+        side.rows.collect(lambda rows, at: (at, len(rows)), side.rows.numbers)
+        for side in (first, other)
+    ]
     return sizes[0] == sizes[1] and all(first.rows.collect(same, other.rows))
 
 
@@ -234,8 +241,8 @@ def _check_agreement(first: Side, other: Side, columns: Partitions[Columns], by_
             for own, schema in zip(both, schemas, strict=True)
         )
         found = [_examples(rows, by_id, (a != b).reshape(len(a), -1).any(axis=1), a, b, shown)]
-        if (a := both[0].weight) is not None and (b := theirs.weight) is not None:
-            found.append(_examples(rows, by_id, ~np.isclose(a, b, 1e-6, 0), a, b, "{:g}".format))
+        if (x := both[0].weight) is not None and (y := theirs.weight) is not None:
+            found.append(_examples(rows, by_id, ~np.isclose(x, y, 1e-6, 0), x, y, "{:g}".format))
         return found
 
     kinds = zip(*first.rows.collect(differing, columns), strict=True)

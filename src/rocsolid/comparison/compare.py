@@ -135,7 +135,10 @@ def comparison(
     roles = {role: given.pop(role) for role in ("model", "run", "fold", "dataset")}
     columns = {role: str(name) for role, name in roles.items() if name is not None}
     named, options = named_and_options(given)
-    named, questions = replace(named, date_order=date_order), Questions(options, chosen_measures(metrics))
+    named, questions = (
+        replace(named, date_order=date_order),
+        Questions(options, chosen_measures(metrics)),
+    )
     with contextlib.ExitStack() as cleanup:
         how = Reading(encoding, sheet, {*named.all(), *columns.values()}, cleanup)
         sources = [one for entry in entries for one in (entry.source, entry.truth)]
@@ -167,7 +170,7 @@ def _answers(reader: Reader, pieces: Sequence[Piece], questions: Questions) -> A
         if 0 < len(with_it) < len(pieces):
             without = next(piece for piece in pieces if getattr(piece.key, role) is None)
             raise InputError(
-                f"{with_it[0].name} has a {role}, and {without.name} has none. Give every table one."
+                f"{with_it[0].name} has a {role}, and {without.name} has none. Give all one."
             )
     if len(datasets) > 1:
 

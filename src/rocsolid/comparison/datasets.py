@@ -49,7 +49,9 @@ class Datasets(Repeats):
         for name in names:
             answers = answers_for(name)
             if DATASET in answers.schema.slices:
-                raise InputError(f"The data sets are shown apart. Leave out {option('by', DATASET)}.")
+                raise InputError(
+                    f"The data sets are shown apart. Leave out {option('by', DATASET)}."
+                )
             records.append(self._record(answers, name, questions))
             self.warnings += on_the_rows(answers)
             sizes.append(own := sizes_of(answers))
@@ -110,7 +112,7 @@ class Datasets(Repeats):
         a, b = (self.mean(model, place) for model in pair)
         if by == DATASET:
             return self._tests.get((pair, one, name)) or untested(a, b, NOT_ASKED)
-        gaps = np.subtract(*(self._values(model, place) for model in pair))
+        gaps = np.subtract(self._values(pair[0], place), self._values(pair[1], place))
         low, high, p_value = ranks.signed_rank_test(gaps, level)
         reason = TOO_FEW if math.isnan(low) else None
         return Estimate(a.value - b.value, low, high, level, "wilcoxon", reason), p_value

@@ -66,7 +66,8 @@ def _as_reported(evaluation: Evaluation) -> dict[str, Any]:
 
     def of_one_run(models: Mapping[str, ModelResult]) -> Frozen[ModelResult]:
         return Frozen(
-            (name, replace(own, metrics=Frozen(_means(own.metrics)))) for name, own in models.items()
+            (name, replace(own, metrics=Frozen(_means(own.metrics))))
+            for name, own in models.items()
         )
 
     return fields | {

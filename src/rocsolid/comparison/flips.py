@@ -13,7 +13,7 @@ from rocsolid.evaluation.sources import PartitionedRows
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import PairSum
-from rocsolid.render.blocks import Cell, Grid, Section
+from rocsolid.render.blocks import Block, Cell, Grid, Section
 from rocsolid.render.csv_text import csv_pieces
 from rocsolid.report.contents import TEXT_ROWS
 from rocsolid.results.files import replacing
@@ -117,12 +117,17 @@ def describe(report: ComparisonData, most_rows: int = TEXT_ROWS) -> list[Section
         notes.append("The numbers are sums of weights.")
 
     def row(name: str, fixed: float, broken: float) -> list[Cell]:
-        return [name, amount(fixed), amount(broken), "+" * (fixed > broken) + amount(fixed - broken)]
+        return [
+            name,
+            amount(fixed),
+            amount(broken),
+            "+" * (fixed > broken) + amount(fixed - broken),
+        ]
 
-    rows = [
+    rows: list[list[Cell]] = [
         ["label" if report.task == "multilabel" else "true class", "fixed", "broken", "net"],
         *(row(str(one.label), one.fixed, one.broken) for one in shown),
         row("whole rows" if report.task == "multilabel" else "all", flips.fixed, flips.broken),
     ]
-    blocks = [Grid(rows), *([" ".join(notes)] if notes else [])]
-    return [Section(f"What changed from {flips.old} to {flips.new}", blocks)]  # type: ignore[arg-type]
+    blocks: list[Block] = [Grid(rows), *([" ".join(notes)] if notes else [])]
+    return [Section(f"What changed from {flips.old} to {flips.new}", blocks)]

@@ -1,6 +1,5 @@
 """Folds of cross-validation, repeated or not, with Nadeau and Bengio's correction."""
 
-import itertools
 import math
 import zlib
 from collections.abc import Hashable, Sequence
@@ -120,9 +119,10 @@ def _cells(pieces: Sequence[Piece]) -> dict[Key, list[Piece]]:
         had = {(piece.key.model, piece.key.run) for piece in own}
         wanted = ((m, run) for m in runs for run in ([key.run] if alike else runs[m]))
         if lacking := next((one for one in wanted if one not in had), None):
+            absent = key._replace(model=lacking[0], run=lacking[1])
             raise InputError(
-                f"There are no predictions for {key._replace(model=lacking[0], run=lacking[1]).text}"
-                f", as there are in {own[0].name}. Every model must be tested on every fold."
+                f"There are no predictions for {absent.text}, as there are in {own[0].name}. "
+                "Every model must be tested on every fold."
             )
     return cells
 
@@ -192,7 +192,7 @@ class Folds(Repeats):
         mean = plain_mean([*map(Estimate, values)], "fold")
         error = math.sqrt(corrected_variance(values, self._share))
         half = float(critical(level, np.array(len(values) - 1))) * error
-        # Folds may agree by luck, or all be perfect. The mean is no surer than all the rows make it.
+        # Folds may agree by luck, or be perfect. The mean is no surer than all the rows make it.
         floors = np.nan_to_num(mean_arms(each), posinf=0) * math.sqrt(self._share)
         return with_arms(mean, place[0], np.maximum(half, floors).tolist(), level, METHOD)
 

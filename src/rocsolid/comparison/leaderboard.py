@@ -23,8 +23,10 @@ def standings(
     comparisons: Sequence[Comparison],
     ranks: Ranks | None,
 ) -> Iterator[Standing]:
-    """The models that give a metric, the best first: by mean rank if there is one, else by value."""
-    values = {n: own.metrics[one.name].value for n, own in models.items() if one.name in own.metrics}
+    """The models that give a metric, the best first: by mean rank if any, and then by value."""
+    values = {
+        n: own.metrics[one.name].value for n, own in models.items() if one.name in own.metrics
+    }
     costs = {
         name: (ranks.mean_ranks[name] if ranks else 0, -one.metric.direction * value)
         for name, value in values.items()
@@ -70,16 +72,14 @@ def describe(report: ComparisonData) -> list[Section]:
     """The headline metric in full, and then the values of the others."""
     boards = _by_metric(report)
     blocks: list[Block] = [_headline(report, boards[report.headline])]
-    if len(boards) > 1 and len(report.models) != 2 or (report.over and len(boards) > 1):
+    if (len(boards) > 1 and len(report.models) != 2) or (report.over and len(boards) > 1):
         blocks.append(wide(report, [*boards][1:], terse=True))
     notes = [_MARKED] if any(map(_marked, boards.values())) else []
     notes += how_tested(report) if len(report.models) > 2 else []
     ranks = next((own for own in report.ranks if own.metric == report.headline), None)
     if ranks:
-        notes.append(
-            f"Friedman's test that the models rank alike on {counted(len(ranks.datasets), 'data set')}"
-            f": {p_text(ranks.p_value)}."
-        )
+        count, p_value = counted(len(ranks.datasets), "data set"), p_text(ranks.p_value)
+        notes.append(f"Friedman's test that the models rank alike on {count}: {p_value}.")
     return [Section(_title(report), [*blocks, *([" ".join(notes)] if notes else [])])]
 
 
@@ -106,7 +106,10 @@ def _headline(report: ComparisonData, board: Mapping[str, Standing]) -> Grid:
     if len(board) > 1:
         tuned = any(c.metric == metric and c.reason == TUNED for c in report.comparisons)
         columns["less the best"] = [
-            Estimate(one.difference, *(() if tuned and one.tied_with_best is None else (one.low, one.high)))
+            Estimate(
+                one.difference,
+                *(() if tuned and one.tied_with_best is None else (one.low, one.high)),
+            )
             if at
             else ""
             for at, one in enumerate(board.values())
@@ -149,7 +152,9 @@ def for_a_paper(report: ComparisonData) -> tuple[Grid, str]:
         what = f"Mean ± standard deviation over {NOUNS[report.over]}s"
         more = ["Runs", *map(str, counts)]
         grid = grid._replace(rows=[[*row, n] for row, n in zip(grid.rows, more, strict=True)])
-    if ranks := next((own.mean_ranks for own in report.ranks if own.metric == report.headline), None):
+    if ranks := next(
+        (own.mean_ranks for own in report.ranks if own.metric == report.headline), None
+    ):
         more = ["Mean rank", *(f"{ranks[str(row[0])]:.2f}" for row in grid.rows[1:])]
         grid = grid._replace(rows=[[*row, n] for row, n in zip(grid.rows, more, strict=True)])
     rows = "" if report.over == "datasets" else f", on {counted(report.rows, 'row')}"

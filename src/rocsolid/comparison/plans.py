@@ -16,7 +16,6 @@ from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.keys import find_keys
 from rocsolid.tables.roles.plan import Named, ReadPlan
 
-
 _NUMBERED = re.compile(r"(?<![a-z])(seed|run|fold)([-_= ]?)[0-9]+", re.IGNORECASE)
 
 

@@ -22,7 +22,7 @@ class Provenance:
         self._dropped = self._spare = 0
 
     def add(self, piece: Piece, source: Source, dropped: int, spare: int = 0) -> None:
-        """Add a piece. It has `spare` rows that are not compared, since another piece lacks them."""
+        """Add a piece. Its `spare` rows are not compared, since another piece lacks them."""
         keys = piece.stash.table.columns if piece.stash else {}
         self._files |= dict.fromkeys(source.files)
         for role, names in {**source.columns, **{r: (n,) for r, n in keys.items()}}.items():
@@ -50,7 +50,9 @@ class Provenance:
                 "a value."
             )
         if self._spare:
-            notes.append(f"Left out the rows of {counted(self._spare, 'table')} that another lacks.")
+            notes.append(
+                f"Left out the rows of {counted(self._spare, 'table')} that another lacks."
+            )
         notes += [
             f"Folds are pooled; {option('fold', name)} would compare methods over them."
             for name in skipped

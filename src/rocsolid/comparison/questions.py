@@ -21,7 +21,7 @@ def chosen_measures(metrics: str | Iterable[str] | None) -> tuple[Measure, ...]:
     """The measures that the user named, in one text or several."""
     texts = [metrics] if isinstance(metrics, str) else metrics or ()
     found = []
-    for text in (one for text in texts for one in split_expressions(text)):
+    for text in (one for own in texts for one in split_expressions(own)):
         expression = parse_expression(text)
         if expression.end or expression.qualifiers.keys() & {"label", "class", "each", "model"}:
             raise InputError(
@@ -59,11 +59,15 @@ class Questions:
 
     def compared(self, schema: Schema, model: str) -> list[Measure]:
         """The metrics that rank a model."""
-        return _given(schema, model, self.chosen) if self.chosen else compared_measures(schema, model)
+        return (
+            _given(schema, model, self.chosen) if self.chosen else compared_measures(schema, model)
+        )
 
     def shown(self, schema: Schema, model: str) -> list[Measure]:
         """The metrics that a model's results hold."""
-        return _given(schema, model, self.chosen) if self.chosen else reported_measures(schema, model)
+        return (
+            _given(schema, model, self.chosen) if self.chosen else reported_measures(schema, model)
+        )
 
     def estimated(self, schema: Schema, model: str) -> list[Question]:
         """All that is to be estimated of a model."""
@@ -87,7 +91,9 @@ class Questions:
                 continue
             for key in ("model", "minus", DATASET):
                 given.pop(key, None)
-            given = {key: value for key, value in given.items() if (key, value) != ("each", DATASET)}
+            given = {
+                key: value for key, value in given.items() if (key, value) != ("each", DATASET)
+            }
             # This run may lack the slice or the class. The gate is checked against all of them.
             with contextlib.suppress(InputError):
                 asked = request(schema, expression.metric, given)

@@ -1,6 +1,6 @@
 """Read the tables that hold the same test rows, one at a time, in the order of the first."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -9,7 +9,6 @@ import numpy as np
 
 from rocsolid.comparison import alignment
 from rocsolid.comparison.alignment import Columns, Side
-
 from rocsolid.comparison.plans import Piece, Planner
 from rocsolid.comparison.provenance import Provenance
 from rocsolid.engines.workspace import Workspace
@@ -17,8 +16,8 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
-from rocsolid.inputs.schema import Schema
-from rocsolid.results.errors import InputError, counted, listed, option, quoted
+from rocsolid.inputs.schema import Model, Schema
+from rocsolid.results.errors import InputError, counted, listed, option
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
 from rocsolid.tables.roles.plan import ReadPlan
@@ -50,7 +49,7 @@ class Reader:
         self._positives: dict[Label | None, Label] = {}  # By data set.
 
     def read(self, piece: Piece, plan: ReadPlan, room: float | None = None) -> Read:
-        """A piece, with the positive class of the first of its data set. It spills beyond `room`."""
+        """A piece, with the positive class of its data set's first. It spills beyond `room`."""
         dataset, positive = piece.key.dataset, self._positives.get(piece.key.dataset)
         try:
             found = self._read(piece, plan, room)
@@ -68,7 +67,7 @@ class Reader:
         model, options = piece.key.model, self.options
         lower = options.lower_is_positive if model is None else options.lower(model)
         own = replace(options, threshold=None, require=None, lower_is_positive=lower)
-        streams = piece.stash and piece.stash.streams(self.workspace)
+        streams = piece.stash.streams(self.workspace) if piece.stash else None
         plan = replace(plan, named=replace(plan.named, lower_is_positive=bool(lower)))
         plan.name = piece.name
         evaluation, source, size = self.workspace.evaluate(plan, own, room, streams)
@@ -219,7 +218,7 @@ def _united(first: Schema, schemas: Sequence[Schema], names: Sequence[str]) -> S
     if whole is None:
         labels = sorted(classes, key=lambda label: (isinstance(label, str), label))
         whole = Schema.of(tuple(labels), None, first.multilabel)
-    models = {}
+    models: dict[str, Model] = {}
     for own, name in zip(schemas, names, strict=True):
         lacking = [label for label in classes if label not in own.labels]
         if lacking and any(model.scored for model in own.models.values()):

@@ -172,7 +172,9 @@ class Repeats(Answers):
         lacking = Estimate(math.nan, reason="the slice, the class or the scores are not there")
         return [own.get(place, lacking) for own in self._own[model]]
 
-    def _student(self, pair: Pair, place: Place, variance: float, degrees: float, name: str) -> Test:
+    def _student(
+        self, pair: Pair, place: Place, variance: float, degrees: float, name: str
+    ) -> Test:
         """Student's test of the difference of two means."""
         a, b = (self.mean(model, place) for model in pair)
         level, numbers = self.options.level, np.array([a.value - b.value, variance, degrees])
@@ -217,14 +219,20 @@ def merged(schemas: Sequence[Schema]) -> Schema:
     if len({schema.multilabel for schema in schemas}) > 1:
         raise InputError("Some tables are multilabel and some are not. Compare each kind apart.")
     if len({schema.weight_kind for schema in schemas}) > 1:
-        raise InputError(f"Only some tables have weights. Give all a column for {option('weight')}.")
+        raise InputError(
+            f"Only some tables have weights. Give all a column for {option('weight')}."
+        )
     whole = first
     if all(schema.positive is not None for schema in schemas):
         if len({schema.pair for schema in schemas}) > 1:
             whole = Schema.of(("negative", "positive"), 1)
     else:
         labels = _union([schema.labels for schema in schemas])
-        whole = replace(first, positive=None) if labels == first.labels else Schema.of(labels, None, first.multilabel)
+        whole = (
+            replace(first, positive=None)
+            if labels == first.labels
+            else Schema.of(labels, None, first.multilabel)
+        )
     models: dict[str, list[Model]] = {}
     for name, model in (item for schema in schemas for item in schema.models.items()):
         models.setdefault(name, []).append(model)

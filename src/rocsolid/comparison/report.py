@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 from rocsolid.comparison import by_slice, flips, leaderboard
 from rocsolid.render.blocks import Bullets, Section
@@ -49,13 +49,17 @@ def _findings(report: Any, most: int = TEXT_ROWS) -> list[Section]:
 
 
 def _notices(report: Any, figures: Figures) -> Chapter:
-    warned = findings.on_page(replace(report, findings=[f for f in report.findings if f.warning]), figures)
+    warned = findings.on_page(
+        replace(report, findings=[f for f in report.findings if f.warning]), figures
+    )
     return Chapter(*HEADER, [*warned.panels, *map(Notice, _findings(report))])
 
 
 def _board(report: Any, figures: Figures) -> Chapter:
     cards = [Card(section, most_columns=0) for section in leaderboard.describe(report)]
-    return Chapter("leaderboard", "Leaderboard", [*cards, *figures.of("differences", "ranks", "models")])
+    return Chapter(
+        "leaderboard", "Leaderboard", [*cards, *figures.of("differences", "ranks", "models")]
+    )
 
 
 def _of_a_pair(report: Any, most_rows: int = TEXT_ROWS) -> list[Section]:
@@ -106,6 +110,15 @@ def _ranks_table(report: ComparisonData) -> Table:
     )
 
 
+COMPARISON_TABLES: dict[str, Callable[[Any], Table]] = {
+    "metrics": TABLES["metrics"],
+    "comparisons": TABLES["comparisons"],
+    "leaderboard": lambda report: records_table(Standing, report.leaderboard),
+    "flips": _flips_table,
+    "ranks": _ranks_table,
+}
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class ComparisonReport(Report, ComparisonData):
     """A Report on models from several tables. Each metric is a MeanEstimate.
@@ -134,13 +147,7 @@ class ComparisonReport(Report, ComparisonData):
     ['new', 'old']
     """
 
-    _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = {
-        "metrics": TABLES["metrics"],
-        "comparisons": TABLES["comparisons"],
-        "leaderboard": lambda report: records_table(Standing, report.leaderboard),
-        "flips": _flips_table,
-        "ranks": _ranks_table,
-    }
+    _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = COMPARISON_TABLES
     _sections: ClassVar[Sequence[SectionSpec]] = (
         SectionSpec(describe=_opening, on_page=_banner),
         SectionSpec(describe=gates.describe, on_page=gates.on_page),

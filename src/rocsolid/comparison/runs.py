@@ -83,7 +83,9 @@ class _InfluenceSums:
                 some = list(dict.fromkeys(first + second))
                 pairs = list(itertools.combinations(range(len(some) + 1), 2))
                 own = [sums[model] for model in some], [runs[model] for model in some]
-                for (a, b), variance in zip(pairs, self._variances(question, *own, pairs), strict=True):
+                for (a, b), variance in zip(
+                    pairs, self._variances(question, *own, pairs), strict=True
+                ):
                     found[question, some[a], [*some, None][b]] = variance
         return found
 
@@ -108,12 +110,17 @@ class Runs(Repeats):
         first = sample.first.evaluation
         self.sizes, clusters = sizes_of(first), first.design().clusters
         self.clusters = clusters and int(clusters.number[0])
-        self._degrees = {by: first.design(by).degrees_of_freedom for by in (None, *first.schema.slices)}
+        self._degrees = {
+            by: first.design(by).degrees_of_freedom for by in (None, *first.schema.slices)
+        }
         self._runs = Counter(model for record in records for model in record.estimates)
         self._variances = sums.variances(self._runs)
         self._spreads: dict[tuple[str, Place], Spread] = {}
         self._paired = {
-            question for r in records for m in r.estimates for question in questions.paired(r.schema, m)
+            question
+            for r in records
+            for m in r.estimates
+            for question in questions.paired(r.schema, m)
         }
         if single := [model for model, runs in self._runs.items() if runs == 1]:
             message = (
@@ -142,7 +149,7 @@ class Runs(Repeats):
         """One of the `variances`; NaN where the metric has no influences."""
         measure, by, value = place
         keys = ((measure, by), model, other), ((measure, by), other, model)
-        found = next((self._variances[key] for key in keys if key in self._variances), None)  # type: ignore[index]
+        found = next((self._variances[key] for key in keys if key in self._variances), None)
         return math.nan if found is None else float(found[slices_of(self.schema, by).index(value)])
 
     def _row_degrees(self, place: Place) -> float:

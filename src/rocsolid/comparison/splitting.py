@@ -20,7 +20,7 @@ from rocsolid.results.errors import InputError, counted, joined, option, quoted
 from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
-from rocsolid.tables.roles.plan import Named, ReadPlan
+from rocsolid.tables.roles.plan import Named
 from rocsolid.tables.roles.readings import Texts
 from rocsolid.tables.scan import ColumnSpec, Rows, refuse_empty
 from rocsolid.tables.vocabulary import KEYS, TRAINING, parse_name, words_of
@@ -36,7 +36,9 @@ def key_columns(table: Parts, given: Mapping[str, str], named: Named, find: bool
     columns = Columns(table)
     found = {role: columns.title(role, name) for role, name in given.items()}
     if len({*found.values()}) < len(found):
-        raise InputError(f"{joined([*map(option, found)])} need a column each. Name different ones.")
+        raise InputError(
+            f"{joined([*map(option, found)])} need a column each. Name different ones."
+        )
     taken = {*found.values(), *map(columns.find, named.all() - {w.column for w in named.where})}
     for role in ("model", "run", "dataset") if find else ():
         names = [n for n in columns.free if n not in taken and _names_keys(columns, n, role)]
@@ -223,8 +225,6 @@ def _find_id(
     names = [name for name in names if differs(name) or not parse_name(name).extra]
     # One that numbers all the rows of the table pairs none of them.
     names = [
-        name
-        for name in names
-        if truths or not (columns[name].counts_rows and len(set(blocks)) > 1)
+        name for name in names if truths or not (columns[name].counts_rows and len(set(blocks)) > 1)
     ]
     return min(names, key=lambda n: (columns[n].unique, len(parse_name(n).extra)), default=None)

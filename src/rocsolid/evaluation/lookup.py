@@ -46,7 +46,8 @@ class Request(NamedTuple):
         """Whether it names a number for each slice or class."""
         return self.each_class or (self.by is not None and self.place is None)
 
-    def _measures(self, schema: Schema) -> list[Measure]:
+    def measures(self, schema: Schema) -> list[Measure]:
+        """The measure, or that of each class."""
         labels = schema.labels if self.each_class else [self.measure.label]
         return [self.measure._replace(label=label) for label in labels]
 
@@ -58,7 +59,7 @@ class Request(NamedTuple):
                 f"minus={_BASELINE} needs an earlier report to subtract. Give its JSON with "
                 f"{option('baseline')}{models}."
             )
-        return stored_estimates(stored, schema, model, self._measures(schema), self.by)
+        return stored_estimates(stored, schema, model, self.measures(schema), self.by)
 
     def refusal(self, evaluation: Answers, model: str) -> str | None:
         """Why the numbers named cannot be had for a model, if they cannot."""
@@ -77,13 +78,13 @@ class Request(NamedTuple):
                 f"minus={_BASELINE} could mean the model of that name or the stored report. "
                 f"Rename the model, or leave {option('baseline')} out."
             )
-        for one in self._measures(evaluation.schema):
+        for one in self.measures(evaluation.schema):
             evaluation.expect(model, one, self.by, self.minus)
 
     def answers(self, evaluation: Answers, model: str) -> Iterator[Answer]:
         """Each number named."""
         self.plan(evaluation, model)
-        measures = self._measures(evaluation.schema)
+        measures = self.measures(evaluation.schema)
         if self.baseline:
             stored, level = self._stored(evaluation, model), evaluation.options.level
             own = evaluation.estimates(model, measures, self.by)

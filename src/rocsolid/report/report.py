@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, overload
 
-from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.lookup import look_up, request
 from rocsolid.render.long_table import TABLES, long_table
 from rocsolid.render.plain_data import report_dict
@@ -53,7 +53,7 @@ class Report(ReportData):
     ('binary', 0.75, 1.0)
     """
 
-    _state: Evaluation
+    _state: Answers
     _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = TABLES  # A subclass may have more.
 
     @overload

@@ -1,6 +1,6 @@
 """The sections of a report, in order. Every format is made from this one list."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocsolid.evaluation.evaluation import Evaluation
@@ -68,10 +68,15 @@ def compute(evaluation: Evaluation) -> dict[str, Any]:
     return fields
 
 
+def _of(report: ReportData) -> Sequence[SectionSpec]:
+    """A kind of report may have sections of its own."""
+    return getattr(report, "_sections", SECTIONS)
+
+
 def describe(report: ReportData) -> list[Section]:
     """What a report says in text or Markdown."""
     report = as_shown(report)
-    return [section for spec in SECTIONS if spec.describe for section in spec.describe(report)]
+    return [section for spec in _of(report) if spec.describe for section in spec.describe(report)]
 
 
 def page(report: ReportData, decision: Section | None = None) -> str:
@@ -80,7 +85,7 @@ def page(report: ReportData, decision: Section | None = None) -> str:
 
     report = as_shown(report)
     figures, chapters = draw(report), []
-    for spec in SECTIONS:
+    for spec in _of(report):
         if spec.on_page:
             chapters.append(spec.on_page(report, figures))
         elif spec.describe and (found := spec.describe(report)):

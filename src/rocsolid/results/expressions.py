@@ -68,8 +68,8 @@ def parse_expression(text: str) -> Expression:
 def split_expressions(text: str) -> list[str]:
     """Several expressions, parted by commas or spaces.
 
-    >>> split_expressions("roc_auc, recall_at(fpr=0.1), f1")
-    ['roc_auc', 'recall_at(fpr=0.1)', 'f1']
+    >>> split_expressions("roc_auc, fbeta(beta=2), f1")
+    ['roc_auc', 'fbeta(beta=2)', 'f1']
     """
     if not isinstance(text, str):
         raise InputError(f"{quoted(text)} is not an expression. {_EXAMPLE}")
