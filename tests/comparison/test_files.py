@@ -182,7 +182,7 @@ REFUSED = {
     "no id, fewer rows": (binary("b")[["label", "score"]][1:], "has 600 rows and .* has 599"),
     "only the truth": (TABLE[["id", "label"]], "has only 'label', which is the truth"),
     "two models": (
-        binary("b").rename(columns={"score": "score_x"}).assign(score_y=TABLE.a),
+        binary("b").rename(columns={"score": "score_old"}).assign(score_new=TABLE.a),
         "stands for one model, but holds",
     ),
 }

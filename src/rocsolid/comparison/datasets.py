@@ -25,6 +25,7 @@ from rocsolid.inference.bounds import critical
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure
 from rocsolid.measures.statistics import Pair
+from rocsolid.report.checks import finding
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, counted, joined, listed, option, quoted
 from rocsolid.results.estimate import Estimate, MeanEstimate
@@ -136,6 +137,21 @@ class Datasets(Repeats):
             *ranks.friedman(ranked),
             tuple(ranks.undivided_runs(order, differ)),
         )
+
+    def on_too_few(self, one: Measure) -> Iterator[Finding]:
+        """A finding if even a model that wins on every data set could not be called better."""
+        models, count = len(self._giving(one)), len(self.complete((one, None, None)))
+        pairs = math.comb(models, 2)
+        needed = math.floor(math.log2(2 * (pairs or 1) / (1 - self.options.level))) + 1
+        if pairs and count < needed:
+            yield finding(
+                "too-few-datasets",
+                f"On {counted(count, 'data set')}, a rank test cannot part {models} models, even "
+                f"if one wins on all. That takes {needed} data sets. Add some"
+                f"{', or compare fewer models' if models > 2 else ''}; or compare on each alone.",
+                datasets=count,
+                needed=needed,
+            )
 
     def on_missing_cells(self, measures: Sequence[Measure]) -> Iterator[Finding]:
         """The data sets that are left out of the means and ranks, and why."""

@@ -1,6 +1,7 @@
 """The fields of a comparison, from its answers."""
 
 import itertools
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -8,7 +9,14 @@ from typing import Any
 from rocsolid.comparison import flips, leaderboard
 from rocsolid.comparison.datasets import Datasets
 from rocsolid.comparison.questions import Questions
-from rocsolid.comparison.repeats import Repeats, Sizes, on_the_rows, sizes_of, slices_of
+from rocsolid.comparison.repeats import (
+    Repeats,
+    Sizes,
+    on_few_rows,
+    on_the_rows,
+    sizes_of,
+    slices_of,
+)
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.lookup import refusal
@@ -40,7 +48,8 @@ def fields_of(answers: Answers, questions: Questions) -> dict[str, Any]:
         for standing in leaderboard.standings(one, models, tested, own)
     ]
     expected = answers.options.prevalence or fields["prevalence"]
-    verdict = summary.verdict(measures[0], board[0].model, models, tested, expected)
+    nearest = sorted(tested, key=lambda c: (math.isnan(c.difference), abs(c.difference)))
+    verdict = summary.verdict(measures[0], board[0].model, models, nearest, expected)
     return fields | {
         "verdict": verdict + _FITTED if single else _over(answers, verdict),
         "over": answers.over if isinstance(answers, Repeats) else None,
@@ -189,6 +198,7 @@ def _findings(
     yield from on_the_rows(answers)
     if isinstance(answers, Datasets):
         yield from answers.on_missing_cells(compared)
+        yield from answers.on_too_few(compared[0])
     for result in filter(checks.is_reversed, models.values()):
         yield from checks.on_the_ranking(result, len(models) > 1)
     if tuned := [name for name, rule in answers.rules.items() if rule.source == "tuned"]:
@@ -200,7 +210,10 @@ def _findings(
             models=tuned,
         )
     yield from gates.on_tuned_differences(answers)
-    yield from answers.assumptions if isinstance(answers, Repeats) else ()
+    if isinstance(answers, Repeats):
+        yield from answers.assumptions
+    elif isinstance(answers, Evaluation):
+        yield from on_few_rows(answers, sizes_of(answers))
 
 
 def _distinct(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -11,9 +11,10 @@ from rocsolid.results.errors import counted
 from rocsolid.results.estimate import Estimate, MeanEstimate
 from rocsolid.results.leaderboard import ComparisonData, Ranks, Standing
 from rocsolid.results.report import ModelResult
-from rocsolid.results.text import decimal, p_text, percent
+from rocsolid.results.text import decimal, p_cell, p_text, percent
 
-NOUNS = {"runs": "run", "folds": "fold", "datasets": "data set"}
+_MANY = 8
+_NOUNS = {"runs": "run", "folds": "fold", "datasets": "data set"}
 _MARKED = "Marked: the best, and those that this data cannot tell from it."
 
 
@@ -68,54 +69,64 @@ def _mean(report: ComparisonData, model: str, metric: str) -> MeanEstimate:
     return MeanEstimate.of_one(report.models[model].metrics[metric])
 
 
+def _mean_ranks(report: ComparisonData) -> Ranks | None:
+    return next((own for own in report.ranks if own.metric == report.headline), None)
+
+
+def _repeats(report: ComparisonData) -> tuple[str, bool]:
+    """What the means are over, such as "5 runs"; and whether the models differ in that number."""
+    assert report.over is not None
+    counts = {_mean(report, model, report.headline).runs for model in report.models}
+    noun = _NOUNS[report.over]
+    return (f"{noun}s", True) if len(counts) > 1 else (counted(counts.pop(), noun), False)
+
+
 def describe(report: ComparisonData) -> list[Section]:
     """The headline metric in full, and then the values of the others."""
-    boards = _by_metric(report)
-    blocks: list[Block] = [_headline(report, boards[report.headline])]
-    if (len(boards) > 1 and len(report.models) != 2) or (report.over and len(boards) > 1):
-        blocks.append(wide(report, [*boards][1:], terse=True))
+    boards, many = _by_metric(report), len(report.models) > _MANY
     notes = [_MARKED] if any(map(_marked, boards.values())) else []
     notes += how_tested(report) if len(report.models) > 2 else []
-    ranks = next((own for own in report.ranks if own.metric == report.headline), None)
-    if ranks:
+    if ranks := _mean_ranks(report):
         count, p_value = counted(len(ranks.datasets), "data set"), p_text(ranks.p_value)
         notes.append(f"Friedman's test that the models rank alike on {count}: {p_value}.")
-    return [Section(_title(report), [*blocks, *([" ".join(notes)] if notes else [])])]
-
-
-def _title(report: ComparisonData) -> str:
-    means = f"means over {NOUNS[report.over]}s, " if report.over else ""
-    return f"Leaderboard: {means}with {percent(report.level)} intervals".replace(": with", ", with")
+    blocks: list[Block] = [_headline(report, boards[report.headline])]
+    means = f": means over {_repeats(report)[0]}" if report.over else ""
+    title = f"Leaderboard{means}, with {percent(report.level)} intervals"
+    sections = [Section(title, [*blocks, *([" ".join(notes)] if notes else [])])]
+    if len(boards) > 1 and (report.over or len(report.models) > 2):
+        sections.append(Section("Other metrics", [wide(report, [*boards][1:], True)], many))
+    return sections
 
 
 def _headline(report: ComparisonData, board: Mapping[str, Standing]) -> Grid:
     metric, marked = report.headline, _marked(board)
-    ranks = next((own.mean_ranks for own in report.ranks if own.metric == metric), None)
-    means = [_mean(report, name, metric) for name in board]
-    size = len(str(len(board)))
+    means, size = [_mean(report, name, metric) for name in board], len(str(len(board)))
     columns: dict[str, Sequence[Cell]] = {
         "": [f"{one.rank or '-':>{size}}  {name}" for name, one in board.items()],
         title_of(metric): means,
     }
     if report.over:
         columns["SD"] = ["" if math.isnan(one.sd) else decimal(one.sd) for one in means]
-    if report.over == "runs":
+    if report.over and _repeats(report)[1]:
         columns["runs"] = [f"{one.runs:,}" for one in means]
-    if ranks:
-        columns["rank"] = [f"{ranks[name]:.2f}" if name in ranks else "" for name in board]
-    if len(board) > 1:
-        tuned = any(c.metric == metric and c.reason == TUNED for c in report.comparisons)
-        columns["less the best"] = [
-            Estimate(
-                one.difference,
-                *(() if tuned and one.tied_with_best is None else (one.low, one.high)),
-            )
-            if at
-            else ""
-            for at, one in enumerate(board.values())
+    if ranks := _mean_ranks(report):
+        columns["mean rank"] = [f"{ranks.mean_ranks[name]:.2f}" for name in board]
+    rest = [*board.values()][1:]
+    if len(board) > _MANY or ranks:  # There is no room for intervals, which are not adjusted.
+        columns["gap"] = ["", *(decimal(one.difference) for one in rest)]
+        columns["p"] = [
+            "",
+            *("" if s.tied_with_best is None else p_cell(s.p_adjusted) for s in rest),
         ]
+    elif rest:
+        columns["gap to the best"] = ["", *map(_gap, rest)]
     strong = [(at, 1) for at, name in enumerate(board, 1) if name in marked]
     return Grid([[*columns], *zip(*columns.values(), strict=True)], strong=strong)
+
+
+def _gap(one: Standing) -> Estimate:
+    judged = one.tied_with_best is not None
+    return Estimate(one.difference, one.low, one.high) if judged else Estimate(one.difference)
 
 
 def wide(report: ComparisonData, metrics: Sequence[str], terse: bool = False) -> Grid:
@@ -144,20 +155,18 @@ def wide(report: ComparisonData, metrics: Sequence[str], terse: bool = False) ->
 def for_a_paper(report: ComparisonData) -> tuple[Grid, str]:
     """Every compared metric in one table, and its caption."""
     grid, level = wide(report, [*_by_metric(report)]), percent(report.level)
-    counts = [_mean(report, str(row[0]), report.headline).runs for row in grid.rows[1:]]
-    what = f"Values with {level} intervals"
-    if report.over and len(set(counts)) == 1:
-        what = f"Mean ± standard deviation over {counted(counts[0], NOUNS[report.over])}"
-    elif report.over:
-        what = f"Mean ± standard deviation over {NOUNS[report.over]}s"
-        more = ["Runs", *map(str, counts)]
-        grid = grid._replace(rows=[[*row, n] for row, n in zip(grid.rows, more, strict=True)])
-    if ranks := next(
-        (own.mean_ranks for own in report.ranks if own.metric == report.headline), None
-    ):
-        more = ["Mean rank", *(f"{ranks[str(row[0])]:.2f}" for row in grid.rows[1:])]
-        grid = grid._replace(rows=[[*row, n] for row, n in zip(grid.rows, more, strict=True)])
-    rows = "" if report.over == "datasets" else f", on {counted(report.rows, 'row')}"
-    bold = f" Bold: the best, and those that cannot be told from it at the {level} level."
-    tests = how_tested(report)[:1] if grid.strong else []
-    return grid, " ".join([f"{what}{rows}.{bold if grid.strong else ''}", *tests])
+    models, more = [str(row[0]) for row in grid.rows[1:]], list[list[str]]()
+    caption = f"Values with {level} intervals"
+    if report.over:
+        repeats, uneven = _repeats(report)
+        caption = f"Mean ± standard deviation over {repeats}"
+        counts = (str(_mean(report, model, report.headline).runs) for model in models)
+        more += [["Runs", *counts]] if uneven else []
+    if ranks := _mean_ranks(report):
+        more.append(["Mean rank", *(f"{ranks.mean_ranks[model]:.2f}" for model in models)])
+    caption += "." if report.over == "datasets" else f", on {counted(report.rows, 'row')}."
+    if grid.strong:
+        holm = ", with Holm's adjustment" if len(models) > 2 else ""
+        caption += f" Bold: the best, and those that cannot be told from it at {level}{holm}."
+    rows = [[*row, *cells] for row, *cells in zip(grid.rows, *more, strict=True)]
+    return grid._replace(rows=rows), caption

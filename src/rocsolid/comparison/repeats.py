@@ -75,6 +75,13 @@ def on_the_rows(answers: Answers) -> list[Finding]:
     return [*answers.warnings, *(one for check in checks for one in check(answers))]
 
 
+def on_few_rows(evaluation: Evaluation, sizes: Sizes) -> list[Finding]:
+    """The classes that are absent, small or rare."""
+    whole, given = sizes[None, None], evaluation.options.prevalence
+    share = None if evaluation.schema.positive is None else given or whole.positive / whole.weight
+    return [*label_checks.on_their_sizes(evaluation, share)]
+
+
 @dataclass(frozen=True)
 class Record:
     """What one run, fold or data set answered, by model."""

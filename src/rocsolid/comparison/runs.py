@@ -7,7 +7,7 @@ variance over rows of a mean, or of a difference of means, comes from those sums
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,7 @@ from rocsolid.comparison.repeats import (
     Record,
     Repeats,
     mean_arms,
+    on_few_rows,
     on_the_rows,
     plain_mean,
     sizes_of,
@@ -31,11 +32,12 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.units import Terms, Units, add_up
 from rocsolid.inference.bounds import critical
-from rocsolid.inference.repeats import Spread, with_runs
+from rocsolid.inference.repeats import Spread, moderated, with_runs
 from rocsolid.measures.statistics import KeptInfluence, Pair
 from rocsolid.report.checks import finding
-from rocsolid.results.errors import joined
+from rocsolid.results.errors import listed
 from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 
 _AT_A_TIME = 8  # Pairs are worked out between two sets of this many models.
@@ -116,19 +118,31 @@ class Runs(Repeats):
         self._runs = Counter(model for record in records for model in record.estimates)
         self._variances = sums.variances(self._runs)
         self._spreads: dict[tuple[str, Place], Spread] = {}
+        self._moderated: dict[Place, dict[str, Spread]] = {}
         self._paired = {
             question
             for r in records
             for m in r.estimates
             for question in questions.paired(r.schema, m)
         }
-        if single := [model for model, runs in self._runs.items() if runs == 1]:
-            message = (
-                f"With one run, {joined(single[:6])}{' and others' if single[6:] else ''} "
-                f"{'is' if len(single) == 1 else 'are each'} taken to vary as much as the model "
-                "that it is set against. If it has no randomness, that is cautious."
+        self.assumptions += on_few_rows(first, self.sizes) + [*self._on_few_runs()]
+
+    def _on_few_runs(self) -> Iterator[Finding]:
+        one, two = ([model for model, runs in self._runs.items() if runs == n] for n in (1, 2))
+        if one:
+            yield finding(
+                "single-run",
+                f"With one run, {listed(one)} {'is' if len(one) == 1 else 'are each'} taken to "
+                "vary as much as a rival with several. If it has no randomness, that is cautious.",
+                models=one,
             )
-            self.assumptions.append(finding("single-run", message, models=single))
+        if two:
+            yield finding(
+                "two-runs",
+                f"Two runs of {listed(two)} say little of how much runs vary, and a test can then "
+                "be wrong more often than its level says. Give three or more.",
+                models=two,
+            )
 
     @staticmethod
     def _record(evaluation: Evaluation, questions: Questions, sums: _InfluenceSums) -> Record:
@@ -188,7 +202,15 @@ class Runs(Repeats):
             return untested(a, b, NOT_ASKED)
         if math.isnan(of_rows := self._of_rows(place, *pair)):
             return unpaired_test(a, b, self.options.level)
-        spreads = [self._spread(model, place) for model in pair if self._runs[model] > 1]
+        if place not in self._moderated:
+            several = (model for model, runs in self._runs.items() if runs > 1)
+            defined = (m for m in several if self.has(m, place[0]) and self.mean(m, place).method)
+            self._moderated[place] = moderated({m: self._spread(m, place) for m in defined})
+        spreads = [
+            self._moderated[place].get(model) or self._spread(model, place)
+            for model in pair
+            if self._runs[model] > 1
+        ]
         if len(spreads) == 1:
             spreads = [spreads[0]._replace(share=spreads[0].share + 1)]
         variance, degrees = with_runs(of_rows, self._row_degrees(place), spreads)

@@ -1,10 +1,12 @@
 """The variance of a mean over runs that share their test rows, and over folds."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+
+_MOST_LENT = 10  # The degrees of freedom that other models may lend to one.
 
 
 class Spread(NamedTuple):
@@ -20,7 +22,7 @@ class Spread(NamedTuple):
 
     variance: float
     by_rows: float
-    degrees: int
+    degrees: float
     share: float
 
     @classmethod
@@ -29,6 +31,32 @@ class Spread(NamedTuple):
         runs = len(values)
         by_rows = max(of_each - of_mean, 0) * runs / (runs - 1)
         return cls(float(np.var(values, ddof=1)), by_rows, runs - 1, 1 / runs)
+
+
+def moderated(spreads: Mapping[str, Spread]) -> dict[str, Spread]:
+    """The spreads of three or more models, each steadied by the others' as Smyth (2004) does.
+
+    Among many models some have runs that agree by luck, and would win on that. So a small
+    variance is drawn toward the mean of all, as far as they look alike, and gains degrees of
+    freedom to match. A large one is not drawn down, and a model with no randomness is left alone.
+    """
+    from scipy.special import digamma, polygamma
+
+    random = {model: one for model, one in spreads.items() if one.variance + one.by_rows > 0}
+    if len(random) < 3:
+        return dict(spreads)
+    variances = np.array([max(one.variance, one.by_rows) for one in random.values()])
+    half = np.array([one.degrees / 2 for one in random.values()])
+    logs = np.log(variances) - digamma(half) + np.log(half)
+    # How the true variances differ, taken a standard error high.
+    unlike = logs.var(ddof=1) * (1 + 2 / math.sqrt(len(logs) - 1)) - polygamma(1, half).mean()
+    lent = min(2 / max(unlike, 2 / _MOST_LENT), 2 * (half.sum() - half.max()))
+
+    def steadied(one: Spread) -> Spread:
+        drawn = (lent * variances.mean() + one.degrees * one.variance) / (lent + one.degrees)
+        return one._replace(variance=max(drawn, one.variance), degrees=one.degrees + lent)
+
+    return {model: steadied(one) if model in random else one for model, one in spreads.items()}
 
 
 def with_runs(of_rows: float, degrees: float, spreads: Sequence[Spread]) -> tuple[float, float]:

@@ -90,7 +90,9 @@ def _tables(grid: Grid, caption: str) -> list[str]:
 
 def _table(tabulars: Sequence[_Box], caption: str, suffix: str, small: bool) -> str:
     long = typeset(caption, _LONGEST_CAPTION, _WIDTH).source + suffix
-    listed = typeset(caption, _LONGEST_LISTED, _WIDTH, stand_ins=True).source + suffix
+    listed = (
+        typeset(caption.partition(". ")[0], _LONGEST_LISTED, _WIDTH, stand_ins=True).source + suffix
+    )
     body = "\n\\par\\medskip\n".join(
         f"\\makebox[\\linewidth]{{%\n{one.source}}}" if one.ems > _SMALL_WIDTH else one.source
         for one in tabulars

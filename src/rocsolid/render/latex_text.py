@@ -74,19 +74,24 @@ def typeset(text: str, most: float, unbroken: float, stand_ins: bool = False) ->
 
     Args:
         most: The ems beyond which its middle is cut out.
-        unbroken: The ems beyond which lines may break within its words.
+        unbroken: The ems beyond which a line may break within a word.
         stand_ins: Whether to do without CHARACTER_MACRO.
     """
     whole = text = _MINUS.sub("−", unicodedata.normalize("NFC", readable(text)))
     while (ems := sum(_character(char, True).ems for char in text)) > most:
         text = shorten(whole, min(int(width(text) * most / ems), width(text) - 1))
+    words = text.split(" ")
+    sizes = [sum(_character(char, True).ems for char in word) for word in words]
+    too_long = [
+        size > unbroken for word, size in zip(words, sizes, strict=True) for _ in f"{word} "
+    ]
     parts, run = [], 0.0
     for at, char in enumerate(text):
         piece, before = _character(char, stand_ins), text[at - 1 : at]
         if char == " ":
             parts.append(" " if before.strip() and at + 1 < len(text) else "~")
         else:
-            if ems > unbroken and run > _UNBROKEN:
+            if too_long[at] and run > _UNBROKEN:
                 parts.append(r"\allowbreak{}")
                 run = 0.0
             elif char in _LIGATING and before in _LIGATING:

@@ -20,7 +20,7 @@ from rocsolid.results.comparisons import Comparison, Crossing, Lead
 from rocsolid.results.errors import joined, option
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import p_text
+from rocsolid.results.text import p_cell
 
 _LEADS_KEPT = 6
 # How a test's name reads in prose. Any other is shown as it is.
@@ -149,7 +149,7 @@ def _outcome(one: Comparison) -> list[Cell]:
         return [Estimate(one.difference), "no test", "not judged"]
     return [
         Estimate(one.difference, one.low, one.high),
-        p_text(one.p_adjusted).removeprefix("p ").removeprefix("= "),
+        p_cell(one.p_adjusted),
         one.better or "cannot tell",
     ]
 

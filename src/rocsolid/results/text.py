@@ -100,6 +100,11 @@ def p_text(p_value: float) -> str:
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{2 if p_value >= 0.1 else 3}f}"
 
 
+def p_cell(p_value: float) -> str:
+    """The same in a column of p-values."""
+    return p_text(p_value).removeprefix("p ").removeprefix("= ")
+
+
 def aligned(rows: Sequence[Sequence[str]], left: int = 1, gap: int = 2) -> list[str]:
     """Rows of cells as lines, the first `left` columns flush left and the rest flush right."""
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
