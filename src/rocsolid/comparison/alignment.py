@@ -149,7 +149,8 @@ def _in_step(first: Side, other: Side, by_id: bool) -> bool:
 
     def same(a: Predictions, b: Predictions) -> bool:
         if by_id:
-            return bool(_keys(a, True).equals(_keys(b, True)))
+            x, y = ids_of(a), ids_of(b)
+            return bool(x.equals(y) if type(x) is type(y) else one_array(x).equals(one_array(y)))
         return np.array_equal(table_positions(a), table_positions(b))
 
     if first.rows.count != other.rows.count:

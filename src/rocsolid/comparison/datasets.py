@@ -14,7 +14,6 @@ from rocsolid.comparison.repeats import (
     Record,
     Repeats,
     added,
-    on_the_rows,
     plain_mean,
     sizes_of,
     with_arms,
@@ -45,7 +44,7 @@ class Datasets(Repeats):
     def __init__(
         self, names: Sequence[Label], answers_for: Callable[[Label], Answers], questions: Questions
     ) -> None:
-        records, sizes, self.warnings, self.names = [], [], [], names
+        records, sizes, self.names = [], [], names
         self._tests: dict[tuple[Pair, Measure, Label], Test] = {}
         for name in names:
             answers = answers_for(name)
@@ -54,7 +53,6 @@ class Datasets(Repeats):
                     f"The data sets are shown apart. Leave out {option('by', DATASET)}."
                 )
             records.append(self._record(answers, name, questions))
-            self.warnings += on_the_rows(answers)
             sizes.append(own := sizes_of(answers))
             sizes.append({(DATASET, name): own[None, None]})
             del answers

@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,6 @@ from rocsolid.comparison.repeats import (
     Repeats,
     added,
     mean_arms,
-    on_the_rows,
     plain_mean,
     sizes_of,
     with_arms,
@@ -133,17 +133,16 @@ class Folds(Repeats):
     over = "folds"
 
     def __init__(self, reader: Reader, pieces: Sequence[Piece], questions: Questions) -> None:
-        records, sizes, self.warnings = [], [], []
+        records, sizes = [], []
         self._sets: dict[Hashable, tuple[int, Label | None]] = {}  # Each one's place and fold.
         self._set_of: dict[str, list[int]] = {}  # For each of a model's records.
         cells, first = _cells(pieces), []
         for key, own in cells.items():
             sample = Sample(reader, own, 1)
             place = self._place(tested := TestSet.of(sample, key.fold))
-            for evaluation in sample.in_turn():
-                records.append(Record.of(evaluation, questions))
-                self.warnings += on_the_rows(evaluation)
-                for model in evaluation.schema.models:
+            for record in sample.each(partial(Record.of, questions=questions)):
+                records.append(record)
+                for model in record.estimates:
                     self._set_of.setdefault(model, []).append(place)
             if key.run == next(iter(cells)).run:
                 first.append(tested)

@@ -40,6 +40,7 @@ class Planner:
     ) -> None:
         self._workspace, self._named, self._held = workspace, named, 0
         self._opened: dict[Key, Parts] = {}
+        self._last: list[tuple[tuple[Key, Key], ReadPlan]] = []
         for role in columns:
             if any(getattr(entry.key, role) is not None for entry in entries):
                 raise InputError(
@@ -132,7 +133,22 @@ class Planner:
         """The plan of another piece on the same rows. What it lacks is taken from the first."""
         if piece.stash:
             return self._stashed(piece.stash)
-        table, named = self._table(piece.entry), self._named
+        table, group = self._table(piece.entry), piece.key._replace(run=None)
+        plans = dict([((first.key, first.key._replace(run=None)), known), *self._last])
+        earlier = plans.get((first.key, group))
+        alike = earlier and piece.entry.paths and piece.entry.truth is None
+        if earlier and alike and earlier.tables[0].names == table.names:
+            # A model's runs are read as the parts of a table are, by one sample and one plan.
+            sampled = earlier.tables[0]
+            samples = {spec.column: sampled.sample(spec.column) for spec in earlier.specs[0]}
+            tables = [Parts(table.parts, table.files, samples), *earlier.tables[1:]]
+            return replace(earlier, tables=tables, warnings=[], left_out=None)
+        plan = self._afresh(piece, table, first, known)
+        self._last = [((first.key, group), plan)]
+        return plan
+
+    def _afresh(self, piece: Piece, table: Parts, first: Piece, known: ReadPlan) -> ReadPlan:
+        named = self._named
         if truth := self._truth(piece.entry):
             return self._plan([table, *truth], _having(named, [table, *truth]))
         keys, expected = self._keys(table, known.tables[0]), self.id_of(known)

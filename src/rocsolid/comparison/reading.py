@@ -1,12 +1,13 @@
 """Read the tables that hold the same test rows, one at a time, in the order of the first."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from rocsolid._core import threads
 from rocsolid.comparison import alignment
 from rocsolid.comparison.alignment import Columns, Side
 from rocsolid.comparison.plans import Piece, Planner
@@ -17,10 +18,13 @@ from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
 from rocsolid.inputs.schema import Model, Schema
-from rocsolid.results.errors import InputError, counted, listed, option
+from rocsolid.results.errors import InputError, counted, current_spelling, listed, option, spelling
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
 from rocsolid.tables.roles.plan import ReadPlan
+
+Result = TypeVar("Result")
+AT_A_TIME = 4
 
 
 class Read(NamedTuple):
@@ -38,6 +42,17 @@ class Read(NamedTuple):
         """Its rows."""
         assert isinstance(self.evaluation.source, PartitionedRows)
         return self.evaluation.source
+
+
+class Aligned(NamedTuple):
+    """A piece's columns for the rows of another. It had `spare` rows more, and paired on `id`."""
+
+    schema: Schema
+    columns: Partitions[Columns]
+    warnings: Sequence[Finding]
+    source: Source
+    spare: int
+    id: str | None
 
 
 class Reader:
@@ -83,14 +98,16 @@ class Reader:
 
 
 class Sample:
-    """Pieces on the same test rows. `copies` is how many pieces' worth is held at a time.
+    """Pieces on the same test rows. `kept` is how many pieces' worth is held throughout.
 
     Attributes:
         first: The piece whose rows, weights, clusters and slices stand for all.
     """
 
-    def __init__(self, reader: Reader, pieces: Sequence[Piece], copies: int) -> None:
-        self._reader, self.pieces, self._copies = reader, pieces, copies
+    def __init__(self, reader: Reader, pieces: Sequence[Piece], kept: int) -> None:
+        self._reader, self.pieces = reader, pieces
+        self._step = min(threads.thread_count(), AT_A_TIME)
+        self._copies = copies = min(kept + self._step, len(pieces))
         self._lenient = reader.workspace.drop_missing
         piece, plan = reader.planner.first(pieces)
         self._start(piece, replace(plan, copies=copies))
@@ -132,38 +149,63 @@ class Sample:
                 f"{option('id')}."
             )
         _check_tasks(first, other)
-        self._reader.provenance.paired(planner.id_of(plan) if by_id else None)
         return other
 
     @property
     def _in_memory(self) -> bool:
         return isinstance(self.first.rows, RowsInMemory)
 
-    def _aligned(self, piece: Piece) -> tuple[Schema, Partitions[Columns], list[Finding]]:
-        if piece is self.first.piece:
-            return self.first.schema, self.rows.map(Columns.of), self.first.evaluation.warnings
-        other = self._other(piece)
-        side = self._side(other)
-        columns = alignment.aligned(self._side(self.first), side, self._lenient)
-        spare = sum(side.rows.collect(len)) - self._count if self._lenient else 0
-        self._reader.provenance.add(piece, other.source, 0, spare)
-        return other.schema, columns, other.evaluation.warnings
+    def _aligned(self, piece: Piece) -> Aligned:
+        read, spare = self.first, 0
+        if piece is read.piece:
+            columns = self.rows.map(Columns.of)
+        else:
+            side = self._side(read := self._other(piece))
+            columns = alignment.aligned(self._side(self.first), side, self._lenient)
+            spare = sum(side.rows.collect(len)) - self._count if self._lenient else 0
+        id_of, warnings = self._reader.planner.id_of, read.evaluation.warnings
+        paired = id_of(self.first.plan) and id_of(read.plan)
+        return Aligned(read.schema, columns, warnings, read.source, spare, paired)
 
-    def in_turn(self) -> Iterator[Evaluation]:
-        """Each piece's models on the first's rows."""
-        for piece in self.pieces:
-            schema, columns, warnings = self._aligned(piece)
-            yield self._evaluation(schema, [columns], warnings)
+    def _each(self, work: Callable[[Aligned], Result]) -> Iterator[Result]:
+        """`work` on each piece, in order. Large pieces in memory are taken a few at a time, which
+        keeps the processors busier than sharing out the work on each."""
+        flags, provenance = current_spelling(), self._reader.provenance
+
+        def one(piece: Piece) -> tuple[Source, int, str | None, Result] | InputError:
+            try:
+                with spelling(flags):
+                    found = self._aligned(piece)
+                    return found.source, found.spare, found.id, work(found)
+            except InputError as error:
+                return error  # Raised in order below, so that the first fault is the one named.
+
+        step = self._step if self._in_memory else 1
+        for start in range(0, len(self.pieces), step):
+            some = self.pieces[start : start + step]
+            results = threads.run(one, some, self._count)
+            for piece in some:
+                if isinstance(result := results.pop(0), InputError):
+                    raise result
+                if piece is not self.first.piece:
+                    provenance.add(piece, result[0], 0, result[1])
+                    provenance.paired(result[2])
+                yield result[3]
+                del result
+
+    def each(self, work: Callable[[Evaluation], Result]) -> Iterator[Result]:
+        """`work` on each piece's models, on the first's rows."""
+        return self._each(
+            lambda own: work(self._evaluation(own.schema, [own.columns], own.warnings))
+        )
 
     def joined(self) -> Evaluation:
         """Every piece's models side by side, as if from one table."""
-        schemas, parts, warnings = zip(*map(self._aligned, self.pieces), strict=True)
-        schema = _united(self.first.schema, schemas, [piece.name for piece in self.pieces])
-        recoded = [
-            columns.map(partial(_recoded, own, schema.labels))
-            for own, columns in zip(schemas, parts, strict=True)
-        ]
-        return self._evaluation(schema, recoded, [one for own in warnings for one in own])
+        parts = list(self._each(lambda own: own))
+        names = [piece.name for piece in self.pieces]
+        schema = _united(self.first.schema, [own.schema for own in parts], names)
+        recoded = [own.columns.map(partial(_recoded, own.schema, schema.labels)) for own in parts]
+        return self._evaluation(schema, recoded, [one for own in parts for one in own.warnings])
 
     def _evaluation(
         self, schema: Schema, parts: Sequence[Partitions[Columns]], warnings: Sequence[Finding]

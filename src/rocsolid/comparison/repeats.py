@@ -89,6 +89,7 @@ class Record:
     schema: Schema
     rules: Mapping[str, Rule]
     estimates: Mapping[str, Mapping[Place, Estimate]]
+    warnings: Sequence[Finding]
 
     @classmethod
     def of(cls, answers: Answers, questions: Questions) -> "Record":
@@ -104,7 +105,7 @@ class Record:
             for measure, each in zip(measures, answers.estimates(model, measures, by), strict=True):
                 places = ((measure, by, value) for value in slices_of(schema, by))
                 found[model].update(zip(places, each, strict=True))
-        return cls(schema, dict(answers.rules), found)
+        return cls(schema, dict(answers.rules), found, on_the_rows(answers))
 
 
 class Repeats(Answers):
@@ -123,6 +124,7 @@ class Repeats(Answers):
         self.records, self.options = records, options
         self.schema = merged([record.schema for record in records])
         self.rules = {model: _common_rule(records, model) for model in self.schema.models}
+        self.warnings = [one for record in records for one in record.warnings]
         self.assumptions = list[Finding]()
         self._own = {
             model: [record.estimates[model] for record in records if model in record.estimates]

@@ -9,6 +9,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,6 @@ from rocsolid.comparison.repeats import (
     Repeats,
     mean_arms,
     on_few_rows,
-    on_the_rows,
     plain_mean,
     sizes_of,
     slices_of,
@@ -43,6 +43,13 @@ from rocsolid.results.types import Array
 _AT_A_TIME = 8  # Pairs are worked out between two sets of this many models.
 
 
+class _Influence(NamedTuple):
+    question: Question
+    model: str
+    values: Partitions[Array]
+    variance: Array
+
+
 class _InfluenceSums:
     """Each model's influences on each row, summed over its runs so far."""
 
@@ -51,11 +58,17 @@ class _InfluenceSums:
         self._sums: dict[Question, dict[str, Partitions[Array]]] = defaultdict(dict)
         self._own: dict[tuple[Question, str], list[Array]] = defaultdict(list)
 
-    def add(self, question: Question, model: str, influence: Partitions[Array]) -> None:
+    def of_run(self, question: Question, model: str, influence: Partitions[Array]) -> _Influence:
+        """A run's influences beside the first's rows, with their variance."""
+        influence = influence.on(self._rows.executor)
+        variance = self._variances(question, [influence], [1], [(0, 1)])[0]
+        return _Influence(question, model, influence, variance)
+
+    def add(self, run: _Influence) -> None:
         """Add a run."""
-        influence, sums = influence.on(self._rows.executor), self._sums[question]
-        self._own[question, model].append(self._variances(question, [influence], [1], [(0, 1)])[0])
-        total = sums[model].map(np.add, influence) if model in sums else influence.map(np.copy)
+        sums, model = self._sums[run.question], run.model
+        self._own[run.question, model].append(run.variance)
+        total = sums[model].map(np.add, run.values) if model in sums else run.values.map(np.asarray)
         sums[model] = total.persist()
         sums[model].collect(len)  # Only once it is worked out can the run's rows go.
 
@@ -94,7 +107,24 @@ class _InfluenceSums:
 
 def _paired(runs: Sequence[int], pairs: Array, units: Units, *sums: Array) -> Terms:
     means = [own if count == 1 else own / count for own, count in zip(sums, runs, strict=True)]
-    yield "pairs", units.paired([*means, np.zeros(len(means[0]))], pairs)
+    yield "pairs", units.paired(means, pairs)
+
+
+def _of_run(
+    questions: Questions, sums: _InfluenceSums, evaluation: Evaluation
+) -> tuple[Record, list[_Influence]]:
+    schema, plan, kept = evaluation.schema, evaluation.plan, {}
+    for model in schema.models:
+        for measure, by in questions.paired(schema, model):
+            asked = plan.estimate(model, measure, by)
+            need = KeptInfluence(asked.measure)
+            has = asked.closed and asked.measure.metric.has_influence
+            if has and not (asked.no_value or asked.no_interval or plan.add(need, [model], by)):
+                kept[model, measure, by] = need
+    return Record.of(evaluation, questions), [
+        sums.of_run((measure, by), model, evaluation.statistics(by)[need, model])
+        for (model, measure, by), need in kept.items()
+    ]
 
 
 class Runs(Repeats):
@@ -103,11 +133,11 @@ class Runs(Repeats):
     over = "runs"
 
     def __init__(self, sample: Sample, questions: Questions) -> None:
-        sums, records, self.warnings = _InfluenceSums(sample), [], []
-        for evaluation in sample.in_turn():
-            records.append(self._record(evaluation, questions, sums))
-            self.warnings += evaluation.warnings if len(records) > 1 else on_the_rows(evaluation)
-            del evaluation
+        sums, records = _InfluenceSums(sample), []
+        for record, influences in sample.each(partial(_of_run, questions, sums)):
+            records.append(record)
+            while influences:
+                sums.add(influences.pop())
         super().__init__(records, questions.options)
         first = sample.first.evaluation
         self.sizes, clusters = sizes_of(first), first.design().clusters
@@ -125,7 +155,7 @@ class Runs(Repeats):
             for m in r.estimates
             for question in questions.paired(r.schema, m)
         }
-        self.assumptions += on_few_rows(first, self.sizes) + [*self._on_few_runs()]
+        self.assumptions += [*on_few_rows(first, self.sizes), *self._on_few_runs()]
 
     def _on_few_runs(self) -> Iterator[Finding]:
         one, two = ([model for model, runs in self._runs.items() if runs == n] for n in (1, 2))
@@ -143,21 +173,6 @@ class Runs(Repeats):
                 "be wrong more often than its level says. Give three or more.",
                 models=two,
             )
-
-    @staticmethod
-    def _record(evaluation: Evaluation, questions: Questions, sums: _InfluenceSums) -> Record:
-        schema, plan, kept = evaluation.schema, evaluation.plan, {}
-        for model in schema.models:
-            for measure, by in questions.paired(schema, model):
-                asked = plan.estimate(model, measure, by)
-                need = KeptInfluence(asked.measure)
-                has = asked.closed and asked.measure.metric.has_influence
-                if has and not (asked.no_value or asked.no_interval or plan.add(need, [model], by)):
-                    kept[model, measure, by] = need
-        record = Record.of(evaluation, questions)
-        for (model, measure, by), need in kept.items():
-            sums.add((measure, by), model, evaluation.statistics(by)[need, model])
-        return record
 
     def _of_rows(self, place: Place, model: str, other: str | None) -> float:
         """One of the `variances`; NaN where the metric has no influences."""

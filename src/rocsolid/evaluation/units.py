@@ -69,10 +69,13 @@ class Units:
         return squared_gaps(first, second, self.row_squares, self.group, self.groups)
 
     def paired(self, influences: Iterable[Array], pairs: Array) -> Array | ByCluster:
-        """The term for the variance of each pair's difference; `pairs` has two places each."""
+        """The term for the variance of each pair's difference. `pairs` has two places each, and
+        a second place that is past the last stands for no influence."""
         if self.rows.cluster is not None:
-            return ByCluster(np.array([self.cluster_sums(own) for own in influences]), pairs)
-        held = list(influences)
+            sums = [self.cluster_sums(own) for own in influences]
+            sums += [np.zeros(len(self.keys))] if pairs.max() == len(sums) else []
+            return ByCluster(np.array(sums), pairs)
+        held: list[Any] = [*influences, None]
         return np.array([self.squared_gaps(held[a], held[b]) for a, b in pairs.tolist()])
 
     def cluster_sums(self, values: Array) -> Array:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from rocsolid._core.arrays import sums_by
+from rocsolid._core.arrays import gathered, sums_by
 from rocsolid._core.counting import Cells, pair_codes
 from rocsolid.inference import count_intervals, delta, paired, small_samples
 from rocsolid.inference.bounds import Estimates, Limits
@@ -340,6 +340,10 @@ def _of_classes(
 
 def _row_influence(rows: ModelRows, gradient: Array) -> Array:
     if not rows.schema.multilabel:
+        classes = len(rows.schema.labels)
+        if (cells := rows.groups * classes**2) < len(rows.truth):  # Once for each cell, not row.
+            by_cell = delta.outcome_influence(gradient, *np.divmod(np.arange(cells), classes))
+            return gathered(by_cell, rows.cell)
         true = rows.group_and_truth.astype(np.intp, copy=False)
         return np.asarray(delta.outcome_influence(gradient, true, rows.predicted))
     group, labels = 0 if rows.group is None else rows.group, range(gradient.shape[-1])

@@ -105,6 +105,12 @@ class ModelRows:
             return self.truth
         return pair_codes(self.group, self.truth, (self.groups, len(self.schema.labels)))
 
+    @cached
+    def cell(self) -> Array:
+        """Each row's cell of the confusion matrix, numbered on from slice to slice."""
+        classes = len(self.schema.labels)
+        return pair_codes(self.group_and_truth, self.predicted, (self.groups * classes, classes))
+
     def outcome(self, place: int) -> Array:
         """Whether each row is a class's tp, fp, fn or tn, as 0 to 3."""
         true, predicted = (

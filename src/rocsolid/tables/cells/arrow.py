@@ -164,11 +164,25 @@ def numbers_and_nulls(column: Any) -> tuple[Array, Array | None]:
     return from_arrow(whole, ""), from_arrow(column.is_null(), "")
 
 
+def _zeros_and_ones(column: Any) -> Array | None:
+    """The byte of each cell, if all are the text 0 or 1."""
+    if not isinstance(column, pa.BinaryArray) or column.null_count or not len(column):
+        return None
+    edges = np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset)
+    if edges[-1] - edges[0] != len(column) or (edges[1:] == edges[:-1]).any():
+        return None
+    digits = np.frombuffer(column.buffers()[2], np.uint8, len(column), edges[0])
+    return digits if ord("0") <= digits.min() and digits.max() <= ord("1") else None
+
+
 def distinct_cells(column: Any) -> tuple[list[bytes], Array]:
     """A column's distinct cells as text in bytes, and each row's place among them."""
     column = decoded(column)
     if pa.types.is_nested(column.type) or column.type in (pa.null(), pa.float16()):
         column = as_text(column)
+    if (digits := _zeros_and_ones(column)) is not None:  # The commonest labels need no hashing.
+        first, codes = int(digits[0]), digits ^ digits[0]
+        return [bytes([byte]) for byte in (first, first ^ 1)[: 1 + int(codes.any())]], codes
     encoded = column.dictionary_encode(null_encoding="encode")
     if is_text(column.type):
         cells = [cell or b"" for cell in encoded.dictionary.cast(pa.large_binary()).to_pylist()]

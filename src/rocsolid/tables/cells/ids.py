@@ -63,7 +63,7 @@ def id_cells(column: Any, missing: Collection[str] = (), thousands: str = ",") -
     column = _as_integers(decoded(column))
     text = as_text(column).cast(pa.large_string())
     text = filled(text, b"")
-    if pa.types.is_integer(column.type) or not len(text):
+    if pa.types.is_integer(column.type) or not len(text) or _only_digits(text):
         return text.view(pa.large_binary())
     if pa.types.is_decimal(column.type):
         text = pc.replace_substring_regex(text, r"\.0+$|(\.[0-9]*[1-9])0+$", r"\1")
@@ -97,6 +97,11 @@ def empty_ids(ids: Any) -> Array:
     import pyarrow.compute as pc
 
     return np.asarray(from_arrow(pc.binary_length(ids), "") == 0)
+
+
+def _only_digits(text: Any) -> bool:
+    data = np.frombuffer(text.buffers()[2] or b"", np.uint8)
+    return bool(len(data) and ord("0") <= data.min() and data.max() <= ord("9"))
 
 
 def _may_be_missing(first: Array, sizes: Array, missing: Collection[str]) -> Array:
