@@ -4,6 +4,8 @@ Run `python examples/make_examples.py`. README.md in this folder credits the dat
 """
 
 import csv
+import itertools
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,8 @@ from sklearn.datasets import load_breast_cancer, load_digits
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
@@ -83,6 +87,32 @@ def readmissions(rows: int = 2000) -> dict[str, Any]:
     }
 
 
+def write_runs(digits: Any) -> None:
+    """Odd or even? Two sizes of network, each trained briefly from five seeds."""
+    x, y = digits.data / 16, digits.target % 2
+    (HERE / "runs").mkdir(exist_ok=True)
+    for (name, units), seed in itertools.product({"narrow": 16, "wide": 64}.items(), range(5)):
+        with warnings.catch_warnings(action="ignore"):
+            network = MLPClassifier(units, max_iter=40, random_state=seed).fit(x[:1200], y[:1200])
+        score = network.predict_proba(x[1200:])[:, 1].round(4)
+        columns = {"id": np.arange(1200, len(y)), "label": y[1200:], "score": score}
+        write(f"runs/{name}_seed{seed}.csv", columns)
+
+
+def digit_pairs(digits: Any) -> dict[str, Any]:
+    """Twelve tasks of telling two digits apart, each learnt from ten images by three models."""
+    models = {"logreg": LogisticRegression(), "bayes": GaussianNB(), "forest": MODELS["forest"]}
+    parts = []
+    for pair in ("17", "18", "19", "23", "28", "35", "38", "39", "49", "58", "79", "89"):
+        rows = np.isin(digits.target, [*map(int, pair)])
+        x, y = digits.data[rows][:110] / 16, (digits.target[rows][:110] == int(pair[1])).astype(int)
+        part = {"dataset": ["-vs-".join(pair)] * 100, "label": y[10:]}
+        for name, model in models.items():
+            part[f"{name}_score"] = model.fit(x[:10], y[:10]).predict_proba(x[10:])[:, 1].round(3)
+        parts.append(part)
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
 def main() -> None:
     cancer = load_breast_cancer()
     columns, probabilities = out_of_fold(cancer)
@@ -111,6 +141,8 @@ def main() -> None:
         for digit in range(10):
             columns[f"{model}_p_{digit}"] = [f"{value:.4g}" for value in p[:, digit]]
     write("digits.csv", columns)
+    write_runs(digits)
+    write("digit_pairs.csv", digit_pairs(digits))
 
 
 if __name__ == "__main__":

@@ -37,7 +37,8 @@ def drawn_runs(seed, source, runs, gain):
         margins = skills * (y - 0.5) + own + NOISE[2] * rng.normal(size=(count, rows))
         return [{"label": y, "score": special.expit(one)} for one in margins]
 
-    return {"a": method(SKILL, runs[0]), "b": method(SKILL + gain, runs[1])}
+    rivals = {f"b{at}": method(SKILL + gain, count) for at, count in enumerate(runs[1:])}
+    return {"a": method(SKILL, runs[0]), **rivals}
 
 
 def of_runs(seed, source, runs, gain, metrics=METRICS):
@@ -46,6 +47,13 @@ def of_runs(seed, source, runs, gain, metrics=METRICS):
     true = special.ndtr(SKILL / np.sqrt(2 * NOISE @ NOISE + SOURCES[source][1] ** 2))
     auc = report["roc_auc(model=a)"]
     return [*winners(report), auc.low <= true <= auc.high]
+
+
+def of_many(seed, source, models, runs):
+    """Whether any pair of equal methods has a winner by AUC."""
+    rng = np.random.default_rng(seed)
+    tables = drawn_runs(rng, source, [runs] * models, 0)
+    return [any(winners(rs.compare(tables, metrics="roc_auc")))]
 
 
 @functools.cache
@@ -127,6 +135,9 @@ def main(trials):
         for source, runs in itertools.product(SOURCES, RUNS):
             power = rates(of_runs, source, runs, 0.4, "roc_auc", count=trials // 2)[0]
             row(source, "{} and {}".format(*runs), *rates(of_runs, source, runs, 0), power)
+        table("Larger chance", "Models, of 3 runs", "Any winner")
+        for source, models in itertools.product(SOURCES, (4, 20)):
+            row(source, str(models), *rates(of_many, source, models, 3, count=trials // 2))
         table("Model, test rows", "Runs", "AUC", "Accuracy", "One run each", "Power")
         for (kind, rows), runs in itertools.product(
             (("network", 3000), ("forest", 150)), (3, 5, 10)

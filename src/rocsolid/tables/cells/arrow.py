@@ -181,7 +181,7 @@ def distinct_cells(column: Any) -> tuple[list[bytes], Array]:
     if pa.types.is_nested(column.type) or column.type in (pa.null(), pa.float16()):
         column = as_text(column)
     if (digits := _zeros_and_ones(column)) is not None:  # The commonest labels need no hashing.
-        first, codes = int(digits[0]), digits ^ digits[0]
+        first, codes = int(digits[0]), (digits ^ digits[0]).astype(np.int32)
         return [bytes([byte]) for byte in (first, first ^ 1)[: 1 + int(codes.any())]], codes
     encoded = column.dictionary_encode(null_encoding="encode")
     if is_text(column.type):
