@@ -87,7 +87,10 @@ def test_latex_and_markdown(run):
     latex = run("compare", PATTERN, "--metrics", "roc_auc", "--format", "latex").out
     found = rs.compare(PATTERN)["roc_auc(model=narrow)"]
     assert rf"narrow & {found.value:.3f} $\pm$ {found.sd:.3f} \\" in latex
-    assert run("compare", "pairs.csv", "--format", "latex").out.count(r"\toprule") == 2
+    assert (
+        run("compare", "pairs.csv", "--metrics", "f1", "--format", "latex").out.count(r"\toprule")
+        == 2
+    )
     assert r"\toprule" in run("report", "old.csv", "--format", "latex").out
     assert "| 1  wide | **0.9" in run("compare", PATTERN, "--format", "markdown").out
 
