@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -25,7 +24,7 @@ from sklearn import metrics
 
 first, areas = None, []
 for path in {paths!r}:
-    frame = pd.read_csv(path, index_col="id")
+    frame = (pd.read_csv if path.endswith("csv") else pd.read_parquet)(path).set_index("id")
     first = frame if first is None else first
     frame = frame.reindex(first.index)
     assert frame.label.equals(first.label)
@@ -38,42 +37,43 @@ print(*np.reshape(areas, ({models}, -1)).mean(axis=1))
 """
 
 
-def _ours(pattern: str, *flags: str) -> tuple[list[float], int]:
+def _ours(pattern: str) -> tuple[list[float], int]:
     """The models' mean AUCs, and the peak memory."""
-    words = [sys.executable, "-m", "rocsolid", "compare", pattern, "--format", "json", *flags]
+    words = [sys.executable, "-m", "rocsolid", "compare", pattern, "--format", "json"]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
         models = json.loads(process.stdout.read())["models"]
         peak = 1024 * os.wait4(process.pid, 0)[2].ru_maxrss
     return [model["metrics"]["roc_auc"]["value"] for model in models.values()], peak
 
 
-def compare() -> Iterator[Race]:
+def _races(kind: str) -> Iterator[Race]:
     rng = np.random.default_rng(0)
     y, shared = (rng.random(ROWS) < 0.2).astype(np.int8), rng.normal(size=ROWS)
     with tempfile.TemporaryDirectory() as folder:
-        paths = [f"{folder}/m{m}_seed{run}.csv" for m in range(MODELS) for run in range(RUNS)]
+        paths = [f"{folder}/m{m}_seed{run}.{kind}" for m in range(MODELS) for run in range(RUNS)]
         for path in paths:
             score = expit(rng.normal(1.5, 0.05) * y + shared + 0.5 * rng.normal(size=ROWS) - 2)
-            pl.DataFrame({"id": np.arange(ROWS), "label": y, "score": score}).write_csv(path)
-        pattern = f"{folder}/{{model}}_seed{{run}}.csv"
+            frame = pl.DataFrame({"id": np.arange(ROWS), "label": y, "score": score})
+            getattr(frame, f"write_{kind}")(path)
+        pattern = f"{folder}/{{model}}_seed{{run}}.{kind}"
         code = _PANDAS.format(paths=paths, models=MODELS)
-        six = "roc_auc,average_precision,accuracy,precision,recall,f1"
-        for title, flags in (("the same six metrics", ("--metrics", six)), ("every metric", ())):
-            contenders = {
-                OURS: partial(lambda flags: _ours(pattern, *flags)[0], flags),
-                THEIRS: lambda: [*map(float, python(code).split())],
-            }
-            yield Race(
-                f"`rocsolid compare`, 30 files of 1M rows, {title}",
-                contenders,
-                {THEIRS: 8},
-                rounds=1,
-            )
+        contenders = {
+            OURS: lambda: _ours(pattern)[0],
+            THEIRS: lambda: [*map(float, python(code).split())],
+        }
+        yield Race(
+            f"`rocsolid compare`, 30 {kind} files of 1M rows", contenders, {THEIRS: 8}, rounds=2
+        )
         many = _ours(pattern)[1]
         for path in (path for at, path in enumerate(paths) if at % RUNS >= 3):
             os.remove(path)
         few = _ours(pattern)[1]
         row("… its peak memory", f"{many / 2**20:,.0f} MiB", f"9 files: {few / 2**20:,.0f} MiB", "")
+
+
+def compare() -> Iterator[Race]:
+    yield from _races("csv")
+    yield from _races("parquet")
 
 
 WORKLOADS = [compare]

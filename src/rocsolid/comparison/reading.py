@@ -102,6 +102,7 @@ class Sample:
 
     Attributes:
         first: The piece whose rows, weights, clusters and slices stand for all.
+        rows, size: Those rows, and their number.
     """
 
     def __init__(self, reader: Reader, pieces: Sequence[Piece], kept: int) -> None:
@@ -125,11 +126,11 @@ class Sample:
     def _start(self, piece: Piece, plan: ReadPlan) -> None:
         self.first = self._reader.read(piece, plan)
         self.rows = self.first.rows.partitions()
-        self._count = sum(self.rows.collect(len))
+        self.size = sum(self.rows.collect(len))
 
     def _unmatched(self, other: Read) -> Any:
         lost = alignment.unmatched(self._side(self.first), self._side(other))
-        if len(lost) == self._count:  # Dropping rows cannot mend that, so let it be named.
+        if len(lost) == self.size:  # Dropping rows cannot mend that, so let it be named.
             alignment.aligned(self._side(self.first), self._side(other), False)
         return lost
 
@@ -140,7 +141,7 @@ class Sample:
     def _other(self, piece: Piece) -> Read:
         first, planner = self.first, self._reader.planner
         plan = replace(planner.beside(piece, first.piece, first.plan), copies=self._copies)
-        other = self._reader.read(piece, plan, np.inf if self._in_memory else -1)
+        other = self._reader.read(piece, plan, np.inf if self.in_memory else -1)
         by_id = planner.id_of(first.plan) and planner.id_of(plan)
         if not by_id and first.size != other.size:
             raise InputError(
@@ -152,7 +153,8 @@ class Sample:
         return other
 
     @property
-    def _in_memory(self) -> bool:
+    def in_memory(self) -> bool:
+        """Whether the rows are in this process's memory."""
         return isinstance(self.first.rows, RowsInMemory)
 
     def _aligned(self, piece: Piece) -> Aligned:
@@ -162,7 +164,7 @@ class Sample:
         else:
             side = self._side(read := self._other(piece))
             columns = alignment.aligned(self._side(self.first), side, self._lenient)
-            spare = sum(side.rows.collect(len)) - self._count if self._lenient else 0
+            spare = sum(side.rows.collect(len)) - self.size if self._lenient else 0
         id_of, warnings = self._reader.planner.id_of, read.evaluation.warnings
         paired = id_of(self.first.plan) and id_of(read.plan)
         return Aligned(read.schema, columns, warnings, read.source, spare, paired)
@@ -180,10 +182,10 @@ class Sample:
             except InputError as error:
                 return error  # Raised in order below, so that the first fault is the one named.
 
-        step = self._step if self._in_memory else 1
+        step = self._step if self.in_memory else 1
         for start in range(0, len(self.pieces), step):
             some = self.pieces[start : start + step]
-            results = threads.run(one, some, self._count)
+            results = threads.run(one, some, self.size)
             for piece in some:
                 if isinstance(result := results.pop(0), InputError):
                     raise result
@@ -215,12 +217,12 @@ class Sample:
         schema = replace(schema, **{name: getattr(first.schema, name) for name in of_rows})
         rows = self.rows.map(partial(alignment.on_rows, schema), *parts)
         source: PartitionedRows
-        if self._in_memory:
+        if self.in_memory:
             source = RowsInMemory(rows.at(0))
         else:
             ids = first.rows.partitions(named=True).map(lambda own: own.ids)
             source = DistributedRows(
-                rows.persist(), ids if first.plan.id else None, schema, self._count
+                rows.persist(), ids if first.plan.id else None, schema, self.size
             )
         options = replace(
             first.evaluation.options,

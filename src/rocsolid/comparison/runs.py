@@ -6,13 +6,14 @@ variance over rows of a mean, or of a difference of means, comes from those sums
 
 import itertools
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rocsolid._core import threads
 from rocsolid.comparison.questions import Question, Questions
 from rocsolid.comparison.reading import Sample
 from rocsolid.comparison.repeats import (
@@ -55,8 +56,8 @@ class _InfluenceSums:
 
     def __init__(self, sample: Sample) -> None:
         self._rows, self._first = sample.rows, sample.first.evaluation
-        self._sums: dict[Question, dict[str, Partitions[Array]]] = defaultdict(dict)
-        self._own: dict[tuple[Question, str], list[Array]] = defaultdict(list)
+        self._sums: dict[Question, dict[str, Partitions[Array]]] = {}
+        self._own: dict[tuple[Question, str], list[Array]] = {}
 
     def of_run(self, question: Question, model: str, influence: Partitions[Array]) -> _Influence:
         """A run's influences beside the first's rows, with their variance."""
@@ -66,8 +67,8 @@ class _InfluenceSums:
 
     def add(self, run: _Influence) -> None:
         """Add a run."""
-        sums, model = self._sums[run.question], run.model
-        self._own[run.question, model].append(run.variance)
+        sums, model = self._sums.setdefault(run.question, {}), run.model
+        self._own.setdefault((run.question, model), []).append(run.variance)
         total = sums[model].map(np.add, run.values) if model in sums else run.values.map(np.asarray)
         sums[model] = total.persist()
         sums[model].collect(len)  # Only once it is worked out can the run's rows go.
@@ -136,8 +137,8 @@ class Runs(Repeats):
         sums, records = _InfluenceSums(sample), []
         for record, influences in sample.each(partial(_of_run, questions, sums)):
             records.append(record)
-            while influences:
-                sums.add(influences.pop())
+            threads.run(sums.add, influences, sample.size if sample.in_memory else 0)
+            influences.clear()
         super().__init__(records, questions.options)
         first = sample.first.evaluation
         self.sizes, clusters = sizes_of(first), first.design().clusters

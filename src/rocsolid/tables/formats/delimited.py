@@ -165,7 +165,7 @@ class Delimited(TextReader):
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         carried = (b"", 0)
         chunks = itertools.chain(self.text.chunks(self._first_line), [(b"", 0)])
-        for (chunk, line), (following, _) in itertools.pairwise(chunks):
+        for (chunk, line), (following, next_line) in itertools.pairwise(chunks):
             self.progress = self.text.progress
             if carried[0]:
                 chunk, line = carried[0] + chunk, carried[1]
@@ -176,10 +176,10 @@ class Delimited(TextReader):
             if end and is_plain(plain := chunk[:end], self._separator):
                 yield functools.partial(self._quick, plain, line, columns)
                 chunk = chunk[end:]
-                line = line + int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10))
                 if following:
-                    carried = chunk, line
+                    carried = chunk, next_line - chunk.count(b"\n")
                     continue
+                line += int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10))
             found, carried = self._split(chunk, line, not following)
             yield functools.partial(self._careful, found, columns)
 
