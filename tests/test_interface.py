@@ -18,7 +18,7 @@ import typer
 import rocsolid as rs
 from rocsolid import metrics, plot
 from rocsolid.cli.app import app
-from rocsolid.cli.commands import Format, Picture
+from rocsolid.cli.delivery import Format, Picture
 from rocsolid.measures.registry import FORMS, METRICS
 
 RECORD = Path(__file__).parent / "data" / "interface.txt"
@@ -94,7 +94,8 @@ def keys(data, path):
     if isinstance(data, dict):
         for key, value in data.items():
             yield from keys(
-                value, f"{path}.{'*' if path.endswith(('.models', '.metrics')) else key}"
+                value,
+                f"{path}.{'*' if path.endswith(('.models', '.metrics', '.mean_ranks')) else key}",
             )
     elif isinstance(data, list):
         for value in data:
@@ -120,6 +121,9 @@ def json_keys():
         rs.evaluate([0, 0], [0.1, 0.2]).to_dict(),
         binned.report().to_dict(),
         rs.evaluate_table(cancer, threshold=0.99, baseline=rs.evaluate_table(cancer)).to_dict(),
+        rs.compare(EXAMPLES / "runs" / "{model}_seed{run}.csv").to_dict(),
+        rs.compare(EXAMPLES / "digit_pairs.csv").to_dict(),
+        rs.compare(cancer).to_dict(),
         json.loads(subprocess.run(words, check=True, capture_output=True).stdout),
     ]
     for report in reports:

@@ -8,7 +8,7 @@ from rocsolid.comparison.questions import DATASET
 from rocsolid.measures.registry import measure_of
 from rocsolid.render.blocks import Cell, Grid, Section
 from rocsolid.report.contents import PAGE_ROWS
-from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.estimate import Estimate, as_mean
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import SliceResult
 from rocsolid.results.text import decimal
@@ -38,7 +38,7 @@ def _grid(report: ComparisonData, parts: Sequence[SliceResult], marks: bool) -> 
 
     def cell(estimate: Estimate) -> Cell:
         if math.isnan(estimate.value):
-            return "undefined" if MeanEstimate.of_one(estimate).runs else "missing"
+            return "undefined" if as_mean(estimate).runs else "missing"
         return estimate if narrow else decimal(estimate.value)
 
     rows: list[Sequence[Cell]] = [["", *models]]

@@ -27,7 +27,7 @@ from rocsolid.measures.statistics import Pair
 from rocsolid.report.checks import finding
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, counted, joined, listed, option, quoted
-from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.estimate import Estimate, MeanEstimate, as_mean
 from rocsolid.results.leaderboard import Ranks
 from rocsolid.results.report import Finding, Frozen, warning
 from rocsolid.results.types import Label
@@ -75,7 +75,7 @@ class Datasets(Repeats):
         if (own := self.records[at].estimates.get(model)) is None:
             return MeanEstimate(math.nan, reason=MISSING, runs=0)
         lacking = Estimate(math.nan, reason="this data set's predictions do not give it")
-        return MeanEstimate.of_one(own.get(place, lacking))
+        return as_mean(own.get(place, lacking))
 
     def complete(self, place: Place) -> list[int]:
         """The places of the data sets on which every model that gives a metric has a value."""

@@ -25,7 +25,7 @@ from rocsolid.measures.registry import measure_of
 from rocsolid.report import checks, comparisons, gates, sections, slices, summary
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import InputError, joined, option, quoted
-from rocsolid.results.estimate import MeanEstimate
+from rocsolid.results.estimate import MeanEstimate, as_mean
 from rocsolid.results.report import Finding, Frozen, ModelResult, SliceResult
 
 _FITTED = " With one run each, this is about these fitted models, not their methods."
@@ -87,7 +87,7 @@ def _as_reported(evaluation: Evaluation) -> dict[str, Any]:
 
 
 def _means(estimates: Mapping[str, Any]) -> dict[str, MeanEstimate]:
-    return {name: MeanEstimate.of_one(one) for name, one in estimates.items()}
+    return {name: as_mean(one) for name, one in estimates.items()}
 
 
 def _as_asked(answers: Answers, questions: Questions) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from rocsolid.render.blocks import Block, Cell, Grid, Section, title_of
 from rocsolid.report.comparisons import TUNED, how_tested
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted
-from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.estimate import Estimate, MeanEstimate, as_mean
 from rocsolid.results.leaderboard import ComparisonData, Ranks, Standing
 from rocsolid.results.report import ModelResult
 from rocsolid.results.text import decimal, p_cell, p_text, percent
@@ -66,7 +66,7 @@ def _marked(board: Mapping[str, Standing]) -> set[str]:
 
 
 def _mean(report: ComparisonData, model: str, metric: str) -> MeanEstimate:
-    return MeanEstimate.of_one(report.models[model].metrics[metric])
+    return as_mean(report.models[model].metrics[metric])
 
 
 def _mean_ranks(report: ComparisonData) -> Ranks | None:

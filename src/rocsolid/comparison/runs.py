@@ -37,7 +37,7 @@ from rocsolid.inference.repeats import Spread, moderated, with_runs
 from rocsolid.measures.statistics import KeptInfluence, Pair
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import listed
-from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.estimate import Estimate, as_mean
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 
@@ -198,7 +198,7 @@ class Runs(Repeats):
         each, level = self._each(model, place), self.options.level
         mean = plain_mean(each, "run")
         if len(each) == 1:
-            return MeanEstimate.of_one(each[0])
+            return as_mean(each[0])
         if not math.isfinite(mean.value):
             return mean
         # The runs' own intervals allow for thin data. The mean of the runs is steadier than one.

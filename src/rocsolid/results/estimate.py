@@ -77,16 +77,16 @@ class MeanEstimate(Estimate):
     sd: float = math.nan
     runs: int = 1
 
-    @classmethod
-    def of_one(cls, estimate: Estimate) -> "MeanEstimate":
-        """The mean of one run; an estimate that is a mean already, as it is."""
-        if isinstance(estimate, MeanEstimate):
-            return estimate
-        return cls(*(getattr(estimate, field.name) for field in fields(Estimate)))
-
     def __repr__(self) -> str:
         spread = "" if math.isnan(self.sd) else f", SD {decimal(self.sd)} of {self.runs:,}"
         return Estimate.__repr__(self) + spread
+
+
+def as_mean(estimate: Estimate) -> MeanEstimate:
+    """The mean of one run; an estimate that is a mean already, as it is."""
+    if isinstance(estimate, MeanEstimate):
+        return estimate
+    return MeanEstimate(*(getattr(estimate, field.name) for field in fields(Estimate)))
 
 
 def interval_text(estimate: Estimate) -> str:
