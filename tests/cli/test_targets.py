@@ -73,7 +73,7 @@ def test_a_result_is_not_appended_to_its_input(run, monkeypatch, command):
 
 @pytest.fixture
 def quick_outputs(monkeypatch):
-    monkeypatch.setattr("rocsolid.cli.commands._save", lambda *_: None)
+    monkeypatch.setattr("rocsolid.cli.commands.save", lambda *_: None)
 
 
 @pytest.mark.parametrize(

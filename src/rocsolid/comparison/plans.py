@@ -136,8 +136,9 @@ class Planner:
         table, group = self._table(piece.entry), piece.key._replace(run=None)
         plans = dict([((first.key, first.key._replace(run=None)), known), *self._last])
         earlier = plans.get((first.key, group))
-        alike = earlier and piece.entry.paths and piece.entry.truth is None
-        if earlier and alike and earlier.tables[0].names == table.names:
+        # A pandas index, or a table of the truth, may pair each run's rows in a way of its own.
+        plain = piece.entry.truth is None and getattr(table.parts[0].reader, "index", None) is None
+        if earlier and plain and earlier.tables[0].names == table.names:
             # A model's runs are read as the parts of a table are, by one sample and one plan.
             sampled = earlier.tables[0]
             samples = {spec.column: sampled.sample(spec.column) for spec in earlier.specs[0]}

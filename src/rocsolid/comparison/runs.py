@@ -204,11 +204,10 @@ class Runs(Repeats):
         # The runs' own intervals allow for thin data. The mean of the runs is steadier than one.
         of_each, of_mean = (self._of_rows(place, model, one) for one in (model, None))
         steadier = min(of_mean / of_each, 1) if of_each > 0 else 1
-        arms = []
-        for arm in mean_arms(each):
-            of_rows = steadier * (arm / critical(level)) ** 2
-            variance, degrees = with_runs(of_rows, math.inf, [self._spread(model, place)])
-            arms.append(float(critical(level, np.array(degrees))) * math.sqrt(variance))
+        # The arms add as Banerjee's do. Satterthwaite's degrees cover too little with 3 runs.
+        spread = self._spread(model, place)
+        of_runs = float(critical(level, np.array(spread.degrees))) * math.sqrt(spread.added)
+        arms = [math.hypot(arm * math.sqrt(steadier), of_runs) for arm in mean_arms(each)]
         method = "runs-and-rows" + ("-conservative" if math.isnan(of_each) else "")
         return with_arms(mean, place[0], arms, level, method)
 

@@ -25,6 +25,11 @@ class Spread(NamedTuple):
     degrees: float
     share: float
 
+    @property
+    def added(self) -> float:
+        """What it adds to the variance over rows."""
+        return max(self.variance - self.by_rows, 0) * self.share
+
     @classmethod
     def of(cls, values: Sequence[float], of_each: float, of_mean: float) -> "Spread":
         """From the runs' values, their mean variance over rows, and that of their mean."""
@@ -65,7 +70,7 @@ def with_runs(of_rows: float, degrees: float, spreads: Sequence[Spread]) -> tupl
     Rows and runs are crossed random effects. The degrees are Satterthwaite's; those of the rows
     are infinite unless there are clusters.
     """
-    variance = of_rows + sum(max(one.variance - one.by_rows, 0) * one.share for one in spreads)
+    variance = of_rows + sum(one.added for one in spreads)
     noise = of_rows**2 / degrees + sum((s.variance * s.share) ** 2 / s.degrees for s in spreads)
     least = min([degrees, *(one.degrees for one in spreads)])
     return variance, max(variance**2 / noise, least) if noise else math.inf
