@@ -92,7 +92,7 @@ def test_latex_and_markdown(run):
         == 2
     )
     assert r"\toprule" in run("report", "old.csv", "--format", "latex").out
-    assert "| 1  wide | **0.9" in run("compare", PATTERN, "--format", "markdown").out
+    assert "| 1 | wide | **0.9" in run("compare", PATTERN, "--format", "markdown").out
 
 
 @pytest.mark.parametrize(
@@ -117,13 +117,15 @@ def test_the_page_and_the_figures(run, source, figures):
 def test_fifty_models_fit_the_terminal_with_a_line_each(run):
     rng = np.random.default_rng(0)
     y = rng.integers(2, size=300)
-    scores = {f"a rather long name {n}": y * n / 50 + rng.random(300) for n in range(50)}
+    scores = {
+        f"residual_network_lr{n}_wd0.01_augmented": y * n / 50 + rng.random(300) for n in range(50)
+    }
     tables = {name: {"label": y, "score": own / 2} for name, own in scores.items()}
     report = rs.compare(tables, metrics="roc_auc")
     lines = repr(report).splitlines()
     assert max(map(width, lines)) <= 80
-    board = [line for line in lines if "a rather long name" in line and "[" in line]
-    assert len(board) == 50
+    board = [line for line in lines if "_wd0" in line and "[" in line]
+    assert len({line.split()[1] for line in board}) == len(board) == 50
     assert ["*" in line for line in board] == [one.tied_with_best for one in report.leaderboard]
     assert 1 < sum("*" in line for line in board) < 25
 
@@ -157,6 +159,8 @@ def test_names_stay_text(run):
         (["pairs.csv", "--fold", "dataset", "--run", "dataset"], "need a column each"),
         (["old.csv", "new.csv", "--threshold", "nwe=0.3"], "names the model 'nwe'"),
         ([PATTERN, "--require", "f1(model=x)>0"], "There is no model 'x'"),
+        (["old.csv", "new.csv", "--flips", "f.parquet"], "writes CSV"),
+        (["runs/{model}_seed*.csv"], "or with fields in a pattern"),
         ([PATTERN, "--table", "ranks"], "--format csv"),
     ],
 )

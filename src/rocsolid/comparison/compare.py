@@ -27,6 +27,8 @@ from rocsolid.results.types import Label, LabelLike, LabelsLike
 from rocsolid.tables.formats.opening import Reading
 from rocsolid.tables.scan import Progress
 
+_NOT_CSV = (".parquet", ".arrow", ".feather", ".json", ".jsonl", ".xlsx", ".tsv", ".gz")
+
 
 def compare(
     source: TableLike | Mapping[Any, TableLike | Sequence[TableLike]],
@@ -132,6 +134,8 @@ def comparison(
     **given: Any,
 ) -> ComparisonReport:
     """The comparison of some tables, for `compare`'s keywords."""
+    if flips is not None and (ending := os.path.splitext(flips)[1].lower()) in _NOT_CSV:
+        raise InputError(f"{option('flips')} writes CSV, not {ending}. Name a .csv file.")
     roles = {role: given.pop(role) for role in ("model", "run", "fold", "dataset")}
     columns = {role: str(name) for role, name in roles.items() if name is not None}
     named, options = named_and_options(given)

@@ -144,7 +144,7 @@ def _shown(answers: Answers, questions: Questions, model: str) -> list[Measure]:
     if not isinstance(answers, Repeats):
         return questions.shown(answers.schema, model)
     if questions.chosen:
-        return [one for one in questions.chosen if answers.has(model, one)]
+        return [one for one in questions.shown(answers.schema, model) if answers.has(model, one)]
     return [one for one in questions.shown(answers.schema, model) if answers.always_has(model, one)]
 
 

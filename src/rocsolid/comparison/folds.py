@@ -158,6 +158,11 @@ class Folds(Repeats):
             f"Each of the {len(self._sets):,} test sets is taken to hold {percent(self._share)} of "
             "the rows, and the models to be trained on the rest."
         )
+        if any(one.sketch is None for one in first):
+            message += (
+                " If they are random splits or repeated folds, the test is too bold: add an id "
+                "column, which shows how they overlap."
+            )
         self.assumptions.append(finding("test-share", message, share=self._share))
 
     def _place(self, found: TestSet) -> int:

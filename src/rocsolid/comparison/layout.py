@@ -90,7 +90,9 @@ def check_counts(models: set[Any], tables: int) -> None:
 
 
 def _is_table(value: Any, frame: bool = False) -> bool:
-    named_columns = any(hasattr(value, name) for name in ("columns", "column_names", "schema"))
+    named_columns = any(
+        hasattr(type(value), name) for name in ("columns", "column_names", "schema")
+    )
     return named_columns or (not frame and (is_path(value) or isinstance(value, Mapping)))
 
 
@@ -107,13 +109,15 @@ def _holds_tables(value: Any) -> bool:
 def _of_a_model(model: str, given: Any, truth: Any) -> Iterator[Entry]:
     if isinstance(given, list | tuple):
         yield from (Entry(Key(None, model, run), own, truth) for run, own in enumerate(given))
+    elif is_path(given) and (runs := patterns.expanded(os.fspath(given), paths_in(truth)))[1:]:
+        yield from _of_a_model(model, runs, truth)
     elif is_path(given) and patterns.is_pattern(os.fspath(given)):
         for entry in _matching(os.fspath(given), truth):
             if entry.key.model is not None:
                 raise InputError(f"The dict names the model, so take {{model}} out of {given}.")
             yield entry._replace(key=entry.key._replace(model=model))
     else:
-        yield Entry(Key(model=model), given, truth)
+        yield Entry(Key(model=model), runs[0] if is_path(given) else given, truth)
 
 
 def _of_paths(given: Sequence[str], truth: Any, one_table: bool) -> Iterator[Entry]:

@@ -102,7 +102,8 @@ def _headline(report: ComparisonData, board: Mapping[str, Standing]) -> Grid:
     metric, marked = report.headline, _marked(board)
     means, size = [_mean(report, name, metric) for name in board], len(str(len(board)))
     columns: dict[str, Sequence[Cell]] = {
-        "": [f"{one.rank or '-':>{size}}  {name}" for name, one in board.items()],
+        "": [f"{one.rank or '-':>{size}}" for one in board.values()],
+        "model": [*board],
         title_of(metric): means,
     }
     if report.over:
@@ -120,8 +121,8 @@ def _headline(report: ComparisonData, board: Mapping[str, Standing]) -> Grid:
         ]
     elif rest:
         columns["gap to the best"] = ["", *map(_gap, rest)]
-    strong = [(at, 1) for at, name in enumerate(board, 1) if name in marked]
-    return Grid([[*columns], *zip(*columns.values(), strict=True)], strong=strong)
+    strong = [(at, 2) for at, name in enumerate(board, 1) if name in marked]
+    return Grid([[*columns], *zip(*columns.values(), strict=True)], 2, strong)
 
 
 def _gap(one: Standing) -> Estimate:

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from rocsolid.comparison import positions
 from rocsolid.comparison.layout import Entry, Key, check_counts
 from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
 from rocsolid.engines.workspace import Workspace
@@ -69,15 +70,24 @@ class Planner:
 
     def _table(self, entry: Entry) -> Parts:
         """The last few stay open, since each is looked at more than once."""
-        table = self._opened.pop(entry.key, None) or self._workspace.open(entry.source)
+        table = self._opened.pop(entry.key, None) or self._open(entry.source)
+        if not entry.paths:
+            table.name = table.parts[0].reader.name = entry.name
         self._opened = dict([*self._opened.items(), (entry.key, table)][-3:])
         return table
 
+    def _open(self, source: Any) -> Parts:
+        return positions.with_its_index_named(self._workspace.open(source))
+
     def _truth(self, entry: Entry) -> list[Parts]:
-        return [] if entry.truth is None else [self._workspace.open(entry.truth)]
+        return [] if entry.truth is None else [self._open(entry.truth)]
 
     def _plan(self, tables: list[Parts], named: Named) -> ReadPlan:
-        return replace(self._workspace.plan(tables, named), subset=self._subset)
+        plan = replace(self._workspace.plan(tables, named), subset=self._subset)
+        if len(tables) > 1 and plan.keys is None:
+            names = tables[0].name, tables[1].name
+            plan.warnings += positions.on_a_saved_order((tables[0], tables[1]), names)
+        return plan
 
     def doubts(self) -> list[Finding]:
         """A warning if models' names say that they are runs or folds of one."""
@@ -100,12 +110,15 @@ class Planner:
 
     def _keys(self, table: Parts, first: Parts) -> tuple[str, str] | None:
         named = self._named
-        taken = [*named.by, named.cluster or "", named.weight or ""]
+        taken = [*named.by, named.cluster or "", named.weight or "", positions.UNNAMED]
         own, other = (
             side.without([*filter(None, map(side.find, taken))])
             for side in map(Columns, (table, first))
         )
-        return find_keys(own, other, named.id)
+        if found := find_keys(own, other, named.id):
+            return found
+        a, b = map(positions.saved_order, (table, first))
+        return (a, b) if a and b else None
 
     def first(self, pieces: Sequence[Piece]) -> tuple[Piece, ReadPlan]:
         """The first piece that has all the columns, and its plan."""

@@ -1,5 +1,6 @@
 """Read the tables that hold the same test rows, one at a time, in the order of the first."""
 
+import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,17 +9,26 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from rocsolid._core import threads
-from rocsolid.comparison import alignment
+from rocsolid.comparison import alignment, positions
 from rocsolid.comparison.alignment import Columns, Side
 from rocsolid.comparison.plans import Piece, Planner
 from rocsolid.comparison.provenance import Provenance
+from rocsolid.engines.provenance import Evaluated
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
 from rocsolid.inputs.schema import Model, Schema
-from rocsolid.results.errors import InputError, counted, current_spelling, listed, option, spelling
+from rocsolid.results.errors import (
+    InputError,
+    counted,
+    current_spelling,
+    listed,
+    option,
+    quoted,
+    spelling,
+)
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
 from rocsolid.tables.roles.plan import ReadPlan
@@ -82,10 +92,21 @@ class Reader:
         model, options = piece.key.model, self.options
         lower = options.lower_is_positive if model is None else options.lower(model)
         own = replace(options, threshold=None, require=None, lower_is_positive=lower)
-        streams = piece.stash.streams(self.workspace) if piece.stash else None
         plan = replace(plan, named=replace(plan.named, lower_is_positive=bool(lower)))
         plan.name = piece.name
-        evaluation, source, size = self.workspace.evaluate(plan, own, room, streams)
+
+        def evaluated(options: Options) -> Evaluated:
+            streams = piece.stash.streams(self.workspace) if piece.stash else None
+            return self.workspace.evaluate(plan, options, room, streams)
+
+        # One model's file may hold logits and another's probabilities, which a softmax would spoil.
+        evaluation, source, size = evaluated(replace(own, softmax=False))
+        models = evaluation.schema.models.values()
+        if own.softmax and any(model.scored and not model.probabilities for model in models):
+            evaluation, source, size = evaluated(own)
+        elif own.softmax:
+            note = "Scores that are probabilities already get no softmax."
+            source = replace(source, notes=(*source.notes, note))
         schema = evaluation.schema
         if model is not None and len(schema.models) > 1:
             raise InputError(
@@ -113,7 +134,8 @@ class Sample:
         piece, plan = reader.planner.first(pieces)
         self._start(piece, replace(plan, copies=copies))
         if len(pieces) > 1:
-            alignment.check_ids(self._side(self.first))
+            with _with_advice(piece):
+                alignment.check_ids(self._side(self.first))
         if self._lenient and len(pieces) > 1:
             others = (self._other(one) for one in pieces if one is not piece)
             lost = np.empty(0, np.intp)
@@ -121,6 +143,10 @@ class Sample:
                 lost = np.union1d(lost, self._unmatched(other))
             if len(lost):
                 self._start(piece, replace(self.first.plan, left_out=lost))
+        if not (reader.planner.id_of(self.first.plan) or self.first.plan.cluster):
+            leading = next(self.rows.in_turn()) if reader.workspace.cluster is None else None
+            found = () if leading is None else positions.on_repeats(leading, self.size, piece.name)
+            self.first.evaluation.warnings += found
         reader.provenance.add(piece, self.first.source, self.first.source.dropped)
 
     def _start(self, piece: Piece, plan: ReadPlan) -> None:
@@ -149,6 +175,9 @@ class Sample:
                 f"{other.size:,}, and they share no id column to pair them by. Name one with "
                 f"{option('id')}."
             )
+        if not (by_id or piece.stash):
+            names = first.piece.name, piece.name
+            other.evaluation.warnings += positions.check_order(first.plan, plan, names)
         _check_tasks(first, other)
         return other
 
@@ -163,7 +192,8 @@ class Sample:
             columns = self.rows.map(Columns.of)
         else:
             side = self._side(read := self._other(piece))
-            columns = alignment.aligned(self._side(self.first), side, self._lenient)
+            with _with_advice(piece):
+                columns = alignment.aligned(self._side(self.first), side, self._lenient)
             spare = sum(side.rows.collect(len)) - self.size if self._lenient else 0
         id_of, warnings = self._reader.planner.id_of, read.evaluation.warnings
         paired = id_of(self.first.plan) and id_of(read.plan)
@@ -235,6 +265,24 @@ class Sample:
         return evaluation
 
 
+@contextlib.contextmanager
+def _with_advice(piece: Piece) -> Iterator[None]:
+    """Add to an error about ids the causes that only a comparison has."""
+    try:
+        yield
+    except InputError as error:
+        more = ""
+        if "duplicate id" in str(error):
+            more = (
+                f" If it holds several models, runs or folds, say so with {option('model')}, "
+                f"{option('run')} or {option('fold')}, or with fields in a pattern. If a patient "
+                f"has many rows, give that column to {option('cluster')}."
+            )
+        elif " is missing " in str(error) and piece.key.run is not None and piece.key.fold is None:
+            more = " If each run has its own test rows, give the runs as folds."
+        raise InputError(f"{error}{more}") from None
+
+
 def _recoded(schema: Schema, labels: Sequence[Label], columns: Columns) -> Columns:
     return columns.recoded(schema, labels)
 
@@ -250,8 +298,9 @@ def _check_tasks(first: Read, other: Read) -> None:
     known = {*a.labels, *a.merged}
     if first.plan.named.pos_label is None and (odd := [c for c in b.merged if c not in known]):
         raise InputError(
-            f"{names[1]} has the class {listed(odd)}, and {names[0]} has not. Correct it, or set "
-            f"one class against the rest with {option('pos_label')}."
+            f"{names[1]}, whose truth is read from {quoted(other.plan.truth.field.title)}, has the "
+            f"class {listed(odd)}, and {names[0]} has not. Name the truth with {option('truth')}, "
+            f"or set one class against the rest with {option('pos_label')}."
         )
 
 

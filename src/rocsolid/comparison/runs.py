@@ -6,8 +6,9 @@ variance over rows of a mean, or of a difference of means, comes from those sums
 
 import itertools
 import math
+import zlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -31,16 +32,19 @@ from rocsolid.comparison.repeats import (
 from rocsolid.evaluation.answers import Test, unpaired_test, untested
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.partitions import Partitions
+from rocsolid.evaluation.sources import PartitionedRows
 from rocsolid.evaluation.units import Terms, Units, add_up
 from rocsolid.inference.bounds import critical
 from rocsolid.inference.repeats import Spread, moderated, with_runs
+from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.statistics import KeptInfluence, Pair
 from rocsolid.report.checks import finding
-from rocsolid.results.errors import listed
+from rocsolid.results.errors import joined, listed
 from rocsolid.results.estimate import Estimate, as_mean
-from rocsolid.results.report import Finding
+from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
 
+_CHECKED_ROWS = 1 << 16
 _AT_A_TIME = 8  # Pairs are worked out between two sets of this many models.
 
 
@@ -113,7 +117,7 @@ def _paired(runs: Sequence[int], pairs: Array, units: Units, *sums: Array) -> Te
 
 def _of_run(
     questions: Questions, sums: _InfluenceSums, evaluation: Evaluation
-) -> tuple[Record, list[_Influence]]:
+) -> tuple[Record, list[_Influence], dict[str, int]]:
     schema, plan, kept = evaluation.schema, evaluation.plan, {}
     for model in schema.models:
         for measure, by in questions.paired(schema, model):
@@ -122,10 +126,37 @@ def _of_run(
             has = asked.closed and asked.measure.metric.has_influence
             if has and not (asked.no_value or asked.no_interval or plan.add(need, [model], by)):
                 kept[model, measure, by] = need
-    return Record.of(evaluation, questions), [
+    record = Record.of(evaluation, questions)
+    influences = [
         sums.of_run((measure, by), model, evaluation.statistics(by)[need, model])
         for (model, measure, by), need in kept.items()
     ]
+    assert isinstance(evaluation.source, PartitionedRows)
+    rows = evaluation.source.partitions()
+    return record, influences, {m: sum(rows.collect(partial(_checksum, m))) for m in schema.models}
+
+
+def _checksum(model: str, rows: Predictions) -> int:
+    scores, predicted, *_ = rows.outputs[model]
+    own = predicted if scores is None else scores[:_CHECKED_ROWS]
+    return zlib.crc32(np.ascontiguousarray(own).data)
+
+
+def _on_copies(names: Sequence[str], marks: Sequence[Mapping[str, int]]) -> Iterator[Finding]:
+    """A warning if some of a model's runs are the same. If all are, it has no randomness."""
+    runs: dict[str, dict[int, list[str]]] = {}
+    for name, own in zip(names, marks, strict=True):
+        for model, mark in own.items():
+            runs.setdefault(model, {}).setdefault(mark, []).append(name)
+    for same in (same for own in runs.values() if len(own) > 1 for same in own.values()):
+        if len(same) > 1:
+            yield warning(
+                "identical-runs",
+                f"{joined(same[:2])} hold the same predictions, and count as separate runs. If one "
+                "is a copy, remove it.",
+                tables=same,
+            )
+            return
 
 
 class Runs(Repeats):
@@ -134,12 +165,14 @@ class Runs(Repeats):
     over = "runs"
 
     def __init__(self, sample: Sample, questions: Questions) -> None:
-        sums, records = _InfluenceSums(sample), []
-        for record, influences in sample.each(partial(_of_run, questions, sums)):
+        sums, records, marks = _InfluenceSums(sample), [], list[Mapping[str, int]]()
+        for record, influences, checksums in sample.each(partial(_of_run, questions, sums)):
             records.append(record)
+            marks.append(checksums)
             threads.run(sums.add, influences, sample.size if sample.in_memory else 0)
             influences.clear()
         super().__init__(records, questions.options)
+        self.warnings += _on_copies([piece.name for piece in sample.pieces], marks)
         first = sample.first.evaluation
         self.sizes, clusters = sizes_of(first), first.design().clusters
         self.clusters = clusters and int(clusters.number[0])

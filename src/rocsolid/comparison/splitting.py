@@ -1,7 +1,7 @@
 """Split a long table by its columns of models, runs, folds and data sets. It is read once."""
 
 import itertools
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -20,7 +20,8 @@ from rocsolid.results.errors import InputError, counted, joined, option, quoted
 from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
-from rocsolid.tables.roles.plan import Named
+from rocsolid.tables.roles.plan import Named, ReadPlan
+from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.readings import Texts
 from rocsolid.tables.scan import ColumnSpec, Rows, refuse_empty
 from rocsolid.tables.vocabulary import KEYS, TRAINING, parse_name, words_of
@@ -49,7 +50,9 @@ def key_columns(table: Parts, given: Mapping[str, str], named: Named, find: bool
 
 
 def _names_keys(columns: Columns, name: str, role: str) -> bool:
-    if " ".join(word for word in words_of(name) if word not in KEYS["filler"]) not in KEYS[role]:
+    words = words_of(name)
+    plain = " ".join(word for word in words if word not in KEYS["filler"])
+    if KEYS[role].isdisjoint((plain, " ".join(words))):
         return False
     own = columns[name]
     of_a_split = any(cell.casefold() in TRAINING for cell in own.distinct)
@@ -111,6 +114,8 @@ class SplitTable:
         by = [name for name in named.by if own.find(name) not in columns.values()]
         row_id = named.id or _find_id(own, [*columns.values()], named, tables[1:])
         whole = workspace.plan(tables, replace(named, by=[*by, *columns.values()], id=row_id))
+        if not whole.where:
+            _check_blanks(whole, own, columns)
         self.columns, self.notes, self.held = columns, list[str](), 0
         self._specs = {role: whole.by[name] for role, name in columns.items()}
         self._tests = [spec for spec in whole.where if spec in whole.specs[0]]
@@ -204,6 +209,27 @@ def _groups(keys: Sequence[Any]) -> Iterable[Any]:
     return sorted(rows_by_code(group).values(), key=lambda rows: rows[0])
 
 
+def _names_cases(column: Profile, blocks: Sequence[Any]) -> bool:
+    recurring = len(column.cells) - len(column.distinct)
+    return not (column.scores or column.width) and recurring >= max(len(blocks) / 3, 10)
+
+
+def _check_blanks(plan: ReadPlan, columns: Columns, keys: Mapping[str, str]) -> None:
+    """Refuse a model's column that is empty for a whole model or data set."""
+    outputs = [name for read in (*plan.scores, *plan.preds) for name in read.field.columns]
+    for role, name in itertools.product(keys.keys() & {"model", "dataset"}, outputs[:200]):
+        owners = columns[keys[role]].cells
+        filled = {own for own, cell in zip(owners, columns[name].cells, strict=False) if cell}
+        sizes = Counter(owners)
+        if blank := [own for own in sizes if own not in filled and sizes[own] >= 10]:
+            raise InputError(
+                f"In {plan.name}, column {quoted(name)} is empty for the {role} "
+                f"{quoted(blank[0])}. A long table's columns must serve all its rows. Save a file "
+                "for each, without the columns that it lacks, "
+                f"and give a pattern such as '{{{role}}}.csv'."
+            )
+
+
 def _find_id(
     columns: Columns, keys: Sequence[str], named: Named, truths: Sequence[Parts]
 ) -> str | None:
@@ -227,4 +253,7 @@ def _find_id(
     names = [
         name for name in names if truths or not (columns[name].counts_rows and len(set(blocks)) > 1)
     ]
+    if not (names or truths):  # Any column whose cells recur from key to key may name the cases.
+        spare = (n for n in columns.free[:100] if n not in taken and not parse_name(n).is_role)
+        names = [name for name in spare if _names_cases(columns[name], blocks) and differs(name)]
     return min(names, key=lambda n: (columns[n].unique, len(parse_name(n).extra)), default=None)

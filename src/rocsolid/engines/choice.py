@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def engine_of(source: Any) -> str | None:
     """The name of the engine, for a data frame of Dask or Spark."""
     names = {kind.__module__.partition(".")[0] for kind in type(source).__mro__}
-    if not hasattr(source, "columns"):
+    if not hasattr(type(source), "columns"):
         return None
     return "spark" if "pyspark" in names else "dask" if names & {"dask", "dask_expr"} else None
 

@@ -1,5 +1,6 @@
 """Sections as text for an 80-column terminal."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 
@@ -62,7 +63,7 @@ def _grid(grid: Grid, room: int) -> Iterator[str]:
     longest = _NAME_WIDTH if grid.names == 1 else (room - 24) // grid.names - 2
     strong = [{row for row, column in grid.strong if column == at} for at in range(len(columns))]
     names = [
-        _starred([shorten(plain(cell), longest) for cell in column], strong[at])
+        _starred(_names([*map(plain, column)], longest), strong[at])
         for at, column in enumerate(columns[: grid.names])
     ]
 
@@ -82,6 +83,23 @@ def _grid(grid: Grid, room: int) -> Iterator[str]:
         yield from lines(rest[:count], True)
         if rest := rest[count:]:
             yield ""
+
+
+def _names(texts: Sequence[str], most: int) -> list[str]:
+    """A heading and names, cut to fit. If that would make two alike, they lose what all share."""
+    head, *names = texts
+    if len({shorten(name, most) for name in names}) < len({*names}):
+        start = _shared(names)
+        end = _shared([name[start:][::-1] for name in names])
+        start, end = max(start - 4, 0), max(end - 4, 0)
+        before, after = "…" if start else "", "…" if end else ""
+        names = [f"{before}{name[start : len(name) - end]}{after}" for name in names]
+    return [shorten(text, most) for text in (head, *names)]
+
+
+def _shared(texts: Sequence[str]) -> int:
+    """How many characters all these start with."""
+    return len(os.path.commonprefix(texts))  # noqa: RUF071
 
 
 def _starred(texts: Sequence[str], strong: Collection[int]) -> list[str]:

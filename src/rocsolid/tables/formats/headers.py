@@ -61,8 +61,13 @@ def find_header(rows: Sequence[Row], requested: Collection[str]) -> tuple[int, B
         if body.fits(row) and best_rank[0]:
             break
         # R leaves the column of row names out of the header, and some tools end rows with a
-        # separator.
-        rank = filled >= min(2, body.width) and len(row) >= body.width - 1, known, filled
+        # separator. pandas leaves its index's heading empty.
+        unnamed_index = len(row) == 2 and not row[0].strip()
+        rank = (
+            filled + unnamed_index >= min(2, body.width) and len(row) >= body.width - 1,
+            known,
+            filled,
+        )
         if rank > best_rank:
             best, best_rank = place, rank
     return best, Body(rows[best + 1 :] or rows)
