@@ -77,7 +77,10 @@ class Planner:
         return table
 
     def _open(self, source: Any) -> Parts:
-        return positions.with_its_index_named(self._workspace.open(source))
+        table = self._workspace.open(source)
+        if self._named.id == positions.UNNAMED:
+            positions.name_the_index(table)
+        return table
 
     def _truth(self, entry: Entry) -> list[Parts]:
         return [] if entry.truth is None else [self._open(entry.truth)]
@@ -118,7 +121,9 @@ class Planner:
         if found := find_keys(own, other, named.id):
             return found
         a, b = map(positions.saved_order, (table, first))
-        return (a, b) if a and b else None
+        if a is None or b is None:
+            return None
+        return a or positions.name_the_index(table), b or positions.name_the_index(first)
 
     def first(self, pieces: Sequence[Piece]) -> tuple[Piece, ReadPlan]:
         """The first piece that has all the columns, and its plan."""

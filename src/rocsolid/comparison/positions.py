@@ -17,18 +17,18 @@ UNNAMED = "(unnamed)"  # What a column with no heading is called, so that it can
 _MOST_COLUMNS, _MOST_REPEATS, _ROWS = 100, 100, 2000
 
 
-def with_its_index_named(table: Parts) -> Parts:
-    """The table, with a name for a first column that has none, as pandas and R write an index."""
+def name_the_index(table: Parts) -> str:
+    """Name a first column that has no heading, as pandas and R write an index."""
     if table.names[:1] == [""] and table.names.count("") == 1 and UNNAMED not in table.names:
         for names in (table.names, *(part.reader.names for part in table.parts)):
             names[0] = names[0] or UNNAMED  # type: ignore[index]
-    return table
+    return UNNAMED
 
 
 def saved_order(table: Parts) -> str | None:
     """The column of a file's saved index, if that does more than count the rows."""
     reader, columns = table.parts[0].reader, Columns(table)
-    names = [] if isinstance(reader, Frame) else [UNNAMED, "Unnamed: 0", "__index_level_0__"]
+    names = [] if isinstance(reader, Frame) else ["", UNNAMED, "Unnamed: 0", "__index_level_0__"]
     saved = (columns[name] for name in names if name in table.names)
     return next((own.name for own in saved if own.unique and not own.counts_rows), None)
 
@@ -58,7 +58,9 @@ def check_order(first: ReadPlan, other: ReadPlan, names: tuple[str, str]) -> Ite
 
 def on_a_saved_order(tables: tuple[Parts, Parts], names: tuple[str, str]) -> Iterator[Finding]:
     """A warning if just one of two tables has an index that may name its rows."""
-    saved = [name for table, name in zip(tables, names, strict=True) if saved_order(table)]
+    saved = [
+        name for table, name in zip(tables, names, strict=True) if saved_order(table) is not None
+    ]
     if len(saved) == 1:
         yield warning(
             "different-indexes",
