@@ -1,0 +1,90 @@
+"""What a search for weak slices finds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class WeakSlice:
+    """Rows on which a model is worse than on the rest, as rows that the search had not seen confirm.
+
+    Attributes
+    ----------
+    model : str
+        The model.
+    where : tuple of str
+        The tests that select exactly its rows, as `where=` takes them.
+    rows : int
+        How many rows it has.
+    metric : str
+        "fnr" for misses or "fpr" for false alarms; with more classes "error_rate"; or the metric
+        that was asked for.
+    value, low, high : float
+        The metric in the slice, with its interval. Being picked makes the worst look a little worse.
+    rest : float
+        The metric on all the other rows.
+    p_adjusted : float
+        The p-value on the unseen rows, with Holm's adjustment across all that were tried there.
+    added_errors : float or None
+        Its errors beyond those that it would have at the rate of the `rest`, or of `against`.
+        None for a metric that was asked for.
+    also : str or None
+        The other kind of error, if the slice has too many of both. They are in `added_errors`.
+    against, against_value : str and float, or None
+        For a slice where the second of two models falls behind: the first, and its value there.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> rows = range(2000)
+    >>> y, age = [n % 2 for n in rows], [n // 25 for n in rows]
+    >>> said = [n % 2 * (n % 7 > 3 if n >= 1500 else n % 7 > 0) for n in rows]
+    >>> (weak,) = rs.evaluate(y, y_pred=said, find_slices={"age": age}).weak_slices
+    >>> weak.where, weak.metric, weak.rows
+    (('age>=60',), 'fnr', 500)
+    """
+
+    model: str
+    where: tuple[str, ...]
+    rows: int
+    metric: str
+    value: float
+    low: float
+    high: float
+    rest: float
+    p_adjusted: float
+    added_errors: float | None
+    also: str | None = None
+    against: str | None = None
+    against_value: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class SliceSearch:
+    """How weak slices were looked for.
+
+    Attributes
+    ----------
+    features : tuple of str
+        The columns that were searched.
+    left_out : mapping of str to str
+        The other columns that have no role, each with the reason.
+    searched, confirmed : int
+        The rows that were searched, and those that were kept to confirm on.
+    tried : int
+        The tests made on those.
+
+    Examples
+    --------
+    >>> import rocsolid as rs
+    >>> y, columns = [0, 1] * 50, {"age": [*range(20)] * 5, "note_id": range(100)}
+    >>> search = rs.evaluate(y, y_pred=y[::-1], find_slices=columns).slice_search
+    >>> search.features, dict(search.left_out)
+    (('age',), {'note_id': 'it names the rows'})
+    """
+
+    features: tuple[str, ...]
+    left_out: Mapping[str, str]
+    searched: int
+    confirmed: int
+    tried: int

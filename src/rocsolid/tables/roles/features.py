@@ -1,0 +1,168 @@
+"""Choose the columns to search for weak slices, and their bins."""
+
+import datetime
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from rocsolid.inputs.features import MOST_VALUES, Feature, Features
+from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.tables.cells.dates import DateError, read_date
+from rocsolid.tables.cells.style import Style
+from rocsolid.tables.cells.where import Comparison, Where
+from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.profile import Profile
+from rocsolid.tables.roles.styles import style_of_feature
+from rocsolid.tables.roles.true_classes import Distinct
+from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.vocabulary import OF_ERRORS, words_of
+
+MOST_FEATURES = 500
+_FEW_CODES = 20  # Whole numbers of no more values may be codes, and are tried as both.
+_LEAST_CELLS = 3
+
+
+def feature_specs(
+    sides: Sequence[Columns],
+    used: set[str],
+    chosen: Sequence[str],
+    date_order: str | None,
+    distinct: Distinct,
+) -> tuple[list[list[ColumnSpec]], Features]:
+    """For each table, how to read its features: the `chosen` columns, or else all but the `used`."""
+    specs: list[list[ColumnSpec]] = [[] for _ in sides]
+    left_out: dict[str, str] = {}
+    for at, name in _columns(sides, used, chosen):
+        side, why = sides[at], None if chosen else _why_not(sides[at][name])
+        if not why:
+            try:
+                style = style_of_feature(side.table, name, date_order, distinct)
+                found = [*_features(side[name], style, bool(chosen))]
+                specs[at] += [ColumnSpec(name, "feature", "values", feature=f, style=style) for f in found]
+                why = None if found else "no test can part its rows"
+            except _UnfitError as error:
+                why = str(error)
+        if why and chosen:
+            raise InputError(f"{option('feature', name)} cannot be searched: {why}.")
+        left_out |= {name: why} if why else {}
+    each = tuple(spec.feature for own in specs for spec in own if spec.feature)
+    if not each:
+        spare = f" It left out {listed([*left_out])}." if left_out else ""
+        raise InputError(
+            f"{option('find_slices', True)} finds no column to search in {sides[0].table.name}."
+            f"{spare} Add columns that describe the rows, or name some with {option('feature')}."
+        )
+    return specs, Features(each, left_out)
+
+
+class _UnfitError(Exception):
+    """Why a column cannot be binned."""
+
+
+def _columns(sides: Sequence[Columns], used: set[str], chosen: Sequence[str]) -> list[tuple[int, str]]:
+    """Each column, after the place of the first table that has it."""
+    places: dict[str, int] = {}
+    for name in chosen:
+        at = next((at for at, side in enumerate(sides) if side.find(name)), 0)
+        places[sides[at].title("feature", name)] = at
+    for at, side in enumerate(() if chosen else sides):
+        counts = Counter(side.table.names)
+        for name in (name for name in counts if name and name not in used and counts[name] == 1):
+            places.setdefault(name, at)
+    if len(places) > MOST_FEATURES:
+        raise InputError(
+            f"There are {len(places):,} columns to search, and the limit is {MOST_FEATURES}. Name "
+            f"some with {option('feature')}."
+        )
+    return [(at, name) for name, at in places.items()]
+
+
+def _why_not(column: Profile) -> str | None:
+    """Why a column's name and cells say that it describes no case."""
+    name, words, cells = column.parsed_name, set(words_of(column.name)), column.filled
+    if column.width:
+        return "its cells are lists"
+    if words & OF_ERRORS["sure"] or (words and words <= OF_ERRORS["alone"]):
+        return "it restates the errors"
+    of_a_model = name.has("score", "confidence") and (column.probabilities or not name.extra)
+    if of_a_model or name.has("pred"):
+        return "it is a model's output"
+    all_differ = len(set(cells)) > 0.9 * len(cells) > 20
+    if "unnamed" in words or column.counts_rows or (name.has("id") and len(set(cells)) > len(cells) / 4):
+        return "it names the rows"
+    if all_differ and sum(cell.count(" ") for cell in cells) > 3 * len(cells):
+        return "it is prose"
+    return None
+
+
+def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
+    name, cells = column.name, [cell for cell in column.cells if not style.lacks(cell)]
+    if Where.of(f"{name}>=0").column != name:
+        raise _UnfitError("its name holds =, < or >, so no test can name it")
+    counts = Counter(cells)
+    edges = {"number": _number_edges, "date": _day_edges}.get(style.kind, lambda *_: [])(cells, style)
+    are_codes = style.kind == "number" and not column.fractional and len(counts) <= _FEW_CODES
+    if edges and not (are_codes and len(counts) == 2):
+        yield Feature(name, tuple(edges), True, chosen)
+    if style.kind == "text" or are_codes:
+        least = min(_LEAST_CELLS, 1 + len(cells) // 100)
+        values = _categories(name, [cell for cell, n in counts.most_common() if n >= least], style)
+        if style.kind == "text" and sum(counts[one] for one in values) < len(cells) / 10 and not chosen:
+            raise _UnfitError("nearly all its values differ, as ids and prose do")
+        if values and (len(counts) > 1 or len(cells) < len(column.cells) or chosen):
+            yield Feature(name, tuple(values), False, chosen)
+
+
+def _categories(name: str, cells: Sequence[str], style: Style) -> list[str]:
+    """The first of each set of cells that a test takes for one, where a test can spell it."""
+    found: dict[str, Comparison] = {}
+    for cell in cells:
+        where = Where(name, "=", cell)
+        if Where.of(str(where)) == where and not any(one.holds(cell) for one in found.values()):
+            found[cell] = Comparison(where, style)
+        if len(found) == MOST_VALUES:
+            break
+    return list(found)
+
+
+def _cuts(values: Sequence[float]) -> Iterator[tuple[float, float]]:
+    """For each edge, a range of values that it may be above the first of, and up to the second."""
+    ordered = np.sort(values)
+    if len(distinct := np.unique(ordered)) > MOST_VALUES + 1:
+        # The places are closer together in the tails, where a weak slice tends to be small.
+        even = np.linspace(0, 1, MOST_VALUES + 1)
+        shares = (even + (1 - np.cos(np.pi * even)) / 2) / 2
+        distinct = np.unique(ordered[(shares * (len(ordered) - 1)).round().astype(int)])
+    return itertools.pairwise(distinct.tolist())
+
+
+def _number_edges(cells: Sequence[str], style: Style) -> list[str]:
+    """The roundest number in each range."""
+    numbers = (style.number(cell) for cell in cells)
+    values = [float(one) for one in numbers if one is not None and abs(one) < 2**53]
+    edges = []
+    for low, high in _cuts(values):
+        digits = -math.floor(math.log10(max(abs(low), abs(high)))) - 1
+        while not (edge := math.floor(high * 10.0**digits) / 10.0**digits) > low and digits < 300:
+            digits += 1
+        text = np.format_float_positional(float(f"{edge:.15g}") + 0.0, trim="-")
+        # Among thousands marks, a point before three digits would be in doubt.
+        edges.append(f"{text}0" if style.thousands == "." and len(text.partition(".")[2]) == 3 else text)
+    return [edge for edge, _ in itertools.groupby(edges)]
+
+
+def _day_edges(cells: Sequence[str], style: Style) -> list[str]:
+    """In each range, the first day of a month if there is one, or else its last day."""
+    try:
+        dates = [read_date(cell, style.orders) for cell in cells]
+    except DateError as error:
+        raise _UnfitError(f"a date in it {str(error).partition('.')[0]}") from None
+    days = [datetime.date(*one.start()).toordinal() for one in dates if one]
+    ends = ((low, datetime.date.fromordinal(int(high))) for low, high in _cuts(days))
+    return [
+        (first if (first := last.replace(day=1)).toordinal() > low else last).isoformat()
+        for low, last in ends
+    ]
