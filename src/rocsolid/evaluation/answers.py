@@ -5,14 +5,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from rocsolid.evaluation.options import Options
 from rocsolid.inference import bounds, paired
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.statistics import Pair
+from rocsolid.results.errors import listed
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
+from rocsolid.results.types import Array
 
 Test = tuple[Estimate, float]  # A difference, and its p-value.
 
@@ -50,6 +54,39 @@ class Answers(ABC):
     ) -> list[list[Test]]:
         """For each pair and slice, the first model's metric less the second's."""
 
+    def expect_contrast(self, model: str, measure: Measure, by: str) -> None:
+        """Take note that slices will be set against one another."""
+        self.expect(model, measure, by, None)
+
+    def correlation(self, model: str, measure: Measure, by: str) -> Array | float:
+        """That of each two slices' estimates, as a matrix or as one number for all.
+
+        Where it is not known it is -1, at which a difference is the least sure.
+        """
+        return -1.0
+
+    def student_ends(
+        self, model: str, measure: Measure, by: str, level: float
+    ) -> tuple[Array, Array] | None:
+        """The ends of the slices' intervals at another level, if they rest on Student's t."""
+        return None
+
+    def between(
+        self, model: str, measure: Measure, by: str, pairs: Sequence[tuple[int, int]]
+    ) -> list[Test]:
+        """For each pair of places, the metric in the first slice less that in the second."""
+        (each,), names = self.estimates(model, [measure], by), self.schema.slices[by]
+        correlation = self.correlation(model, measure, by)
+
+        def test(a: int, b: int) -> Test:
+            r = correlation[a, b] if isinstance(correlation, np.ndarray) else correlation
+            found, p_value = unpaired_test(each[a], each[b], self.options.level, float(r))
+            if lacking := [names[at] for at in (a, b) if math.isnan(each[at].low)]:
+                found = replace(found, reason=f"for {by} {listed(lacking)}, {found.reason}")
+            return (replace(found, method="mover") if r and found.method else found), p_value
+
+        return [test(*pair) for pair in pairs]
+
 
 def untested(a: Estimate, b: Estimate, lacking: str) -> Test:
     """A difference that has no test, and why."""
@@ -62,10 +99,10 @@ def turned_round(test: Test) -> Test:
     return replace(gap, value=0 - gap.value, low=-gap.high, high=-gap.low), p_value
 
 
-def unpaired_test(a: Estimate, b: Estimate, level: float) -> Test:
-    """The difference of two estimates that are taken to be independent."""
+def unpaired_test(a: Estimate, b: Estimate, level: float, correlation: float = 0.0) -> Test:
+    """The difference of two estimates, which are by default taken to be independent."""
     value, low, high, p_value = paired.of_independent(
-        (a.value, a.low, a.high), (b.value, b.low, b.high), level
+        (a.value, a.low, a.high), (b.value, b.low, b.high), level, correlation
     )
     if math.isnan(low + high):
         return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan

@@ -1,6 +1,5 @@
 """What a report takes from the thresholds and the curves of a model's scores."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,29 +8,10 @@ from rocsolid._core.cells import Totals
 from rocsolid.analysis.curves import FINE, thinned
 from rocsolid.analysis.search import Optimum, Search, best_of
 from rocsolid.measures.registry import measure
-from rocsolid.measures.statistics import Need, Scheme, Sums
+from rocsolid.measures.statistics import Need, ThresholdSum
 from rocsolid.results.rule import Rule
 from rocsolid.summaries.crossings import Lead
 from rocsolid.summaries.thresholds import Thresholds
-
-
-@dataclass(frozen=True)
-class ThresholdSum(Need[list[Sums]], ABC):
-    """For each group of a scheme, something that is put together from each range's thresholds."""
-
-    scheme: Scheme
-
-    def reads(self, is_first: bool, is_last: bool) -> bool:
-        """Whether it needs a range, given whether that begins and whether it ends its group."""
-        return True
-
-    @abstractmethod
-    def of(self, some: Thresholds, groups: int) -> Any:
-        """One range's part."""
-
-    @abstractmethod
-    def finished(self, parts: Sequence[Any], groups: int) -> Sums:
-        """One group's result, from its ranges' parts in order."""
 
 
 @dataclass(frozen=True)

@@ -6,26 +6,31 @@ from dataclasses import replace
 
 import numpy as np
 
+from rocsolid._core.arrays import defined, quotient
 from rocsolid.evaluation.answers import Answers, Test, checked_test, turned_round, untested
 from rocsolid.evaluation.curve_needs import TunedRule
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.plan import Plan, Question
 from rocsolid.evaluation.sources import Bootstrap, RowSource
 from rocsolid.inference.bootstrap import RESAMPLES
-from rocsolid.inference.bounds import Estimates
+from rocsolid.inference.bounds import Estimates, has_variance
 from rocsolid.inference.counts import Counts
 from rocsolid.inference.design import Design
 from rocsolid.inference.paired import Differences
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.outcomes import OUTCOMES
-from rocsolid.measures.statistics import Need, Pair, Statistics, Subject, Sums
+from rocsolid.measures.statistics import Need, Pair, SliceCovariance, Statistics, Subject, Sums
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
+from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion, MatrixState, check_prevalence
 from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
 from rocsolid.summaries.summary import wrap
+
+_MOST_CORRELATED = 1000  # Of more slices, no matrix is kept.
+_TRUSTED = 0.8  # The part of a positive correlation that may narrow an interval.
 
 
 class Evaluation(Answers):
@@ -68,7 +73,7 @@ class Evaluation(Answers):
     def surveyed(self, by: str | None = None) -> Statistics:
         """The statistics of a slicing as they stand."""
         if by not in self._statistics:
-            self._statistics[by] = Statistics(self.schema, self.source.survey(by))
+            self._statistics[by] = Statistics(self.schema, self.source.survey(by), by=by)
         return self._statistics[by]
 
     def statistics(self, by: str | None = None) -> Statistics:
@@ -194,6 +199,65 @@ class Evaluation(Answers):
             ]
             tests.append(each if pair == (a, b) else [*map(turned_round, each)])
         return tests
+
+    def slices_per_cluster(self, by: str) -> float:
+        """How many slices a cluster has rows in, on average."""
+        own, whole = self.design(by).clusters, self.design().clusters
+        return float(own.number.sum() / whole.number[0]) if own and whole else 1.0
+
+    def _covariance(self, model: str, measure: Measure, by: str) -> SliceCovariance | None:
+        """What tells how slices go together, which is then planned; None if it cannot be had."""
+        question = self.plan.estimate(model, measure, by)
+        need = SliceCovariance(question.measure)
+        usable = question.closed and question.measure.metric.has_influence
+        usable = usable and self.schema.groups(by) <= _MOST_CORRELATED
+        return need if usable and not self.plan.add(need, [model], by) else None
+
+    def expect_contrast(self, model: str, measure: Measure, by: str) -> None:
+        self.plan.estimate(model, measure, by)
+        if self.schema.clustered and self.slices_per_cluster(by) > 1:
+            self._covariance(model, measure, by)
+
+    def correlation(self, model: str, measure: Measure, by: str) -> Array | float:
+        """It is 0 unless clusters span slices. A positive one is discounted, since a sample that
+        lacks clusters on which two slices disagree is no proof that there are none."""
+        if not self.schema.clustered or self.slices_per_cluster(by) == 1:
+            return 0.0
+        if (need := self._covariance(model, measure, by)) is None:
+            return super().correlation(model, measure, by)
+        covariance = self.statistics(by)[need, model]
+        errors = np.sqrt(np.where(has_variance(own := covariance.diagonal()), own, np.nan))
+        found: Array = defined(quotient(covariance, np.outer(errors, errors))).clip(-1, 1)
+        found[found > 0] *= _TRUSTED
+        np.fill_diagonal(found, 1)
+        return found
+
+    def student_ends(
+        self, model: str, measure: Measure, by: str, level: float
+    ) -> tuple[Array, Array] | None:
+        question = self.plan.estimate(model, measure, by)
+        if not (self.schema.clustered and question.closed):
+            return None
+        applied = question.measure
+        (found,) = applied.metric.intervals([applied], self.statistics(by), model, level, None)
+        return found.low.ravel(), found.high.ravel()
+
+    def between(
+        self, model: str, measure: Measure, by: str, pairs: Sequence[tuple[int, int]]
+    ) -> list[Test]:
+        tests, level = super().between(model, measure, by, pairs), self.options.level
+        applied, _, no_value, no_interval = self.plan.estimate(model, measure, by)
+        if no_value or no_interval or not pairs:
+            return tests
+        own = applied.metric.slice_test(applied, self.statistics(by), model, np.array(pairs), level)
+        if own is None:
+            return tests
+        return [
+            usual if math.isnan(low) else (Estimate(value, low, high, level, own.test), p_value)
+            for usual, (value, low, high, p_value) in zip(
+                tests, np.transpose(own[:4]).tolist(), strict=True
+            )
+        ]
 
     def _resampled_gaps(
         self, measure: Measure, pair: Pair, own: dict[str, list[Estimate]], by: str | None

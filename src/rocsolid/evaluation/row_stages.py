@@ -23,6 +23,7 @@ from rocsolid.measures.statistics import (
     KeptInfluence,
     Need,
     Pair,
+    SliceCovariance,
     Statistics,
     Subject,
     Variance,
@@ -129,6 +130,7 @@ def reduce_rows(
     asked: list[tuple[Any, Subject]] = [
         (need, one) for need, own in wants.items() if isinstance(need, Additive) for one in own
     ]
+    ready: list[tuple[Any, Subject]] = [(need.given(statistics, one), one) for need, one in asked]
 
     def merged(parts: Sequence[list[Any]]) -> list[Any]:
         columns = zip(asked, zip(*parts, strict=True), strict=True)
@@ -141,7 +143,7 @@ def reduce_rows(
                 need.of(models[one])
                 if isinstance(one, str)
                 else need.of(*map(models.__getitem__, one))
-                for need, one in asked
+                for need, one in ready
             ]
 
         return merged(threads.in_blocks(of_block, len(rows), _block_width(schema, groups)))
@@ -163,6 +165,9 @@ def square_influences(
     schema, factor = statistics.schema, statistics.design.few_clusters_factor
     variances = {need: _apart(own) for need, own in wants.items() if isinstance(need, Variance)}
     covariances = _apart(wants.get(CellCovariance(), ()))[0]
+    across = [
+        (n, str(m)) for n, own in wants.items() if isinstance(n, SliceCovariance) for m in own
+    ]
     places = range(len(schema.labels) + 1)
 
     def work(units: Units, own: Influences) -> Terms:
@@ -173,10 +178,16 @@ def square_influences(
             rows = models[model]
             kind = rows.outcome(place) if place < places[-1] else rows.rightness()
             yield (model, place), ByCluster(units.cluster_weights(kind, 4))
+        for key in across:
+            measure = key[0].measure
+            influence = measure.metric.paired_influence(measure, models[key[1]], statistics)
+            yield key, ByCluster(units.cluster_sums(influence)[None], across=True)
 
-    if not (variances or covariances):
+    if not (variances or covariances or across):
         return
     found = add_up(predictions, by, schema.clustered, work, influences)
+    for key in across:
+        statistics[key] = found[key]
     for model in covariances:
         statistics[CellCovariance(), model] = np.stack([found[model, at] for at in places], axis=1)
     for need, (single, pairs) in variances.items():

@@ -13,14 +13,14 @@ from rocsolid._core.areas import AreaSums, Layout, SegmentSums, cell_influences
 from rocsolid._core.arrays import defined
 from rocsolid._core.cells import POS, TIED, Ranges, Totals, Vertices
 from rocsolid._core.sorted_scores import SortedScores
-from rocsolid.evaluation.curve_needs import Leads, ThresholdSum
+from rocsolid.evaluation.curve_needs import Leads
 from rocsolid.evaluation.ordering import Binarization, CellValues, SortedPart
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inference.areas import influence_terms
 from rocsolid.measures.curve_metric import CurveMetric
 from rocsolid.measures.one_vs_one import effect_terms
 from rocsolid.measures.outline import Outline
-from rocsolid.measures.statistics import Areas, CurveValue, Need, Pair, Statistics
+from rocsolid.measures.statistics import Areas, CurveValue, Need, Pair, Statistics, ThresholdSum
 from rocsolid.results.types import Array
 from rocsolid.summaries.crossings import Lead, covering, joined_leads, leads, sloping_pieces
 from rocsolid.summaries.thresholds import Ranked, Thresholds, range_thresholds

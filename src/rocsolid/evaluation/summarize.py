@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rocsolid.evaluation import scan
-from rocsolid.evaluation.curve_needs import Leads, ThresholdSum, TunedRule
+from rocsolid.evaluation.curve_needs import Leads, TunedRule
 from rocsolid.evaluation.ordering import Binarization, Influences, Ordering, Wanted
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.row_stages import Wants, keep_influences, reduce_rows, square_influences
@@ -24,6 +24,7 @@ from rocsolid.measures.statistics import (
     Need,
     RowInfluences,
     Statistics,
+    ThresholdSum,
 )
 from rocsolid.results.rule import Rule
 
@@ -75,7 +76,9 @@ def summarize_rows(
     """Stage 5."""
     nothing: Partitions[Influences] = predictions.numbers.map(lambda _: {})
     # A sum that needs influences says so, and only then are they read for both passes.
-    needed = any(need.requires(statistics.schema) for need in wants if isinstance(need, Additive))
+    sums = (need for need in wants if isinstance(need, Additive))
+    required = (other for need in sums for other in need.requires(statistics.schema))
+    needed = any(not isinstance(other, ThresholdSum) for other in required)
     own = influences or nothing
     reduce_rows(predictions, own if needed else nothing, wants, rules, by, statistics)
     square_influences(predictions, own, wants, rules, by, statistics)

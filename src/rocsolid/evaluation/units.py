@@ -16,21 +16,30 @@ from rocsolid.results.types import Array
 
 CLUSTER_COUNT = "clusters"  # The key of the number of clusters in each group.
 _CLUSTER_BITS = 40  # A cluster's number fits in these, and a group's in the rest.
+_CLUSTER = (1 << _CLUSTER_BITS) - 1
 
 
 class ByCluster(NamedTuple):
     """Some sums for each cluster, with shape (sums, clusters), that are to be squared when whole.
 
     The result has the products of every two sums, with shape (groups, sums, sums); or, given some
-    `pairs` of sums, the squares of their differences, with shape (pairs, groups).
+    `pairs` of sums, the squares of their differences, with shape (pairs, groups). For one sum
+    `across` the groups, it has the products of a cluster's sums in every two: (groups, groups).
     """
 
     sums: Array
     pairs: Array | None = None
+    across: bool = False
 
-    def squared(self, group: Array, groups: int) -> Array:
-        """The result for whole clusters that lie in these groups."""
+    def squared(self, keys: Array, group: Array, groups: int) -> Array:
+        """The result for whole clusters, which have these keys and lie in these groups."""
         sums = self.sums
+        if self.across:
+            from scipy.sparse import csr_array
+
+            distinct, cluster = _factorized(keys & _CLUSTER)
+            table = csr_array((sums[0], (cluster, group)), (len(distinct), groups))
+            return np.asarray((table.T @ table).toarray())
         if self.pairs is not None:
             return np.array(
                 [squared_gaps(sums[a], sums[b], None, group, groups) for a, b in self.pairs]
@@ -118,7 +127,7 @@ def add_up(
         by_cluster = {key: term for key, term in terms if isinstance(term, ByCluster)}
         rest = {key: term for key, term in terms if key not in by_cluster}
         pieces = {}
-        for target, at in rows_by_code(units.keys % targets).items():
+        for target, at in rows_by_code((units.keys & _CLUSTER) % targets).items():
             own = {key: term._replace(sums=term.sums[:, at]) for key, term in by_cluster.items()}
             pieces[target], rest = (units.keys[at], units.groups, own, rest), {}
         return pieces
@@ -131,7 +140,7 @@ def add_up(
 def _squared(terms: Terms, keys: Array, groups: int) -> ByKey:
     group = (keys >> _CLUSTER_BITS).astype(np.uint32)
     found = {
-        key: term.squared(group, groups) if isinstance(term, ByCluster) else term
+        key: term.squared(keys, group, groups) if isinstance(term, ByCluster) else term
         for key, term in terms
     }
     return found | {CLUSTER_COUNT: sums_by(group, None, groups)}

@@ -17,6 +17,8 @@ from rocsolid.inference.paired import Differences, normal_test
 from rocsolid.inference.small_samples import Student, lost_under
 from rocsolid.results.types import Array
 
+_LIKE_SIZE = 2
+
 
 class Thinness(NamedTuple):
     """How little an area rests on. Arrays have the classes on a first axis.
@@ -259,6 +261,23 @@ def influence_terms(
     scale[..., AP] = quotient(1, sums.whole[:, :1])
     usable = np.isfinite(centre) & np.isfinite(scale)
     return np.where(usable, centre, 0), np.where(usable, scale, 0)
+
+
+def unpaired_test(area: AreaVariance, pairs: Array, level: float) -> Differences:
+    """DeLong's test for the AUCs of two groups of independent rows, as in pROC: Welch's t test.
+
+    It is NaN where it would not hold its level: for few rows in a class; and for few misranked
+    rows, whose skewness cancels only between groups of like size.
+    """
+    value, variance = area.value[pairs.T], area.variance[pairs.T]
+    rows, fewest = np.add(*area.units)[pairs.T], np.minimum(*area.units)[pairs.T]
+    alike = fewest.max(axis=0) <= _LIKE_SIZE * fewest.min(axis=0)
+    misranked = (fewest * np.minimum(value, 1 - value)).min(axis=0)
+    holds = ((fewest >= small_samples.NORMAL_FROM) & bounds.has_variance(variance)).all(axis=0)
+    holds &= alike | (misranked >= bounds.FEW)
+    degrees = quotient(variance.sum(axis=0) ** 2, quotient(variance**2, rows - 1).sum(axis=0))
+    total = np.where(holds, variance.sum(axis=0), np.nan)
+    return normal_test(value[0] - value[1], total, degrees, level, "delong-unpaired")
 
 
 def paired_test(

@@ -99,15 +99,28 @@ def mcnemar(only_first: Array, only_second: Array, rows: Array, level: float) ->
     return Differences(ahead / rows, low, high, p_value, "mcnemar")
 
 
+def joint_arm(first: Any, second: Any, correlation: Any = 0.0) -> Any:
+    """How far a difference reaches, given how far its two values do. They add as variances do."""
+    return np.sqrt(np.maximum(first**2 + second**2 - 2 * correlation * first * second, 0))
+
+
 def of_independent(
-    first: tuple[float, float, float], second: tuple[float, float, float], level: float
+    first: tuple[float, float, float],
+    second: tuple[float, float, float],
+    level: float,
+    correlation: float = 0.0,
 ) -> tuple[float, float, float, float]:
     """The difference of two independent values, its ends and its p-value, from their intervals.
 
     The arms add as variances do (Zou and Donner's MOVER), and the test agrees with the interval.
+    Values that are not independent after all need their `correlation`.
     """
     (a, a_low, a_high), (b, b_low, b_high) = first, second
-    value, down, up = a - b, math.hypot(a - a_low, b_high - b), math.hypot(a_high - a, b - b_low)
+    value, arms = a - b, ((a - a_low, b_high - b), (a_high - a, b - b_low))
+    down, up = (
+        float(joint_arm(*own, correlation)) if math.isfinite(sum(own)) else math.hypot(*own)
+        for own in arms
+    )
     error = (down if value > 0 else up) / bounds.critical(level)
     p_value = math.erfc(abs(value) / error / math.sqrt(2)) if error else float(not value)
     return value, value - down, value + up, p_value

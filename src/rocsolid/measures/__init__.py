@@ -6,4 +6,5 @@ from rocsolid.measures import mean_formulas as mean_formulas
 from rocsolid.measures import operating_points as operating_points
 from rocsolid.measures import partial_areas as partial_areas
 from rocsolid.measures import score_formulas as score_formulas
+from rocsolid.measures import stability as stability
 from rocsolid.measures import weighted_kappa as weighted_kappa

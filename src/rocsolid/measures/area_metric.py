@@ -12,7 +12,7 @@ import numpy as np
 from rocsolid._core.areas import AP, AUC, segment_areas, table_areas
 from rocsolid._core.arrays import defined, quotient
 from rocsolid._core.cells import Totals
-from rocsolid.inference.areas import AreaVariance, paired_test
+from rocsolid.inference.areas import AreaVariance, paired_test, unpaired_test
 from rocsolid.inference.bounds import Estimates, has_variance
 from rocsolid.inference.paired import Differences
 from rocsolid.inputs.schema import Schema
@@ -149,6 +149,15 @@ class AreaMetric(ScoreMetric):
         plain = not (statistics.schema.sampling or statistics.schema.clustered or measure.average)
         test = "delong" if plain and self.area != AP else "paired-delta"
         found = paired_test(areas, places, variance, level, test)
+        return found.times(self.influence_scale)
+
+    def slice_test(
+        self, measure: Measure, statistics: Statistics, model: str, pairs: Array, level: float
+    ) -> Differences | None:
+        schema = statistics.schema
+        if schema.sampling or schema.clustered or measure.average or self.area == AP:
+            return None
+        found = unpaired_test(self._area(measure, statistics, model), pairs, level)
         return found.times(self.influence_scale)
 
     def influence_needs(self, measure: Measure, schema: Schema) -> Needs:

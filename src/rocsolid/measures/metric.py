@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -19,7 +19,9 @@ from rocsolid.results.errors import InputError, check_count, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.types import Array
 
-Reads = Literal["counts", "grades", "label sets", "scores", "class scores", "probabilities"]
+Reads = Literal[
+    "counts", "grades", "label sets", "scores", "class scores", "probabilities", "periods"
+]
 Needs = list[Need[Any]]
 
 # Why a metric has no value.
@@ -108,6 +110,7 @@ class Metric(ABC):
     averaged: bool = True
     options: Mapping[str, Option] = field(default_factory=dict)
     aliases: tuple[str, ...] = ()
+    no_interval: ClassVar[str | None] = None  # Why it never has one, if it never has.
 
     def __post_init__(self) -> None:
         _DEFINED[self.name, self.reads, *self.options] = self
@@ -142,6 +145,10 @@ class Metric(ABC):
                 f"{self.name} needs one true class per row, but these rows are multilabel."
             )
         return measure
+
+    def slices_with_values(self, schema: Schema, by: str | None) -> Sequence[int]:
+        """The places of the slices that it is about. An InputError says why there are none."""
+        return range(schema.groups(by))
 
     @abstractmethod
     def value_needs(self, measure: Measure, schema: Schema) -> Needs:
@@ -196,6 +203,12 @@ class Metric(ABC):
     ) -> Differences:
         """The difference within each pair of models."""
         raise NotImplementedError
+
+    def slice_test(
+        self, measure: Measure, statistics: Statistics, model: str, pairs: Array, level: float
+    ) -> Differences | None:
+        """A test of its own for pairs of slices. Where that is NaN, their intervals decide."""
+        return None
 
     def influence_needs(self, measure: Measure, schema: Schema) -> Needs:
         """What its `influence` needs."""

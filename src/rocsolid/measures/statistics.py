@@ -35,6 +35,10 @@ class Need(Generic[Sums]):
 class Additive(Need[Sums], ABC):
     """A statistic that adds up over blocks of rows in any order."""
 
+    def given(self, statistics: "Statistics", subject: Subject) -> "Additive[Sums]":
+        """What is to go over the rows, now that the scores have been scanned."""
+        return self
+
     def merged(self, parts: Sequence[Any]) -> Any:
         """Parts as one."""
         return sum(parts[1:], parts[0])
@@ -58,6 +62,25 @@ class PairSum(Additive[Sums]):
     @abstractmethod
     def of(self, first: "ModelRows", second: "ModelRows") -> Any:
         """One block's part."""
+
+
+@dataclass(frozen=True)
+class ThresholdSum(Need[list[Sums]], ABC):
+    """For each group of a scheme, something that is put together from each range's thresholds."""
+
+    scheme: Scheme
+
+    def reads(self, is_first: bool, is_last: bool) -> bool:
+        """Whether it needs a range, given whether that begins and whether it ends its group."""
+        return True
+
+    @abstractmethod
+    def of(self, some: Any, groups: int) -> Any:
+        """One range's part, given its Thresholds."""
+
+    @abstractmethod
+    def finished(self, parts: Sequence[Any], groups: int) -> Sums:
+        """One group's result, from its ranges' parts in order."""
 
 
 @dataclass(frozen=True)
@@ -120,6 +143,16 @@ class KeptInfluence(Need[Any]):
 
 
 @dataclass(frozen=True)
+class SliceCovariance(Need[Array]):
+    """The covariance over clusters of the influences in each two slices: (groups, groups)."""
+
+    measure: "Measure"
+
+    def requires(self, schema: Schema) -> Iterable[Need[Any]]:
+        return Variance(self.measure).requires(schema)
+
+
+@dataclass(frozen=True)
 class CellCovariance(Need[Array]):
     """The covariance of tp, fp, fn and tn over clusters: shape (groups, classes + 1, 4, 4).
 
@@ -134,6 +167,7 @@ class Statistics:
     schema: Schema
     design: Design
     sums: dict[Need[Any], dict[Subject, Any]] = field(default_factory=dict)
+    by: str | None = None
 
     def __getitem__(self, key: tuple[Need[Sums], Subject]) -> Sums:
         return cast(Sums, self.sums[key[0]][key[1]])

@@ -35,6 +35,11 @@ def _planned(evaluation: Answers, condition: Condition) -> tuple[Request, dict[s
     expression, schema = condition.expression, evaluation.schema
     try:
         asked = request(schema, expression.metric, expression.qualifiers)
+        if asked.over == "ratio" and condition.limit > 1:
+            raise InputError(
+                "A ratio is the smallest value over the largest, and so at most 1. Give a limit "
+                "such as 0.8 or 80%."
+            )
         evaluation = evaluation.answering(asked.measure)
         others = [name for name in schema.models if name != asked.minus]
         models = others if asked.model is None else [asked.model]
@@ -129,7 +134,7 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
 def _gate_text(gate: Gate, several_models: bool) -> str:
     """One gate's number, where it is from, and how far off it is."""
     where = [gate.model] if several_models else []
-    if gate.by is not None:
+    if gate.slice is not None:
         where.append(f"{gate.by} {gate.slice}")
     if gate.label is not None:
         where.append(f"class {gate.label}")

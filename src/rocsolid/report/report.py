@@ -38,8 +38,8 @@ class Report(ReportData):
         The report in a sentence, and the metric that it rests on.
     models : mapping of str to ModelResult
         Each model on all the rows.
-    comparisons, crossings, slices, slice_summaries, findings, gates : tuple
-        Of Comparison, Crossing, SliceResult, SliceSummary, Finding and Gate.
+    comparisons, crossings, slices, slice_summaries, gaps, trends, findings, gates : tuple
+        Of Comparison, Crossing, SliceResult, SliceSummary, Gap, Trend, Finding and Gate.
     baseline : Baseline or None
         The changes since a stored report, if one was given.
     rows, level, labels, positive, prevalence, restated_prevalence, weights, clusters, source
@@ -64,7 +64,7 @@ class Report(ReportData):
         model: str | None = None,
         label: LabelLike | None = None,
         slice: Mapping[str, Any] | None = None,
-        each: str,
+        each: str | tuple[str, str],
         **options: LabelLike | None,
     ) -> dict[Any, Estimate]: ...
 
@@ -86,7 +86,7 @@ class Report(ReportData):
         model: str | None = None,
         label: LabelLike | None = None,
         slice: Mapping[str, Any] | None = None,
-        **options: LabelLike | None,
+        **options: Any,
     ) -> Estimate | dict[Any, Estimate]:
         """Any metric, with its interval. The keywords are the qualifiers of an expression.
 
@@ -102,13 +102,14 @@ class Report(ReportData):
             A slicing column and its value, such as `{"month": 3}`.
         **options
             `average=`; the metric's own, such as `beta=2`; `minus=`, a model to subtract, or
-            "baseline"; or `each=`, "class" or a slicing column.
+            "baseline"; `each=`, "class" or a slicing column, or a pair of both; `gap=` or `ratio=`,
+            a slicing column whose extremes to compare; or `versus=`, a slice to subtract.
 
         Returns
         -------
         Estimate
-            With `each=`, a dict of them by class or slice. For an expression that ends in `.low`
-            or `.high`, that end as a float.
+            With `each=`, a dict of them by class, by slice, or by (class, slice). For an
+            expression that ends in `.low` or `.high`, that end as a float.
 
         Examples
         --------
@@ -118,6 +119,8 @@ class Report(ReportData):
         1.0
         >>> {site: found.value for site, found in report.get("recall", each="site").items()}
         {'a': 0.0, 'b': 1.0}
+        >>> report.get("recall", gap="site").value
+        1.0
         """
         parsed = parse_expression(metric)
         given = {

@@ -3,7 +3,8 @@
     expression = metric [ "(" name "=" value { "," name "=" value } ")" ] [ ".low" | ".high" ]
     condition  = expression ( ">=" | ">" | "<=" | "<" ) number
 
-A name or value that holds spaces or punctuation goes in single or double quotes.
+A name or value that holds spaces or punctuation goes in single or double quotes. Only `each` may
+be given twice.
 """
 
 import contextlib
@@ -27,10 +28,13 @@ _EXAMPLE = 'Write it like roc_auc>=0.9 or recall(label="cat").low>=0.8.'
 
 @dataclass(frozen=True)
 class Expression:
-    """A metric with its qualifiers, all as text, and which end of its interval is meant."""
+    """A metric with its qualifiers, all as text, and which end of its interval is meant.
+
+    An `each` that is given twice is a pair of texts.
+    """
 
     metric: str
-    qualifiers: Mapping[str, str]
+    qualifiers: Mapping[str, Any]
     end: str | None
 
 
@@ -132,7 +136,7 @@ class _Parser:
 
     def expression(self) -> Expression:
         metric, dot, end = self.name("a metric").partition(".")
-        qualifiers: dict[str, str] = {}
+        qualifiers: dict[str, Any] = {}
         if not dot and self._tokens[-1:] == [("mark", "(")]:
             mark = self._tokens.pop()[1]
             while mark != ")":
@@ -140,9 +144,12 @@ class _Parser:
                 if self._tokens[-1:] == [("mark", ")")]:
                     self.fail(f"{quoted(key)} stands alone, and an option is name=value")
                 self.take(f"= after {quoted(key)}", "=")
-                if key in qualifiers:
+                if key in qualifiers and key != "each":
                     self.fail(f"{quoted(key)} is given twice")
-                qualifiers[key] = self.name("a value")
+                if isinstance(earlier := qualifiers.get(key), tuple):
+                    self.fail("each is given three times; it takes the classes and one column")
+                value = self.name("a value")
+                qualifiers[key] = value if earlier is None else (earlier, value)
                 mark = self.take("a comma or ) (quote a name that holds spaces)", ",", ")")
             if self._tokens and self._tokens[-1][1].startswith("."):
                 dot, end = ".", self._tokens.pop()[1][1:]
