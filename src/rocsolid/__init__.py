@@ -44,6 +44,7 @@ if TYPE_CHECKING:
         SliceSummary,
         Source,
     )
+    from rocsolid.results.slices import Gap, Trend
     from rocsolid.results.table import Table
     from rocsolid.summaries.build import class_sweeps, confusion, sweep
     from rocsolid.summaries.class_sweeps import ClassSweeps
@@ -69,6 +70,7 @@ _HOMES = {
     "Estimate": "results.estimate",
     "Finding": "results.report",
     "Flips": "results.leaderboard",
+    "Gap": "results.slices",
     "Gate": "results.report",
     "InputError": "results.errors",
     "Lead": "results.comparisons",
@@ -86,6 +88,7 @@ _HOMES = {
     "Sweep": "summaries.sweep",
     "Table": "results.table",
     "ThresholdChoice": "analysis.thresholds",
+    "Trend": "results.slices",
     "band": "analysis.bands",
     "calibration": "analysis.calibration",
     "choose_table_thresholds": "engines.thresholds",
@@ -120,6 +123,7 @@ __all__ = [
     "Estimate",
     "Finding",
     "Flips",
+    "Gap",
     "Gate",
     "InputError",
     "Lead",
@@ -137,6 +141,7 @@ __all__ = [
     "Sweep",
     "Table",
     "ThresholdChoice",
+    "Trend",
     "__version__",
     "band",
     "calibration",

@@ -42,6 +42,11 @@ class Extremes:
         """The slice with the largest value, and that value. Of equals it is the last."""
         return self._at(-1 - self._ends[0, ::-1].argmax())
 
+    def surest_pair(self) -> tuple[tuple[Any, float], tuple[Any, float]]:
+        """The lower and the higher of the two slices that most surely differ, with their values."""
+        high, low = gaps.surest_pair(self._groups(self._answers.options.level))
+        return self._at(low), self._at(high)
+
     def _at(self, place: Any) -> tuple[Any, float]:
         return self._names[place], self._each[place].value
 

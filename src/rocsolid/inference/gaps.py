@@ -31,6 +31,9 @@ class Arms(NamedTuple):
         return Arms(self.value[at], self.down[at], self.up[at])
 
 
+OfPairs = Callable[[Arms, Arms, Array | float], Array]
+
+
 class Groups(NamedTuple):
     """Two or more groups.
 
@@ -78,16 +81,21 @@ def critical_range(groups: int, level: float) -> float:
 def gap(groups: Groups, level: float) -> tuple[float, float, float]:
     """The ends for the largest value less the smallest, and the p-value of there being no gap."""
     plain, strict, correlation = groups
-
-    def statistic(high: Arms, low: Arms, r: Array | float) -> Array:
-        apart = high.value - low.value
-        return np.where(apart > 0, quotient(apart, joint_arm(high.down, low.up, r)), 0)
-
     least = _most(strict, correlation, lambda a, b, r: a[0] - b[0] - joint_arm(a.down, b.up, r))
     most = _most(plain, correlation, lambda a, b, r: a[0] - b[0] + joint_arm(a.up, b.down, r), 1)
     count = len(plain.value)
-    z = _most(strict, correlation, statistic) * critical_range(count, level)
+    z = _most(strict, correlation, _sureness) * critical_range(count, level)
     return max(least, 0.0), most, range_tail(count, z)
+
+
+def _sureness(high: Arms, low: Arms, r: Array | float) -> Array:
+    apart = high.value - low.value
+    return np.where(apart > 0, quotient(apart, joint_arm(high.down, low.up, r)), 0)
+
+
+def surest_pair(groups: Groups) -> tuple[int, int]:
+    """The places of the higher and the lower of the two groups that most surely differ."""
+    return _best(groups.strict, groups.correlation, _sureness, -1)[1:]
 
 
 def ratio(groups: Groups) -> tuple[float, float]:
@@ -106,13 +114,14 @@ def _floor(top: Array, down: Array, bottom: Array, up: Array, r: Array | float) 
     return np.where(top > down, quotient(rest, cross + root), 0.0)
 
 
-def _most(
-    arms: Arms,
-    correlation: Array | float,
-    of_pairs: Callable[[Arms, Arms, Array | float], Array],
-    reach: int = -1,
-) -> float:
-    """The most that a function gives for any two groups.
+def _most(arms: Arms, correlation: Array | float, of_pairs: OfPairs, reach: int = -1) -> float:
+    return _best(arms, correlation, of_pairs, reach)[0]
+
+
+def _best(
+    arms: Arms, correlation: Array | float, of_pairs: OfPairs, reach: int
+) -> tuple[float, int, int]:
+    """The most that a function gives for any two groups, and their places.
 
     It grows with the first's value and falls with the second's. With a `reach` of 1 it grows with
     the first's upper arm and the second's lower; with -1 it falls with their other arms. So with
@@ -122,12 +131,13 @@ def _most(
     if not isinstance(correlation, np.ndarray) and len(first) > 40:
         own, other = (arms.up, arms.down) if reach > 0 else (-arms.down, -arms.up)
         first, second = _leaders(arms.value, own), _leaders(-arms.value, other)
-    found = -math.inf
+    found = (-math.inf, 0, 0)
     for some in np.array_split(first[:, None], 1 + len(first) * len(second) // _PAIRS_AT_A_TIME):
         r = correlation[some, second] if isinstance(correlation, np.ndarray) else correlation
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             each = of_pairs(arms.take(some), arms.take(second), r)
-        found = max(found, float(each.max(initial=-math.inf, where=some != second)))
+        a, b = divmod(int(np.where(some != second, each, -math.inf).argmax()), len(second))
+        found = max(found, (float(each[a, b]), int(some[a, 0]), int(second[b])))
     return found
 
 

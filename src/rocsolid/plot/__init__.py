@@ -10,6 +10,7 @@ from rocsolid.plot.forest import intervals
 from rocsolid.plot.matrix import confusion
 from rocsolid.plot.risks import net_benefit, reliability
 from rocsolid.plot.scores import distributions, thresholds
+from rocsolid.plot.slices import drift, gaps
 from rocsolid.plot.tradeoffs import det, gain, lift
 
 __all__ = [
@@ -18,7 +19,9 @@ __all__ = [
     "det",
     "differences",
     "distributions",
+    "drift",
     "gain",
+    "gaps",
     "intervals",
     "lift",
     "net_benefit",

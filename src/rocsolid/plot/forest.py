@@ -20,8 +20,8 @@ from rocsolid.results.report import ReportData
 from rocsolid.results.text import percent
 
 _MOST_ROWS = 40
-_MARKERS = "osD^vP"
-MOST_SERIES = len(_MARKERS)
+MARKERS = "osD^vP"
+MOST_SERIES = len(MARKERS)
 
 
 def forest_size(rows: int, series: int = 1) -> tuple[float, float]:
@@ -119,7 +119,7 @@ def intervals(
         (dots,) = ax.plot(
             [e.value for e in own],
             rows,
-            _MARKERS[number % 6],
+            MARKERS[number % 6],
             color=colour,
             markersize=5,
             clip_on=False,

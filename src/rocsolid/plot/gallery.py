@@ -5,17 +5,29 @@ import functools
 import os
 import re
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from rocsolid.plot import comparisons, curves, forest, matrix, risks, scores, style, tradeoffs
+from rocsolid.plot import (
+    comparisons,
+    curves,
+    forest,
+    matrix,
+    risks,
+    scores,
+    slices,
+    style,
+    tradeoffs,
+)
 from rocsolid.plot.series import Classes, Series, gather, schema_of
 from rocsolid.results.errors import InputError
 from rocsolid.results.files import replacing
 from rocsolid.results.leaderboard import ComparisonData
+from rocsolid.results.report import shown_gaps
 
 _READINGS = {
     "roc": "Nearer the top left is better, and the dashed line is guessing.",
@@ -42,6 +54,9 @@ _READINGS = {
     ),
     "ranks": "Further left is better, and this data cannot tell apart models that a bar joins.",
     "slices": "A bar far from the dashed overall value marks a slice that differs.",
+    "gaps": "A bar that stops short of 0 marks a gap that picking the extremes does not explain.",
+    "drift": "The dashed line is the trend, and a ring marks the worst period of a sure fall.",
+    "psi": "By the rule of thumb, the scores have shifted a little above 0.1 and much above 0.25.",
 }
 _MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
 _PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
@@ -55,6 +70,7 @@ _TITLES = {
     "reliability": "Calibration curve",
     "net-benefit": "Decision curve",
     "ranks": "Mean ranks",
+    "psi": "Population stability",
 }
 
 
@@ -174,6 +190,16 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     for by in dict.fromkeys(part.by for part in report.slices):
         across, down = forest.forest_size(sum(part.by == by for part in report.slices), series)
         add("slices", forest.intervals, report, by, (across, down + legend), by=by)
+    if not detailed or (for_page and isinstance(report, ComparisonData)):
+        return shown
+    models = [*report.models][: forest.MOST_SERIES]
+    for by, count in Counter(gap.by for gap in shown_gaps(report) if gap.model in models).items():
+        add("gaps", slices.gaps, report, by, slices.gaps_size(count), by=by)
+    for by in dict.fromkeys(trend.by for trend in report.trends):
+        for metric in slices.drifting_metrics(report, by, models):
+            add("drift", slices.drift, report, by, slices.DRIFT_SIZE, by=by, metric=metric)
+        if report.task != "multilabel":
+            add("psi", slices.drift, report, by, slices.DRIFT_SIZE, by=by, metric="psi")
     return shown
 
 

@@ -67,6 +67,11 @@ def title_of(name: str) -> str:
     return measure_of(name).title
 
 
+def short_title(name: str) -> str:
+    """The same for a crowded table."""
+    return "FPR" if name == "fpr" else title_of(name)
+
+
 def cell_text(cell: Cell) -> str:
     """A cell on one line."""
     return cell if isinstance(cell, str) else with_interval(cell)

@@ -7,7 +7,7 @@ from typing import Any
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
-from rocsolid.report import calibration_check, checks, gates, label_checks
+from rocsolid.report import calibration_check, checks, drift, gaps, gates, label_checks
 from rocsolid.report.slices import weak_slices
 from rocsolid.report.summary import warnings_in
 from rocsolid.results.errors import joined
@@ -42,6 +42,8 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     found += gates.on_tuned_differences(evaluation)
     for by, name in itertools.product(schema.slices, models):
         found += weak_slices(evaluation, by, name)
+    drifts = [*drift.findings(evaluation, later["trends"])]
+    found += [*drifts, *gaps.unequal_errors(evaluation, later["gaps"], drifts)]
     found = sorted(evaluation.warnings + found, key=lambda one: not one.warning)
     return {"findings": tuple(found)}
 

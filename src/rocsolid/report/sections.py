@@ -11,7 +11,9 @@ from rocsolid.report import (
     classes,
     comparisons,
     curves,
+    drift,
     findings,
+    gaps,
     gates,
     method,
     metrics,
@@ -52,6 +54,8 @@ SECTIONS = (
     SectionSpec(comparisons.plan, comparisons.compute, comparisons.describe, comparisons.on_page),
     SectionSpec(describe=classes.describe, on_page=classes.on_page),
     SectionSpec(slices.plan, slices.compute, slices.describe, slices.on_page),
+    SectionSpec(gaps.plan, gaps.compute, gaps.describe, gaps.on_page),
+    SectionSpec(drift.plan, drift.compute, drift.describe, drift.on_page),
     SectionSpec(on_page=method.on_page),
 )
 

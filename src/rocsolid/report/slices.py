@@ -4,15 +4,19 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.inference.bounds import Estimates, critical, fewer_trials
+from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
+from rocsolid.measures.periods import periods_of
 from rocsolid.measures.registry import measure
-from rocsolid.render.blocks import Block, Cell, Grid, Section, title_of
+from rocsolid.measures.stability import PSI
+from rocsolid.render.blocks import Block, Cell, Grid, Section, short_title, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import metrics
 from rocsolid.report.checks import finding
@@ -23,19 +27,25 @@ from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 
 _SLICE_COLUMNS = (
-    ("roc_auc", "precision", "recall"),
+    ("roc_auc", "precision", "recall", "fpr", "flagged"),
     ("roc_auc_macro", "accuracy", "f1_macro"),
     ("roc_auc_macro", "f1_micro", "f1_macro"),
-    ("accuracy", "precision", "recall"),
+    ("accuracy", "precision", "recall", "fpr", "flagged"),
     ("accuracy", "f1_macro"),
     ("f1_micro", "f1_macro"),
 )
 
 
 def plan(evaluation: Evaluation) -> None:
-    """The same metrics as for all the rows, for each slicing."""
+    """The same metrics as for all the rows, for each slicing; for periods, the PSI too."""
     for by in evaluation.schema.slices:
         metrics.plan(evaluation, by)
+        for name in evaluation.schema.models if _has_psi(evaluation.schema, by) else ():
+            evaluation.plan.estimate(name, PSI, by)
+
+
+def _has_psi(schema: Schema, by: str) -> bool:
+    return not schema.multilabel and periods_of(schema, by) is not None
 
 
 def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
@@ -51,6 +61,9 @@ def _slice_results(evaluation: Evaluation, by: str) -> list[SliceResult]:
     """A result for each value of one column, at the thresholds of all the rows."""
     schema = evaluation.schema
     columns = {name: metrics.model_results(evaluation, name, by) for name in schema.models}
+    for name in schema.models if _has_psi(schema, by) else ():
+        each = zip(columns[name], evaluation.estimates(name, [PSI], by)[0], strict=True)
+        columns[name] = [replace(own, metrics=Frozen(own.metrics, psi=psi)) for own, psi in each]
     shares = metrics.prevalences(evaluation, by)
     rows = zip(
         schema.slices[by],
@@ -70,6 +83,8 @@ def summaries(slices: list[SliceResult]) -> Iterator[SliceSummary]:
     for name, model in slices[0].models.items():
         table = np.array([[e.value for e in part.models[name].metrics.values()] for part in slices])
         for metric, column in zip(model.metrics, table.T, strict=True):
+            if metric == PSI.name:  # The first period's is 0 by definition.
+                continue
             values = column[np.isfinite(column)]
             mean = float(values.mean()) if len(values) else math.nan
             sd = float(values.std(ddof=1)) if len(values) > 1 else math.nan
@@ -163,9 +178,12 @@ def _slice_blocks(
     names = _slice_columns(parts[0], model)
     shown = _shown_slices(parts, model, most_rows)
     head = ["rows"] if report.positive is None else ["rows", "pos."]
-    rows: list[list[Cell]] = [["", *head, *map(title_of, names)]]
+    in_time = PSI.name in parts[0].models[model].metrics
+    head += [PSI.title] if in_time else []
+    rows: list[list[Cell]] = [["", *head, *map(short_title, names)]]
     for part in shown:
-        sizes = [f"{part.rows:,}", percent(part.prevalence or 0)][: len(head)]
+        sizes = [f"{part.rows:,}", percent(part.prevalence or 0)][: len(head) - in_time]
+        sizes += [_psi_text(part.models[model].metrics[PSI.name].value)] if in_time else []
         rows.append(
             [str(part.value), *sizes, *(part.models[model].metrics[name] for name in names)]
         )
@@ -193,6 +211,10 @@ def _slice_blocks(
                 f"{undefined[0].reason}."
             )
     return [Grid(rows), *([" ".join(notes)] if notes else [])]
+
+
+def _psi_text(value: float) -> str:
+    return "n/a" if math.isnan(value) else f"{value:.3f}"
 
 
 def _slice_columns(part: SliceResult, model: str) -> tuple[str, ...]:

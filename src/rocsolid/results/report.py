@@ -8,6 +8,7 @@ from rocsolid.results.baseline import Baseline
 from rocsolid.results.comparisons import Comparison, Crossing
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.rule import Rule, ThresholdSource
+from rocsolid.results.slices import Gap, Trend
 from rocsolid.results.types import Array, Label, Task, WeightKind
 
 Value = TypeVar("Value")
@@ -121,7 +122,7 @@ class ModelResult:
         Rows are the truth. For multilabel rows the shape is (n_labels, 2, 2). None where there are
         too many classes.
     metrics : mapping of str to Estimate
-        Each metric by name.
+        Each metric by name. A slice in time also has "psi".
     classes : tuple of ClassResult
         In the order of the report's labels. Empty beyond 100,000 over all slices.
     most_confused : tuple of Confused
@@ -370,8 +371,8 @@ class ReportData:
         The report in a sentence, and the metric that it rests on.
     models : mapping of str to ModelResult
         Each model on all the rows.
-    comparisons, crossings, slices, slice_summaries, findings, gates : tuple
-        Of Comparison, Crossing, SliceResult, SliceSummary, Finding and Gate.
+    comparisons, crossings, slices, slice_summaries, gaps, trends, findings, gates : tuple
+        Of Comparison, Crossing, SliceResult, SliceSummary, Gap, Trend, Finding and Gate.
     source : Source or None
         How the table was read, for a report made from one.
     baseline : Baseline or None
@@ -398,8 +399,17 @@ class ReportData:
     gates: tuple[Gate, ...]
     source: Source | None
     baseline: Baseline | None = field(default=None, kw_only=True)
+    gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
+    trends: tuple[Trend, ...] = field(default=(), kw_only=True)
 
     @property
     def passed(self) -> bool:
         """Whether every gate is met. With no gates, True."""
         return all(gate.passed for gate in self.gates)
+
+
+def shown_gaps(report: ReportData) -> list[Gap]:
+    """Periods have their trends shown instead, unless a finding is about a gap between them."""
+    in_time = {trend.by for trend in report.trends}
+    in_time -= {one.numbers["by"] for one in report.findings if one.code == "unequal-errors"}
+    return [gap for gap in report.gaps if gap.by not in in_time]

@@ -1,0 +1,136 @@
+"""The gaps between the slices of a column, and those in errors that chance does not explain."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.gaps import Extremes
+from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.registry import measure, measure_of
+from rocsolid.render.blocks import Cell, Grid, Section, short_title
+from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report.checks import finding
+from rocsolid.report.contents import kind_of
+from rocsolid.results.errors import listed, quoted
+from rocsolid.results.estimate import with_interval
+from rocsolid.results.report import Finding, ReportData, shown_gaps
+from rocsolid.results.slices import Gap
+from rocsolid.results.text import decimal, p_text
+
+_WATCHED = {
+    "binary": ("recall", "fpr", "flagged"),
+    "multiclass": ("accuracy",),
+    "multilabel": ("subset_accuracy",),
+}
+_ADVICE = {
+    "recall": "Positives are missed more often in {lowest}.",
+    "fpr": "Negatives are flagged more often in {highest}.",
+}
+_OF_CLASSES = "See whether {lowest} has harder classes, or does worse on the same ones."
+
+
+def _asked(schema: Schema) -> list[tuple[str, str, Measure]]:
+    columns = [by for by in schema.slices if schema.groups(by) > 1]
+    watched = [*map(measure, _WATCHED[kind_of(schema)])]
+    return [*itertools.product(columns, schema.models, watched)]
+
+
+def plan(evaluation: Evaluation) -> None:
+    """The rates of error in each slice, and how the slices go together."""
+    for by, model, one in _asked(evaluation.schema):
+        evaluation.expect_contrast(model, one, by)
+
+
+def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
+    """A Gap for each column, model and rate."""
+    found = []
+    for by, model, one in _asked(evaluation.schema):
+        extremes = Extremes(evaluation, model, one, by)
+        gap, p_value = extremes.gap()
+        ends = (extremes.lowest()[0], extremes.highest()[0])
+        lowest, highest = (None, None) if math.isnan(gap.value) else ends
+        found.append(Gap(by, model, one.name, lowest, highest, gap, extremes.ratio(), p_value))
+    return {"gaps": tuple(found)}
+
+
+def unequal_errors(
+    evaluation: Evaluation, gaps: Sequence[Gap], drifts: Sequence[Finding]
+) -> Iterator[Finding]:
+    """The gaps that stand after Bonferroni's bound over them all, unless drift explains them.
+
+    Slices that cannot be judged are named, and do not hide a gap between the others.
+    """
+    tested = [gap for gap in gaps if measure(gap.metric).metric.direction]
+    drifting = {(one.numbers["by"], one.model) for one in drifts}
+    risk = (1 - evaluation.options.level) / max(len(tested), 1)
+    for gap in tested:
+        if gap.p_value >= risk or (gap.by, gap.model) in drifting:
+            continue
+        one, names = measure(gap.metric), evaluation.schema.slices[gap.by]
+        (each,) = evaluation.estimates(gap.model, [one], gap.by)
+        places = [at for at, own in enumerate(each) if not math.isnan(own.low)]
+        if len(places) < 2:
+            continue
+        extremes = Extremes(evaluation, gap.model, one, gap.by, places)
+        if (p_value := extremes.gap(1 - risk)[1]) < risk:
+            unjudged = [name for name, own in zip(names, each, strict=True) if math.isnan(own.low)]
+            yield _finding(gap, extremes, p_value * len(tested), unjudged)
+
+
+def _finding(gap: Gap, extremes: Extremes, p_adjusted: float, unjudged: list[Any]) -> Finding:
+    (lowest, least), (highest, most) = extremes.lowest(), extremes.highest()
+    (whole, _), (low, high) = extremes.gap(), extremes.surest_pair()
+    # The extremes may be slices of a few rows, so the message names those that show the gap.
+    advice = _ADVICE.get(gap.metric, _OF_CLASSES).format(
+        lowest=quoted(low[0]), highest=quoted(high[0])
+    )
+    rest = f" There are too few rows to judge {listed(unjudged)}." if unjudged else ""
+    return finding(
+        "unequal-errors",
+        f"The {measure(gap.metric).in_prose} differs by {gap.by} more than chance explains "
+        f"({p_text(p_adjusted)}): it is {decimal(high[1])} for {quoted(high[0])} and "
+        f"{decimal(low[1])} for {quoted(low[0])}. The largest gap is "
+        f"{with_interval(whole)}. "
+        f"{advice}{rest}",
+        gap.model,
+        by=gap.by,
+        metric=gap.metric,
+        slices=[low[0], high[0]],
+        values=[low[1], high[1]],
+        lowest=lowest,
+        highest=highest,
+        gap=most - least,
+        low=whole.low,
+        high=whole.high,
+        p_adjusted=p_adjusted,
+        unjudged=unjudged,
+    )
+
+
+def describe(report: ReportData) -> list[Section]:
+    """A table for each column and model."""
+    sections = []
+    for (by, model), found in itertools.groupby(shown_gaps(report), lambda g: (g.by, g.model)):
+        gaps = list(found)
+        rows: list[list[Cell]] = [["", "lowest", "highest", "gap", "ratio"]]
+        for gap in gaps:
+            names = ["" if one is None else str(one) for one in (gap.lowest, gap.highest)]
+            title = short_title(gap.metric)
+            rows.append([title, *(names if gap.gap.value else ["", ""]), gap.gap, gap.ratio])
+        notes = [
+            f"The gap in {measure_of(gap.metric).in_prose} has no "
+            f"{'value' if math.isnan(gap.gap.value) else 'interval'}, since {gap.gap.reason}."
+            for gap in gaps
+            if gap.gap.reason
+        ]
+        title = f"Gaps by {by}: {model}" if len(report.models) > 1 else f"Gaps by {by}"
+        sections.append(Section(title, [Grid(rows, 3), *filter(None, [" ".join(notes)])], True))
+    return sections
+
+
+def on_page(report: ReportData, figures: Figures) -> Chapter:
+    """A figure for each column, then the tables."""
+    return Chapter("gaps", "Gaps", [*figures.of("gaps"), *map(Card, describe(report))])
