@@ -40,6 +40,16 @@ def report(
         str | None,
         flag(OUTPUT, "FILE", "Show the changes since this earlier JSON report.", "--baseline"),
     ] = None,
+    mistakes: Annotated[
+        int | None,
+        flag(OUTPUT, "N", "List this many mistakes, misses and false alarms both.", "--mistakes"),
+    ] = None,
+    mistakes_file: Annotated[
+        str | None,
+        flag(
+            OUTPUT, "FILE", "Write every wrong row as CSV, most confident first.", "--mistakes-file"
+        ),
+    ] = None,
     form: FormatFlag = Format.text,
     table: Annotated[
         str | None,
@@ -71,9 +81,12 @@ def report(
 
     check_table(table, [*TABLES], form, baseline)
     options = {"threshold": flags.thresholds(threshold), "require": require, "baseline": baseline}
+    options |= {"mistakes": mistakes, "mistakes_file": mistakes_file}
     with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         result = assemble(evaluation, source)
         save(result, html, plots, plot_format)
+    if mistakes_file is not None:
+        tell(f"Wrote {mistakes_file}.")
     records = None if table is None or table == "metrics" else TABLES[table](result)
     show(result, form, lambda: sections.describe(result), result.to_dict, records=records)
     exit_by_gates(result)
@@ -200,7 +213,8 @@ def _evaluated(
     from rocsolid.engines.table import table_evaluation
 
     baseline = options.get("baseline")
-    check_targets([*given.paths, baseline] if baseline else given.paths, *targets)
+    inputs = [*given.paths, baseline] if baseline else given.paths
+    check_targets(inputs, *targets, mistakes=options.get("mistakes_file"))
     with contextlib.ExitStack() as cleanup:
         yield table_evaluation(
             given.files, cleanup, cleanup.enter_context(Bar()), **given.options, **options

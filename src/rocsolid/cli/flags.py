@@ -25,7 +25,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level", "date_order", "bins", "baseline", "table"),
-        *("model", "run", "fold", "dataset", "metrics", "flips"),
+        *("model", "run", "fold", "dataset", "metrics", "flips", "mistakes", "mistakes_file"),
         *("value", "width", "recall", "spread"),
         *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),
     )
@@ -121,7 +121,9 @@ def _input(
         flag(
             COLUMNS,
             "COL",
-            "Report each value too; repeat for more. `COL:month`, `:year` or `:day` groups dates.",
+            "Report each value too; repeat for more. `age:4` or `age:18,40,65` makes bins; "
+            "`date:month`, `:year`, `:quarter`, `:week` or `:day` groups dates; `'sex*age:4'` "
+            "crosses columns.",
             "--by",
         ),
     ] = None,

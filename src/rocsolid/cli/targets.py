@@ -28,18 +28,19 @@ def check_targets(
     plots: str | None = None,
     extension: str = "",
     flips: str | None = None,
+    *,
+    mistakes: str | None = None,
 ) -> None:
     """Refuse outputs that cannot be written or would fall on an input. Warn of one among parts."""
-    files = {
-        flag: path for flag, path in (("--html", html), ("--flips", flips)) if path is not None
-    }
+    named = {"--html": html, "--flips": flips, "--mistakes-file": mistakes}
+    files = {flag: path for flag, path in named.items() if path is not None}
     for flag, path in files.items():
         if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
             raise InputError(
                 f"{flag} {path} is not a file in a folder that exists. Choose another."
             )
     if len({*map(os.path.realpath, files.values())}) < len(files):
-        raise InputError(f"--html and --flips would both write {flips}. Name two files.")
+        raise InputError(f"{' and '.join(files)} would both write {html}. Name two files.")
     if plots is not None and os.path.exists(plots) and not os.path.isdir(plots):
         raise InputError(f"--plots {plots} is a file. Name a folder for the figures.")
     paths = {f"{flag} {path}": path for flag, path in (*files.items(), ("--plots", plots)) if path}

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from rocsolid.engines.mistakes_file import check_target, written_after
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.evaluation import Evaluation
@@ -49,6 +50,8 @@ def evaluate_table(
     prevalence: float | None = None,
     require: str | Iterable[str] | None = None,
     baseline: PathLike | Mapping[str, object] | Report | None = None,
+    mistakes: int | None = None,
+    mistakes_file: PathLike | None = None,
     level: float = 0.95,
     rng: Seed = 0,
     sample_weight: str | None = None,
@@ -68,7 +71,9 @@ def evaluate_table(
     weight, count : str, optional
         A column of sampling weights, or of how many rows each row stands for.
     by : str or list of str, optional
-        The columns to slice by. "date:month", "date:year" or "date:day" groups dates.
+        The columns to slice by. "age:4" makes four quantile bins, and "age:18,40,65" cuts at
+        those edges. "date:month" groups dates, as do year, quarter, week and day. "sex*age:4"
+        crosses columns.
     cluster : str, optional
         The column of patients or users.
     id : str, optional
@@ -91,8 +96,10 @@ def evaluate_table(
         The address of a Dask scheduler, or a Client, whose workers are to do the work.
     labels, pos_label, threshold, strict, lower_is_positive, softmax
         As for `evaluate`.
-    prevalence, require, baseline, level, rng
+    prevalence, require, baseline, mistakes, level, rng
         As for `evaluate`.
+    mistakes_file : str or path-like, optional
+        A CSV file to write with every wrong row and all its columns, most confident first.
     sample_weight, weight_kind : str, optional
         `evaluate`'s way to say `weight` or `count`: a column's name, and its kind.
 
@@ -125,12 +132,15 @@ def table_evaluation(
     memory: Any = None,
     scheduler: Any = None,
     costs: Mapping[str, Any] | None = None,
+    mistakes_file: Any = None,
     **given: Any,
 ) -> tuple[Evaluation, Source]:
     """The Evaluation of a table, for `evaluate_table`'s keywords. It lasts until `cleanup` ends.
 
-    `costs` are the two prices, where either names a column.
+    `costs` are the two prices, where either names a column. A `mistakes_file` is written as
+    `cleanup` ends.
     """
+    baseline = given.get("baseline")
     named, options = named_and_options(given)
     if not all(isinstance(price, str | float) for price in (costs or {}).values()):
         raise InputError(
@@ -141,8 +151,14 @@ def table_evaluation(
     how = Reading(encoding, sheet, named.all(), cleanup)
     sources = [source] if truth_file is None else [source, truth_file]
     workspace = Workspace(sources, how, drop_missing, memory, scheduler, progress)
-    plan = workspace.plan([*map(workspace.open, sources)], named)
-    return workspace.evaluate(plan, options)[:2]
+    tables = [*map(workspace.open, sources)]
+    if mistakes_file is not None:
+        check_target(mistakes_file, tables, baseline)
+    plan = workspace.plan(tables, named)
+    evaluated = workspace.evaluate(plan, options)
+    if mistakes_file is not None:
+        cleanup.enter_context(written_after(mistakes_file, workspace, plan, evaluated))
+    return evaluated.evaluation, evaluated.source
 
 
 def named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:

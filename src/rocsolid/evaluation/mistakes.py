@@ -11,11 +11,25 @@ import numpy as np
 from rocsolid._core.arrays import defined
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import RowSum
+from rocsolid.results.errors import InputError, check_count, option
 from rocsolid.results.report import Mistake
 from rocsolid.results.types import Array
 
 SHOWN = 5
+MOST_LISTED = 10_000
 _HEAD = 2048
+
+
+def check_listed(count: object) -> int:
+    """The number of mistakes to list."""
+    if isinstance(count, bool):
+        raise InputError(f"{option('mistakes')} takes the number of mistakes to list, such as 20.")
+    if (number := check_count("mistakes", count, 0)) > MOST_LISTED:
+        raise InputError(
+            f"{option('mistakes', count)} is over the limit of {MOST_LISTED:,}. For all the "
+            f"mistakes in a table, use {option('mistakes_file')}."
+        )
+    return number
 
 
 @dataclass(frozen=True)

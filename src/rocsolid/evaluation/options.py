@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rocsolid.evaluation.baseline import StoredReport
+from rocsolid.evaluation.mistakes import check_listed
 from rocsolid.inference.bootstrap import generator
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.numbers import check_threshold
@@ -26,6 +27,7 @@ class Options:
         orders: As in a Schema.
         truth_column: For a table, the name of its column of true labels.
         baseline: What `read_baseline` makes of that keyword.
+        mistakes: How many to list, if the user said.
     """
 
     labels: Any = None
@@ -44,6 +46,7 @@ class Options:
     orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
     truth_column: str | None = None
     baseline: StoredReport | None = None
+    mistakes: int | None = None
 
     def __post_init__(self) -> None:
         if self.labels_listed is None:
@@ -52,6 +55,8 @@ class Options:
         object.__setattr__(self, "level", check_share("level", self.level))
         if self.prevalence is not None:
             object.__setattr__(self, "prevalence", check_share("prevalence", self.prevalence))
+        if self.mistakes is not None:
+            object.__setattr__(self, "mistakes", check_listed(self.mistakes))
         if not (isinstance(self.rng, int) and self.rng >= 0):
             generator(self.rng)
         for condition in self.conditions:

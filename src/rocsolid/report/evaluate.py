@@ -28,6 +28,7 @@ def evaluate(
     by: OneOrNamedArrays | None = None,
     cluster: ArrayLike | None = None,
     ids: ArrayLike | None = None,
+    mistakes: int | None = None,
     require: str | Iterable[str] | None = None,
     baseline: PathLike | Mapping[str, object] | Report | None = None,
     level: float = 0.95,
@@ -71,6 +72,9 @@ def evaluate(
         The patient or user of each row, if rows are not independent.
     ids : array-like of shape (n_rows,), optional
         A name for each row, to identify the most confident mistakes.
+    mistakes : int, optional
+        How many mistakes of each model to list, up to 10,000, shared evenly between misses and
+        false alarms. By default, the five most confident of either kind.
     require : str or list of str, optional
         Gates, such as "roc_auc>=0.9" or "recall.low>=0.8". See `Report.passed`.
     baseline : path, dict or Report, optional
@@ -105,6 +109,7 @@ def evaluate(
         level,
         rng,
         baseline=read_baseline(baseline),
+        mistakes=mistakes,
     )
     evaluation = evaluation_of_arrays(
         y_true,
