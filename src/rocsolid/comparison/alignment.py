@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from rocsolid._core.arrays import rows_by_code
-from rocsolid.engines.matching import targets_of
+from rocsolid.engines.matching import ids_of, table_positions, targets_of
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.labels import recode
 from rocsolid.inputs.predictions import Output, Predictions
@@ -96,19 +96,6 @@ class Pairing(NamedTuple):
     id: str | None
     lenient: bool
     whole: bool
-
-
-def table_positions(rows: Predictions) -> Array:
-    """Each row's position in its table."""
-    own = np.arange(len(rows)) if rows.positions is None else rows.positions
-    if isinstance(rows.numbering, range):
-        return own + rows.numbering.start
-    return own if rows.numbering is None else rows.numbering[own]
-
-
-def ids_of(rows: Predictions) -> Any:
-    """Each row's id, for rows that have them."""
-    return rows.ids if rows.positions is None else rows.ids.take(arrow_integers(rows.positions))
 
 
 def _keys(rows: Predictions, by_id: bool) -> Any:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from rocsolid.comparison import flips as changes
+from rocsolid.comparison.bins import common_edges
 from rocsolid.comparison.datasets import Datasets
 from rocsolid.comparison.fields import fields_of
 from rocsolid.comparison.folds import Folds
@@ -26,6 +27,7 @@ from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.types import Label, LabelLike, LabelsLike
 from rocsolid.tables.formats.opening import Reading
 from rocsolid.tables.scan import Progress
+from rocsolid.tables.slices import advice_to_bin
 
 
 def compare(
@@ -149,9 +151,11 @@ def comparison(
             options.check_models([*map(str, models)])
         if flips is not None and (len(models) > 2 or len(pieces) > len(models)):
             raise _no_flips()
+        reader.edges = common_edges(reader, pieces)
         answers = _answers(reader, pieces, questions)
         _check_models(answers, flips)
-        answers.warnings += planner.doubts()
+        assert reader.first_plan is not None
+        answers.warnings += planner.doubts() + advice_to_bin(reader.first_plan, answers.schema)
         fields = fields_of(answers, questions)
         read = reader.provenance.source()
         if isinstance(answers, Evaluation):

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocsolid.comparison.alignment import ids_of
 from rocsolid.comparison.layout import Key
 from rocsolid.comparison.plans import Piece
 from rocsolid.comparison.questions import Questions
@@ -23,7 +22,7 @@ from rocsolid.comparison.repeats import (
     sizes_of,
     with_arms,
 )
-from rocsolid.engines.matching import id_hashes
+from rocsolid.engines.matching import id_hashes, ids_of
 from rocsolid.evaluation.answers import Test
 from rocsolid.inference.bounds import critical
 from rocsolid.inference.repeats import corrected_variance
@@ -104,7 +103,7 @@ def _test_share(sets: Sequence[TestSet]) -> float:
     return (len(seen) / ids if ids == len(np.unique(seen, axis=0)) else 1) / len(sets)
 
 
-def _cells(pieces: Sequence[Piece]) -> dict[Key, list[Piece]]:
+def cells_of(pieces: Sequence[Piece]) -> dict[Key, list[Piece]]:
     """The pieces that must share their rows. Where the models have different runs, those cannot
     be repetitions of the splitting, and a fold is the same in all."""
     runs: dict[str | None, set[Label | None]] = {}
@@ -136,7 +135,7 @@ class Folds(Repeats):
         records, sizes = [], []
         self._sets: dict[Hashable, tuple[int, Label | None]] = {}  # Each one's place and fold.
         self._set_of: dict[str, list[int]] = {}  # For each of a model's records.
-        cells, first = _cells(pieces), []
+        cells, first = cells_of(pieces), []
         for key, own in cells.items():
             sample = Sample(reader, own, 1)
             place = self._place(tested := TestSet.of(sample, key.fold))

@@ -10,11 +10,11 @@ from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
 from rocsolid.engines.workspace import Workspace
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.report import Finding, warning
-from rocsolid.tables.cells.dates import column_and_period
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.keys import find_keys
 from rocsolid.tables.roles.plan import Named, ReadPlan
+from rocsolid.tables.roles.slicings import factors_of
 
 _NUMBERED = re.compile(r"(?<![a-z])(seed|run|fold)([-_= ]?)[0-9]+", re.IGNORECASE)
 
@@ -38,7 +38,7 @@ class Planner:
         entries: Sequence[Entry],
         columns: Mapping[str, str],
     ) -> None:
-        self._workspace, self._named, self._held = workspace, named, 0
+        self._workspace, self.named, self._held = workspace, named, 0
         self._opened: dict[Key, Parts] = {}
         self._last: list[tuple[tuple[Key, Key], ReadPlan]] = []
         for role in columns:
@@ -57,10 +57,10 @@ class Planner:
         if not (given or find):
             return [Piece(entry.key, entry, name)]
         table = self._table(entry)
-        if not (columns := key_columns(table, given, self._named, find)):
+        if not (columns := key_columns(table, given, self.named, find)):
             return [Piece(entry.key, entry, name)]
         tables = [table, *self._truth(entry)]
-        split = SplitTable(self._workspace, tables, self._named, columns, self._held)
+        split = SplitTable(self._workspace, tables, self.named, columns, self._held)
         self._held += split.held
         return [
             Piece(key, entry, f"{name} ({_only(key, columns).text})", stash)
@@ -99,8 +99,9 @@ class Planner:
         return plan.id.column if plan.id and (plan.keys or plan.named.id) else None
 
     def _keys(self, table: Parts, first: Parts) -> tuple[str, str] | None:
-        named = self._named
-        taken = [*named.by, named.cluster or "", named.weight or ""]
+        named, names = self.named, [*table.names, *first.names]
+        taken = [one.column for text in named.by for one in factors_of(text, names)]
+        taken += [named.cluster or "", named.weight or ""]
         own, other = (
             side.without([*filter(None, map(side.find, taken))])
             for side in map(Columns, (table, first))
@@ -115,7 +116,7 @@ class Planner:
         for piece in pieces:
             by_model.setdefault(piece.key.model, piece)
         for piece in by_model.values():
-            table, named = self._table(piece.entry), self._named
+            table, named = self._table(piece.entry), self.named
             other = next((one for one in pieces if one is not piece), None)
             truth = self._truth(piece.entry)
             if other and not truth and (keys := self._keys(self._table(other.entry), table)):
@@ -149,7 +150,7 @@ class Planner:
         return plan
 
     def _afresh(self, piece: Piece, table: Parts, first: Piece, known: ReadPlan) -> ReadPlan:
-        named = self._named
+        named = self.named
         if truth := self._truth(piece.entry):
             return self._plan([table, *truth], _having(named, [table, *truth]))
         keys, expected = self._keys(table, known.tables[0]), self.id_of(known)
@@ -189,7 +190,8 @@ def _having(named: Named, tables: Sequence[Parts]) -> Named:
     names = [name for table in tables for name in table.names]
 
     def has(name: str) -> bool:
-        return any(Columns(table).find(column_and_period(name, names)[0]) for table in tables)
+        return any(Columns(table).find(name) for table in tables)
 
     cluster = named.cluster if named.cluster and has(named.cluster) else None
-    return replace(named, by=[*filter(has, named.by)], cluster=cluster)
+    by = [text for text in named.by if all(has(one.column) for one in factors_of(text, names))]
+    return replace(named, by=by, cluster=cluster)

@@ -12,6 +12,7 @@ from rocsolid.comparison import alignment
 from rocsolid.comparison.alignment import Columns, Side
 from rocsolid.comparison.plans import Piece, Planner
 from rocsolid.comparison.provenance import Provenance
+from rocsolid.engines.quantiles import Tallies
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
@@ -21,7 +22,7 @@ from rocsolid.inputs.schema import Model, Schema
 from rocsolid.results.errors import InputError, counted, current_spelling, listed, option, spelling
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
-from rocsolid.tables.roles.plan import ReadPlan
+from rocsolid.tables.roles.plan import Edges, ReadPlan
 
 Result = TypeVar("Result")
 AT_A_TIME = 4
@@ -36,6 +37,8 @@ class Read(NamedTuple):
     schema: Schema
     source: Source
     size: int
+    tallies: Tallies
+    edges: Edges
 
     @property
     def rows(self) -> PartitionedRows:
@@ -56,11 +59,18 @@ class Aligned(NamedTuple):
 
 
 class Reader:
-    """Reads the pieces of one comparison."""
+    """Reads the pieces of one comparison.
+
+    Attributes:
+        edges: Those of the quantile bins, where several test sets share them.
+        first_plan: That of the first piece whose slices stand for others'.
+    """
 
     def __init__(self, workspace: Workspace, planner: Planner, options: Options) -> None:
         self.workspace, self.planner, self.options = workspace, planner, options
         self.provenance = Provenance()
+        self.edges: Edges = {}
+        self.first_plan: ReadPlan | None = None
         self._positives: dict[Label | None, Label] = {}  # By data set.
 
     def read(self, piece: Piece, plan: ReadPlan, room: float | None = None) -> Read:
@@ -85,7 +95,7 @@ class Reader:
         streams = piece.stash.streams(self.workspace) if piece.stash else None
         plan = replace(plan, named=replace(plan.named, lower_is_positive=bool(lower)))
         plan.name = piece.name
-        evaluation, source, size = self.workspace.evaluate(plan, own, room, streams)
+        evaluation, source, size, tallies, edges = self.workspace.evaluate(plan, own, room, streams)
         schema = evaluation.schema
         if model is not None and len(schema.models) > 1:
             raise InputError(
@@ -94,7 +104,7 @@ class Reader:
             )
         if model is not None:
             schema = replace(schema, models=dict(zip([model], schema.models.values(), strict=True)))
-        return Read(piece, plan, evaluation, schema, source, size)
+        return Read(piece, plan, evaluation, schema, source, size, tallies, edges)
 
 
 class Sample:
@@ -111,7 +121,8 @@ class Sample:
         self._copies = copies = min(kept + self._step, len(pieces))
         self._lenient = reader.workspace.drop_missing
         piece, plan = reader.planner.first(pieces)
-        self._start(piece, replace(plan, copies=copies))
+        reader.first_plan = reader.first_plan or plan
+        self._start(piece, replace(plan, copies=copies, edges=reader.edges))
         if len(pieces) > 1:
             alignment.check_ids(self._side(self.first))
         if self._lenient and len(pieces) > 1:
@@ -140,7 +151,8 @@ class Sample:
 
     def _other(self, piece: Piece) -> Read:
         first, planner = self.first, self._reader.planner
-        plan = replace(planner.beside(piece, first.piece, first.plan), copies=self._copies)
+        plan = planner.beside(piece, first.piece, first.plan)
+        plan = replace(plan, copies=self._copies, edges=first.edges)
         other = self._reader.read(piece, plan, np.inf if self.in_memory else -1)
         by_id = planner.id_of(first.plan) and planner.id_of(plan)
         if not by_id and first.size != other.size:
@@ -213,7 +225,7 @@ class Sample:
         self, schema: Schema, parts: Sequence[Partitions[Columns]], warnings: Sequence[Finding]
     ) -> Evaluation:
         first, given = self.first, self._reader.options
-        of_rows = ("slices", "weight_kind", "clustered", "orders")
+        of_rows = ("slices", "slice_keys", "weight_kind", "clustered", "orders")
         schema = replace(schema, **{name: getattr(first.schema, name) for name in of_rows})
         rows = self.rows.map(partial(alignment.on_rows, schema), *parts)
         source: PartitionedRows

@@ -245,13 +245,19 @@ def merged(schemas: Sequence[Schema]) -> Schema:
     models: dict[str, list[Model]] = {}
     for name, model in (item for schema in schemas for item in schema.models.items()):
         models.setdefault(name, []).append(model)
+    keys = {
+        by: {name: key for own in schemas for name, key in own.slice_keys[by].items()}
+        for by in first.slice_keys
+    }
+    slices = {by: _union([own.slices[by] for own in schemas]) for by in first.slices}
     return replace(
         first,
         task=whole.task,
         labels=whole.labels,
         positive=whole.positive,
         models={name: _common_model(own) for name, own in models.items()},
-        slices={by: _union([own.slices[by] for own in schemas]) for by in first.slices},
+        slices=slices | {by: tuple(sorted(own, key=own.__getitem__)) for by, own in keys.items()},
+        slice_keys=keys,
     )
 
 

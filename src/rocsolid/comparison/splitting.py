@@ -110,9 +110,9 @@ class SplitTable:
         own = Columns(tables[0])
         by = [name for name in named.by if own.find(name) not in columns.values()]
         row_id = named.id or _find_id(own, [*columns.values()], named, tables[1:])
-        whole = workspace.plan(tables, replace(named, by=[*by, *columns.values()], id=row_id))
+        whole = workspace.plan(tables, replace(named, by=by, splits=[*columns.values()], id=row_id))
         self.columns, self.notes, self.held = columns, list[str](), 0
-        self._specs = {role: whole.by[name] for role, name in columns.items()}
+        self._specs = {role: whole.splits[name] for role, name in columns.items()}
         self._tests = [spec for spec in whole.where if spec in whole.specs[0]]
         self._by_codes: dict[tuple[int, ...], Stash] = {}
         self._labels = [
@@ -128,7 +128,7 @@ class SplitTable:
             refuse_no_rows(whole, 0) if self._tests else refuse_empty(tables[0])
         self.plan = replace(
             whole,
-            by={name: spec for name, spec in whole.by.items() if name not in columns.values()},
+            splits={},
             where=[spec for spec in whole.where if spec not in self._tests],
             subset=bool(self._tests),
             # An id recurs from key to key by design.
@@ -208,7 +208,7 @@ def _find_id(
     columns: Columns, keys: Sequence[str], named: Named, truths: Sequence[Parts]
 ) -> str | None:
     """The column that names the cases, which differ within a key and recur from key to key."""
-    taken = {*keys, *map(columns.find, (*named.by, named.cluster or ""))}
+    taken = {*keys, *map(columns.find, (*named.sliced, named.cluster or ""))}
     names = [
         name
         for name in columns.having("id")

@@ -4,6 +4,7 @@ Whatever depends on all the rows is settled first: what the cells mean, the type
 the classes and the slices. Then every block becomes Predictions on those same terms.
 """
 
+import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,7 @@ from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
 from rocsolid.engines.labels import LabelChecks, with_roles
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
 from rocsolid.engines.provenance import Evaluated, provenance, warnings_of
+from rocsolid.engines.quantiles import edges_of, tallies_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
@@ -25,7 +27,7 @@ from rocsolid.inputs.classes import classes_of, codes_in, refuse_ids
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
-from rocsolid.inputs.slices import check_slice_count
+from rocsolid.inputs.slices import MAX_SLICES, check_slice_count
 from rocsolid.inputs.two_columns import joined_scale, scale_of
 from rocsolid.inputs.weights import check_scale
 from rocsolid.tables.arguments import arguments, usable
@@ -33,6 +35,7 @@ from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
 from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows, refuse_empty
+from rocsolid.tables.slices import named, refuse_crossing
 
 # By name: the values that occur in each column of labels, those in each slicing column, and the
 # scales of each model that has two columns of scores.
@@ -108,13 +111,14 @@ def in_blocks(
     checks = LabelChecks(
         plan, texts, options, lambda count: good.reduce(lambda b: count(b.rows), np.add.reduce)
     )
+    tallies = tallies_of(plan, good.map(lambda block: block.rows), options)
     with checks.explaining():
-        roles = Roles(plan, texts, statistics)
+        roles = Roles(plan, texts, statistics, edges_of(tallies))
         blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
         evaluation = _evaluation(roles, blocks, with_roles(options, roles), statistics.rows)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
     source = provenance(roles, notes, table.size, statistics.rows, dropped)
-    return Evaluated(evaluation, source, table.size)
+    return Evaluated(evaluation, source, table.size, tallies, roles.edges)
 
 
 def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows: int) -> Evaluation:
@@ -125,6 +129,8 @@ def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows:
         options = replace(options, labels=options.labels or _classes(roles, present, rows))
     logits = [name for name, own in scales.items() if joined_scale(own) == "difference"]
     options = replace(options, subtracted=[] if options.softmax else logits)
+    for name in (name for name, own in values.items() if len(own) > MAX_SLICES):
+        refuse_crossing(name)
     slices = {name: sorted(own) for name, own in values.items()}
     predictions = blocks.map(partial(_predictions, roles, options, slices)).persist()
     schema, size = predictions.reduce(
@@ -133,6 +139,7 @@ def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows:
     )
     for name, own in slices.items():
         check_slice_count(name, len(own), len(schema.labels))
+    schema = named(schema)
     row_id, cluster = roles.plan.id, roles.plan.cluster
     ids = row_id and blocks.map(lambda block: block.rows.values[row_id]).persist()
     if cluster:
@@ -202,6 +209,8 @@ def _united(parts: Sequence[Present]) -> Present:
         {name: set().union(*(part[name] for part in kind)) for name in kind[0]}
         for kind in zip(*parts, strict=True)
     )
+    # One over the limit is enough to refuse crossed columns, which could give a slice a row.
+    slices = {name: set(itertools.islice(own, MAX_SLICES + 1)) for name, own in slices.items()}
     return labels, slices, scales
 
 

@@ -42,8 +42,8 @@ def budget(memory: Any) -> int:
 
 def needed(plan: ReadPlan, rows: Rows) -> int:
     """The bytes that a batch adds to a report in memory."""
-    traced = plan.width > 1 or plan.weight or plan.by or plan.cluster or len(plan.tables) > 1
-    traced = traced or plan.prices
+    traced = plan.width > 1 or len(plan.tables) > 1
+    traced = traced or any((plan.weight, plan.by, plan.cluster, plan.prices))
     cells = sum(column.nbytes for column in rows.values.values())
     return int(2 * cells + rows.size * plan.width * (_TRACED if traced else _ALONE))
 

@@ -7,7 +7,7 @@ then come out otherwise. So each block's checksum is taken once, and is checked 
 import os
 import zlib
 from abc import abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,7 +20,7 @@ from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
-from rocsolid.results.errors import InputError, current_spelling, spelling
+from rocsolid.results.errors import InputError, current_spelling, option, spelling
 from rocsolid.results.report import Finding
 from rocsolid.results.version import __version__
 from rocsolid.tables.formats.frames import Frame
@@ -34,6 +34,7 @@ from rocsolid.tables.scan import (
     joined_rows,
     refuse_distinct,
 )
+from rocsolid.tables.whole_rows import WholeBatch, whole_batches
 
 # Given a data frame in memory, the number of its partition, and the rows before it in that.
 Reader = Callable[[Any, int, int], Any]
@@ -80,11 +81,15 @@ def check_versions(found: Mapping[str, str], fix: str) -> None:
 
 
 class Distributed(Frame):
-    """A sample of a cluster's data frame, which stands for it while columns are chosen."""
+    """A sample of a cluster's data frame, which stands for it while columns are chosen.
+
+    Attributes:
+        checksums: Those of its pieces, once they are read.
+    """
 
     def __init__(self, cluster: Cluster, frame: Any) -> None:
         super().__init__(cluster.sample(frame))
-        self.whole = frame
+        self.whole, self.checksums = frame, list[int]()
 
 
 class Facts(NamedTuple):
@@ -181,6 +186,8 @@ def _table(
                 refuse_distinct(table.name, spec, next(iter(known)))
     sizes = [sum(facts.size for facts in block) for block in found]
     checksums = [[facts.checksum for facts in block] for block in found]
+    if isinstance(reader := table.parts[0].reader, Distributed):
+        reader.checksums = [checksum for block in checksums for checksum in block]
     starts = np.cumsum([0, *sizes]).tolist()
     blocks = scanned.map(partial(_block, texts, checksums, starts), scanned.numbers)
     made = BlockTable(blocks, sum(sizes))
@@ -215,6 +222,34 @@ def distinct_texts(cluster: Cluster, table: Parts, spec: ColumnSpec) -> Collecti
     scanned = _scanned(cluster, table, [spec], True, cluster.block)
     found = scanned.collect(lambda pieces: {c for _, facts in pieces for c in facts.texts[spec]})
     return set[str]().union(*found)
+
+
+def whole_frame(
+    cluster: Cluster, table: Parts, specs: Sequence[ColumnSpec], drop_missing: bool
+) -> Iterator[WholeBatch]:
+    """All the columns of a data frame, a block at a time. It must give the rows that it gave."""
+    reader, reading = table.parts[0].reader, _Reading(table, specs, drop_missing)
+    assert isinstance(reader, Distributed)
+
+    def read(frame: Any, partition: int, first: int) -> tuple[list[int], list[WholeBatch]]:
+        piece, batches = (
+            reading.frame(frame, partition, first),
+            whole_batches([Part(Frame(frame), {})]),
+        )
+        checksums = [piece[1].checksum] if isinstance(piece, tuple) else []
+        return checksums, [batch._replace(reader=None) for batch in batches]
+
+    columns = range(len(reader.names))
+    found = cluster.scan(reader.whole, columns, max(cluster.block // len(columns), 1), read)
+    scanned = Partitions.of(cluster, *found)
+    checksums = scanned.collect(lambda pieces: [one for own, _ in pieces for one in own])
+    if [one for own in checksums for one in own] != reader.checksums:
+        raise InputError(
+            "The table had other rows when it was worked out again for "
+            f"{option('mistakes_file')}. Save it first, as to Parquet, so that it is the same each "
+            "time it is read."
+        )
+    return (batch for pieces in scanned.in_turn() for _, batches in pieces for batch in batches)
 
 
 def on_a_cluster(

@@ -14,7 +14,6 @@ from rocsolid.inputs.spelling import Slips, folded, look_alikes, slips_among
 from rocsolid.results.errors import InputError, counted, option, quoted
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
-from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.places import first_place
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
@@ -67,7 +66,7 @@ class LabelChecks:
         return dict(zip(cells, self.summed(count).tolist(), strict=True))
 
     def _place(self, spec: ColumnSpec, cell: str) -> str:
-        return first_place(_table_of(self.plan, spec), spec.column, cell)
+        return first_place(self.plan.table_of(spec), spec.column, cell)
 
     def _listed(self) -> list[str]:
         return [str(label) for label in self.options.labels or ()]
@@ -105,24 +104,18 @@ def _label_columns(plan: ReadPlan) -> list[ColumnSpec]:
     return [*dict.fromkeys(read.specs[0] for read in reads if read.specs[0].kind == "text")]
 
 
-def _table_of(plan: ReadPlan, spec: ColumnSpec) -> Parts:
-    return next(
-        table for table, specs in zip(plan.tables, plan.specs, strict=False) if spec in specs
-    )
-
-
 def with_roles(options: Options, roles: Roles) -> Options:
     """The options with the table's classes, and the orders that its columns' types give."""
     plan = roles.plan
 
     def order(spec: ColumnSpec) -> Sequence[str]:
-        reader = _table_of(plan, spec).parts[0].reader
+        reader = plan.table_of(spec).parts[0].reader
         found = reader.order(reader.names.index(spec.column)) if spec.column in reader.names else ()
         return found or ()
 
     cells = next(filter(None, map(order, _label_columns(plan))), ())
     classes = [roles.classes.of.get(cell, cell) for cell in cells]
-    orders: dict[str | None, Sequence[Any]] = {name: order(own) for name, own in plan.by.items()}
+    orders: dict[str | None, Sequence[Any]] = {name: order(own[0]) for name, own in plan.by.items()}
     orders[None] = classes
     return replace(
         options,

@@ -3,15 +3,18 @@
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rocsolid.engines import budget
 from rocsolid.engines.checking import predictions_of, refuse_no_rows
 from rocsolid.engines.labels import LabelChecks, with_roles
 from rocsolid.engines.provenance import Evaluated, provenance, warnings_of
+from rocsolid.engines.quantiles import edges_of, tallies_of
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.evaluation.executor import Executor
+from rocsolid.evaluation.executor import Executor, InMemory
 from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import RowsInMemory
 from rocsolid.tables.arguments import usable
 from rocsolid.tables.join import join, join_note
@@ -19,6 +22,7 @@ from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
 from rocsolid.tables.scan import Rows, joined_rows, refuse_empty
+from rocsolid.tables.slices import named
 
 
 class Streams(NamedTuple):
@@ -79,10 +83,13 @@ def _in_memory(
     if not rows.size:
         refuse_no_rows(plan, dropped)
     checks = LabelChecks(plan, texts, options, lambda count: count(rows))
+    tallies = tallies_of(plan, Partitions.store(InMemory(), [rows]), options)
     with checks.explaining():
-        roles = Roles(plan, texts, ColumnStatistics.of(plan, rows))
+        roles = Roles(plan, texts, ColumnStatistics.of(plan, rows), edges_of(tallies))
         options = with_roles(options, roles)
         predictions = predictions_of(roles, rows, positions, options)
+    predictions = replace(predictions, schema=named(predictions.schema))
     evaluation = Evaluation(RowsInMemory(predictions), options)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
-    return Evaluated(evaluation, provenance(roles, notes, read, rows.size, dropped), read)
+    source = provenance(roles, notes, read, rows.size, dropped)
+    return Evaluated(evaluation, source, read, tallies, roles.edges)

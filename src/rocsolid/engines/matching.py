@@ -10,6 +10,7 @@ import pyarrow as pa
 from rocsolid._core.arrays import rows_by_code
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.arrays import from_arrow
+from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, one_array
 from rocsolid.tables.join import check_sizes, check_unique, join, join_note
@@ -148,6 +149,19 @@ def _sent_back(
 
     inboxes = answers.shuffle(split, count, senders)
     return inboxes.map(lambda inbox: np.concatenate(pieces_of(inbox)) if inbox else None)
+
+
+def table_positions(rows: Predictions) -> Array:
+    """Each row's position in its table."""
+    own = np.arange(len(rows)) if rows.positions is None else rows.positions
+    if isinstance(rows.numbering, range):
+        return own + rows.numbering.start
+    return own if rows.numbering is None else rows.numbering[own]
+
+
+def ids_of(rows: Predictions) -> Any:
+    """Each row's id, for rows that have them."""
+    return rows.ids if rows.positions is None else rows.ids.take(arrow_integers(rows.positions))
 
 
 def targets_of(ids: Any, count: int) -> Array:

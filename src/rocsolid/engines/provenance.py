@@ -3,19 +3,26 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rocsolid.engines.quantiles import Tallies, notes_on
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.results.errors import counted, joined, option
 from rocsolid.results.report import Finding, Frozen, Source
 from rocsolid.tables import vocabulary
+from rocsolid.tables.roles.plan import Edges
 from rocsolid.tables.roles.readings import Roles
 
 
 class Evaluated(NamedTuple):
-    """A table's evaluation, how it was read, and the rows that it had before any was left out."""
+    """A table's evaluation, how it was read, and the rows that it had before any was left out.
+
+    `tallies` are the values from which its quantile bins were made, and `edges` are their edges.
+    """
 
     evaluation: Evaluation
     source: Source
     size: int
+    tallies: Tallies
+    edges: Edges
 
 
 def warnings_of(roles: Roles) -> list[Finding]:
@@ -44,7 +51,7 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
         "truth": plan.truth.field.columns,
         "score": tuple(n for m in roles.models if m.scores for n in m.scores.field.columns),
         "pred": tuple(n for m in roles.models if m.pred for n in m.pred.field.columns),
-        "by": tuple(spec.column for spec in plan.by.values()),
+        "by": tuple(dict.fromkeys(spec.column for spec in plan.sliced)),
         "costs": tuple(dict.fromkeys(spec.column for spec in plan.prices.values())),
     }
     singles = {"weight": plan.weight, "cluster": plan.cluster, "id": plan.id}
@@ -53,6 +60,7 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
     used |= {spec.column for spec in (*(plan.keys or ()), *plan.where)}
     skipped = tuple(name for table in plan.tables for name in table.names if name not in used)
     remarks = [*(note for table in plan.tables for note in table.notes), *notes, *roles.notes]
+    remarks += notes_on(roles.edges)
     for name in () if plan.weight else skipped:
         if vocabulary.parse_name(name).has("weight"):
             ways = f"{option('weight', name)} or {option('count', name)}"

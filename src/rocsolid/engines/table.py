@@ -20,6 +20,7 @@ from rocsolid.tables.cells.where import Where
 from rocsolid.tables.formats.opening import Reading
 from rocsolid.tables.roles.plan import Named
 from rocsolid.tables.scan import Progress
+from rocsolid.tables.slices import advice_to_bin
 
 
 def evaluate_table(
@@ -156,6 +157,7 @@ def table_evaluation(
         check_target(mistakes_file, tables, baseline)
     plan = workspace.plan(tables, named)
     evaluated = workspace.evaluate(plan, options)
+    evaluated.evaluation.warnings += advice_to_bin(plan, evaluated.evaluation.schema)
     if mistakes_file is not None:
         cleanup.enter_context(written_after(mistakes_file, workspace, plan, evaluated))
     return evaluated.evaluation, evaluated.source

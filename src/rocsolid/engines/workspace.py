@@ -1,7 +1,7 @@
 """Where one call's tables are read and kept: in memory, on disk or on a cluster."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,8 @@ from rocsolid.results.errors import InputError, option
 from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
 from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.settling import make_plan
-from rocsolid.tables.scan import Progress, Scanner, distinct_texts
+from rocsolid.tables.scan import ColumnSpec, Progress, Scanner, distinct_texts
+from rocsolid.tables.whole_rows import WholeBatch, whole_batches
 
 if TYPE_CHECKING:
     from rocsolid.engines.spill import Spill
@@ -82,6 +83,17 @@ class Workspace:
         texts = {spec: cells for scanner in scanners for spec, cells in scanner.texts.items()}
         batches = [contextlib.closing(scanner.batches()) for scanner in scanners]
         return Streams([*map(self._how.cleanup.enter_context, batches)], texts)
+
+    def read_again(
+        self, table: Parts, specs: Sequence[ColumnSpec], only: str | None = None
+    ) -> Iterator[WholeBatch]:
+        """A table that was read by `specs`, brought to this process with all columns or `only` one."""
+        if self.cluster is not None:
+            from rocsolid.engines.cluster import Distributed, whole_frame
+
+            if isinstance(table.parts[0].reader, Distributed):
+                return whole_frame(self.cluster, table, specs, self.drop_missing)
+        return whole_batches(table.parts, only)
 
     def evaluate(
         self,

@@ -17,7 +17,7 @@ from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.order import own_order
 from rocsolid.inputs.padding import refuse_padding
 from rocsolid.inputs.predictions import Predictions
-from rocsolid.inputs.slices import check_slices, slicing_columns
+from rocsolid.inputs.slices import advice_on_numbers, check_slices, slicing_columns
 from rocsolid.inputs.spelling import slips_explained, slips_in
 from rocsolid.inputs.tasks import settle
 from rocsolid.inputs.weights import keep
@@ -43,7 +43,7 @@ def evaluation_of_arrays(
     orders = {None: own_order(*labelled)} | {name: own_order(own) for name, own in columns.items()}
     with slips_explained(rows, options.labels):
         found = _evaluation(rows, replace(options, orders=orders), columns, ids)
-    found.warnings += slips_in(rows, options.labels).warnings()
+    found.warnings += slips_in(rows, options.labels).warnings() + advice_on_numbers(found.schema)
     return found
 
 

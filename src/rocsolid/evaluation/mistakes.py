@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,44 +32,96 @@ def check_listed(count: object) -> int:
     return number
 
 
+Kinds = tuple[tuple[Mistake, ...], ...]  # The misses, and then all the other mistakes.
+
+
 @dataclass(frozen=True)
-class WorstMistakes(RowSum[tuple[Mistake, ...]]):
-    """The mistakes of the widest margin. Of equals, the earliest win.
+class WorstMistakes(RowSum[Kinds]):
+    """The `most` mistakes of each kind that have the widest margin. Of equals, the earliest win.
 
     The margin is the score's distance beyond the threshold; with a score for each class, it is how
-    far the predicted class's score is beyond the true class's.
+    far the predicted class's score is beyond the true class's. With no scores it is NaN.
     """
 
-    def of(self, rows: ModelRows) -> tuple[Mistake, ...]:
-        truth, output = rows.truth, rows.output
-        scores = output.confidence if output.scores is None else output.scores
-        assert scores is not None
-        is_wrong = truth != rows.predicted
-        if rows.schema.task != "multiclass" and len(truth) > 8 * _HEAD:
-            is_wrong &= _far_enough(rows, scores, is_wrong[:_HEAD].nonzero())
-        margin = _margins(rows, scores, wrong := is_wrong.nonzero())
-        kept = np.arange(len(margin))
-        if len(margin) > SHOWN:
-            kept = (margin >= np.partition(margin, -SHOWN)[-SHOWN]).nonzero()[0]
-        kept = kept[np.argsort(-margin[kept], kind="stable")[:SHOWN]]
-        found = zip(margin[kept].tolist(), *(axis[kept].tolist() for axis in wrong), strict=True)
-        return tuple(_mistake(rows, scores, *one) for one in found)
+    most: int = SHOWN
 
-    def merged(self, parts: Sequence[tuple[Mistake, ...]]) -> tuple[Mistake, ...]:
-        every = itertools.chain(*parts)
-        return tuple(sorted(every, key=lambda one: (-one.margin, one.position))[:SHOWN])
+    def of(self, rows: ModelRows) -> Kinds:
+        is_wrong = rows.truth != rows.predicted
+        scored = rows.output.scores is not None
+        if scored and rows.schema.task != "multiclass" and len(is_wrong) > 8 * _HEAD:
+            is_wrong &= _far_enough(rows, is_wrong[:_HEAD].nonzero(), self.most)
+        margin = margins(rows, wrong := is_wrong.nonzero())
+        missed = are_misses(rows, wrong)
 
+        def worst(kept: Array) -> tuple[Mistake, ...]:
+            own = defined(margin[kept])
+            if len(own) > self.most:
+                among = own >= np.partition(own, -self.most)[-self.most]
+                kept, own = kept[among], own[among]
+            kept = kept[np.argsort(-own, kind="stable")[: self.most]]
+            places = (axis[kept].tolist() for axis in wrong)
+            return tuple(
+                _mistake(rows, *one) for one in zip(margin[kept].tolist(), *places, strict=True)
+            )
 
-def _far_enough(rows: ModelRows, scores: Array, some: tuple[Array, ...]) -> Any:
-    """Whether each score could make a mistake as bad as the worst few of `some`."""
-    worst, pivot = np.sort(_margins(rows, scores, some))[-SHOWN:], _pivot(rows)
-    if len(worst) < SHOWN or not 0 < worst[0] < 1e300:
-        return True
-    reach = worst[0] - 1e-9 * (worst[0] + abs(pivot))  # That allows for rounding.
-    return (scores >= pivot + reach) | (scores <= pivot - reach)
+        return worst(missed.nonzero()[0]), worst((~missed).nonzero()[0])
+
+    def merged(self, parts: Sequence[Kinds]) -> Kinds:
+        return tuple(_in_order(own, self.most) for own in zip(*parts, strict=True))
 
 
-def _margins(rows: ModelRows, scores: Array, wrong: tuple[Array, ...]) -> Array:
+def _in_order(parts: Iterable[Sequence[Mistake]], most: int | None = None) -> tuple[Mistake, ...]:
+    def place(one: Mistake) -> tuple[float, int]:
+        return 0.0 if math.isnan(one.margin) else -one.margin, one.position
+
+    return tuple(sorted(itertools.chain(*parts), key=place)[:most])
+
+
+def listed_of(kinds: Kinds, count: int | None) -> tuple[Mistake, ...]:
+    """So many, half of each kind as far as it has them. With no count, the few worst of all."""
+    if count is None:
+        return _in_order(kinds, SHOWN)
+    half = count // 2
+    taken = [own[:half] for own in kinds]
+    rest = _in_order((own[half:] for own in kinds), count - sum(map(len, taken)))
+    return _in_order([*taken, rest])
+
+
+def with_both_kinds(listed: Sequence[Mistake], kinds: Kinds) -> tuple[Mistake, ...]:
+    """Some mistakes, and after them the worst two of a kind that they lack."""
+    return (*listed, *(one for own in kinds if own and own[0] not in listed for one in own[:2]))
+
+
+def are_misses(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
+    """Whether each mistake is of a positive row or a true label. Among classes, none is."""
+    if rows.schema.positive is None and not rows.schema.multilabel:
+        return np.zeros(len(wrong[0]), bool)
+    return np.asarray(rows.positive[wrong])
+
+
+def _far_enough(rows: ModelRows, some: tuple[Array, ...], most: int) -> Any:
+    """Whether each score could make a mistake as bad as the worst few of its kind among `some`."""
+    scores, pivot = rows.scores.values, _pivot(rows)
+    margin, missed, far = margins(rows, some), are_misses(rows, some), []
+    for misses in (True, False):
+        worst = np.sort(margin[missed == misses])[-most:]
+        if len(worst) < most or not 0 < worst[0] < 1e300:
+            far.append(rows.positive if misses else ~rows.positive)
+            continue
+        reach = worst[0] - 1e-9 * (worst[0] + abs(pivot))  # That allows for rounding.
+        high = misses == rows.lower_is_positive
+        far.append(scores >= pivot + reach if high else scores <= pivot - reach)
+    return far[0] | far[1]
+
+
+def _scores(rows: ModelRows) -> Array | None:
+    return rows.output.confidence if rows.output.scores is None else rows.output.scores
+
+
+def margins(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
+    """The margin of each mistake. `wrong` has their rows, and for multilabel rows their labels."""
+    if (scores := _scores(rows)) is None:
+        return np.full(len(wrong[0]), np.nan)
     with np.errstate(invalid="ignore"):
         return defined(_differences(rows, scores, wrong))
 
@@ -99,10 +151,8 @@ def _pivot(rows: ModelRows) -> float:
     return 0.0 if low < 0 < high else sum(end / len(ends) for end in ends)
 
 
-def _mistake(
-    rows: ModelRows, scores: Array, margin: float, row: int, label: int | None = None
-) -> Mistake:
-    labels = rows.schema.labels
+def _mistake(rows: ModelRows, margin: float, row: int, label: int | None = None) -> Mistake:
+    labels, scores = rows.schema.labels, _scores(rows)
     place = int(rows.predicted[row]) if label is None else label
     pair: tuple[Any, Any]
     if label is None:
@@ -110,6 +160,6 @@ def _mistake(
     else:
         pair = labels[label], f"not {labels[label]}"
         pair = pair if rows.truth[row, label] else pair[::-1]
-    score = scores[row] if scores.ndim == 1 else scores[row, place]
+    score = math.nan if scores is None else scores[(row, place)[: scores.ndim]].item()
     number, name = rows.partition.name_row(row + (rows.at.start or 0))
-    return Mistake(number, name, pair[0], pair[1], score.item(), margin + 0.0)
+    return Mistake(number, name, pair[0], pair[1], score, margin + 0.0)

@@ -123,7 +123,7 @@ class PartitionedRows(RowSource):
         self, wants: Wants, rules: dict[str, Rule], by: str | None, statistics: Statistics
     ) -> None:
         influences = summarize_scores(self.order, wants, rules, by, statistics)
-        rows = self.partitions(named=WorstMistakes() in wants)
+        rows = self.partitions(named=any(isinstance(need, WorstMistakes) for need in wants))
         summarize_rows(rows, influences, wants, rules, by, statistics)
 
     def ranked(self, model: str, statistics: Statistics, priced: bool = False) -> Ranked:

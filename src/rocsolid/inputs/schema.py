@@ -52,6 +52,7 @@ class Schema:
         one_hot: Whether the truth came as a matrix, and so also has the metrics of label sets.
         orders: The order to show a slicing's values in, and for None the classes, where their
             type has one of its own.
+        slice_keys: For bins and crossed slices, what each sorts by. They stand in that order.
     """
 
     task: Task
@@ -65,6 +66,7 @@ class Schema:
     prevalence: float | None = None
     one_hot: bool = False
     orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
+    slice_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -107,6 +109,8 @@ class Schema:
 
     def shown(self, by: str | None = None) -> list[int]:
         """The places of the classes, or of a slicing's values, in the order to show them in."""
+        if by in self.slice_keys:
+            return list(range(self.groups(by)))
         return shown_order(self.labels if by is None else self.slices[by], self.orders.get(by))
 
     @staticmethod

@@ -8,13 +8,16 @@ import numpy as np
 from rocsolid._core.arrays import copied
 from rocsolid.inputs.arrays import as_arrow, check_length, column_names, from_arrow, library
 from rocsolid.inputs.labels import Labels, encode_column, is_missing
+from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.weights import keep
 from rocsolid.results.errors import InputError, RowsError, option, quoted
+from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 
 EMPTY = "(empty)"
 MAX_SLICES = 100_000
 MAX_SLICE_CLASSES = 5_000_000
+READABLE = 24  # The most slices that a report's text shows in full.
 
 
 def slicing_columns(by: Any) -> dict[str, Any]:
@@ -79,5 +82,25 @@ def check_slice_count(name: str, count: int, classes: int) -> None:
     if count > (most := min(MAX_SLICES, MAX_SLICE_CLASSES // classes)):
         raise InputError(
             f"{option('by', name)} has {count:,} distinct values, more than the limit of {most:,} "
-            "slices. Group them first, as into months or bands."
+            "slices. Group them first, as into months or bands. A table's column can be binned by "
+            "its name, as in age:4 or date:month."
         )
+
+
+def many_slices(schema: Schema, by: str, fix: str) -> list[Finding]:
+    """The finding on a slicing that could be binned, if it has too many slices to read."""
+    if (count := schema.groups(by)) <= READABLE:
+        return []
+    message = f"{by} has {count:,} slices, too many to read. {fix}"
+    return [Finding("many-slices", message, None, Frozen({"by": by, "slices": count}))]
+
+
+def advice_on_numbers(schema: Schema) -> list[Finding]:
+    """The same for columns that were given as arrays of numbers."""
+    fix = "Bin it first, as with pandas.qcut, or give evaluate_table a name such as 'age:4'."
+    return [
+        finding
+        for by, values in schema.slices.items()
+        if not isinstance(values[0], str)
+        for finding in many_slices(schema, by, fix)
+    ]

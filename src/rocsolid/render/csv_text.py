@@ -3,7 +3,8 @@
 import csv
 import io
 import math
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,11 @@ from rocsolid.results.table import Table
 from rocsolid.results.text import plain
 
 _ROWS_AT_A_TIME = 1 << 13
+_FORMULA_MARKS = ("=", "+", "-", "@")
+_SIGNED_NUMBER = re.compile(
+    r" *[+-](?:[0-9.,]*[0-9][.,]?(?:[eE][+-]?[0-9]+)? ?%?|(?i:inf(?:inity)?)) *"
+)
+_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
 def csv_pieces(table: Table, header: bool = True) -> Iterator[str]:
@@ -51,6 +57,33 @@ def _lines(rows: Any) -> str:
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
         text = plain(value)
-        like_a_formula = text.lstrip().startswith(("=", "+", "-", "@"))
-        return f"'{text}" if like_a_formula else text
+        return f"'{text}" if _like_a_formula(text) else text
     return None if isinstance(value, float) and math.isnan(value) else value
+
+
+def _like_a_formula(text: str) -> bool:
+    return text.lstrip().startswith(_FORMULA_MARKS)
+
+
+def csv_records(columns: Sequence[Sequence[str]]) -> list[str]:
+    """A record for each row of some cells, which stay as they are unless they could be formulas.
+
+    >>> csv_records([["-0.50", "=A1"], ["007", "a, b"]])
+    ['-0.50,007', '\\'=A1,"a, b"']
+    """
+    return [*map(",".join, zip(*map(_as_written, columns), strict=True))]
+
+
+def _as_written(cells: Sequence[str]) -> Sequence[str]:
+    every = "".join(cells)  # Most columns show at a glance that no cell needs a change.
+    if any(mark in every for mark in _FORMULA_MARKS):
+        cells = [
+            f"'{cell}" if _like_a_formula(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
+            for cell in cells
+        ]
+    if _NEEDS_QUOTES.search(every):
+        cells = [
+            '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+            for cell in cells
+        ]
+    return cells

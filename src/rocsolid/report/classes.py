@@ -12,6 +12,7 @@ from rocsolid.measures.outcomes import OUTCOMES, restated
 from rocsolid.measures.statistics import Statistics
 from rocsolid.render.blocks import Block, Cell, Grid, Matrix, Section
 from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.report import mistakes
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, class_measures
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ClassResult, Confused, Frozen, ModelResult, ReportData
@@ -93,7 +94,7 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
         if model.most_confused:
             parts["Most confused"] = [_confused_grid(model, 5)]
         if model.mistakes:
-            parts["Most confident mistakes"] = [_mistakes_grid(model)]
+            parts |= mistakes.describe(report, model)
         of = f": {model.name}" if len(report.models) > 1 else ""
         sections += [Section(title + of, blocks, detail=True) for title, blocks in parts.items()]
     return sections
@@ -138,20 +139,3 @@ def _confused_grid(model: ModelResult, most_rows: int) -> Grid:
         for pair in model.most_confused[:most_rows]
     ]
     return Grid([["true", "predicted", "count", "of true class"], *rows], names=2)
-
-
-def _mistakes_grid(model: ModelResult) -> Grid:
-    """The rows to check for wrong labels."""
-    by_id = any(mistake.id is not None for mistake in model.mistakes)
-    head = ["id" if by_id else "position", "true", "predicted", "score", "margin"]
-    rows = [
-        [
-            str(m.id if by_id else m.position),
-            str(m.true),
-            str(m.predicted),
-            f"{m.score:.6g}",
-            f"{m.margin:.3g}",
-        ]
-        for m in model.mistakes
-    ]
-    return Grid([head, *rows], names=3)

@@ -6,10 +6,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.evaluation.mistakes import WorstMistakes
 from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
-from rocsolid.report import classes
+from rocsolid.report import classes, mistakes
 from rocsolid.report.contents import reported_measures
 from rocsolid.results.report import Frozen, ModelResult, ReportData
 from rocsolid.results.rule import Rule
@@ -27,11 +26,11 @@ _SINGLE_LABEL_REPEATS = {"f1_micro"}
 def plan(evaluation: Evaluation, by: str | None = None) -> None:
     """Every model's metrics, overall and by class; for all the rows, its worst mistakes too."""
     schema, asked = evaluation.schema, evaluation.plan
-    for name, model in schema.models.items():
+    for name in schema.models:
         for one in (*reported_measures(schema, name), *classes.measures_of(schema, name, by)):
             asked.estimate(name, one, by)
-        if by is None and (model.scored or model.confidence):
-            asked.add(WorstMistakes(), [name])
+        if by is None:
+            mistakes.plan(evaluation, name)
 
 
 def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
@@ -54,7 +53,7 @@ def model_results(evaluation: Evaluation, name: str, by: str | None = None) -> l
     found = evaluation.estimates(name, measures + of_classes, by)
     columns, statistics = found[: len(measures)], evaluation.statistics(by)
     confused = classes.most_confused(evaluation, name) if by is None else ()
-    mistakes = statistics.sums.get(WorstMistakes(), {}).get(name, ())
+    worst = mistakes.listed(evaluation, name) if by is None else ()
     matrices = classes.matrices(statistics, name)
     named = zip((one.name for one in of_classes), found[len(measures) :], strict=True)
     by_class = classes.class_results(statistics, name, dict(named))
@@ -66,7 +65,7 @@ def model_results(evaluation: Evaluation, name: str, by: str | None = None) -> l
             Frozen(zip(names, row, strict=True)),
             own,
             confused,
-            mistakes,
+            worst,
         )
         for matrix, own, *row in zip(matrices, by_class, *columns, strict=True)
     ]

@@ -1,7 +1,6 @@
 """Rows of cells, as the arguments of `evaluate`."""
 
-import functools
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,12 +11,12 @@ from rocsolid.inputs.labels import Labels, drop_unused, from_distinct
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.cells.arrow import one_array
-from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.roles.column_statistics import matrix
 from rocsolid.tables.roles.plan import Read
 from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.roles.readings import ModelRoles, Roles
-from rocsolid.tables.scan import ColumnSpec, Rows
+from rocsolid.tables.scan import Rows
+from rocsolid.tables.slices import slices_of
 
 
 class Arguments(NamedTuple):
@@ -53,10 +52,7 @@ def arguments(roles: Roles, rows: Rows) -> Arguments:
                 scores[model.name] = _scores(roles, model, values, preds.get(model.name))
     columns = {
         "sample_weight": rows.values[plan.weight] if plan.weight else None,
-        "by": {
-            name: _slices(roles.texts[spec], spec, rows.values[spec])
-            for name, spec in plan.by.items()
-        },
+        "by": {title: slices_of(roles, title, rows) for title in plan.by},
         "cluster": _clusters(rows.values[plan.cluster]) if plan.cluster else None,
         "ids": rows.values[plan.id] if plan.id else None,
         "confidence": confidences,
@@ -125,14 +121,6 @@ def _scores(roles: Roles, model: ModelRoles, values: Array, predicted: Any) -> A
     positive = binary_pair(roles.labels or roles.present, roles.positive)[1]
     says_so = np.array([label == positive for label in predicted.classes])[predicted.codes]
     return np.where(says_so, values, model.scale - values.astype(np.float64)) / model.scale
-
-
-def _slices(cells: Iterable[str], spec: ColumnSpec, codes: Array) -> Labels:
-    values = _slice_values(tuple(cells), spec.style or Style())
-    return from_distinct(*drop_unused(values, codes), "by")
-
-
-_slice_values = functools.lru_cache(maxsize=8)(slice_values)  # Every block asks for the same.
 
 
 def _clusters(ids: Any) -> Array:

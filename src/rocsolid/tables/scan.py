@@ -13,6 +13,7 @@ from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, binary_array, cell_texts, distinct_cells
+from rocsolid.tables.cells.bins import Bins, Measured, measured
 from rocsolid.tables.cells.dates import DateError, distinct_days, period_of
 from rocsolid.tables.cells.ids import empty_ids, id_cells
 from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, read_vectors
@@ -31,22 +32,27 @@ class ColumnSpec(NamedTuple):
 
     Attributes:
         kind: "text" gives codes into the column's distinct cells, and "form" into their
-            `form_of`; "id" keeps the cells; "test" gives whether each passes `where`.
+            `form_of`; "id" keeps the cells; "test" gives whether each passes `where`; "binned"
+            gives floats, with NaN for no value.
         what: What a cell is, for messages.
         missing: For text and ids, the cells that leave a row unusable, in lower case.
         most: For text, the most distinct cells; for a vector, its length.
-        period: For text, the "year", "month" or "day" to cut dates to.
+        period: For text, the one of PERIODS to cut dates to.
         style: How its cells are written, unless they are labels or scores.
+        droppable: Whether a row with no value, which is otherwise in a slice of such rows, counts
+            as lacking one where those are dropped.
     """
 
     column: str
-    kind: Literal["number", "vector", "text", "form", "id", "test"]
+    kind: Literal["number", "vector", "text", "form", "id", "test", "binned"]
     what: str
     missing: frozenset[str] = frozenset()
     most: int = MAX_CLASSES
     where: Where | None = None
     period: str | None = None
     style: Style | None = None
+    bins: Bins | None = None
+    droppable: bool = False
 
 
 class Rows(NamedTuple):
@@ -154,6 +160,8 @@ class Scanner:
                 return read_vectors(column, spec.most)
             if spec.kind == "test":
                 return self._comparisons[spec].batch(column)
+            if spec.kind == "binned":
+                return measured(column, style)
             if spec.kind == "id":
                 return id_cells(column, style.missing, style.thousands)
             dated = spec.period or spec.kind == "form"
@@ -180,6 +188,8 @@ class Scanner:
                 read[spec] = self._coded(cells[spec], result[0], result[1], chosen)
             elif spec.kind == "id":
                 read[spec] = Numbers(result, empty_ids(result) if spec.missing else None)
+            elif spec.kind == "binned":
+                read[spec] = self._measured(cells[spec], result)
             elif spec.kind != "test":
                 read[spec] = result
         bad = None
@@ -191,6 +201,9 @@ class Scanner:
                 continue
             if not self._drop:
                 raise cells[spec].lack(int(lacking.argmax()))
+            if spec.droppable:
+                how = option("drop_missing", True)
+                part.reader.note(f"With {how}, rows with no {spec.column} count in no result.")
             bad = lacking if bad is None else bad | lacking
         return Rows({spec: values for spec, (values, _) in read.items()}, bad, size)
 
@@ -211,6 +224,19 @@ class Scanner:
         bad[rows] = np.array([verdict is None for verdict in verdicts])[codes]
         return Numbers(passes, bad)
 
+    def _measured(self, cells: "_Cells", found: Measured) -> Numbers:
+        """A column to be binned. Text that is no number is marked bad."""
+        values, rows, distinct, codes = found
+        if not distinct:
+            return Numbers(values, None)
+        texts, style = cells.texts(distinct), cells.spec.style or Style()
+        numbers = [style.number(text) for text in texts]
+        values[rows] = np.array([np.nan if n is None else float(str(n)) for n in numbers])[codes]
+        refused = np.array([self._drop or not style.lacks(text) for text in texts])
+        bad = np.zeros(len(values), bool)
+        bad[rows] = np.isnan(values[rows]) & refused[codes]
+        return Numbers(values + 0.0, bad)
+
     def _coded(
         self, cells: "_Cells", distinct: list[bytes], codes: Array, chosen: Array | None
     ) -> Numbers:
@@ -229,6 +255,8 @@ class Scanner:
                     "Remove it, or give the parts as separate files."
                 )
         lacks = np.array([text.casefold() in spec.missing for text in texts])
+        if self._drop and spec.droppable:
+            lacks |= [*map((spec.style or Style()).lacks, texts)]
         if chosen is not None:
             lacks |= np.bincount(codes[chosen], minlength=len(texts)) == 0
         if spec.kind == "text" and not spec.period and (labels := part.value_labels(spec.column)):
@@ -305,11 +333,23 @@ def refuse_empty(table: Parts) -> NoReturn:
 
 def refuse_distinct(name: str, spec: ColumnSpec, example: str) -> NoReturn:
     """Raise for a column of text with more distinct cells than it may have."""
+    if spec.droppable and (better := grouped(spec)):
+        raise InputError(
+            f"{name}, column {quoted(spec.column)} has over {spec.most:,} distinct values, which "
+            f"is the limit of slices. Bin it, as with {option('by', better)}."
+        )
     raise InputError(
         f"{name}, column {quoted(spec.column)} has over {spec.most:,} distinct values, such as "
         f"{quoted(example)}, so it looks like ids or scores, not {spec.what}. "
         "Name another column."
     )
+
+
+def grouped(spec: ColumnSpec) -> str | None:
+    """How to ask for fewer slices of a column of numbers or dates than it has values."""
+    if spec.bins or spec.period or spec.style is None or spec.style.kind == "text":
+        return None
+    return f"{spec.column}:{'month' if spec.style.kind == 'date' else 4}"
 
 
 def distinct_texts(table: Parts, spec: ColumnSpec) -> Collection[str]:

@@ -14,7 +14,8 @@ from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import as_text, decoded, distinct_cells
 
 ORDERS = ("dmy", "mdy", "ymd")
-PERIODS = {"year": 1, "month": 2, "day": 3}  # How many of a date's parts each keeps.
+# How many of a date's parts each needs.
+PERIODS = {"year": 1, "quarter": 2, "month": 2, "week": 3, "day": 3}
 
 _DAY = 86_400 * 10**9
 _MONTH_NAMES = (
@@ -161,15 +162,18 @@ def read_date(text: str, orders: Collection[str], parts: int = 3) -> Date | None
     return next(iter(dates.values()), None)
 
 
-def column_and_period(name: str, columns: Collection[str]) -> tuple[str, str | None]:
-    """What a name such as "date:month" asks for, unless a column has that very name."""
-    column, _, period = name.rpartition(":")
-    return (column, period) if period in PERIODS and name not in columns else (name, None)
-
-
 def period_name(date: Date, period: str) -> str:
-    """The year, month or day of a date, like 2026-01."""
-    return "-".join(f"{part:02}" for part in date.start(PERIODS[period]))
+    """The name of a date's period. Such names sort in time order, and weeks are those of ISO 8601.
+
+    >>> [period_name(Date((2027, 1, 2)), period) for period in PERIODS]
+    ['2027', '2027-Q1', '2027-01', '2026-W53', '2027-01-02']
+    """
+    day = datetime.date(*date.start())
+    if period == "week":
+        return "{:04}-W{:02}".format(*day.isocalendar()[:2])
+    if period == "quarter":
+        return f"{day.year:04}-Q{(day.month + 2) // 3}"
+    return "-".join(day.isoformat().split("-")[: PERIODS[period]])
 
 
 def period_of(text: str, period: str, orders: Collection[str]) -> str:

@@ -141,7 +141,7 @@ class Comparison:
         if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
             values, nulls = numbers_and_nulls(column)
         elif self._style.kind == "number":
-            values, nulls = _plain_numbers(as_text(column), self._style.marks), None
+            values, nulls = plain_numbers(as_text(column), self._style.marks), None
         else:
             return Compared(passes, rows, *distinct_cells(column))
         rest = np.flatnonzero(np.isnan(values) | (False if nulls is None else nulls))
@@ -190,7 +190,7 @@ class Comparison:
         return bool(self._compare(date.moment(in_utc), value.moment(in_utc)))
 
 
-def _plain_numbers(text: Any, marks: frozenset[str]) -> Array:
+def plain_numbers(text: Any, marks: frozenset[str]) -> Array:
     """The cells that are numbers as they stand, and NaN for the others."""
     import pyarrow.compute as pc
 

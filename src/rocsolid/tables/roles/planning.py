@@ -4,18 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rocsolid.inputs.classes import plain_pair
-from rocsolid.inputs.slices import MAX_SLICES
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables import limits
-from rocsolid.tables.cells.dates import column_and_period
 from rocsolid.tables.cells.numbers import is_number
-from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns, find_id
 from rocsolid.tables.roles.families import Field
 from rocsolid.tables.roles.keys import find_keys
 from rocsolid.tables.roles.models import Models, find_models, holding_the_classes
 from rocsolid.tables.roles.outputs import Outputs
 from rocsolid.tables.roles.plan import Named, Read, ReadPlan
+from rocsolid.tables.roles.slicings import Factor, slicings_of
 from rocsolid.tables.roles.true_classes import Distinct, TrueClasses
 from rocsolid.tables.roles.truth import Found, TruthSearch
 from rocsolid.tables.roles.unsettled import UnsettledError
@@ -53,15 +51,18 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         if isinstance(price, str)
     }
     row_id = keys[0] if keys else named.id and columns.named("id", named.id).title
-    by = {title: located("by", spec) for title, spec in (_slicing(n, tables) for n in named.by)}
+    slicings = slicings_of(named.by, [name for table in tables for name in table.names])
+    by = {title: tuple(located("by", one.spec()) for one in own) for title, own in slicings.items()}
+    splits = {n: located("by", Factor(n).spec()._replace(droppable=False)) for n in named.splits}
+    sliced = [spec.column for own in (*by.values(), splits.values()) for spec in own]
     where = [located("where", ColumnSpec(w.column, "test", "values", where=w)) for w in named.where]
 
-    found = _truth(answers, columns, named, [spec.column for spec in by.values()])
+    found = _truth(answers, columns, named, sliced)
     answers.take(found.field)
     given = {loose(str(label)) for label in named.labels or ()}
     given = given or spelt_labels(answers, found.field.title, columns)
     truth = TrueClasses(answers, columns, found.field, given, distinct)
-    choosers = [spec.column for spec in (*by.values(), *where)]
+    choosers = [*sliced, *(spec.column for spec in where)]
     try:
         models = _models(columns, truth, named, found, choosers)
     except UnsettledError as error:
@@ -101,6 +102,7 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         found=models.unsure,
         weight=weight,
         by=by,
+        splits=splits,
         cluster=cluster,
         id=ids,
         keys=pair,
@@ -109,14 +111,6 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         unused_preds=holding_the_classes(columns, truth) if has_vectors and not preds else [],
         warnings=[one for side in sides for one in side.warnings],
     )
-
-
-def _slicing(name: str, tables: list[Parts]) -> tuple[str, ColumnSpec]:
-    """The name of some slices, and how to read them. Those of "date:month" are named "month"."""
-    names = [name for table in tables for name in table.names]
-    column, period = column_and_period(name, names)
-    title = period if period and period not in names else name
-    return title, ColumnSpec(column, "text", "slices", most=MAX_SLICES, period=period)
 
 
 def _truth(answers: Columns, columns: Columns, named: Named, slices: Sequence[str]) -> Found:

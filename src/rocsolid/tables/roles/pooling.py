@@ -28,7 +28,7 @@ _SEARCHED_ROWS = 30_000_000  # For the second block.
 
 def pooled_rows(columns: Columns, plan: ReadPlan) -> Iterator[Finding]:
     """The warnings on a table of predictions."""
-    table, slices = columns.table, {spec.column for spec in plan.by.values()}
+    table, slices = columns.table, {spec.column for spec in plan.sliced}
     reads = (plan.truth, *plan.scores, *plan.preds)
     used = {name for read in reads for name in read.field.columns}
     used |= {spec.column for spec in (plan.weight, plan.cluster) if spec}

@@ -13,7 +13,7 @@ from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles import confidence
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.label_text import ClassSpellings, class_in_name, resolve
-from rocsolid.tables.roles.plan import Read, ReadPlan
+from rocsolid.tables.roles.plan import Edges, Read, ReadPlan
 from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.roles.unsettled import UnsettledError
 from rocsolid.tables.roles.value_labels import coded_positive, labelled_classes
@@ -43,10 +43,13 @@ class ModelRoles(NamedTuple):
 class Roles:
     """The classes, the positive one, and each model's reading. `notes` says what was inferred."""
 
-    def __init__(self, plan: ReadPlan, texts: Texts, statistics: ColumnStatistics) -> None:
+    def __init__(
+        self, plan: ReadPlan, texts: Texts, statistics: ColumnStatistics, edges: Edges | None = None
+    ) -> None:
         labels, pos_label = plan.named.labels, plan.named.pos_label
         self.plan = plan
         self.texts = texts
+        self.edges = {**plan.edges, **(edges or {})}
         self._statistics = statistics
         self.notes = list[str]()
         self.one_hot = statistics.one_hot and not any(

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from rocsolid.results.errors import check_choice, listed, option, quoted
+from rocsolid.results.errors import InputError, check_choice, listed, option, quoted
 from rocsolid.results.report import warning
 from rocsolid.tables.cells.dates import ORDERS, readings
 from rocsolid.tables.cells.numbers import decimal_marks, doubtful_mark, is_number
@@ -41,7 +41,9 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
             column = _Column(table, spec.column, date_order, distinct)
             if spec.where is not None:
                 styled[spec] = spec._replace(style=column.for_test(spec.where))
-            elif spec in plan.by.values():
+            elif spec.bins:
+                styled[spec] = spec._replace(style=column.for_bins())
+            elif spec in plan.sliced:
                 styled[spec] = spec._replace(style=column.for_slices(spec.period))
             elif spec.kind == "number":
                 styled[spec] = spec._replace(style=column.for_numbers())
@@ -60,7 +62,8 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
         preds=[*map(restyled, plan.preds)],
         specs=[[styled.get(spec, spec) for spec in specs] for specs in plan.specs],
         weight=plan.weight and styled[plan.weight],
-        by={title: styled[spec] for title, spec in plan.by.items()},
+        by={title: tuple(styled[spec] for spec in own) for title, own in plan.by.items()},
+        splits={name: styled[spec] for name, spec in plan.splits.items()},
         cluster=plan.cluster and styled[plan.cluster],
         id=plan.id and styled[plan.id],
         keys=plan.keys and (styled[plan.keys[0]], styled[plan.keys[1]]),
@@ -177,7 +180,7 @@ class _Column:
         """The Style for slicing by its values, or by the periods of its dates."""
         if period:
             return self._with_orders(Style("date", NO_VALUE))
-        style = self._plain()
+        style = self._plain()._replace(order=self._order())
         self._note_missing(style)
         if style.kind != "number":
             return style
@@ -190,6 +193,22 @@ class _Column:
                 "they are one number, write them alike.",
             )
         return style
+
+    def for_bins(self) -> Style:
+        """The Style for binning its numbers. A column of another kind is refused."""
+        style, forms = self._plain(), {form for form in self._forms.values() if form}
+        if style.kind == "date":
+            raise InputError(
+                f"Only numbers can be binned, and {quoted(self._name)} holds dates. Group them by "
+                f"year, quarter, month, week or day, as with {option('by', f'{self._name}:month')}."
+            )
+        if forms and not any(form.startswith("number") for form in forms):
+            example = next(cell for cell, form in self._forms.items() if form)
+            raise InputError(
+                f"Only numbers can be binned, and {quoted(self._name)} holds text such as "
+                f"{quoted(example)}. For a slice of each value, use {option('by', self._name)}."
+            )
+        return self._with_marks(style._replace(kind="number", missing=NO_VALUE))
 
     def for_test(self, where: Where) -> Style:
         """The Style for comparing it with a value. A value of another kind is refused."""
