@@ -60,7 +60,7 @@ class Datasets(Repeats):
             records = [*map(_as_one_of_many, records)]
         super().__init__(records, questions.options)
         self.schema = replace(self.schema, slices={DATASET: names, **self.schema.slices})
-        self.sizes = added(sizes)
+        self.sizes = added(sizes, self.schema)
         self._complete: dict[Place, list[int]] = {}
 
     def _record(self, answers: Answers, name: Label, questions: Questions) -> Record:

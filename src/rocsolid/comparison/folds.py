@@ -148,7 +148,7 @@ class Folds(Repeats):
                 sizes.append(sizes_of(sample.first.evaluation))
         super().__init__(records, questions.options)
         self._check_models()
-        self.sizes, self._share = added(sizes), _test_share(first)
+        self.sizes, self._share = added(sizes, self.schema), _test_share(first)
         if self._share >= 1:
             raise InputError(
                 f"{next(iter(cells)).text} has no other fold beside it. Give every run its folds."

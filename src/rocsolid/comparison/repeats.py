@@ -53,10 +53,11 @@ def sizes_of(answers: Answers) -> Sizes:
     return found
 
 
-def added(parts: Iterable[Sizes]) -> Sizes:
-    """The sizes of different rows together."""
-    total = Sizes()
-    for key, size in (item for part in parts for item in part.items()):
+def added(parts: Iterable[Sizes], schema: Schema) -> Sizes:
+    """The sizes of different rows together, under the names that a schema gives their slices."""
+    total, known = Sizes(), {by: {*slices_of(schema, by)} for by in (None, *schema.slices)}
+    for (by, value), size in (item for part in parts for item in part.items()):
+        key = by, value if value in known.get(by, [value]) else str(value)
         rows, weight, positive = total.get(key, Size())
         total[key] = Size(rows + size.rows, weight + size.weight, positive + size.positive)
     return total
@@ -108,6 +109,27 @@ class Record:
         return cls(schema, dict(answers.rules), found, on_the_rows(answers))
 
 
+def _named_alike(records: Sequence[Record]) -> Sequence[Record]:
+    """Slices that are numbers in one record are text in another that also has the empty slice.
+    Then they are made text in all."""
+    slicings = [item for record in records for item in record.schema.slices.items()]
+    texts = {by for by, values in slicings if isinstance(values[0], str)}
+    mixed = {by for by, values in slicings if by in texts and not isinstance(values[0], str)}
+
+    def renamed(record: Record) -> Record:
+        slices = {
+            by: sorted(map(str, own)) for by, own in record.schema.slices.items() if by in mixed
+        }
+        estimates = {
+            model: {(m, by, str(v) if by in mixed else v): e for (m, by, v), e in own.items()}
+            for model, own in record.estimates.items()
+        }
+        schema = replace(record.schema, slices={**record.schema.slices, **slices})
+        return replace(record, schema=schema, estimates=estimates)
+
+    return [*map(renamed, records)] if mixed else records
+
+
 class Repeats(Answers):
     """Means over `records`.
 
@@ -121,6 +143,7 @@ class Repeats(Answers):
     clusters: int | None = None
 
     def __init__(self, records: Sequence[Record], options: Options) -> None:
+        records = _named_alike(records)
         self.records, self.options = records, options
         self.schema = merged([record.schema for record in records])
         self.rules = {model: _common_rule(records, model) for model in self.schema.models}

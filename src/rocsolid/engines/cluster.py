@@ -84,12 +84,12 @@ class Distributed(Frame):
     """A sample of a cluster's data frame, which stands for it while columns are chosen.
 
     Attributes:
-        checksums: Those of its pieces, once they are read.
+        block, checksums: Once it is read, the rows asked for in a block, and each piece's checksum.
     """
 
     def __init__(self, cluster: Cluster, frame: Any) -> None:
         super().__init__(cluster.sample(frame))
-        self.whole, self.checksums = frame, list[int]()
+        self.whole, self.block, self.checksums = frame, 0, list[int]()
 
 
 class Facts(NamedTuple):
@@ -187,7 +187,7 @@ def _table(
     sizes = [sum(facts.size for facts in block) for block in found]
     checksums = [[facts.checksum for facts in block] for block in found]
     if isinstance(reader := table.parts[0].reader, Distributed):
-        reader.checksums = [checksum for block in checksums for checksum in block]
+        reader.block, reader.checksums = rows, [one for block in checksums for one in block]
     starts = np.cumsum([0, *sizes]).tolist()
     blocks = scanned.map(partial(_block, texts, checksums, starts), scanned.numbers)
     made = BlockTable(blocks, sum(sizes))
@@ -239,8 +239,7 @@ def whole_frame(
         checksums = [piece[1].checksum] if isinstance(piece, tuple) else []
         return checksums, [batch._replace(reader=None) for batch in batches]
 
-    columns = range(len(reader.names))
-    found = cluster.scan(reader.whole, columns, max(cluster.block // len(columns), 1), read)
+    found = cluster.scan(reader.whole, range(len(reader.names)), reader.block, read)
     scanned = Partitions.of(cluster, *found)
     checksums = scanned.collect(lambda pieces: [one for own, _ in pieces for one in own])
     if [one for own in checksums for one in own] != reader.checksums:

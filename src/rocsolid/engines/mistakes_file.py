@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
 import numpy as np
+import pyarrow as pa
 
 from rocsolid._core.arrays import rows_by_code
 from rocsolid.engines.budget import share_out
@@ -64,7 +65,7 @@ def written_after(
     columns = [headings_of(table) for table in plan.tables]
     if plan.keys is not None:
         columns[1].remove(Heading(plan.keys[1].column))
-        wrong = store(_with_true_positions(wrong, workspace, plan))
+        wrong = store(_with_true_positions(wrong, workspace, plan, store.block))
     # Each table's cells go in front of what an entry has, so the last table comes first.
     for side in reversed(range(len(columns))) if wrong.count else ():
         table, field = plan.tables[side], "true_position" if side else "position"
@@ -135,7 +136,7 @@ def _with_cells(
 
 
 def _with_true_positions(
-    wrong: Partitions[WrongRows], workspace: Workspace, plan: ReadPlan
+    wrong: Partitions[WrongRows], workspace: Workspace, plan: ReadPlan, block: int
 ) -> Iterator[WrongRows]:
     """The entries with the place of each one's id in the table of the truth."""
     assert plan.keys is not None
@@ -143,10 +144,17 @@ def _with_true_positions(
     style = key.style or Style()
 
     def ids() -> Iterator[tuple[Any, Array]]:
-        start = 0
+        """About `block` at a time, with their positions."""
+        held, start, stop = [], 0, 0
         for batch in workspace.read_again(table, plan.specs[1], key.column):
-            cells = id_cells(batch.columns[Heading(key.column)], style.missing, style.thousands)
-            yield cells, np.arange(start, start := start + batch.size)
+            held.append(
+                id_cells(batch.columns[Heading(key.column)], style.missing, style.thousands)
+            )
+            if (stop := stop + batch.size) - start >= block:
+                yield pa.concat_arrays(held), np.arange(start, stop)
+                held, start = [], stop
+        if held:
+            yield pa.concat_arrays(held), np.arange(start, stop)
 
     def matched(entries: WrongRows, truth: Iterable[tuple[Any, Array]]) -> WrongRows:
         """Only the entries' ids are held, as those of the truth go by."""
@@ -159,8 +167,10 @@ def _with_true_positions(
             _changed(table)
         return entries._replace(true_position=found[from_arrow(keys.indices, "")])
 
-    if (count := wrong.count) <= 1:
+    if wrong.count <= 1:
         return wrong.map(lambda entries: matched(entries, ids())).in_turn()
+    stored = Partitions.store(wrong.executor, ids())
+    count = max(wrong.count, stored.count)
 
     def by_id(entries: WrongRows) -> dict[int, WrongRows]:
         targets = rows_by_code(targets_of(binary_array(entries.key.tolist()), count))
@@ -171,7 +181,10 @@ def _with_true_positions(
         return {to: (batch[0].take(arrow_integers(at)), batch[1][at]) for to, at in targets.items()}
 
     def pair(entries: Inbox, truth: Inbox) -> WrongRows | None:
-        return matched(WrongRows.joined(pieces_of(entries)), pieces_of(truth)) if entries else None
+        if not entries:
+            return None
+        cells, positions = zip(*pieces_of(truth) or _changed(table), strict=True)
+        together = pa.concat_arrays(cells), np.concatenate(positions)
+        return matched(WrongRows.joined(pieces_of(entries)), [together])
 
-    truth = Partitions.store(wrong.executor, ids()).shuffle(true_by_id, count)
-    return wrong.shuffle(by_id, count).map(pair, truth).in_turn()
+    return wrong.shuffle(by_id, count).map(pair, stored.shuffle(true_by_id, count)).in_turn()

@@ -87,7 +87,7 @@ class Workspace:
     def read_again(
         self, table: Parts, specs: Sequence[ColumnSpec], only: str | None = None
     ) -> Iterator[WholeBatch]:
-        """A table that was read by `specs`, brought to this process with all columns or `only` one."""
+        """A table that `specs` have read, in this process, with all its columns or `only` one."""
         if self.cluster is not None:
             from rocsolid.engines.cluster import Distributed, whole_frame
 

@@ -75,7 +75,9 @@ def wrong_rows(
                 position = positions[at + start].astype(np.int64)
                 texts = ["" if m != m else repr(m) for m in margin.tolist()]
                 cells = [[name] * len(at), *verdict, texts, [*map(str, (position + 1).tolist())]]
-                keys = ids.take(arrow_integers(at + start)).to_pylist() if ids else [b""] * len(at)
+                keys = [b""] * len(at)
+                if ids is not None:
+                    keys = ids.take(arrow_integers(at + start)).to_pylist()
                 yield WrongRows(
                     np.full(len(at), number),
                     0.0 - defined(margin),

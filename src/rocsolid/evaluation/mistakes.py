@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,14 @@ def check_listed(count: object) -> int:
     return number
 
 
-Kinds = tuple[tuple[Mistake, ...], ...]  # The misses, and then all the other mistakes.
+class Found(NamedTuple):
+    """A mistake, and what it sorts by: its margin, its row and its label."""
+
+    place: tuple[float, int, int]
+    mistake: Mistake
+
+
+Kinds = tuple[tuple[Found, ...], ...]  # The misses, and then all the other mistakes.
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class WorstMistakes(RowSum[Kinds]):
         margin = margins(rows, wrong := is_wrong.nonzero())
         missed = are_misses(rows, wrong)
 
-        def worst(kept: Array) -> tuple[Mistake, ...]:
+        def worst(kept: Array) -> tuple[Found, ...]:
             own = defined(margin[kept])
             if len(own) > self.most:
                 among = own >= np.partition(own, -self.most)[-self.most]
@@ -61,7 +68,7 @@ class WorstMistakes(RowSum[Kinds]):
             kept = kept[np.argsort(-own, kind="stable")[: self.most]]
             places = (axis[kept].tolist() for axis in wrong)
             return tuple(
-                _mistake(rows, *one) for one in zip(margin[kept].tolist(), *places, strict=True)
+                _found(rows, *one) for one in zip(margin[kept].tolist(), *places, strict=True)
             )
 
         return worst(missed.nonzero()[0]), worst((~missed).nonzero()[0])
@@ -70,26 +77,22 @@ class WorstMistakes(RowSum[Kinds]):
         return tuple(_in_order(own, self.most) for own in zip(*parts, strict=True))
 
 
-def _in_order(parts: Iterable[Sequence[Mistake]], most: int | None = None) -> tuple[Mistake, ...]:
-    def place(one: Mistake) -> tuple[float, int]:
-        return 0.0 if math.isnan(one.margin) else -one.margin, one.position
-
-    return tuple(sorted(itertools.chain(*parts), key=place)[:most])
+def _in_order(parts: Iterable[Sequence[Found]], most: int | None = None) -> tuple[Found, ...]:
+    return tuple(sorted(itertools.chain(*parts), key=lambda one: one.place)[:most])
 
 
 def listed_of(kinds: Kinds, count: int | None) -> tuple[Mistake, ...]:
     """So many, half of each kind as far as it has them. With no count, the few worst of all."""
-    if count is None:
-        return _in_order(kinds, SHOWN)
-    half = count // 2
+    half, count = (0, SHOWN) if count is None else (count // 2, count)
     taken = [own[:half] for own in kinds]
     rest = _in_order((own[half:] for own in kinds), count - sum(map(len, taken)))
-    return _in_order([*taken, rest])
+    return tuple(one.mistake for one in _in_order([*taken, rest]))
 
 
 def with_both_kinds(listed: Sequence[Mistake], kinds: Kinds) -> tuple[Mistake, ...]:
     """Some mistakes, and after them the worst two of a kind that they lack."""
-    return (*listed, *(one for own in kinds if own and own[0] not in listed for one in own[:2]))
+    lacking = (own for own in kinds if own and own[0].mistake not in listed)
+    return (*listed, *(one.mistake for own in lacking for one in own[:2]))
 
 
 def are_misses(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
@@ -151,7 +154,7 @@ def _pivot(rows: ModelRows) -> float:
     return 0.0 if low < 0 < high else sum(end / len(ends) for end in ends)
 
 
-def _mistake(rows: ModelRows, margin: float, row: int, label: int | None = None) -> Mistake:
+def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -> Found:
     labels, scores = rows.schema.labels, _scores(rows)
     place = int(rows.predicted[row]) if label is None else label
     pair: tuple[Any, Any]
@@ -162,4 +165,5 @@ def _mistake(rows: ModelRows, margin: float, row: int, label: int | None = None)
         pair = pair if rows.truth[row, label] else pair[::-1]
     score = math.nan if scores is None else scores[(row, place)[: scores.ndim]].item()
     number, name = rows.partition.name_row(row + (rows.at.start or 0))
-    return Mistake(number, name, pair[0], pair[1], score, margin + 0.0)
+    mistake = Mistake(number, name, pair[0], pair[1], score, margin + 0.0)
+    return Found((0.0 if scores is None else -margin, number, place), mistake)

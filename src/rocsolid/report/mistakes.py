@@ -14,7 +14,7 @@ def _need(evaluation: Evaluation) -> WorstMistakes:
 
 
 def plan(evaluation: Evaluation, name: str) -> None:
-    """A model's worst of each kind. One with no scores has its first listed, if any are asked for."""
+    """A model's worst of each kind; with no scores, its first, if a number was asked for."""
     count, model = evaluation.options.mistakes, evaluation.schema.models[name]
     if count or (count is None and (model.scored or model.confidence)):
         evaluation.plan.add(_need(evaluation), [name])
