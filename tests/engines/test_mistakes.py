@@ -11,6 +11,7 @@ from scattered import CLASSES, table
 
 import rocsolid as rs
 from rocsolid.engines import budget, mistakes_file, wrong_rows
+from rocsolid.render.csv_text import csv_records
 
 FRAME = table()
 ONE = {"truth": "label", "score": "a"}
@@ -151,6 +152,12 @@ def test_the_columns_of_a_truth_file_come_too(written, memory, by_id):
     assert [*found.columns[:7]] == ["id", "a", "b", "month", "label", "month_2", "patient"]
     for column in ("id", "label", "patient"):
         assert [*found[column]] == [*wanted[column]]
+
+
+@pytest.mark.parametrize("cell", ["=1", " @a", "-2+3", "+A1", "-1\n+A1", "-", "\xa0=1"])
+def test_one_formula_among_numbers_is_found(cell):
+    first, second, last = csv_records([["-1.5", cell, "+2"]])
+    assert (first, second.strip('"'), last) == ("-1.5", f"'{cell}", "+2")
 
 
 def test_cells_stay_as_written_unless_they_are_formulas(run):

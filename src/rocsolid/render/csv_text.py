@@ -17,6 +17,7 @@ _FORMULA_MARKS = ("=", "+", "-", "@")
 _SIGNED_NUMBER = re.compile(
     r" *[+-](?:[0-9.,]*[0-9][.,]?(?:[eE][+-]?[0-9]+)? ?%?|(?i:inf(?:inity)?)) *"
 )
+_SUSPECT_LINE = re.compile(r"\n[^\S\n]*(?:[=@]|[+-](?![0-9]+(?:\.[0-9]+)?\n))")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
@@ -75,13 +76,14 @@ def csv_records(columns: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _as_written(cells: Sequence[str]) -> Sequence[str]:
-    every = "".join(cells)  # Most columns show at a glance that no cell needs a change.
-    if any(mark in every for mark in _FORMULA_MARKS):
+    # Most columns show at a glance that no cell needs a change.
+    quoting = _NEEDS_QUOTES.search("".join(cells))
+    if quoting or _SUSPECT_LINE.search("\n".join(["", *cells, ""])):
         cells = [
             f"'{cell}" if _like_a_formula(cell) and not _SIGNED_NUMBER.fullmatch(cell) else cell
             for cell in cells
         ]
-    if _NEEDS_QUOTES.search(every):
+    if quoting:
         cells = [
             '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
             for cell in cells

@@ -49,6 +49,8 @@ class WholeBatch(NamedTuple):
         if self.reader is None or not is_text(column.type):
             return cell_texts(column)
         cells = [cell or b"" for cell in column.cast(pa.large_binary()).to_pylist()]
+        if b"".join(cells).isascii():
+            return [*map(bytes.decode, cells)]
         return self.reader.decode(cells, heading.name)
 
 
