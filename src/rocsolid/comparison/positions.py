@@ -38,7 +38,7 @@ def check_order(first: ReadPlan, other: ReadPlan, names: tuple[str, str]) -> Ite
     tables = first.tables[0], other.tables[0]
     reads = (read for plan in (first, other) for read in (plan.truth, *plan.scores, *plan.preds))
     outputs = {name for read in reads for name in read.field.columns}
-    named = {spec.column for spec in (*first.by.values(), first.cluster) if spec}
+    named = {spec.column for spec in (*first.sliced, first.cluster) if spec}
     a, b = map(Columns, tables)
     for name in [n for n in a.free if n in b.free and n not in {*outputs, UNNAMED}][:_MOST_COLUMNS]:
         x, y = a[name].labels, b[name].labels

@@ -2,60 +2,129 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocsolid._core.arrays import defined
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import RowSum
+from rocsolid.results.errors import InputError, check_count, option
 from rocsolid.results.report import Mistake
 from rocsolid.results.types import Array
 
 SHOWN = 5
+MOST_LISTED = 10_000
 _HEAD = 2048
 
 
+def check_listed(count: object) -> int:
+    """The number of mistakes to list."""
+    if isinstance(count, bool):
+        raise InputError(f"{option('mistakes')} takes the number of mistakes to list, such as 20.")
+    if (number := check_count("mistakes", count, 0)) > MOST_LISTED:
+        raise InputError(
+            f"{option('mistakes', count)} is over the limit of {MOST_LISTED:,}. For all the "
+            f"mistakes in a table, use {option('mistakes_file')}."
+        )
+    return number
+
+
+class Found(NamedTuple):
+    """A mistake, and what it sorts by: its margin, its row and its label."""
+
+    place: tuple[float, int, int]
+    mistake: Mistake
+
+
+Kinds = tuple[tuple[Found, ...], ...]  # The misses, and then all the other mistakes.
+
+
 @dataclass(frozen=True)
-class WorstMistakes(RowSum[tuple[Mistake, ...]]):
-    """The mistakes of the widest margin. Of equals, the earliest win.
+class WorstMistakes(RowSum[Kinds]):
+    """The `most` mistakes of each kind that have the widest margin. Of equals, the earliest win.
 
     The margin is the score's distance beyond the threshold; with a score for each class, it is how
-    far the predicted class's score is beyond the true class's.
+    far the predicted class's score is beyond the true class's. With no scores it is NaN.
     """
 
-    def of(self, rows: ModelRows) -> tuple[Mistake, ...]:
-        truth, output = rows.truth, rows.output
-        scores = output.confidence if output.scores is None else output.scores
-        assert scores is not None
-        is_wrong = truth != rows.predicted
-        if rows.schema.task != "multiclass" and len(truth) > 8 * _HEAD:
-            is_wrong &= _far_enough(rows, scores, is_wrong[:_HEAD].nonzero())
-        margin = _margins(rows, scores, wrong := is_wrong.nonzero())
-        kept = np.arange(len(margin))
-        if len(margin) > SHOWN:
-            kept = (margin >= np.partition(margin, -SHOWN)[-SHOWN]).nonzero()[0]
-        kept = kept[np.argsort(-margin[kept], kind="stable")[:SHOWN]]
-        found = zip(margin[kept].tolist(), *(axis[kept].tolist() for axis in wrong), strict=True)
-        return tuple(_mistake(rows, scores, *one) for one in found)
+    most: int = SHOWN
 
-    def merged(self, parts: Sequence[tuple[Mistake, ...]]) -> tuple[Mistake, ...]:
-        every = itertools.chain(*parts)
-        return tuple(sorted(every, key=lambda one: (-one.margin, one.position))[:SHOWN])
+    def of(self, rows: ModelRows) -> Kinds:
+        is_wrong = rows.truth != rows.predicted
+        scored = rows.output.scores is not None
+        if scored and rows.schema.task != "multiclass" and len(is_wrong) > 8 * _HEAD:
+            is_wrong &= _far_enough(rows, is_wrong[:_HEAD].nonzero(), self.most)
+        margin = margins(rows, wrong := is_wrong.nonzero())
+        missed = are_misses(rows, wrong)
 
+        def worst(kept: Array) -> tuple[Found, ...]:
+            own = defined(margin[kept])
+            if len(own) > self.most:
+                among = own >= np.partition(own, -self.most)[-self.most]
+                kept, own = kept[among], own[among]
+            kept = kept[np.argsort(-own, kind="stable")[: self.most]]
+            places = (axis[kept].tolist() for axis in wrong)
+            return tuple(
+                _found(rows, *one) for one in zip(margin[kept].tolist(), *places, strict=True)
+            )
 
-def _far_enough(rows: ModelRows, scores: Array, some: tuple[Array, ...]) -> Any:
-    """Whether each score could make a mistake as bad as the worst few of `some`."""
-    worst, pivot = np.sort(_margins(rows, scores, some))[-SHOWN:], _pivot(rows)
-    if len(worst) < SHOWN or not 0 < worst[0] < 1e300:
-        return True
-    reach = worst[0] - 1e-9 * (worst[0] + abs(pivot))  # That allows for rounding.
-    return (scores >= pivot + reach) | (scores <= pivot - reach)
+        return worst(missed.nonzero()[0]), worst((~missed).nonzero()[0])
+
+    def merged(self, parts: Sequence[Kinds]) -> Kinds:
+        return tuple(_in_order(own, self.most) for own in zip(*parts, strict=True))
 
 
-def _margins(rows: ModelRows, scores: Array, wrong: tuple[Array, ...]) -> Array:
+def _in_order(parts: Iterable[Sequence[Found]], most: int | None = None) -> tuple[Found, ...]:
+    return tuple(sorted(itertools.chain(*parts), key=lambda one: one.place)[:most])
+
+
+def listed_of(kinds: Kinds, count: int | None) -> tuple[Mistake, ...]:
+    """So many, half of each kind as far as it has them. With no count, the few worst of all."""
+    half, count = (0, SHOWN) if count is None else (count // 2, count)
+    taken = [own[:half] for own in kinds]
+    rest = _in_order((own[half:] for own in kinds), count - sum(map(len, taken)))
+    return tuple(one.mistake for one in _in_order([*taken, rest]))
+
+
+def with_both_kinds(listed: Sequence[Mistake], kinds: Kinds) -> tuple[Mistake, ...]:
+    """Some mistakes, and after them the worst two of a kind that they lack."""
+    lacking = (own for own in kinds if own and own[0].mistake not in listed)
+    return (*listed, *(one.mistake for own in lacking for one in own[:2]))
+
+
+def are_misses(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
+    """Whether each mistake is of a positive row or a true label. Among classes, none is."""
+    if rows.schema.positive is None and not rows.schema.multilabel:
+        return np.zeros(len(wrong[0]), bool)
+    return np.asarray(rows.positive[wrong])
+
+
+def _far_enough(rows: ModelRows, some: tuple[Array, ...], most: int) -> Any:
+    """Whether each score could make a mistake as bad as the worst few of its kind among `some`."""
+    scores, pivot = rows.scores.values, _pivot(rows)
+    margin, missed, far = margins(rows, some), are_misses(rows, some), []
+    for misses in (True, False):
+        worst = np.sort(margin[missed == misses])[-most:]
+        if len(worst) < most or not 0 < worst[0] < 1e300:
+            far.append(rows.positive if misses else ~rows.positive)
+            continue
+        reach = worst[0] - 1e-9 * (worst[0] + abs(pivot))  # That allows for rounding.
+        high = misses == rows.lower_is_positive
+        far.append(scores >= pivot + reach if high else scores <= pivot - reach)
+    return far[0] | far[1]
+
+
+def _scores(rows: ModelRows) -> Array | None:
+    return rows.output.confidence if rows.output.scores is None else rows.output.scores
+
+
+def margins(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
+    """The margin of each mistake. `wrong` has their rows, and for multilabel rows their labels."""
+    if (scores := _scores(rows)) is None:
+        return np.full(len(wrong[0]), np.nan)
     with np.errstate(invalid="ignore"):
         return defined(_differences(rows, scores, wrong))
 
@@ -85,10 +154,8 @@ def _pivot(rows: ModelRows) -> float:
     return 0.0 if low < 0 < high else sum(end / len(ends) for end in ends)
 
 
-def _mistake(
-    rows: ModelRows, scores: Array, margin: float, row: int, label: int | None = None
-) -> Mistake:
-    labels = rows.schema.labels
+def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -> Found:
+    labels, scores = rows.schema.labels, _scores(rows)
     place = int(rows.predicted[row]) if label is None else label
     pair: tuple[Any, Any]
     if label is None:
@@ -96,6 +163,7 @@ def _mistake(
     else:
         pair = labels[label], f"not {labels[label]}"
         pair = pair if rows.truth[row, label] else pair[::-1]
-    score = scores[row] if scores.ndim == 1 else scores[row, place]
+    score = math.nan if scores is None else scores[(row, place)[: scores.ndim]].item()
     number, name = rows.partition.name_row(row + (rows.at.start or 0))
-    return Mistake(number, name, pair[0], pair[1], score.item(), margin + 0.0)
+    mistake = Mistake(number, name, pair[0], pair[1], score, margin + 0.0)
+    return Found((0.0 if scores is None else -margin, number, place), mistake)
