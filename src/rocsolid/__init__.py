@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from rocsolid.analysis.thresholds import ThresholdChoice, choose_threshold
     from rocsolid.comparison.compare import compare
     from rocsolid.comparison.report import ComparisonReport
+    from rocsolid.engines.evaluate import evaluate
     from rocsolid.engines.table import evaluate_table
     from rocsolid.engines.thresholds import choose_table_thresholds
     from rocsolid.evaluation.decision_curve import decision_curve
     from rocsolid.evaluation.intervals import interval
     from rocsolid.evaluation.study_size import sample_size
-    from rocsolid.report.evaluate import evaluate
     from rocsolid.report.report import Report
     from rocsolid.results.baseline import Baseline, Change
     from rocsolid.results.comparisons import Comparison, Crossing, Lead
@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     )
     from rocsolid.results.slices import Gap, Trend
     from rocsolid.results.table import Table
+    from rocsolid.results.weak_slices import SliceSearch, WeakSlice
     from rocsolid.summaries.build import class_sweeps, confusion, sweep
     from rocsolid.summaries.class_sweeps import ClassSweeps
     from rocsolid.summaries.confusion import Confusion
@@ -82,6 +83,7 @@ _HOMES = {
     "Ranks": "results.leaderboard",
     "Report": "report.report",
     "SliceResult": "results.report",
+    "SliceSearch": "results.weak_slices",
     "SliceSummary": "results.report",
     "Source": "results.report",
     "Standing": "results.leaderboard",
@@ -89,6 +91,7 @@ _HOMES = {
     "Table": "results.table",
     "ThresholdChoice": "analysis.thresholds",
     "Trend": "results.slices",
+    "WeakSlice": "results.weak_slices",
     "band": "analysis.bands",
     "calibration": "analysis.calibration",
     "choose_table_thresholds": "engines.thresholds",
@@ -97,7 +100,7 @@ _HOMES = {
     "compare": "comparison.compare",
     "confusion": "summaries.build",
     "decision_curve": "evaluation.decision_curve",
-    "evaluate": "report.evaluate",
+    "evaluate": "engines.evaluate",
     "evaluate_table": "engines.table",
     "interval": "evaluation.intervals",
     "pr_to_roc": "analysis.conversions",
@@ -135,6 +138,7 @@ __all__ = [
     "Ranks",
     "Report",
     "SliceResult",
+    "SliceSearch",
     "SliceSummary",
     "Source",
     "Standing",
@@ -142,6 +146,7 @@ __all__ = [
     "Table",
     "ThresholdChoice",
     "Trend",
+    "WeakSlice",
     "__version__",
     "band",
     "calibration",

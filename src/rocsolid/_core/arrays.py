@@ -122,3 +122,10 @@ def running_total(weights: Array, start: Any, end: Any) -> Array:
     if out.dtype.kind == "f" and len(out):
         out[out.searchsorted(min(out[-1], end)) :] = end
     return out
+
+
+def mixed(values: Array) -> Array:
+    """One round of a hash of uint64, in place."""
+    values *= np.uint64(0x9E3779B97F4A7C15)
+    values ^= values >> np.uint64(29)
+    return values

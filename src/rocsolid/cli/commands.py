@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rocsolid.cli import flags
 from rocsolid.cli.delivery import (
+    FeatureFlag,
+    FindFlag,
     Format,
     FormatFlag,
     GateFlag,
@@ -13,6 +15,7 @@ from rocsolid.cli.delivery import (
     Picture,
     PictureFlag,
     PlotsFlag,
+    SliceMetricFlag,
     ThresholdFlag,
     check_table,
     exit_by_gates,
@@ -36,6 +39,9 @@ def report(
     given: Input,
     threshold: ThresholdFlag = None,
     require: GateFlag = None,
+    find_slices: FindFlag = False,
+    feature: FeatureFlag = None,
+    slice_metric: SliceMetricFlag = None,
     baseline: Annotated[
         str | None,
         flag(OUTPUT, "FILE", "Show the changes since this earlier JSON report.", "--baseline"),
@@ -53,7 +59,12 @@ def report(
     form: FormatFlag = Format.text,
     table: Annotated[
         str | None,
-        flag(OUTPUT, "NAME", "For csv: metrics (the default), comparisons or baseline.", "--table"),
+        flag(
+            OUTPUT,
+            "NAME",
+            "For csv: metrics (the default), comparisons, baseline or weak_slices.",
+            "--table",
+        ),
     ] = None,
     html: HtmlFlag = None,
     plots: PlotsFlag = None,
@@ -82,6 +93,7 @@ def report(
     check_table(table, [*TABLES], form, baseline)
     options = {"threshold": flags.thresholds(threshold), "require": require, "baseline": baseline}
     options |= {"mistakes": mistakes, "mistakes_file": mistakes_file}
+    options |= {"find_slices": find_slices, "feature": feature, "slice_metric": slice_metric}
     with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         result = assemble(evaluation, source)
         save(result, html, plots, plot_format)

@@ -31,13 +31,16 @@ def compare(
     ] = None,
     threshold: delivery.ThresholdFlag = None,
     require: delivery.GateFlag = None,
+    find_slices: delivery.FindFlag = False,
+    feature: delivery.FeatureFlag = None,
+    slice_metric: delivery.SliceMetricFlag = None,
     form: delivery.FormatFlag = Format.text,
     table: Annotated[
         str | None,
         flag(
             OUTPUT,
             "NAME",
-            "For csv: metrics (the default), comparisons, leaderboard, flips or ranks.",
+            "For csv: metrics (the default), comparisons, leaderboard, flips, ranks, weak_slices.",
             "--table",
         ),
     ] = None,
@@ -66,6 +69,7 @@ def compare(
     options = dict(given.options)
     options |= {"threshold": flags.thresholds(threshold), "require": require}
     options |= {"model": model, "run": run, "fold": fold, "dataset": dataset}
+    options |= {"find_slices": find_slices, "feature": feature, "slice_metric": slice_metric}
     entries = entries_of(given.files, options.pop("truth_file"), model is not None)
     paths = {path: None for one in entries for path in (*one.paths, *paths_in(one.truth))}
     check_targets([*paths], html, plots, plot_format, flips)

@@ -47,6 +47,17 @@ ThresholdFlag = Annotated[
     list[str] | None,
     flag(CLASSES, "X", "Where to cut the scores; or MODEL=X, repeated.", "--threshold"),
 ]
+_SEARCH = "Weak slices"
+FindFlag = Annotated[
+    bool,
+    flag(_SEARCH, None, "Search the other columns for where a model is weak.", "--find-slices"),
+]
+FeatureFlag = Annotated[
+    list[str] | None, flag(_SEARCH, "COL", "Search only this column; repeat for more.", "--feature")
+]
+SliceMetricFlag = Annotated[
+    str | None, flag(_SEARCH, "METRIC", "Judge slices by this, not by errors.", "--slice-metric")
+]
 GateFlag = Annotated[
     list[str] | None,
     flag(

@@ -25,6 +25,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level", "date_order", "bins", "baseline", "table"),
+        *("find_slices", "feature", "slice_metric"),
         *("model", "run", "fold", "dataset", "metrics", "flips", "mistakes", "mistakes_file"),
         *("value", "width", "recall", "spread"),
         *("id", "where", "truth_file", "drop_missing", "encoding", "sheet", "memory", "scheduler"),

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from rocsolid._core.arrays import rows_by_code
-from rocsolid.engines.matching import ids_of, table_positions, targets_of
+from rocsolid.engines.matching import ids_of, targets_of
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.labels import recode
 from rocsolid.inputs.predictions import Output, Predictions
@@ -102,7 +102,7 @@ def _keys(rows: Predictions, by_id: bool) -> Any:
     """What pairs the rows, as Arrow's binary."""
     if by_id:
         return one_array(ids_of(rows))
-    numbers = arrow_integers(table_positions(rows) + 1)
+    numbers = arrow_integers(rows.table_positions() + 1)
     return numbers.cast(pa.large_string()).cast(pa.large_binary())
 
 
@@ -138,7 +138,7 @@ def _in_step(first: Side, other: Side, by_id: bool) -> bool:
         if by_id:
             x, y = ids_of(a), ids_of(b)
             return bool(x.equals(y) if type(x) is type(y) else one_array(x).equals(one_array(y)))
-        return np.array_equal(table_positions(a), table_positions(b))
+        return np.array_equal(a.table_positions(), b.table_positions())
 
     if first.rows.count != other.rows.count:
         return False
@@ -186,7 +186,7 @@ def unmatched(first: Side, other: Side) -> Array:
 
     def lacking(rows: Predictions, inbox: Inbox) -> Array:
         places = [np.empty(0, np.intp), *(places for places, _ in pieces_of(inbox))]
-        return np.delete(table_positions(rows), np.concatenate(places))
+        return np.delete(rows.table_positions(), np.concatenate(places))
 
     if _in_step(first, other, first.id is not None and other.id is not None):
         return np.empty(0, np.intp)

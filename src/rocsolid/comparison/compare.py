@@ -41,6 +41,9 @@ def compare(
     dataset: str | None = None,
     metrics: str | Iterable[str] | None = None,
     flips: str | os.PathLike[str] | None = None,
+    find_slices: bool = False,
+    feature: str | Sequence[str] | None = None,
+    slice_metric: str | None = None,
     truth: str | None = None,
     score: str | Sequence[str] | None = None,
     pred: str | Sequence[str] | None = None,
@@ -87,6 +90,8 @@ def compare(
         The metrics to give and compare, such as "roc_auc,f1". The first ranks the models.
     flips : str or path-like, optional
         For two models, a CSV file to write with the rows that the second fixes and breaks.
+    find_slices, feature, slice_metric
+        As for `evaluate_table`, with one run of each model. The columns are the first table's.
     truth, score, pred, weight, count, by, cluster, id, where
         As for `evaluate_table`.
     truth_file : table, optional
@@ -156,6 +161,11 @@ def comparison(
         if flips is not None and (len(models) > 2 or len(pieces) > len(models)):
             raise _no_flips()
         reader.edges = common_edges(reader, pieces)
+        if named.features is not None and len(pieces) > len(models):
+            raise InputError(
+                f"{option('find_slices', True)} is for one run of each model on the same rows. "
+                "Give one table for each; for folds, pool them."
+            )
         answers = _answers(reader, pieces, questions)
         _check_models(answers, flips)
         assert reader.first_plan is not None

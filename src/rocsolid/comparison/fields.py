@@ -22,7 +22,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.lookup import refusal
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure_of
-from rocsolid.report import checks, comparisons, gates, sections, slices, summary
+from rocsolid.report import checks, comparisons, gates, sections, slices, summary, weak_slices
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.estimate import MeanEstimate, as_mean
@@ -131,7 +131,9 @@ def _as_asked(answers: Answers, questions: Questions) -> dict[str, Any]:
         "slices": tuple(itertools.chain(*sliced)),
         "slice_summaries": tuple(one for parts in sliced for one in slices.summaries(parts)),
         "findings": _distinct([*_findings(answers, models, compared)]),
-    } | gates.compute(answers, {})
+        **gates.compute(answers, {}),
+        **(weak_slices.compute(answers, {}) if isinstance(answers, Evaluation) else {}),
+    }
 
 
 def _clusters(answers: Answers) -> int | None:

@@ -168,7 +168,7 @@ class Planner:
         return plan
 
     def _afresh(self, piece: Piece, table: Parts, first: Piece, known: ReadPlan) -> ReadPlan:
-        named = self.named
+        named = replace(self.named, features=None)  # Those of the first piece serve.
         if truth := self._truth(piece.entry):
             return self._plan([table, *truth], _having(named, [table, *truth]))
         keys, expected = self._keys(table, known.tables[0]), self.id_of(known)

@@ -8,7 +8,17 @@ from rocsolid.comparison import by_slice, flips, leaderboard
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.long_table import TABLES, records_table
 from rocsolid.render.page.layout import HEADER, Banner, Card, Chapter, Figures, Notice
-from rocsolid.report import classes, comparisons, curves, findings, gates, method, metrics, summary
+from rocsolid.report import (
+    classes,
+    comparisons,
+    curves,
+    findings,
+    gates,
+    method,
+    metrics,
+    summary,
+    weak_slices,
+)
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
 from rocsolid.report.report import Report
 from rocsolid.report.sections import SectionSpec
@@ -114,6 +124,7 @@ COMPARISON_TABLES: dict[str, Callable[[Any], Table]] = {
     "metrics": TABLES["metrics"],
     "comparisons": TABLES["comparisons"],
     "leaderboard": lambda report: records_table(Standing, report.leaderboard),
+    "weak_slices": TABLES["weak_slices"],
     "flips": _flips_table,
     "ranks": _ranks_table,
 }
@@ -153,6 +164,7 @@ class ComparisonReport(Report, ComparisonData):
         SectionSpec(describe=gates.describe, on_page=gates.on_page),
         SectionSpec(describe=leaderboard.describe, on_page=_board),  # type: ignore[arg-type]
         SectionSpec(describe=_of_a_pair, on_page=_pair),
+        SectionSpec(describe=weak_slices.describe, on_page=weak_slices.on_page),
         SectionSpec(describe=by_slice.describe, on_page=_slices),  # type: ignore[arg-type]
         SectionSpec(describe=_findings, on_page=_notices),
         SectionSpec(on_page=_in_full(curves.on_page)),

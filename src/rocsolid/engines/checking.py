@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NoReturn
 
+from rocsolid.engines.matching import id_hashes
 from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.options import Options
+from rocsolid.inputs.features import Binned
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.prices import Prices, argument_of
 from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
@@ -43,6 +45,11 @@ def predictions_of(
         if by_row := {error: rows.values[spec] for error, spec in roles.plan.prices.items()}:
             costs = {**roles.plan.named.costs, **by_row}
             data = replace(data, prices=Prices.of(costs, rows.size, data.positions))
+    if (plan := roles.plan).features:
+        hashes = id_hashes(rows.values[plan.cluster]) if plan.cluster else None
+        binned = Binned(tuple(rows.values[spec] for spec in plan.feature_specs), hashes)
+        schema = replace(data.schema, features=plan.features)
+        data = replace(data, schema=schema, binned=binned.take(data.positions))
     return replace(data, numbering=positions)
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from rocsolid._core.arrays import rows_by_code
+from rocsolid._core.arrays import mixed, rows_by_code
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.inputs.predictions import Predictions
@@ -151,14 +151,6 @@ def _sent_back(
     return inboxes.map(lambda inbox: np.concatenate(pieces_of(inbox)) if inbox else None)
 
 
-def table_positions(rows: Predictions) -> Array:
-    """Each row's position in its table."""
-    own = np.arange(len(rows)) if rows.positions is None else rows.positions
-    if isinstance(rows.numbering, range):
-        return own + rows.numbering.start
-    return own if rows.numbering is None else rows.numbering[own]
-
-
 def ids_of(rows: Predictions) -> Any:
     """Each row's id, for rows that have them."""
     return rows.ids if rows.positions is None else rows.ids.take(arrow_integers(rows.positions))
@@ -179,12 +171,6 @@ def id_hashes(ids: Any) -> Array:
     for first, stop in itertools.pairwise(cuts.tolist()):
         own = edges[first : stop + 1] - edges[first]
         place = np.arange(own[-1]) - np.repeat(own[:-1], np.diff(own))
-        terms = _mixed((place << 8 | data[edges[first] : edges[stop]]).view(np.uint64))
+        terms = mixed((place << 8 | data[edges[first] : edges[stop]]).view(np.uint64))
         hashes[first:stop] = np.diff(np.append(np.uint64(0), terms.cumsum()).take(own))
-    return _mixed(hashes)
-
-
-def _mixed(values: Array) -> Array:
-    values *= np.uint64(0x9E3779B97F4A7C15)
-    values ^= values >> np.uint64(29)
-    return values
+    return mixed(hashes)

@@ -52,6 +52,7 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
         "score": tuple(n for m in roles.models if m.scores for n in m.scores.field.columns),
         "pred": tuple(n for m in roles.models if m.pred for n in m.pred.field.columns),
         "by": tuple(dict.fromkeys(spec.column for spec in plan.sliced)),
+        "features": tuple(dict.fromkeys(spec.column for spec in plan.feature_specs)),
         "costs": tuple(dict.fromkeys(spec.column for spec in plan.prices.values())),
     }
     singles = {"weight": plan.weight, "cluster": plan.cluster, "id": plan.id}

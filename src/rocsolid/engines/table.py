@@ -51,6 +51,9 @@ def evaluate_table(
     prevalence: float | None = None,
     require: str | Iterable[str] | None = None,
     baseline: PathLike | Mapping[str, object] | Report | None = None,
+    find_slices: bool = False,
+    feature: str | Sequence[str] | None = None,
+    slice_metric: str | None = None,
     mistakes: int | None = None,
     mistakes_file: PathLike | None = None,
     level: float = 0.95,
@@ -97,8 +100,12 @@ def evaluate_table(
         The address of a Dask scheduler, or a Client, whose workers are to do the work.
     labels, pos_label, threshold, strict, lower_is_positive, softmax
         As for `evaluate`.
-    prevalence, require, baseline, mistakes, level, rng
+    prevalence, require, baseline, slice_metric, mistakes, level, rng
         As for `evaluate`.
+    find_slices : bool, default False
+        Search the other columns for slices on which a model is weak. See `Report.weak_slices`.
+    feature : str or list of str, optional
+        The columns to search, in place of all that describe the rows.
     mistakes_file : str or path-like, optional
         A CSV file to write with every wrong row and all its columns, most confident first.
     sample_weight, weight_kind : str, optional
@@ -190,6 +197,14 @@ def named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
         one("id"),
         [Where.of(text) for text in several("where")],
     )
+    features = several("feature")
+    if not isinstance(wanted := given.pop("find_slices", False), bool):
+        raise InputError(
+            f"For a table, {option('find_slices')} is True or False. Name columns with "
+            f"{option('feature')}."
+        )
+    if wanted or features or given.get("slice_metric"):
+        named = replace(named, features=features)
     given |= {} if count is None else {"weight_kind": "frequency"}
     given |= {} if given.get("labels") is None else {"labels": list(given["labels"])}
     given["baseline"] = read_baseline(given.get("baseline"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocsolid._core.arrays import defined, rows_by_code
-from rocsolid.engines.matching import ids_of, table_positions
+from rocsolid.engines.matching import ids_of
 from rocsolid.evaluation.executor import Executor, InMemory
 from rocsolid.evaluation.mistakes import are_misses, margins
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
@@ -65,7 +65,7 @@ def wrong_rows(
 ) -> Iterator[WrongRows]:
     """The entries, a few at a time, each with its VERDICT as its text."""
     for own in rows.in_turn():
-        positions, ids = table_positions(own), ids_of(own) if keyed else None
+        positions, ids = own.table_positions(), ids_of(own) if keyed else None
         for number, name in enumerate(own.schema.models):
             for start in range(0, len(own), step := 8 * _AT_A_TIME):
                 some = ModelRows(own, name, rules[name], at=slice(start, start + step))

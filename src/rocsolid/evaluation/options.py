@@ -11,7 +11,7 @@ from rocsolid.inference.bootstrap import generator
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.inputs.schema import Schema
-from rocsolid.measures.registry import check_limit, find_metric
+from rocsolid.measures.registry import check_limit, find_metric, measure_of
 from rocsolid.results.errors import InputError, check_share, listed, option, quoted
 from rocsolid.results.expressions import Condition, parse_conditions
 from rocsolid.results.rule import Rule
@@ -47,6 +47,7 @@ class Options:
     truth_column: str | None = None
     baseline: StoredReport | None = None
     mistakes: int | None = None
+    slice_metric: str | None = None
 
     def __post_init__(self) -> None:
         if self.labels_listed is None:
@@ -59,6 +60,8 @@ class Options:
             object.__setattr__(self, "mistakes", check_listed(self.mistakes))
         if not (isinstance(self.rng, int) and self.rng >= 0):
             generator(self.rng)
+        if self.slice_metric is not None:
+            measure_of(self.slice_metric)
         for condition in self.conditions:
             check_limit(find_metric(condition.expression.metric), condition)
         if self.baseline is not None:

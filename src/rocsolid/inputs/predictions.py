@@ -9,6 +9,7 @@ import numpy as np
 from rocsolid._core.arrays import copied
 from rocsolid._core.keys import Scores
 from rocsolid._core.weights import UNWEIGHTED, Weights
+from rocsolid.inputs.features import Binned
 from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.labels import is_missing, plain_label
 from rocsolid.inputs.prices import Prices
@@ -48,6 +49,7 @@ class Predictions:
         ids: Each input row's id.
         numbering: Each input row's position in its table, where that is another.
         prices: What the errors cost, where that differs from row to row.
+        binned: The rows' bins in the schema's `features`.
     """
 
     schema: Schema
@@ -60,6 +62,7 @@ class Predictions:
     ids: Any = None
     numbering: Array | range | None = None
     prices: Prices | None = None
+    binned: Binned | None = None
 
     @classmethod
     def of_one_model(
@@ -119,7 +122,15 @@ class Predictions:
             truth=copied(self.truth),
             outputs={name: Output(*map(own, output)) for name, output in self.outputs.items()},
             weights=self.weights._replace(values=own(self.weights.values)),
+            binned=None,  # They have served once the report is made.
         )
+
+    def table_positions(self) -> Array:
+        """Each row's position in its table."""
+        own = np.arange(len(self)) if self.positions is None else self.positions
+        if isinstance(self.numbering, range):
+            return own + self.numbering.start
+        return own if self.numbering is None else self.numbering[own]
 
     def name_row(self, row: int) -> tuple[int, Any]:
         """A row's position in the input, and its id if it has one."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from rocsolid.inputs.features import Features
 from rocsolid.inputs.order import shown_order
 from rocsolid.results.types import Label, Task
 
@@ -49,6 +50,7 @@ class Schema:
         slices: For each slicing, the value that each code stands for.
         weight_kind: "sampling" or "frequency", if the rows are weighted.
         prevalence: The share of positives that metrics are restated for, if any.
+        features: The columns to search for weak slices, if that is wanted.
         one_hot: Whether the truth came as a matrix, and so also has the metrics of label sets.
         orders: The order to show a slicing's values in, and for None the classes, where their
             type has one of its own.
@@ -67,6 +69,7 @@ class Schema:
     one_hot: bool = False
     orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
     slice_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    features: Features | None = None
 
     @classmethod
     def of(

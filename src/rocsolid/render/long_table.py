@@ -11,6 +11,7 @@ from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import ModelResult, ReportData
 from rocsolid.results.table import Table, object_column
+from rocsolid.results.weak_slices import WeakSlice
 
 _COLUMNS = ("model", "by", "slice", "label", "metric", "value", "low", "high", "method", "reason")
 _NUMERIC = ("value", "low", "high")
@@ -72,9 +73,15 @@ def _changes_table(report: ReportData) -> Table:
     return records_table(Change, report.baseline.changes)
 
 
+def _weak_table(report: ReportData) -> Table:
+    table = records_table(WeakSlice, report.weak_slices)
+    return Table({**table, "where": object_column(map(" and ".join, table["where"]))})
+
+
 # What `to_pandas(table=)` and --table can name, each made from a report.
 TABLES: dict[str, Callable[[Any], Table]] = {
     "metrics": long_table,
     "comparisons": lambda report: records_table(Comparison, report.comparisons),
     "baseline": _changes_table,
+    "weak_slices": _weak_table,
 }

@@ -40,6 +40,10 @@ class Report(ReportData):
         Each model on all the rows.
     comparisons, crossings, slices, slice_summaries, gaps, trends, findings, gates : tuple
         Of Comparison, Crossing, SliceResult, SliceSummary, Gap, Trend, Finding and Gate.
+    weak_slices : tuple of WeakSlice
+        What a search found, the most added errors first.
+    slice_search : SliceSearch or None
+        How it was made, if there was one.
     baseline : Baseline or None
         The changes since a stored report, if one was given.
     rows, level, labels, positive, prevalence, restated_prevalence, weights, clusters, source
@@ -151,7 +155,7 @@ class Report(ReportData):
 
         Parameters
         ----------
-        table : {"metrics", "comparisons", "baseline"}, default "metrics"
+        table : {"metrics", "comparisons", "baseline", "weak_slices"}, default "metrics"
             "metrics" has a row for every estimate. The others have a row for each Comparison or
             Change, and a column for each of its fields.
 

@@ -20,6 +20,7 @@ from rocsolid.report import (
     risks,
     slices,
     summary,
+    weak_slices,
 )
 from rocsolid.report.order import as_shown
 from rocsolid.results.report import ReportData
@@ -47,6 +48,7 @@ SECTIONS = (
     SectionSpec(None, summary.compute, summary.describe, summary.on_page),
     SectionSpec(gates.plan, gates.compute, gates.describe, gates.on_page),
     SectionSpec(findings.plan, findings.compute, findings.describe, findings.on_page),
+    SectionSpec(weak_slices.plan, weak_slices.compute, weak_slices.describe, weak_slices.on_page),
     SectionSpec(baseline.plan, baseline.compute, baseline.describe, baseline.on_page),
     SectionSpec(curves.plan, on_page=curves.on_page),
     SectionSpec(risks.plan, risks.compute),

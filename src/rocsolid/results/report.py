@@ -10,6 +10,7 @@ from rocsolid.results.estimate import Estimate
 from rocsolid.results.rule import Rule, ThresholdSource
 from rocsolid.results.slices import Gap, Trend
 from rocsolid.results.types import Array, Label, Task, WeightKind
+from rocsolid.results.weak_slices import SliceSearch, WeakSlice
 
 Value = TypeVar("Value")
 
@@ -375,6 +376,10 @@ class ReportData:
         Of Comparison, Crossing, SliceResult, SliceSummary, Gap, Trend, Finding and Gate.
     source : Source or None
         How the table was read, for a report made from one.
+    weak_slices : tuple of WeakSlice
+        What a search found, the most added errors first.
+    slice_search : SliceSearch or None
+        How it was made, if there was one.
     baseline : Baseline or None
         The changes since a stored report, if one was given.
     """
@@ -401,6 +406,8 @@ class ReportData:
     baseline: Baseline | None = field(default=None, kw_only=True)
     gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
     trends: tuple[Trend, ...] = field(default=(), kw_only=True)
+    weak_slices: tuple[WeakSlice, ...] = field(default=(), kw_only=True)
+    slice_search: SliceSearch | None = field(default=None, kw_only=True)
 
     @property
     def passed(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class WeakSlice:
-    """Rows on which a model is worse than on the rest, as rows that the search had not seen confirm.
+    """Rows where a model is worse than on the rest. Rows that were not searched confirm it.
 
     Attributes
     ----------
@@ -20,7 +20,7 @@ class WeakSlice:
         "fnr" for misses or "fpr" for false alarms; with more classes "error_rate"; or the metric
         that was asked for.
     value, low, high : float
-        The metric in the slice, with its interval. Being picked makes the worst look a little worse.
+        The metric in the slice, with its interval. Being picked makes it look a little worse.
     rest : float
         The metric on all the other rows.
     p_adjusted : float

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rocsolid.inputs.features import BINS
 from rocsolid.measures.rows import ModelRows
 from rocsolid.results.types import Array
 
@@ -45,7 +44,10 @@ def by_score(model: ModelRows) -> Array | None:
     scores = model.output.scores if model.output.confidence is None else model.output.confidence
     if scores is None:
         return None
-    top, shuffled = scores.reshape(len(scores), -1).max(axis=1), np.random.default_rng(0).random(len(scores))
+    top, shuffled = (
+        scores.reshape(len(scores), -1).max(axis=1),
+        np.random.default_rng(0).random(len(scores)),
+    )
     return np.lexsort((shuffled, top, model.truth) if scores.ndim == 1 else (shuffled, top))
 
 
@@ -62,4 +64,6 @@ def restates(codes: Array, model: ModelRows, order: Array | None) -> str | None:
     if _foretold(codes, model.rightness()) > _ALL:
         return "the errors"
     predicts = any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.predicted))
-    return "a model's output" if predicts or (order is not None and _follows(order, codes)) else None
+    return (
+        "a model's output" if predicts or (order is not None and _follows(order, codes)) else None
+    )

@@ -89,7 +89,9 @@ def _joined(parts: Sequence[Predictions]) -> Predictions:
     )
 
 
-def like(evaluation: Evaluation, rows: Predictions | Partitions[Predictions], schema: Schema) -> Evaluation:
+def like(
+    evaluation: Evaluation, rows: Predictions | Partitions[Predictions], schema: Schema
+) -> Evaluation:
     """An Evaluation of other rows or slices, at the same thresholds."""
     source: PartitionedRows
     if isinstance(rows, Predictions) or isinstance(evaluation.source, RowsInMemory):
@@ -109,5 +111,3 @@ def _dense(rows: Predictions) -> Predictions:
     if rows.cluster is None:
         return rows
     return replace(rows, cluster=np.unique(rows.cluster, return_inverse=True)[1])
-
-

@@ -63,7 +63,9 @@ def jobs_of(evaluation: Evaluation) -> list[Job]:
     why = None if models else next(iter(refusals.values()))
     if not (why or metric.direction):
         why = "neither a higher nor a lower value is worse. Name another."
-    if not why and not (metric.has_influence and evaluation.plan.estimate(models[0], measures[0]).closed):
+    if not why and not (
+        metric.has_influence and evaluation.plan.estimate(models[0], measures[0]).closed
+    ):
         why = "its interval needs the bootstrap, so rows cannot be ranked by it. Name another."
     if why:
         raise InputError(f"In {option('slice_metric', asked)}: {why}")
@@ -72,9 +74,13 @@ def jobs_of(evaluation: Evaluation) -> list[Job]:
 
 
 def find(evaluation: Evaluation) -> tuple[tuple[WeakSlice, ...], SliceSearch]:
-    """The slices that are confirmed, those that add the most errors first; and how they were sought."""
+    """The confirmed slices, those that add the most errors first; and how they were sought."""
     assert isinstance(evaluation.source, PartitionedRows) and evaluation.schema.features
-    jobs, given, rows = jobs_of(evaluation), evaluation.schema.features, evaluation.source.partitions()
+    jobs, given, rows = (
+        jobs_of(evaluation),
+        evaluation.schema.features,
+        evaluation.source.partitions(),
+    )
     total = int(evaluation.statistics().design.rows[0])  # That settles any tuned thresholds.
     split = Split.of(evaluation, rows)
     sample = split.searched(rows)
@@ -100,7 +106,11 @@ def find(evaluation: Evaluation) -> tuple[tuple[WeakSlice, ...], SliceSearch]:
     return (
         tuple(one for _, one in sorted(described, key=lambda own: -own[0])),
         SliceSearch(
-            tuple(columns), Frozen({**given.left_out, **left_out}), searched, total - searched, len(tried)
+            tuple(columns),
+            Frozen({**given.left_out, **left_out}),
+            searched,
+            total - searched,
+            len(tried),
         ),
     )
 
@@ -146,7 +156,11 @@ def _harms(evaluation: Evaluation, rows: Predictions, job: Job) -> tuple[Array, 
     needs = [KeptInfluence(own.plan.estimate(job.model, one).measure) for one in job.measures]
     for need in needs:
         own.plan.add(need, models)
-    side, harm, bears = np.zeros(len(rows), np.uint8), np.zeros(len(rows)), np.zeros(len(rows), bool)
+    side, harm, bears = (
+        np.zeros(len(rows), np.uint8),
+        np.zeros(len(rows)),
+        np.zeros(len(rows), bool),
+    )
     for at, need in enumerate(needs):
         first, *other = (np.nan_to_num(own.get(need, model).at(0)) for model in models)
         mine = np.abs(first) + (np.abs(other[0]) if other else 0) > 1e-12 / len(rows)
@@ -188,7 +202,9 @@ def _is_near_copy(first: Array, second: Array) -> bool:
     return bool(np.count_nonzero(first & second) > 0.4 * np.count_nonzero(first | second))
 
 
-def _parted(conditions: Conditions, without: Sequence[Conditions], rows: Predictions) -> Predictions | None:
+def _parted(
+    conditions: Conditions, without: Sequence[Conditions], rows: Predictions
+) -> Predictions | None:
     """The rows outside some slices, sliced by whether they pass some conditions."""
     inside = passing(*_features(rows), conditions)
     own = Predictions(rows.schema, rows.truth, rows.outputs, rows.weights, rows.cluster)
@@ -255,7 +271,9 @@ def _described(
         weight = design.weight[1]
         if len(measures) == 2 and positive is not None:
             weight = design.support[1, positive if test.measure == measures[0] else 1 - positive]
-        gap = test.measure.metric.direction * ((rest.value if other is None else other) - inside.value)
+        gap = test.measure.metric.direction * (
+            (rest.value if other is None else other) - inside.value
+        )
         harms += [(float(gap * weight), test, inside, rest.value, other)] if gap > 0 else []
     if not harms:
         return None
@@ -263,7 +281,10 @@ def _described(
     (_, test, inside, rest_value, other), total = harms[0], sum(one[0] for one in harms)
     return total, WeakSlice(
         model,
-        (*given.where, *(one.text(given.each[one.feature]) for one in _in_reading_order(conditions))),
+        (
+            *given.where,
+            *(one.text(given.each[one.feature]) for one in _in_reading_order(conditions)),
+        ),
         int(design.rows[1]),
         test.measure.name,
         inside.value,

@@ -9,12 +9,14 @@ import pyarrow as pa
 
 from rocsolid._core import threads
 from rocsolid.inputs.classes import MAX_CLASSES
+from rocsolid.inputs.features import Feature
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, binary_array, cell_texts, distinct_cells
 from rocsolid.tables.cells.bins import Bins, Measured, measured
 from rocsolid.tables.cells.dates import DateError, distinct_days, period_of
+from rocsolid.tables.cells.features import Binner
 from rocsolid.tables.cells.ids import empty_ids, id_cells
 from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, read_vectors
 from rocsolid.tables.cells.style import Style, form_of
@@ -33,7 +35,7 @@ class ColumnSpec(NamedTuple):
     Attributes:
         kind: "text" gives codes into the column's distinct cells, and "form" into their
             `form_of`; "id" keeps the cells; "test" gives whether each passes `where`; "binned"
-            gives floats, with NaN for no value.
+            gives floats, with NaN for no value; "feature" gives the bins of its `feature`.
         what: What a cell is, for messages.
         missing: For text and ids, the cells that leave a row unusable, in lower case.
         most: For text, the most distinct cells; for a vector, its length.
@@ -44,7 +46,7 @@ class ColumnSpec(NamedTuple):
     """
 
     column: str
-    kind: Literal["number", "vector", "text", "form", "id", "test", "binned"]
+    kind: Literal["number", "vector", "text", "form", "id", "test", "binned", "feature"]
     what: str
     missing: frozenset[str] = frozenset()
     most: int = MAX_CLASSES
@@ -53,6 +55,7 @@ class ColumnSpec(NamedTuple):
     style: Style | None = None
     bins: Bins | None = None
     droppable: bool = False
+    feature: Feature | None = None
 
 
 class Rows(NamedTuple):
@@ -109,6 +112,7 @@ class Scanner:
             for w in self.specs
             if w.kind == "number"
         }
+        self._binners = {w: Binner(w.feature, w.style or Style()) for w in self.specs if w.feature}
         self._comparisons = {
             w: Comparison(w.where, w.style or Style()) for w in self.specs if w.where is not None
         }
@@ -160,6 +164,8 @@ class Scanner:
                 return read_vectors(column, spec.most)
             if spec.kind == "test":
                 return self._comparisons[spec].batch(column)
+            if spec.kind == "feature":
+                return self._binners[spec].batch(column)
             if spec.kind == "binned":
                 return measured(column, style)
             if spec.kind == "id":
@@ -188,6 +194,8 @@ class Scanner:
                 read[spec] = self._coded(cells[spec], result[0], result[1], chosen)
             elif spec.kind == "id":
                 read[spec] = Numbers(result, empty_ids(result) if spec.missing else None)
+            elif spec.kind == "feature":
+                read[spec] = Numbers(self._binners[spec].bins(result, cells[spec].texts), None)
             elif spec.kind == "binned":
                 read[spec] = self._measured(cells[spec], result)
             elif spec.kind != "test":

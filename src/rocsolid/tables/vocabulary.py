@@ -16,6 +16,7 @@ MISSING = frozenset(_WORDS["cells"]["missing"]) | ERRORS
 TOTAL = frozenset(_WORDS["cells"]["total"])
 _TOPICS = {topic: frozenset(words) for topic, words in _WORDS["topics"].items()}
 TRAINING, HELD_OUT = _TOPICS["training"], _TOPICS["held_out"]
+OF_ERRORS = {how: frozenset(words) for how, words in _WORDS["of_errors"].items()}
 KEYS = {role: frozenset(names) for role, names in _WORDS["keys"].items()}
 MEAN = frozenset(_WORDS["cells"]["mean"])
 

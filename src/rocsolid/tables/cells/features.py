@@ -2,7 +2,7 @@
 
 import bisect
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from rocsolid.inputs.features import BINS, MISSING, UNREADABLE, Feature
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.dates import DateError
 from rocsolid.tables.cells.style import Style
-from rocsolid.tables.cells.where import Comparison, Where, at_precision
+from rocsolid.tables.cells.where import Compared, Comparison, Where, at_precision
 
 _REMEMBERED = 100_000
 
@@ -22,29 +22,38 @@ class Binner:
 
     def __init__(self, feature: Feature, style: Style) -> None:
         comparison, self._feature, self._style = ">=" if feature.ordered else "=", feature, style
-        self._tests = [Comparison(Where(feature.column, comparison, v), style) for v in feature.values]
+        self._tests = [
+            Comparison(Where(feature.column, comparison, v), style) for v in feature.values
+        ]
+        plain = (at for at, one in enumerate(self._tests) if one.number is None)
+        self._by_name = {style.name(feature.values[at]): at for at in plain}
+        self._numeric = [at for at, one in enumerate(self._tests) if one.number is not None]
         self._known: dict[bytes, int] = {}
 
-    def batch(self, column: Any) -> tuple[Array, Array | slice, list[bytes], Array]:
-        """The bins of plain numbers; and the other rows, as in a Compared. Any thread may run it."""
-        values, rows, cells, codes = self._tests[0].numbers(column)
-        if values is None:
-            return np.zeros(len(column), np.uint8), rows, cells, codes
+    def batch(self, column: Any) -> Compared:
+        """The bins of plain numbers, in place of whether they pass. This may run in any thread."""
+        values, *rest = self._tests[0].numbers(column)
+        bins = np.zeros(len(column), np.uint8) if values is None else self._of_numbers(values)
+        return Compared(bins, *rest)  # type: ignore[arg-type]
+
+    def _of_numbers(self, values: Array) -> Array:
         numbers = np.array([at_precision(one.number or 0, values.dtype) for one in self._tests])
         if self._feature.ordered:
-            return _reached(numbers, values), rows, cells, codes
-        order = numbers.argsort()
+            return _reached(numbers, values)
+        order = numbers.argsort(kind="stable").astype(np.uint8)
         place = order.take(np.maximum(_reached(numbers[order], values), 1) - 1)
-        return np.where(numbers[place] == values, place, len(order)).astype(np.uint8), rows, cells, codes
+        return np.where(numbers[place] == values, place, np.uint8(len(order)))
 
-    def of_cells(self, cells: Sequence[bytes], texts: Sequence[str]) -> Array:
-        """The bin of each of some distinct cells."""
+    def bins(self, batch: Compared, texts_of: Callable[[Sequence[bytes]], list[str]]) -> Array:
+        """The bins of a whole `batch`."""
+        bins, rows, cells, codes = batch
         if len(self._known) > _REMEMBERED:
             self._known.clear()
-        for cell, text in zip(cells, texts, strict=True):
-            if cell not in self._known:
-                self._known[cell] = self._bin(text)
-        return np.array([self._known[cell] for cell in cells], np.uint8)
+        if new := [cell for cell in cells if cell not in self._known]:
+            self._known.update(zip(new, map(self._bin, texts_of(new)), strict=True))
+        if cells:
+            bins[rows] = np.array([self._known[cell] for cell in cells], np.uint8).take(codes)
+        return bins
 
     def _bin(self, text: str) -> int:
         tests = self._tests
@@ -52,7 +61,9 @@ class Binner:
             return MISSING
         with contextlib.suppress(DateError):
             if not self._feature.ordered:
-                return next((at for at, one in enumerate(tests) if one.holds(text)), len(tests))
+                equal = (at for at in self._numeric if tests[at].holds(text))
+                found = self._by_name.get(self._style.name(text))
+                return next(equal, len(tests)) if found is None else found
             if tests[0].holds(text) is not None:
                 return bisect.bisect(tests, False, key=lambda one: not one.holds(text))
         return UNREADABLE

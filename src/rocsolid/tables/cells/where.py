@@ -130,23 +130,29 @@ class Comparison:
         except DateError as error:
             raise self._refusal(f"has a date that {error}") from None
 
-    def batch(self, column: Any) -> Compared:
-        """Compare what needs no Python. This may run in any thread."""
+    def numbers(self, column: Any) -> tuple[Array | None, Array | slice, list[bytes], Array]:
+        """A batch's plain numbers, if it is compared as such; then the rest, as in a Compared."""
         column = decoded(column)
-        passes, rows = np.zeros(len(column), bool), slice(None)
         if self.date is not None and self.date.clock is None:
-            return Compared(passes, rows, *distinct_days(column))
+            return None, slice(None), *distinct_days(column)
         if self.number is None or abs(self.number) >= 2**53 or self._style.codes:
-            return Compared(passes, rows, *distinct_cells(column))
+            return None, slice(None), *distinct_cells(column)
         if pa.types.is_integer(column.type) or pa.types.is_floating(column.type):
             values, nulls = numbers_and_nulls(column)
         elif self._style.kind == "number":
             values, nulls = plain_numbers(as_text(column), self._style.marks), None
         else:
-            return Compared(passes, rows, *distinct_cells(column))
+            return None, slice(None), *distinct_cells(column)
         rest = np.flatnonzero(np.isnan(values) | (False if nulls is None else nulls))
-        passes = self._compare(values, _at_precision(self.number, values.dtype))
-        return Compared(passes, rest, *distinct_cells(column.take(arrow_integers(rest))))
+        return values, rest, *distinct_cells(column.take(arrow_integers(rest)))
+
+    def batch(self, column: Any) -> Compared:
+        """Compare what needs no Python. This may run in any thread."""
+        values, rows, cells, codes = self.numbers(column)
+        if values is None or self.number is None:
+            return Compared(np.zeros(len(column), bool), rows, cells, codes)
+        passes = self._compare(values, at_precision(self.number, values.dtype))
+        return Compared(passes, rows, cells, codes)
 
     def holds(self, cell: str) -> bool | None:
         """Whether a cell passes; None if it cannot be ranked beside the value.
@@ -209,7 +215,7 @@ def plain_numbers(text: Any, marks: frozenset[str]) -> Array:
     return values
 
 
-def _at_precision(number: float, dtype: np.dtype[Any]) -> Any:
+def at_precision(number: float, dtype: np.dtype[Any]) -> Any:
     """A value rounded as a column's floats are, so that float32's 0.7 is 0.7."""
     with np.errstate(over="ignore", under="ignore"):
         rounded = (dtype.type if dtype.kind == "f" else np.float64)(number)

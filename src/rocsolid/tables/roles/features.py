@@ -5,15 +5,17 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from rocsolid.inputs.features import MOST_VALUES, Feature, Features
-from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.errors import InputError, listed, option
 from rocsolid.tables.cells.dates import DateError, read_date
 from rocsolid.tables.cells.style import Style
 from rocsolid.tables.cells.where import Comparison, Where
 from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.styles import style_of_feature
 from rocsolid.tables.roles.true_classes import Distinct
@@ -25,6 +27,20 @@ _FEW_CODES = 20  # Whole numbers of no more values may be codes, and are tried a
 _LEAST_CELLS = 3
 
 
+def with_features(plan: ReadPlan, sides: Sequence[Columns], distinct: Distinct) -> ReadPlan:
+    """The plan with features: the columns that were named, or else any that only describe rows."""
+    describing = {*plan.sliced, *plan.where, *plan.prices.values()} - {*plan.splits.values()}
+    used = {spec.column for own in plan.specs for spec in own if spec not in describing}
+    named = plan.named
+    specs, found = feature_specs(sides, used, named.features or (), named.date_order, distinct)
+    more = zip(plan.specs, [*specs, []], strict=False)
+    return replace(
+        plan,
+        specs=[own + added for own, added in more],
+        features=found._replace(where=tuple(map(str, named.where))),
+    )
+
+
 def feature_specs(
     sides: Sequence[Columns],
     used: set[str],
@@ -32,7 +48,7 @@ def feature_specs(
     date_order: str | None,
     distinct: Distinct,
 ) -> tuple[list[list[ColumnSpec]], Features]:
-    """For each table, how to read its features: the `chosen` columns, or else all but the `used`."""
+    """For each table, how to read its features: those `chosen`, or else all but the `used`."""
     specs: list[list[ColumnSpec]] = [[] for _ in sides]
     left_out: dict[str, str] = {}
     for at, name in _columns(sides, used, chosen):
@@ -41,7 +57,9 @@ def feature_specs(
             try:
                 style = style_of_feature(side.table, name, date_order, distinct)
                 found = [*_features(side[name], style, bool(chosen))]
-                specs[at] += [ColumnSpec(name, "feature", "values", feature=f, style=style) for f in found]
+                specs[at] += [
+                    ColumnSpec(name, "feature", "values", feature=f, style=style) for f in found
+                ]
                 why = None if found else "no test can part its rows"
             except _UnfitError as error:
                 why = str(error)
@@ -62,7 +80,9 @@ class _UnfitError(Exception):
     """Why a column cannot be binned."""
 
 
-def _columns(sides: Sequence[Columns], used: set[str], chosen: Sequence[str]) -> list[tuple[int, str]]:
+def _columns(
+    sides: Sequence[Columns], used: set[str], chosen: Sequence[str]
+) -> list[tuple[int, str]]:
     """Each column, after the place of the first table that has it."""
     places: dict[str, int] = {}
     for name in chosen:
@@ -91,7 +111,11 @@ def _why_not(column: Profile) -> str | None:
     if of_a_model or name.has("pred"):
         return "it is a model's output"
     all_differ = len(set(cells)) > 0.9 * len(cells) > 20
-    if "unnamed" in words or column.counts_rows or (name.has("id") and len(set(cells)) > len(cells) / 4):
+    if (
+        "unnamed" in words
+        or column.counts_rows
+        or (name.has("id") and len(set(cells)) > len(cells) / 4)
+    ):
         return "it names the rows"
     if all_differ and sum(cell.count(" ") for cell in cells) > 3 * len(cells):
         return "it is prose"
@@ -103,14 +127,24 @@ def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
     if Where.of(f"{name}>=0").column != name:
         raise _UnfitError("its name holds =, < or >, so no test can name it")
     counts = Counter(cells)
-    edges = {"number": _number_edges, "date": _day_edges}.get(style.kind, lambda *_: [])(cells, style)
+    edges = {"number": _number_edges, "date": _day_edges}.get(style.kind, lambda *_: [])(
+        cells, style
+    )
     are_codes = style.kind == "number" and not column.fractional and len(counts) <= _FEW_CODES
+    if style.codes:  # Such as postcodes, which have no order.
+        edges, are_codes = [], True
+    elif are_codes:
+        counts = Counter({cell: n for cell, n in counts.items() if style.number(cell) is not None})
     if edges and not (are_codes and len(counts) == 2):
         yield Feature(name, tuple(edges), True, chosen)
     if style.kind == "text" or are_codes:
         least = min(_LEAST_CELLS, 1 + len(cells) // 100)
         values = _categories(name, [cell for cell, n in counts.most_common() if n >= least], style)
-        if style.kind == "text" and sum(counts[one] for one in values) < len(cells) / 10 and not chosen:
+        if (
+            style.kind == "text"
+            and sum(counts[one] for one in values) < len(cells) / 10
+            and not chosen
+        ):
             raise _UnfitError("nearly all its values differ, as ids and prose do")
         if values and (len(counts) > 1 or len(cells) < len(column.cells) or chosen):
             yield Feature(name, tuple(values), False, chosen)
@@ -150,7 +184,9 @@ def _number_edges(cells: Sequence[str], style: Style) -> list[str]:
             digits += 1
         text = np.format_float_positional(float(f"{edge:.15g}") + 0.0, trim="-")
         # Among thousands marks, a point before three digits would be in doubt.
-        edges.append(f"{text}0" if style.thousands == "." and len(text.partition(".")[2]) == 3 else text)
+        edges.append(
+            f"{text}0" if style.thousands == "." and len(text.partition(".")[2]) == 3 else text
+        )
     return [edge for edge, _ in itertools.groupby(edges)]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from rocsolid.inputs.features import Features
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.bins import Bins
@@ -39,6 +40,8 @@ class Named:
         """Every name that `by` could mean, before the table's columns are known."""
         parts = {*self.by, *(part.strip() for text in self.by for part in text.split("*"))}
         return {*parts, *(part.rpartition(":")[0] for part in parts), *self.splits} - {""}
+
+    features: Sequence[str] | None = None  # To search for weak slices. If empty, all that suit.
 
     def all(self) -> set[str]:
         """Every name."""
@@ -94,6 +97,7 @@ class ReadPlan:
     left_out: Array | None = None
     copies: int = 1
     edges: Edges = field(default_factory=dict)
+    features: Features | None = None
 
     def __post_init__(self) -> None:
         self.name = self.tables[0].name
@@ -107,6 +111,11 @@ class ReadPlan:
         """The columns that slice or split the rows."""
         by = (spec for specs in self.by.values() for spec in specs)
         return [*dict.fromkeys([*by, *self.splits.values()])]
+
+    @property
+    def feature_specs(self) -> list[ColumnSpec]:
+        """How each of its `features` is read."""
+        return [spec for specs in self.specs for spec in specs if spec.feature]
 
     def table_of(self, spec: ColumnSpec) -> Parts:
         """The table that a column is read from."""

@@ -10,6 +10,7 @@ from rocsolid.tables.formats.frames import open_frame
 from rocsolid.tables.formats.opening import Part, Parts
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.features import with_features
 from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.planning import plan_of
 from rocsolid.tables.roles.pooling import pooled_rows
@@ -37,7 +38,7 @@ def make_plan(tables: list[Parts], named: Named, distinct: Distinct) -> ReadPlan
         raise UnsettledError(error.problem, offered, error.blanks) from None
     plan = with_styles(plan, distinct)
     plan.warnings += pooled_rows(sides[0], plan)
-    return plan
+    return plan if named.features is None else with_features(plan, sides, distinct)
 
 
 def _working(

@@ -72,6 +72,11 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
     )
 
 
+def style_of_feature(table: Parts, name: str, date_order: str | None, distinct: Distinct) -> Style:
+    """The Style in which tests on a column's own values will read it."""
+    return _Column(table, name, date_order, distinct).for_feature()
+
+
 class _Column:
     """One column. What is guessed about it is told through its table's notes and warnings."""
 
@@ -209,6 +214,14 @@ class _Column:
                 f"{quoted(example)}. For a slice of each value, use {option('by', self._name)}."
             )
         return self._with_marks(style._replace(kind="number", missing=NO_VALUE))
+
+    def for_feature(self) -> Style:
+        """The Style that `for_test` gives for the column's own values."""
+        style = self._plain()
+        if style.kind == "date":
+            return self._with_orders(style)
+        style = self._with_marks(style) if style.kind == "number" else style
+        return style._replace(codes=any(map(is_code, self._cells)))
 
     def for_test(self, where: Where) -> Style:
         """The Style for comparing it with a value. A value of another kind is refused."""

@@ -7,7 +7,7 @@ from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
-from rocsolid.results.arguments import OneOrNamedArrays, PathLike, Seed
+from rocsolid.results.arguments import OneOrNamedArrays, PathLike, Seed, TableLike
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 
@@ -28,6 +28,8 @@ def evaluate(
     by: OneOrNamedArrays | None = None,
     cluster: ArrayLike | None = None,
     ids: ArrayLike | None = None,
+    find_slices: TableLike | ArrayLike | None = None,
+    slice_metric: str | None = None,
     mistakes: int | None = None,
     require: str | Iterable[str] | None = None,
     baseline: PathLike | Mapping[str, object] | Report | None = None,
@@ -72,6 +74,12 @@ def evaluate(
         The patient or user of each row, if rows are not independent.
     ids : array-like of shape (n_rows,), optional
         A name for each row, to identify the most confident mistakes.
+    find_slices : data frame, dict of columns or matrix of shape (n_rows, n_features), optional
+        Features to search for slices on which a model is weak. See `Report.weak_slices`. A matrix's
+        columns are named x0, x1 and so on.
+    slice_metric : str, optional
+        What makes a slice weak. By default its misses or its false alarms, or with more classes
+        its errors.
     mistakes : int, optional
         How many mistakes of each model to list, up to 10,000, shared evenly between misses and
         false alarms. By default, the five most confident of either kind.
@@ -110,6 +118,7 @@ def evaluate(
         rng,
         baseline=read_baseline(baseline),
         mistakes=mistakes,
+        slice_metric=slice_metric,
     )
     evaluation = evaluation_of_arrays(
         y_true,
@@ -121,4 +130,8 @@ def evaluate(
         cluster=cluster,
         ids=ids,
     )
+    if find_slices is not None or slice_metric is not None:
+        from rocsolid.engines.features import with_features
+
+        evaluation = with_features(evaluation, find_slices, y_true)
     return assemble(evaluation)
