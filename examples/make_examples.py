@@ -87,6 +87,28 @@ def readmissions(rows: int = 2000) -> dict[str, Any]:
     }
 
 
+def tickets(rows: int = 6000) -> dict[str, Any]:
+    """Support tickets that may need escalating. The model misses those in short chats, and cries
+    wolf on new customers in the south."""
+    rng = np.random.default_rng(0)
+    channel = rng.choice(["email", "chat", "phone"], rows, p=[0.5, 0.3, 0.2])
+    region = rng.choice(["north", "south", "east", "west"], rows)
+    words, months = rng.lognormal(4, 0.7, rows).astype(int), rng.integers(0, 60, rows)
+    escalated = rng.random(rows) < 0.3
+    signal = np.where(escalated, 1.4 - 2.0 * ((channel == "chat") & (words < 50)), -1.9)
+    signal += 1.8 * (~escalated & (region == "south") & (months < 12))
+    return {
+        "ticket_id": 10_000 + np.arange(rows),
+        "opened": np.datetime64("2026-01-01") + np.sort(rng.integers(180, size=rows)),
+        "channel": channel,
+        "region": region,
+        "words": words,
+        "months_a_customer": np.where(rng.random(rows) < 0.04, "", months.astype(str)),
+        "label": escalated.astype(int),
+        "score": (1 / (1 + np.exp(-signal - 1.3 * rng.normal(size=rows)))).round(3),
+    }
+
+
 def write_runs(digits: Any) -> None:
     """Odd or even? Two sizes of network, each trained briefly from five seeds."""
     x, y = digits.data / 16, digits.target % 2
@@ -131,6 +153,7 @@ def main() -> None:
         {"diagnosis": columns["diagnosis"]} | {n: cancer.data[:, at] for n, at in places.items()},
     )
     write("fraud.csv", fraud())
+    write("tickets.csv", tickets())
     write("loans.csv", loans())
     write("readmissions.csv", readmissions())
 

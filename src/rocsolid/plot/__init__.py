@@ -12,6 +12,7 @@ from rocsolid.plot.risks import net_benefit, reliability
 from rocsolid.plot.scores import distributions, thresholds
 from rocsolid.plot.slices import drift, gaps
 from rocsolid.plot.tradeoffs import det, gain, lift
+from rocsolid.plot.weak import weak_slices
 
 __all__ = [
     "confusion",
@@ -29,4 +30,5 @@ __all__ = [
     "reliability",
     "roc",
     "thresholds",
+    "weak_slices",
 ]

@@ -22,6 +22,7 @@ from rocsolid.plot import (
     slices,
     style,
     tradeoffs,
+    weak,
 )
 from rocsolid.plot.series import Classes, Series, gather, schema_of
 from rocsolid.results.errors import InputError
@@ -54,6 +55,7 @@ _READINGS = {
     ),
     "ranks": "Further left is better, and this data cannot tell apart models that a bar joins.",
     "slices": "A bar far from the dashed overall value marks a slice that differs.",
+    "weak-slices": "The longer the line from the ring to the dot, the worse the slice.",
     "gaps": "A bar that stops short of 0 marks a gap that picking the extremes does not explain.",
     "drift": "The dashed line is the trend, and a ring marks the worst period of a sure fall.",
     "psi": "By the rule of thumb, the scores have shifted a little above 0.1 and much above 0.25.",
@@ -193,6 +195,8 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     if not detailed or (for_page and isinstance(report, ComparisonData)):
         return shown
     models = [*report.models][: forest.MOST_SERIES]
+    if report.weak_slices:
+        add("weak-slices", weak.weak_slices, report, None, weak.weak_slices_size(report))
     for by, count in Counter(gap.by for gap in shown_gaps(report) if gap.model in models).items():
         add("gaps", slices.gaps, report, by, slices.gaps_size(count), by=by)
     for by in dict.fromkeys(trend.by for trend in report.trends):

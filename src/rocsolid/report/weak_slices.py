@@ -13,7 +13,7 @@ from rocsolid.results.errors import counted, joined
 from rocsolid.results.estimate import Estimate, with_interval
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, p_text, percent
-from rocsolid.results.weak_slices import SliceSearch, WeakSlice
+from rocsolid.results.weak_slices import SliceSearch, WeakSlice, in_words
 
 _ERRORS = {"fnr": "misses", "fpr": "false alarms"}
 
@@ -60,7 +60,7 @@ def _sentence(report: ReportData, one: WeakSlice) -> str:
         other = f"{decimal(one.against_value)} for {one.against}"
     value = with_interval(Estimate(one.value, one.low, one.high))
     text = (
-        f"{who}{' and '.join(one.where)} ({size}): {measure_of(one.metric).in_prose} {value}, "
+        f"{who}{in_words(one.where)} ({size}): {measure_of(one.metric).in_prose} {value}, "
         f"against {other} (adjusted {p_text(one.p_adjusted)})."
     )
     if one.added_errors is None:
@@ -76,8 +76,9 @@ def _method(search: SliceSearch, found: bool) -> str:
     )
     text += " The figures are for all the rows." if found else ""
     by_reason = sorted(search.left_out.items(), key=lambda item: item[1])
+    groups = []
     for reason, own in itertools.groupby(by_reason, lambda item: item[1]):
         names = [name for name, _ in own]
         shown = [*names[:5], *([f"{len(names) - 5:,} more"] if names[5:] else [])]
-        text += f" Left out {joined(shown)}: {reason}."
-    return text
+        groups.append(f"{joined(shown)} ({reason})")
+    return f"{text} Left out {'; '.join(groups)}." if groups else text

@@ -1,6 +1,7 @@
 """What a search for weak slices finds."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -59,6 +60,16 @@ class WeakSlice:
     against_value: float | None = None
 
 
+def in_words(where: Sequence[str]) -> str:
+    """Tests as prose.
+
+    >>> in_words(["age>=65", "income=", "sex!="])
+    'age>=65 and income is missing and sex is given'
+    """
+    plain = (re.sub(r"^([^=<>]+)!=$", r"\1 is given", test) for test in where)
+    return " and ".join(re.sub(r"^([^=<>]+)=$", r"\1 is missing", test) for test in plain)
+
+
 @dataclass(frozen=True, slots=True)
 class SliceSearch:
     """How weak slices were looked for.
@@ -80,7 +91,7 @@ class SliceSearch:
     >>> y, columns = [0, 1] * 50, {"age": [*range(20)] * 5, "note_id": range(100)}
     >>> search = rs.evaluate(y, y_pred=y[::-1], find_slices=columns).slice_search
     >>> search.features, dict(search.left_out)
-    (('age',), {'note_id': 'it names the rows'})
+    (('age',), {'note_id': 'ids'})
     """
 
     features: tuple[str, ...]

@@ -98,8 +98,9 @@ class Search:
         harm, square, count = np.moveaxis(sums, -1, 0)
         _, all_squares, everyone = self._totals.T[:3, :, None]
         share = count / np.maximum(everyone, 1)
-        # A few rows that are all alike would otherwise seem to have no variance.
-        square = np.maximum(square, share * all_squares)
+        # Half is what so many rows would have on average. Or rows that are all alike would seem
+        # to have no variance, and could be added to a slice for nothing.
+        square = (square + share * all_squares) / 2
         variance = (1 - share) ** 2 * square + share**2 * np.maximum(all_squares - square, 0)
         fit = (harm > 0) & (count >= _LEAST_ROWS) & (share <= _LARGEST_SHARE) & (variance > 0)
         found: Array = np.divide(harm**2, variance, out=np.zeros_like(harm), where=fit).max(axis=1)

@@ -59,10 +59,10 @@ def _columns(labels: Array) -> Iterator[Array]:
 def restates(codes: Array, model: ModelRows, order: Array | None) -> str | None:
     """What a binned column restates, if anything. `order` is `by_score`, for an ordered column."""
     if any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.truth)):
-        return "the truth"
+        return "the truth, restated"
     # One broken site may hold nearly all the errors, and that is to be found.
     if _foretold(codes, model.rightness()) > _ALL:
-        return "the errors"
+        return "the errors, restated"
     predicts = any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.predicted))
     return (
         "a model's output" if predicts or (order is not None and _follows(order, codes)) else None

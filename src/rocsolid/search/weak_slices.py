@@ -133,7 +133,7 @@ def _unfit(
         lambda own: np.array([(codes == UNREADABLE).any() for codes in _features(own)[1]], bool),
         np.logical_or.reduce,
     )
-    found = dict.fromkeys(odd.nonzero()[0].tolist(), "it has text among its numbers or dates")
+    found = dict.fromkeys(odd.nonzero()[0].tolist(), "text among numbers or dates")
     if sample is None:
         return found
     few = some(sample, np.arange(0, len(sample), -(-len(sample) // _LEAK_ROWS)))
@@ -143,7 +143,7 @@ def _unfit(
         for at, (feature, codes) in enumerate(zip(*_features(few), strict=True)):
             if at not in found and not feature.chosen:
                 what = leaks.restates(codes, model, order if feature.ordered else None)
-                found |= {at: f"it restates {what}"} if what else {}
+                found |= {at: what} if what else {}
     # A column may be there twice: as numbers, and as codes.
     reasons = {_features(few)[0][at].column: why for at, why in found.items()}
     return {at: reasons[f.column] for at, f in enumerate(_features(few)[0]) if f.column in reasons}

@@ -28,6 +28,7 @@ class Binner:
         plain = (at for at, one in enumerate(self._tests) if one.number is None)
         self._by_name = {style.name(feature.values[at]): at for at in plain}
         self._numeric = [at for at, one in enumerate(self._tests) if one.number is not None]
+        self._numbers: dict[np.dtype[Any], Array] = {}  # The values, at each type's precision.
         self._known: dict[bytes, int] = {}
 
     def batch(self, column: Any) -> Compared:
@@ -37,7 +38,10 @@ class Binner:
         return Compared(bins, *rest)  # type: ignore[arg-type]
 
     def _of_numbers(self, values: Array) -> Array:
-        numbers = np.array([at_precision(one.number or 0, values.dtype) for one in self._tests])
+        if values.dtype not in self._numbers:
+            own = [at_precision(one.number or 0, values.dtype) for one in self._tests]
+            self._numbers[values.dtype] = np.array(own)
+        numbers = self._numbers[values.dtype]
         if self._feature.ordered:
             return _reached(numbers, values)
         order = numbers.argsort(kind="stable").astype(np.uint8)

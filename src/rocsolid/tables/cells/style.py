@@ -17,6 +17,7 @@ NO_VALUE = MISSING | {"nat"}  # In a column of numbers or dates.
 EMPTY_SLICE = "(empty)"
 _CODE = re.compile(r"[+-]?0[0-9]+|[0-9]+[eE][0-9]+")
 _NUMERAL = re.compile(r"[+-]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?|[+-]?(?i:inf(inity)?)")
+_SURELY_PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9][0-9]?|[0-9]{4,}))?")
 _FRACTION = re.compile(r"-?[0-9]+\.([0-9]*[1-9][0-9]*)")
 
 
@@ -72,6 +73,8 @@ def form_of(cell: str) -> str:
     >>> [form_of(cell) for cell in ("7,5", "1,500", "1.234,5", "31.01.2026", "NA", "B")]
     ['number ,', 'number ,?', 'number ,!', 'date dmy', '', 'text']
     """
+    if _SURELY_PLAIN.fullmatch(cell):  # Most are, and need no more thought.
+        return "number ." if "." in cell else "number"
     if cell.casefold() in NO_VALUE:
         return ""
     if mark := doubtful_mark(cell):

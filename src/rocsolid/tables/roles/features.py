@@ -60,11 +60,11 @@ def feature_specs(
                 specs[at] += [
                     ColumnSpec(name, "feature", "values", feature=f, style=style) for f in found
                 ]
-                why = None if found else "no test can part its rows"
+                why = None if found else "one value only"
             except _UnfitError as error:
                 why = str(error)
         if why and chosen:
-            raise InputError(f"{option('feature', name)} cannot be searched: {why}.")
+            raise InputError(f"{option('feature', name)} cannot be searched, having {why}.")
         left_out |= {name: why} if why else {}
     each = tuple(spec.feature for own in specs for spec in own if spec.feature)
     if not each:
@@ -104,32 +104,31 @@ def _why_not(column: Profile) -> str | None:
     """Why a column's name and cells say that it describes no case."""
     name, words, cells = column.parsed_name, set(words_of(column.name)), column.filled
     if column.width:
-        return "its cells are lists"
+        return "lists"
     if words & OF_ERRORS["sure"] or (words and words <= OF_ERRORS["alone"]):
-        return "it restates the errors"
+        return "the errors, restated"
     of_a_model = name.has("score", "confidence") and (column.probabilities or not name.extra)
     if of_a_model or name.has("pred"):
-        return "it is a model's output"
+        return "a model's output"
     all_differ = len(set(cells)) > 0.9 * len(cells) > 20
     if (
         "unnamed" in words
         or column.counts_rows
         or (name.has("id") and len(set(cells)) > len(cells) / 4)
     ):
-        return "it names the rows"
+        return "ids"
     if all_differ and sum(cell.count(" ") for cell in cells) > 3 * len(cells):
-        return "it is prose"
+        return "prose"
     return None
 
 
 def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
     name, cells = column.name, [cell for cell in column.cells if not style.lacks(cell)]
     if Where.of(f"{name}>=0").column != name:
-        raise _UnfitError("its name holds =, < or >, so no test can name it")
+        raise _UnfitError("a name with =, < or >, which no test can spell")
     counts = Counter(cells)
-    edges = {"number": _number_edges, "date": _day_edges}.get(style.kind, lambda *_: [])(
-        cells, style
-    )
+    edges = _day_edges(cells, style) if style.kind == "date" else []
+    edges = _number_edges(column, style) if style.kind == "number" else edges
     are_codes = style.kind == "number" and not column.fractional and len(counts) <= _FEW_CODES
     if style.codes:  # Such as postcodes, which have no order.
         edges, are_codes = [], True
@@ -145,7 +144,7 @@ def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
             and sum(counts[one] for one in values) < len(cells) / 10
             and not chosen
         ):
-            raise _UnfitError("nearly all its values differ, as ids and prose do")
+            raise _UnfitError("ids or prose")
         if values and (len(counts) > 1 or len(cells) < len(column.cells) or chosen):
             yield Feature(name, tuple(values), False, chosen)
 
@@ -173,10 +172,12 @@ def _cuts(values: Sequence[float]) -> Iterator[tuple[float, float]]:
     return itertools.pairwise(distinct.tolist())
 
 
-def _number_edges(cells: Sequence[str], style: Style) -> list[str]:
+def _number_edges(column: Profile, style: Style) -> list[str]:
     """The roundest number in each range."""
-    numbers = (style.number(cell) for cell in cells)
-    values = [float(one) for one in numbers if one is not None and abs(one) < 2**53]
+    numbers = column.numbers
+    if style.marks != {"."} or any("," in cell for cell in column.distinct):
+        numbers = np.array([style.number(cell) for cell in column.cells], np.float64)
+    values = numbers[np.abs(numbers) < 2**53].tolist()
     edges = []
     for low, high in _cuts(values):
         digits = -math.floor(math.log10(max(abs(low), abs(high)))) - 1
@@ -195,7 +196,7 @@ def _day_edges(cells: Sequence[str], style: Style) -> list[str]:
     try:
         dates = [read_date(cell, style.orders) for cell in cells]
     except DateError as error:
-        raise _UnfitError(f"a date in it {str(error).partition('.')[0]}") from None
+        raise _UnfitError(f"a date that {str(error).partition('.')[0]}") from None
     days = [datetime.date(*one.start()).toordinal() for one in dates if one]
     ends = ((low, datetime.date.fromordinal(int(high))) for low, high in _cuts(days))
     return [

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.report import warning
 from rocsolid.tables.roles import class_scores, mismatches, relations
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.families import Field, families, named_class
@@ -290,6 +291,13 @@ def _choose_scores(
     plain = [n for n in pure if not parse_name(n).has("confidence")]
     pure = vectors or plain or pure
     if len(pure) == 1:
+        if not (vectors or plain) and (others := [name for name in chances if name not in pure]):
+            message = (
+                f"{quoted(pure[0])} is taken for the score, but it may be the confidence of a "
+                f"prediction, and {listed(others)} could be meant. Name the score, as with "
+                f"{option('score', others[0])}."
+            )
+            columns.warnings.append(warning("unsure-scores", message, columns=pure))
         return pure
     one_kind = len({parse_name(name).kinds for name in names}) == 1
     if len(names) > 1 and not (one_kind and len(set(map(own_words, names))) == len(names)):
