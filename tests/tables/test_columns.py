@@ -402,3 +402,11 @@ def test_an_unused_count_is_pointed_out():
         "count='count'"
         in read({"actual": [0, 1], "predicted": [0, 1], "count": [90, 5]}).source.notes[0]
     )
+
+
+def test_a_confidence_that_wins_over_named_scores_is_warned_of():
+    scores = np.linspace(0.1, 0.9, 40)
+    table = {"label": np.arange(40) % 2, "score_old": scores, "conf": abs(scores - 0.5)}
+    first = rs.evaluate_table(table).findings[0]
+    assert (first.code, first.warning) == ("unsure-scores", True)
+    assert "score='score_old'" in first.message

@@ -98,7 +98,8 @@ def find(evaluation: Evaluation) -> tuple[tuple[WeakSlice, ...], SliceSearch]:
     for one, p_value in zip(tried, adjusted, strict=True):
         if p_value < risk:
             confirmed.setdefault(one[:2], []).append(one._replace(p_value=p_value))
-    described = filter(None, (_described(evaluation, rows, own) for own in confirmed.values()))
+    kept = [] if sample is None else _said_once(sample, [*confirmed])
+    described = filter(None, (_described(evaluation, rows, confirmed[key]) for key in kept))
     searched = 0 if sample is None else _count(sample)
     columns = dict.fromkeys(given.each[at].column for at in usable)
     left_out = {given.each[at].column: own for at, own in why.items()}
@@ -113,6 +114,22 @@ def find(evaluation: Evaluation) -> tuple[tuple[WeakSlice, ...], SliceSearch]:
             len(tried),
         ),
     )
+
+
+def _said_once(
+    sample: Predictions, found: Sequence[tuple[Job, Conditions]]
+) -> list[tuple[Job, Conditions]]:
+    """Where a model falls behind another, that says too that it is weak there."""
+    inside = {key: passing(*_features(sample), key[1]) for key in found}
+    behind = [key for key in found if key[0].against is not None]
+    return [
+        key
+        for key in found
+        if key in behind
+        or not any(
+            o[0].model == key[0].model and _is_near_copy(inside[key], inside[o]) for o in behind
+        )
+    ]
 
 
 def _count(rows: Predictions) -> int:
