@@ -100,7 +100,7 @@ def _job(name: str, size: int) -> Callable[[], Any]:
     }[name]
 
 
-def _status(field: str) -> int:
+def status(field: str) -> int:
     return 1024 * int(Path("/proc/self/status").read_text().split(field)[1].split()[0])
 
 
@@ -137,6 +137,6 @@ if __name__ == "__main__":
     _job(kind, 10 if kind in ("classes", "one-vs-rest AUC") else 1000)()  # This loads the modules.
     job = _job(kind, amount)
     Path("/proc/self/clear_refs").write_text("5")  # Linux forgets the peak so far.
-    before, start = _status("VmRSS:"), time.perf_counter()
+    before, start = status("VmRSS:"), time.perf_counter()
     job()
-    print(time.perf_counter() - start, _status("VmHWM:") - before)
+    print(time.perf_counter() - start, status("VmHWM:") - before)

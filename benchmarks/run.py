@@ -13,6 +13,7 @@ import harness
 import processes
 import reports
 import scale
+import search
 import workloads
 
 from rocsolid._core.threads import thread_count
@@ -27,6 +28,7 @@ def main(names: list[str]) -> int:
             *processes.WORKLOADS,
             *reports.WORKLOADS,
             *comparisons.WORKLOADS,
+            *search.WORKLOADS,
             *scale.WORKLOADS,
         )
     }

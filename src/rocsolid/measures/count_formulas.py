@@ -48,7 +48,7 @@ _ALL_RIGHT = _of_label_sets(
     "subset_accuracy", "Subset accuracy", lambda rows: rows.wrong_labels == 0, rate=True
 )
 _ANY_WRONG = _of_label_sets(
-    "error_rate", "Error rate", lambda rows: rows.wrong_labels > 0, rate=True
+    "error_rate", "Error rate", lambda rows: rows.wrong_labels > 0, rate=True, direction=-1
 )
 
 
