@@ -68,7 +68,8 @@ class Mistake:
     score : float
         The row's one score, or its score for the predicted class or the mistaken label.
     margin : float
-        How far the score is beyond the threshold, or beyond the true class's score.
+        How far the score is beyond the threshold, or beyond the true class's score. Both are NaN
+        for a model with no scores.
 
     Examples
     --------
