@@ -693,6 +693,7 @@ def _leeway(parent, key):
     return 0
 
 
+NEW_FINDINGS = {"repeated-subjects", "unequal-errors", "drift"}
 NEW_METRICS = {"calibration_slope", "calibration_intercept", "observed_expected"}
 
 
@@ -745,9 +746,9 @@ def _corrected(found, wanted):
 
 def differences(found, wanted, path="", leeway=0):
     """A line for each place where an answer is not the stored one. It may have more keys, and
-    the hint that rows of one patient are not independent."""
+    the NEW_FINDINGS."""
     if path.endswith("/findings") and isinstance(found, list):
-        found = [one for one in found if one["code"] != "repeated-subjects"]
+        found = [one for one in found if one["code"] not in NEW_FINDINGS]
     if path.endswith("/slice_summaries") and isinstance(found, list):
         found = [one for one in found if one["metric"] not in NEW_METRICS]
     if not path and isinstance(found, dict):

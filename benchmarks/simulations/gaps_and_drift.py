@@ -4,7 +4,7 @@
 
 Scores are N(shift / 2, 1) against N(-shift / 2, 1), cut at 0. Clusters account for a quarter of a
 score's variance. For the intervals, many samples are the slices of one report. For the findings,
-each sample is a whole report, of which there are a quarter as many.
+each sample is a whole report, of which there are half as many.
 """
 
 import sys
@@ -147,10 +147,11 @@ def whole_report(rng, course):
         return lambda by: rs.evaluate(y, scores, by={by: 2000 + group})
     y = rng.random(len(group)) < moving(course.prevalence, course.last_prevalence)
     sign, scores = np.where(y, 1, -1), {}
-    for model in range(course.models):  # Only the first model's ranking changes.
+    for model in range(course.models):  # Only the first model's positives move.
         error, design = noise(rng, course.design, 0, group, count, sign)
         auc = moving(course.auc, None if model else course.last_auc)
-        scores[f"m{model}"] = error + sign * shift_for(auc) / 2 + moving(0, course.last_offset)
+        offset = moving(0, course.last_offset) - shift_for(course.auc) / 2
+        scores[f"m{model}"] = error + y * shift_for(auc) + offset
     return lambda by: rs.evaluate(y, scores, threshold=0, by={by: 2000 + group}, **design)
 
 
@@ -161,6 +162,10 @@ def raised(course, runs, code, seed=0):
         report = whole_report(rng, course)("year" if code == "drift" else "site")
         found.update([one.numbers.get("cause") for one in report.findings if one.code == code][:1])
     return found
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(cells)} |")
 
 
 def print_intervals(runs):
@@ -175,22 +180,23 @@ def print_intervals(runs):
     for setting in GROUPS:
         same, worse = (intervals(setting, runs, auc) for auc in (AUC, WORSE))
         row = [cells(same, 0), cells(same, 2), *(cells(worse, at) for at in range(3))]
-        print("", setting.title, *row, cells(worse, 3, 0), cells(worse, 4, 2, 1), "", sep=" | ")
+        print_row(setting.title, *row, cells(worse, 3, 0), cells(worse, 4, 2, 1))
 
 
-def print_findings(runs):
-    print(f"\n## Reports with a finding, of {runs:,}\n")
+def print_findings(most):
+    print(f"\n## Reports with a finding, of {most:,}; with a real change, of {most // 4:,}\n")
     print("| Slices | `unequal-errors` | `drift` | Its causes |\n|---|--:|--:|---|")
     for course in (*STEADY, *MOVING):
+        runs = most // 4 if course in MOVING else most
         unequal, drift = (raised(course, runs, code) for code in ("unequal-errors", "drift"))
         causes = ", ".join(f"{cause} {n / runs:.0%}" for cause, n in drift.most_common())
         shares = (f"{own.total() / runs:.1%}" for own in (unequal, drift))
-        print("", course.title, *shares, causes * (course in MOVING), "", sep=" | ")
+        print_row(course.title, *shares, causes * (course in MOVING))
 
 
 def main(runs: int) -> None:
     print_intervals(runs)
-    print_findings(runs // 4)
+    print_findings(runs // 2)
 
 
 if __name__ == "__main__":

@@ -83,7 +83,8 @@ def check(found, expected, may_lack_values=False):
 
 
 def test_every_metric_suits_a_task():
-    assert {name for task in TASKS for name in expressions(task).values()} == set(METRICS)
+    found = {name for task in TASKS for name in expressions(task).values()}
+    assert found == set(METRICS) - {"psi"}  # It is of periods, and test_stability.py has it.
 
 
 @each_task

@@ -6,20 +6,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from rocsolid._core.arrays import defined, quotient
 from rocsolid.evaluation.answers import Answers, Test, checked_test, turned_round, untested
 from rocsolid.evaluation.curve_needs import TunedRule
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.plan import Plan, Question
 from rocsolid.evaluation.sources import Bootstrap, RowSource
 from rocsolid.inference.bootstrap import RESAMPLES
-from rocsolid.inference.bounds import Estimates, has_variance
+from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.counts import Counts
 from rocsolid.inference.design import Design
 from rocsolid.inference.paired import Differences
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.outcomes import OUTCOMES
-from rocsolid.measures.statistics import Need, Pair, SliceCovariance, Statistics, Subject, Sums
+from rocsolid.measures.statistics import Need, Pair, SliceCorrelation, Statistics, Subject, Sums
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding
@@ -30,7 +29,6 @@ from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
 from rocsolid.summaries.summary import wrap
 
 _MOST_CORRELATED = 1000  # Of more slices, no matrix is kept.
-_TRUSTED = 0.8  # The part of a positive correlation that may narrow an interval.
 
 
 class Evaluation(Answers):
@@ -57,6 +55,7 @@ class Evaluation(Answers):
         self._statistics: dict[str | None, Statistics] = {}
         self.plan = Plan(source, self._statistics, self.rules)
         self._estimates: dict[tuple[str, Measure, str | None], list[Estimate]] = {}
+        self._ends: dict[tuple[str, Measure, str, float], tuple[Array, Array]] = {}
 
     def answering(self, measure: Measure) -> "Evaluation":
         """This, unless the measure is of a column of scores that only `as_multilabel` has."""
@@ -205,10 +204,10 @@ class Evaluation(Answers):
         own, whole = self.design(by).clusters, self.design().clusters
         return float(own.number.sum() / whole.number[0]) if own and whole else 1.0
 
-    def _covariance(self, model: str, measure: Measure, by: str) -> SliceCovariance | None:
+    def _correlation_need(self, model: str, measure: Measure, by: str) -> SliceCorrelation | None:
         """What tells how slices go together, which is then planned; None if it cannot be had."""
         question = self.plan.estimate(model, measure, by)
-        need = SliceCovariance(question.measure)
+        need = SliceCorrelation(question.measure)
         usable = question.closed and question.measure.metric.has_influence
         usable = usable and self.schema.groups(by) <= _MOST_CORRELATED
         return need if usable and not self.plan.add(need, [model], by) else None
@@ -216,21 +215,15 @@ class Evaluation(Answers):
     def expect_contrast(self, model: str, measure: Measure, by: str) -> None:
         self.plan.estimate(model, measure, by)
         if self.schema.clustered and self.slices_per_cluster(by) > 1:
-            self._covariance(model, measure, by)
+            self._correlation_need(model, measure, by)
 
     def correlation(self, model: str, measure: Measure, by: str) -> Array | float:
-        """It is 0 unless clusters span slices. A positive one is discounted, since a sample that
-        lacks clusters on which two slices disagree is no proof that there are none."""
+        """It is 0 unless clusters span slices."""
         if not self.schema.clustered or self.slices_per_cluster(by) == 1:
             return 0.0
-        if (need := self._covariance(model, measure, by)) is None:
+        if (need := self._correlation_need(model, measure, by)) is None:
             return super().correlation(model, measure, by)
-        covariance = self.statistics(by)[need, model]
-        errors = np.sqrt(np.where(has_variance(own := covariance.diagonal()), own, np.nan))
-        found: Array = defined(quotient(covariance, np.outer(errors, errors))).clip(-1, 1)
-        found[found > 0] *= _TRUSTED
-        np.fill_diagonal(found, 1)
-        return found
+        return self.statistics(by)[need, model]
 
     def student_ends(
         self, model: str, measure: Measure, by: str, level: float
@@ -238,9 +231,10 @@ class Evaluation(Answers):
         question = self.plan.estimate(model, measure, by)
         if not (self.schema.clustered and question.closed):
             return None
-        applied = question.measure
-        (found,) = applied.metric.intervals([applied], self.statistics(by), model, level, None)
-        return found.low.ravel(), found.high.ravel()
+        if (key := (model, one := question.measure, by, level)) not in self._ends:
+            (found,) = one.metric.intervals([one], self.statistics(by), model, level, None)
+            self._ends[key] = found.low.ravel(), found.high.ravel()
+        return self._ends[key]
 
     def between(
         self, model: str, measure: Measure, by: str, pairs: Sequence[tuple[int, int]]

@@ -13,6 +13,7 @@ from rocsolid.evaluation.ordering import Influences
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.units import CLUSTER_COUNT, ByCluster, Terms, Units, add_up
 from rocsolid.inference.design import Clusters, Design, effective_size
+from rocsolid.inference.gaps import trusted_correlation
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import models_in
@@ -23,7 +24,7 @@ from rocsolid.measures.statistics import (
     KeptInfluence,
     Need,
     Pair,
-    SliceCovariance,
+    SliceCorrelation,
     Statistics,
     Subject,
     Variance,
@@ -166,7 +167,7 @@ def square_influences(
     variances = {need: _apart(own) for need, own in wants.items() if isinstance(need, Variance)}
     covariances = _apart(wants.get(CellCovariance(), ()))[0]
     across = [
-        (n, str(m)) for n, own in wants.items() if isinstance(n, SliceCovariance) for m in own
+        (n, str(m)) for n, own in wants.items() if isinstance(n, SliceCorrelation) for m in own
     ]
     places = range(len(schema.labels) + 1)
 
@@ -187,7 +188,7 @@ def square_influences(
         return
     found = add_up(predictions, by, schema.clustered, work, influences)
     for key in across:
-        statistics[key] = found[key]
+        statistics[key] = trusted_correlation(found[key])
     for model in covariances:
         statistics[CellCovariance(), model] = np.stack([found[model, at] for at in places], axis=1)
     for need, (single, pairs) in variances.items():

@@ -12,11 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rocsolid._core.arrays import quotient
+from rocsolid._core.arrays import defined, quotient
+from rocsolid.inference.bounds import has_variance
 from rocsolid.inference.paired import joint_arm
 from rocsolid.results.types import Array
 
 _PAIRS_AT_A_TIME = 1 << 18
+_TRUSTED = 0.8
 
 
 class Arms(NamedTuple):
@@ -46,6 +48,16 @@ class Groups(NamedTuple):
     plain: Arms
     strict: Arms
     correlation: Array | float
+
+
+def trusted_correlation(covariance: Array) -> Array:
+    """The groups' correlations. A positive one narrows a difference, and is discounted: a sample
+    that lacks clusters on which two groups disagree is no proof that there are none."""
+    errors = np.sqrt(np.where(has_variance(own := covariance.diagonal()), own, np.nan))
+    found: Array = defined(quotient(covariance, np.outer(errors, errors))).clip(-1, 1)
+    found[found > 0] *= _TRUSTED
+    np.fill_diagonal(found, 1)
+    return found
 
 
 def range_tail(groups: int, z: float) -> float:

@@ -143,8 +143,8 @@ class KeptInfluence(Need[Any]):
 
 
 @dataclass(frozen=True)
-class SliceCovariance(Need[Array]):
-    """The covariance over clusters of the influences in each two slices: (groups, groups)."""
+class SliceCorrelation(Need[Array]):
+    """The correlation over clusters of the influences in each two slices: (groups, groups)."""
 
     measure: "Measure"
 
