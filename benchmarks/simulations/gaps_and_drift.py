@@ -17,6 +17,7 @@ from scipy import special
 import rocsolid as rs
 from rocsolid.evaluation.gaps import Extremes
 from rocsolid.measures.registry import measure
+from rocsolid.report.gaps import unequal_errors
 
 AUC, WORSE = 0.9, 0.8
 METRICS = ("recall", "fpr", "roc_auc")
@@ -134,7 +135,6 @@ MOVING = (
 
 
 def whole_report(rng, course):
-    """Its slices are periods under "year", and plain groups under "site"."""
     count = len(course.sizes)
     group = np.repeat(np.arange(count), course.sizes)
 
@@ -144,7 +144,7 @@ def whole_report(rng, course):
     if course.classes > 2:
         y = rng.integers(course.classes, size=len(group))
         scores = rng.normal(size=(len(y), course.classes)) + 1.8 * np.eye(course.classes)[y]
-        return lambda by: rs.evaluate(y, scores, by={by: 2000 + group})
+        return rs.evaluate(y, scores, by={"year": 2000 + group})
     y = rng.random(len(group)) < moving(course.prevalence, course.last_prevalence)
     sign, scores = np.where(y, 1, -1), {}
     for model in range(course.models):  # Only the first model's positives move.
@@ -152,16 +152,18 @@ def whole_report(rng, course):
         auc = moving(course.auc, None if model else course.last_auc)
         offset = moving(0, course.last_offset) - shift_for(course.auc) / 2
         scores[f"m{model}"] = error + y * shift_for(auc) + offset
-    return lambda by: rs.evaluate(y, scores, threshold=0, by={by: 2000 + group}, **design)
+    return rs.evaluate(y, scores, threshold=0, by={"year": 2000 + group}, **design)
 
 
-def raised(course, runs, code, seed=0):
-    """How many reports have a finding, by the cause that the first one names."""
-    rng, found = np.random.default_rng(seed), Counter()
+def raised(course, runs, seed=0):
+    """How many reports would have unequal errors, were their slices not periods; and how many have
+    drift, by the cause that the first such finding names."""
+    rng, unequal, drift = np.random.default_rng(seed), 0, Counter()
     for _ in range(runs):
-        report = whole_report(rng, course)("year" if code == "drift" else "site")
-        found.update([one.numbers.get("cause") for one in report.findings if one.code == code][:1])
-    return found
+        report = whole_report(rng, course)
+        unequal += any(unequal_errors(report._state, report.gaps, []))
+        drift.update([one.numbers["cause"] for one in report.findings if one.code == "drift"][:1])
+    return unequal, drift
 
 
 def print_row(*cells):
@@ -188,9 +190,9 @@ def print_findings(most):
     print("| Slices | `unequal-errors` | `drift` | Its causes |\n|---|--:|--:|---|")
     for course in (*STEADY, *MOVING):
         runs = most // 4 if course in MOVING else most
-        unequal, drift = (raised(course, runs, code) for code in ("unequal-errors", "drift"))
+        unequal, drift = raised(course, runs)
         causes = ", ".join(f"{cause} {n / runs:.0%}" for cause, n in drift.most_common())
-        shares = (f"{own.total() / runs:.1%}" for own in (unequal, drift))
+        shares = (f"{own / runs:.1%}" for own in (unequal, drift.total()))
         print_row(course.title, *shares, causes * (course in MOVING))
 
 

@@ -56,3 +56,9 @@ def test_more_models_and_gates_take_no_more_passes(passes):
     many = {"score": ["a", "b", "tie", "s_x"], "require": gates}
     rs.evaluate_table(TABLE, memory=1, **TWO | many, cluster="patient", by="fold")
     assert passes == few
+
+
+@pytest.mark.parametrize("design", [{}, {"cluster": "patient", "weight": "w"}])
+def test_periods_take_no_more_passes_than_other_slices(passes, design):
+    rs.evaluate_table(TABLE.assign(week=TABLE.fold), memory=1, **TWO, **design, by=["fold", "week"])
+    assert passes["week"] == passes["fold"] <= MOST_PASSES

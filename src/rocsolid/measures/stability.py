@@ -85,6 +85,11 @@ def stability_index(shares: Array, rows: Array, first: int) -> Array:
     return np.asarray(((now - then) * np.log(np.where(used, quotient(now, then), 1))).sum(axis=1))
 
 
+def by_chance(first: float, other: float) -> float:
+    """The mean index of so many rows' scores with no shift. It is a scaled chi-squared."""
+    return (_BINS - 1) * (1 / first + 1 / other)
+
+
 @dataclass(frozen=True, eq=False)
 class StabilityIndex(Metric):
     """Of a model's one score; of any other model, of the classes that it predicts."""

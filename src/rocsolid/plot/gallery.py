@@ -56,7 +56,10 @@ _READINGS = {
     "slices": "A bar far from the dashed overall value marks a slice that differs.",
     "gaps": "A bar that stops short of 0 marks a gap that picking the extremes does not explain.",
     "drift": "The dashed line is the trend, and a ring marks the worst period of a sure fall.",
-    "psi": "By the rule of thumb, the scores have shifted a little above 0.1 and much above 0.25.",
+    "psi": (
+        "By the rule of thumb, over 0.1 is some shift and over 0.25 a large one. Periods of under "
+        "500 rows can get there by chance."
+    ),
 }
 _MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
 _PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)

@@ -18,7 +18,7 @@ from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, percent
 
 DRIFT_SIZE = (4.8, 3.7)
-_MOST_TICKS, _MOST_BARS = 5, 16
+_LETTERS_ACROSS, _MOST_BARS = 42, 16
 _PSI_MARKS = (0.1, 0.25)  # By the usual rule of thumb, a moderate and a large shift.
 
 
@@ -213,8 +213,8 @@ def _title(metric: str) -> str:
 def _label_periods(ax: Axes, when: dict[Any, float]) -> None:
     """Name the periods from the first on, as many as have room."""
     labels = {time: name(key, 19) for key, time in when.items()}
-    most = min(3 * _MOST_TICKS, 9 * _MOST_TICKS // (2 + max(map(len, labels.values()))))
-    ticks, room = [min(labels)], (max(labels) - min(labels)) / max(most - 1, 1)
+    most = _LETTERS_ACROSS // (2 + max(map(len, labels.values())))
+    ticks, room = [min(labels)], (max(labels) - min(labels)) / most
     for time in labels:
-        ticks += [time] if time > ticks[-1] and time - ticks[-1] >= room * (1 - 1e-9) else []
+        ticks += [time] if time > ticks[-1] and time - ticks[-1] >= room else []
     ax.set_xticks(ticks, [labels[time] for time in ticks], parse_math=False, usetex=False)

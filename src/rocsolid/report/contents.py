@@ -8,6 +8,7 @@ from rocsolid.measures.registry import measure
 from rocsolid.results.types import AVERAGES
 
 RARE = 0.05  # Below this share of positives, the PR curve says more than the ROC curve.
+SPENT = 0.8  # Tests are approximate, so findings spend only this part of the risk of a false alarm.
 TEXT_ROWS, PAGE_ROWS = 12, 50  # A longer table is cut to the rows that matter most.
 
 _AREAS = ("roc_auc", "average_precision")

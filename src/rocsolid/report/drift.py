@@ -14,7 +14,7 @@ from rocsolid.measures.stability import PSI
 from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.checks import finding
-from rocsolid.report.contents import RARE, kind_of
+from rocsolid.report.contents import RARE, SPENT, kind_of
 from rocsolid.results.report import Finding, ReportData
 from rocsolid.results.slices import Trend
 from rocsolid.results.text import decimal, p_cell, p_text
@@ -73,7 +73,9 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
             if (own := trend_of(evaluation, model, one, by, periods)) is None:
                 continue
             p_value = own.p_value if one.name == "prevalence" else _p_of_a_fall(own)
-            found.append(own := replace(own, p_adjusted=min(p_value * len(asked) / share, 1.0)))
+            found.append(
+                own := replace(own, p_adjusted=min(p_value * len(asked) / share / SPENT, 1.0))
+            )
             if one.name == "prevalence" and own.p_adjusted < risk:
                 # This is tested only once the prevalence has moved, and so adds no false alarm.
                 lowered = measure(_OF_PREVALENCE[own.end > own.start])

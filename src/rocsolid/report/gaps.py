@@ -13,7 +13,7 @@ from rocsolid.measures.registry import measure, measure_of
 from rocsolid.render.blocks import Cell, Grid, Section, short_title
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.checks import finding
-from rocsolid.report.contents import kind_of
+from rocsolid.report.contents import SPENT, kind_of
 from rocsolid.results.errors import listed, quoted
 from rocsolid.results.estimate import with_interval
 from rocsolid.results.report import Finding, ReportData, shown_gaps
@@ -65,7 +65,7 @@ def unequal_errors(
     """
     tested = [gap for gap in gaps if measure(gap.metric).metric.direction]
     drifting = {(one.numbers["by"], one.model) for one in drifts}
-    risk = (1 - evaluation.options.level) / max(len(tested), 1)
+    risk = (1 - evaluation.options.level) * SPENT / max(len(tested), 1)
     for gap in tested:
         if gap.p_value >= risk or (gap.by, gap.model) in drifting:
             continue
@@ -77,7 +77,7 @@ def unequal_errors(
         extremes = Extremes(evaluation, gap.model, one, gap.by, places)
         if (p_value := extremes.gap(1 - risk)[1]) < risk:
             unjudged = [name for name, own in zip(names, each, strict=True) if math.isnan(own.low)]
-            yield _finding(gap, extremes, p_value * len(tested), unjudged)
+            yield _finding(gap, extremes, p_value * len(tested) / SPENT, unjudged)
 
 
 def _finding(gap: Gap, extremes: Extremes, p_adjusted: float, unjudged: list[Any]) -> Finding:
@@ -133,4 +133,5 @@ def describe(report: ReportData) -> list[Section]:
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A figure for each column, then the tables."""
-    return Chapter("gaps", "Gaps", [*figures.of("gaps"), *map(Card, describe(report))])
+    cards = [Card(section, most_columns=5) for section in describe(report)]
+    return Chapter("gaps", "Gaps", [*figures.of("gaps"), *cards])

@@ -15,7 +15,7 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.periods import periods_of
 from rocsolid.measures.registry import measure
-from rocsolid.measures.stability import PSI
+from rocsolid.measures.stability import PSI, by_chance
 from rocsolid.render.blocks import Block, Cell, Grid, Section, short_title, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import metrics
@@ -26,6 +26,7 @@ from rocsolid.results.report import Finding, Frozen, ReportData, SliceResult, Sl
 from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
 
+_NOISY, _LARGE = 0.05, 0.25  # Of the PSI.
 _SLICE_COLUMNS = (
     ("roc_auc", "precision", "recall", "fpr", "flagged"),
     ("roc_auc_macro", "accuracy", "f1_macro"),
@@ -200,6 +201,7 @@ def _slice_blocks(
             f"These are the {len(shown)} most surely worst of {len(parts):,} slices. The JSON "
             "and CSV have all."
         )
+    notes += _psi_by_chance(parts, model) if in_time and report.task == "binary" else []
     notes += _weakest_classes(parts, model) if report.task == "multiclass" else []
     for name in names:
         undefined = [
@@ -215,6 +217,16 @@ def _slice_blocks(
 
 def _psi_text(value: float) -> str:
     return "n/a" if math.isnan(value) else f"{value:.3f}"
+
+
+def _psi_by_chance(parts: Sequence[SliceResult], model: str) -> list[str]:
+    """A sentence, where the periods are so small that the PSI's rule of thumb misleads."""
+    rows = [p.rows for p in parts if not math.isnan(p.models[model].metrics[PSI.name].value)]
+    noise = by_chance(rows[0], float(np.median(rows)))
+    if noise < _NOISY or "roc_auc" not in parts[0].models[model].metrics:
+        return []
+    size = f"about {noise:.2f}" if noise < _LARGE else f"over {_LARGE}"
+    return [f"In periods this small, chance alone gives a PSI of {size}."]
 
 
 def _slice_columns(part: SliceResult, model: str) -> tuple[str, ...]:
