@@ -217,7 +217,11 @@ def test_in_a_comparison():
         noise = np.random.default_rng(seed).normal(0, 0.2, len(y))
         return pd.DataFrame({"label": y, "score": scores + noise, "sex": sex})
 
-    gates = ["fpr(gap=sex).low>0", "roc_auc(sex=m, versus=f).low>0", "f1(each=class, each=sex)>0"]
+    gates = [
+        "fpr(gap=sex).high<0.5",
+        "roc_auc(sex=m, versus=f).high>0",
+        "f1(each=class, each=sex)>0",
+    ]
     for tables in ({"a": run(0), "b": run(1)}, {"a": [run(0), run(1)], "b": [run(2), run(3)]}):
         report = rs.compare(tables, by="sex", threshold=0, require=gates)
         values = [one.value for one in report["fpr(model=a, each=sex)"].values()]
