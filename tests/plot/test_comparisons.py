@@ -205,7 +205,8 @@ def test_what_cannot_be_drawn_is_refused(call, message):
 
 
 @pytest.mark.parametrize(
-    "name", sorted({*plot.__all__} - {"critical_difference", "differences", "intervals"})
+    "name",
+    sorted({*plot.__all__} - {"critical_difference", "differences", "intervals", "gaps", "drift"}),
 )
 def test_means_have_no_curves(name):
     with pytest.raises(rs.InputError, match="means over runs"):
@@ -219,7 +220,7 @@ def kinds(report):
 def test_the_exhibits_suit_the_comparison():
     plain = kinds(REPORT)
     assert "differences" not in plain
-    assert kinds(comparison(REPORT)) == [*plain[:-2], "differences", "models", "slices"]
+    assert kinds(comparison(REPORT)) == [*plain[:-3], "differences", "models", "slices", "gaps"]
     assert kinds(comparison(REPORT, "runs")) == ["differences", "models", "slices"]
     assert kinds(comparison(many(7))) == ["differences", "models", "slices"]
     assert "roc" in kinds(comparison(many(6)))

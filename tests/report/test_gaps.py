@@ -78,8 +78,7 @@ def test_other_differences_come_from_the_two_intervals():
 
 
 def test_the_gap_of_two_slices_is_their_difference():
-    y, scores, sex = people()
-    report = of_people(by={"sex": sex == "f"})
+    report = of_people(by={"sex": people()[2] == "f"})
     gap, difference = report["fpr(gap=sex)"], report["fpr(sex=true, versus=false)"]
     assert [gap.value, gap.low, gap.high] == close(
         [difference.value, difference.low, difference.high], 1e-5
@@ -162,7 +161,7 @@ def test_gaps_that_cannot_be_had_say_why():
 
 
 def test_columns_named_like_the_qualifiers_keep_their_meaning():
-    y, scores, sex = people()
+    sex = people()[2]
     usual, report = of_people(), of_people(by=dict.fromkeys(("sex", "gap", "ratio", "versus"), sex))
     for key in ("gap", "ratio", "versus"):
         assert report[f"fpr({key}=f)"] == usual["fpr(sex=f)"]

@@ -154,6 +154,18 @@ class Evaluation(Answers):
             known[model, measure, by] = found
         return [known[model, measure, by] for measure in measures]
 
+    def expect_values(self, model: str, measure: Measure, by: str | None) -> Measure:
+        """Ask for a metric without its interval, and give it as it is applied."""
+        applied = measure.metric.applied(measure, self.schema, model)
+        for need in applied.metric.value_needs(applied, self.schema):
+            self.plan.add(need, [model], by)
+        return applied
+
+    def values(self, model: str, measure: Measure, by: str | None) -> Array:
+        """A metric that the source is known to give, for each slice, without its interval."""
+        applied = self.expect_values(model, measure, by)
+        return applied.metric.value(applied, self.statistics(by), model).ravel()
+
     def _without_closed_form(
         self, question: Question, model: str, by: str | None
     ) -> list[Estimate]:

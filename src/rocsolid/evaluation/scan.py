@@ -92,6 +92,8 @@ def scan(
     statistics: Statistics,
 ) -> dict[Binarization, SegmentSums]:
     """Add what the needs find to the statistics, and give the sums of the segments."""
+    every = (need for own in needs.values() for need in own if isinstance(need, ThresholdSum))
+    only = {need: need.only_group(statistics) for need in every}
 
     def of_range(part: SortedPart, one: Binarization, number: int) -> Scanned:
         where, ranges, own = located[one], part.ranges[one], needs.get(one, ())
@@ -112,12 +114,14 @@ def scan(
             groups[at.stop - 1] not in groups[at.stop :][:1],
         )
         readers = [need for need in own if isinstance(need, ThresholdSum) and need.reads(*ends)]
+        readers = [need for need in readers if only[need] is None or only[need] in groups[at]]
         outlines = [need for need in own if isinstance(need, Outline)]
         if readers or outlines:
             tables, count = where.thresholds(part, one, number), len(where.layout.whole)
             squares = _squares(ranges, number) if outlines else ()
             for place, (group, table) in enumerate(zip(groups[at].tolist(), tables, strict=True)):
-                findings += [(need, group, need.of(table, count)) for need in readers]
+                wanted = (need for need in readers if only[need] in (None, group))
+                findings += [(need, group, need.of(table, count)) for need in wanted]
                 findings += [(need, group, need.of(table, squares[place])) for need in outlines]
         return sums, findings
 

@@ -16,13 +16,18 @@ from rocsolid.results.estimate import Estimate
 from rocsolid.results.slices import Trend
 from rocsolid.results.types import Array
 
+_FEW_PERIODS = 60
 _TOO_SMALL = 0.25  # Below this part of the median size, a period is not named as the worst.
 
 
 def plan_trend(evaluation: Evaluation, model: str, measure: Measure, by: str) -> None:
     """Ask for all that `trend_of` needs."""
     evaluation.expect(model, measure, None, None)
-    evaluation.expect_contrast(model, measure, by)
+    evaluation.expect_values(model, measure, by)
+    # A figure draws a few periods' intervals, which cannot be had once the rows are gone.
+    for_later = evaluation.source.transient and evaluation.schema.groups(by) <= _FEW_PERIODS
+    if evaluation.schema.clustered or for_later:
+        evaluation.expect_contrast(model, measure, by)
 
 
 def trend_of(
@@ -34,8 +39,8 @@ def trend_of(
     That holds for periods too small to show their own. With clusters a period's own counts too,
     where it is the larger.
     """
-    (each,), ((whole,),) = (evaluation.estimates(model, [measure], own) for own in (by, None))
-    values, sizes = np.array([one.value for one in each]), _sizes(evaluation, model, measure, by)
+    ((whole,),) = evaluation.estimates(model, [measure])
+    values, sizes = evaluation.values(model, measure, by), _sizes(evaluation, model, measure, by)
     usable = ((sizes > 0) & np.isfinite(values))[periods.places]
     places, times = periods.places[usable], periods.times[usable]
     if len(places) < 2 or math.isnan(whole.low):
@@ -44,6 +49,7 @@ def trend_of(
     spread = _sizes(evaluation, model, measure, None) / evaluation.slices_per_cluster(by)
     errors = _errors([whole], level) * np.sqrt(spread / sizes)
     if evaluation.schema.clustered:
+        (each,) = evaluation.estimates(model, [measure], by)
         errors = np.fmax(errors, _errors(each, level)[places])
     correlation = evaluation.correlation(model, measure, by)
     if isinstance(correlation, np.ndarray):

@@ -27,10 +27,15 @@ _SLACK = 1e-9  # Sums of weights round differently from one engine to another.
 
 @dataclass(frozen=True)
 class Deciles(ThresholdSum[tuple[Cut, ...]]):
-    """The thresholds that first flag a tenth of the weight, two tenths, and so on.
+    """The thresholds that first flag a tenth of the first period's weight, two tenths, and so on.
 
     A score that holds over a tenth by itself is cut on both sides, or it could swallow the rest.
     """
+
+    def only_group(self, statistics: Statistics) -> int:
+        periods = periods_of(statistics.schema, statistics.by)
+        assert periods is not None
+        return int(periods.places[0])
 
     def of(self, some: Any, groups: int) -> list[Cut]:
         shares = np.append(sum(some.above), some.tp + some.fp) / sum(some.total)
@@ -57,9 +62,7 @@ class BinWeights(RowSum[Array]):
         return [DECILES]
 
     def given(self, statistics: Statistics, subject: Subject) -> "BinWeights":
-        periods = periods_of(statistics.schema, statistics.by)
-        assert periods is not None
-        return replace(self, cuts=statistics[DECILES, subject][periods.places[0]])
+        return replace(self, cuts=statistics[DECILES, subject][0])
 
     def of(self, rows: ModelRows) -> Array:
         scores, shape = rows.scores.values, (rows.groups, len(self.cuts) + 1)
@@ -94,7 +97,7 @@ def by_chance(first: float, other: float) -> float:
 class StabilityIndex(Metric):
     """Of a model's one score; of any other model, of the classes that it predicts."""
 
-    no_interval: ClassVar[str | None] = "the PSI has no interval"
+    no_interval: ClassVar[str | None] = "it is judged by rule of thumb"
 
     def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
         if schema.multilabel:

@@ -70,6 +70,10 @@ class ThresholdSum(Need[list[Sums]], ABC):
 
     scheme: Scheme
 
+    def only_group(self, statistics: "Statistics") -> int | None:
+        """The one group that it is for, unless it is for each."""
+        return None
+
     def reads(self, is_first: bool, is_last: bool) -> bool:
         """Whether it needs a range, given whether that begins and whether it ends its group."""
         return True

@@ -112,8 +112,7 @@ def _cause(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -> 
         )
     other = trends.get(_OPPOSITE.get(fall.metric, ""))
     if other and other.end > other.start and other.p_value < risk:
-        (each,) = evaluation.estimates(fall.model, [PSI], fall.by)
-        psi = each[schema.slices[fall.by].index(fall.worst)].value
+        psi = evaluation.values(fall.model, PSI, fall.by)[schema.slices[fall.by].index(fall.worst)]
         what = "scores" if schema.models[fall.model].scored else "predictions"
         return "scores", (
             f"The {other.metric} {_moves(other)}, so the {what} have shifted (PSI {decimal(psi)} "
@@ -139,7 +138,7 @@ def _size(trend: Trend) -> float:
 
 def _finding(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -> Finding:
     one, names = measure_of(fall.metric), evaluation.schema.slices[fall.by]
-    value = evaluation.estimates(fall.model, [one], fall.by)[0][names.index(fall.worst)].value
+    value = float(evaluation.values(fall.model, one, fall.by)[names.index(fall.worst)])
     cause, reading = _cause(evaluation, fall, trends)
     also = [
         f" The {measure_of(own.metric).in_prose} also {_moves(own)}."

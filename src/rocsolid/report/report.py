@@ -86,7 +86,7 @@ class Report(ReportData):
         model: str | None = None,
         label: LabelLike | None = None,
         slice: Mapping[str, Any] | None = None,
-        **options: Any,
+        **options: LabelLike | tuple[str, str] | None,
     ) -> Estimate | dict[Any, Estimate]:
         """Any metric, with its interval. The keywords are the qualifiers of an expression.
 

@@ -395,12 +395,12 @@ class ReportData:
     crossings: tuple[Crossing, ...]
     slices: tuple[SliceResult, ...]
     slice_summaries: tuple[SliceSummary, ...]
+    gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
+    trends: tuple[Trend, ...] = field(default=(), kw_only=True)
     findings: tuple[Finding, ...]
     gates: tuple[Gate, ...]
     source: Source | None
     baseline: Baseline | None = field(default=None, kw_only=True)
-    gaps: tuple[Gap, ...] = field(default=(), kw_only=True)
-    trends: tuple[Trend, ...] = field(default=(), kw_only=True)
 
     @property
     def passed(self) -> bool:
