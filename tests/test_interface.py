@@ -95,7 +95,7 @@ def keys(data, path):
         for key, value in data.items():
             yield from keys(
                 value,
-                f"{path}.{'*' if path.endswith(('.models', '.metrics', '.mean_ranks')) else key}",
+                f"{path}.{'*' if path.endswith(('.models', '.metrics', '.mean_ranks', '.left_out')) else key}",
             )
     elif isinstance(data, list):
         for value in data:
@@ -124,6 +124,7 @@ def json_keys():
         rs.compare(EXAMPLES / "runs" / "{model}_seed{run}.csv").to_dict(),
         rs.compare(EXAMPLES / "digit_pairs.csv").to_dict(),
         rs.compare(cancer).to_dict(),
+        rs.evaluate_table(EXAMPLES / "tickets.csv", find_slices=True, by="opened:month").to_dict(),
         json.loads(subprocess.run(words, check=True, capture_output=True).stdout),
     ]
     for report in reports:

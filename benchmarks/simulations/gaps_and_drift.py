@@ -4,7 +4,7 @@
 
 Scores are N(shift / 2, 1) against N(-shift / 2, 1), cut at 0. Clusters account for a quarter of a
 score's variance. For the intervals, many samples are the slices of one report. For the findings,
-each sample is a whole report, of which there are a quarter as many.
+each sample is a whole report, of which there are half as many.
 """
 
 import sys
@@ -17,6 +17,7 @@ from scipy import special
 import rocsolid as rs
 from rocsolid.evaluation.gaps import Extremes
 from rocsolid.measures.registry import measure
+from rocsolid.report.gaps import unequal_errors
 
 AUC, WORSE = 0.9, 0.8
 METRICS = ("recall", "fpr", "roc_auc")
@@ -134,7 +135,6 @@ MOVING = (
 
 
 def whole_report(rng, course):
-    """Its slices are periods under "year", and plain groups under "site"."""
     count = len(course.sizes)
     group = np.repeat(np.arange(count), course.sizes)
 
@@ -144,23 +144,30 @@ def whole_report(rng, course):
     if course.classes > 2:
         y = rng.integers(course.classes, size=len(group))
         scores = rng.normal(size=(len(y), course.classes)) + 1.8 * np.eye(course.classes)[y]
-        return lambda by: rs.evaluate(y, scores, by={by: 2000 + group})
+        return rs.evaluate(y, scores, by={"year": 2000 + group})
     y = rng.random(len(group)) < moving(course.prevalence, course.last_prevalence)
     sign, scores = np.where(y, 1, -1), {}
-    for model in range(course.models):  # Only the first model's ranking changes.
+    for model in range(course.models):  # Only the first model's positives move.
         error, design = noise(rng, course.design, 0, group, count, sign)
         auc = moving(course.auc, None if model else course.last_auc)
-        scores[f"m{model}"] = error + sign * shift_for(auc) / 2 + moving(0, course.last_offset)
-    return lambda by: rs.evaluate(y, scores, threshold=0, by={by: 2000 + group}, **design)
+        offset = moving(0, course.last_offset) - shift_for(course.auc) / 2
+        scores[f"m{model}"] = error + y * shift_for(auc) + offset
+    return rs.evaluate(y, scores, threshold=0, by={"year": 2000 + group}, **design)
 
 
-def raised(course, runs, code, seed=0):
-    """How many reports have a finding, by the cause that the first one names."""
-    rng, found = np.random.default_rng(seed), Counter()
+def raised(course, runs, seed=0):
+    """How many reports would have unequal errors, were their slices not periods; and how many have
+    drift, by the cause that the first such finding names."""
+    rng, unequal, drift = np.random.default_rng(seed), 0, Counter()
     for _ in range(runs):
-        report = whole_report(rng, course)("year" if code == "drift" else "site")
-        found.update([one.numbers.get("cause") for one in report.findings if one.code == code][:1])
-    return found
+        report = whole_report(rng, course)
+        unequal += any(unequal_errors(report._state, report.gaps, []))
+        drift.update([one.numbers["cause"] for one in report.findings if one.code == "drift"][:1])
+    return unequal, drift
+
+
+def print_row(*cells):
+    print(f"| {' | '.join(cells)} |")
 
 
 def print_intervals(runs):
@@ -175,22 +182,23 @@ def print_intervals(runs):
     for setting in GROUPS:
         same, worse = (intervals(setting, runs, auc) for auc in (AUC, WORSE))
         row = [cells(same, 0), cells(same, 2), *(cells(worse, at) for at in range(3))]
-        print("", setting.title, *row, cells(worse, 3, 0), cells(worse, 4, 2, 1), "", sep=" | ")
+        print_row(setting.title, *row, cells(worse, 3, 0), cells(worse, 4, 2, 1))
 
 
-def print_findings(runs):
-    print(f"\n## Reports with a finding, of {runs:,}\n")
+def print_findings(most):
+    print(f"\n## Reports with a finding, of {most:,}; with a real change, of {most // 4:,}\n")
     print("| Slices | `unequal-errors` | `drift` | Its causes |\n|---|--:|--:|---|")
     for course in (*STEADY, *MOVING):
-        unequal, drift = (raised(course, runs, code) for code in ("unequal-errors", "drift"))
+        runs = most // 4 if course in MOVING else most
+        unequal, drift = raised(course, runs)
         causes = ", ".join(f"{cause} {n / runs:.0%}" for cause, n in drift.most_common())
-        shares = (f"{own.total() / runs:.1%}" for own in (unequal, drift))
-        print("", course.title, *shares, causes * (course in MOVING), "", sep=" | ")
+        shares = (f"{own / runs:.1%}" for own in (unequal, drift.total()))
+        print_row(course.title, *shares, causes * (course in MOVING))
 
 
 def main(runs: int) -> None:
     print_intervals(runs)
-    print_findings(runs // 4)
+    print_findings(runs // 2)
 
 
 if __name__ == "__main__":

@@ -297,3 +297,11 @@ def test_data_sets_may_differ_in_classes_and_hold_runs():
     assert found["accuracy(model=a, dataset=mail)"].runs == 2
     assert found.comparisons[0].better is None
     assert "too few data sets" in found.comparisons[0].reason
+
+
+def test_gaps_over_data_sets_and_over_the_slices_of_runs():
+    gates = ["mcc(gap=dataset)<1", "recall(each=class, each=dataset)>=0"]
+    assert rs.compare(long(SETS, "dataset"), metrics="roc_auc", require=gates).passed
+    found = rs.compare(RUNS, by="site", metrics="roc_auc", require="fpr(gap=site, model=a)<1")
+    rates = found.get("fpr", model="a", each="site").values()
+    assert found.gates[0].value == pytest.approx(np.ptp([one.value for one in rates]))

@@ -89,11 +89,13 @@ class Questions:
             given = dict(expression.qualifiers)
             if differences and "minus" not in given:
                 continue
-            for key in ("model", "minus", DATASET):
-                given.pop(key, None)
-            given = {
-                key: value for key, value in given.items() if (key, value) != ("each", DATASET)
-            }
+            # What is said of models and data sets is settled across the runs, not within one.
+            for key in ("model", "minus", DATASET, "gap", "ratio", "versus"):
+                if given.pop(key, None) in schema.slices and key in ("gap", "ratio"):
+                    given[key] = expression.qualifiers[key]
+            each = given.pop("each", ())
+            each = (each,) if isinstance(each, str) else each
+            given["each"] = tuple(one for one in each if one != DATASET)
             # This run may lack the slice or the class. The gate is checked against all of them.
             with contextlib.suppress(InputError):
                 asked = request(schema, expression.metric, given)

@@ -12,7 +12,9 @@ from rocsolid.report import (
     classes,
     comparisons,
     curves,
+    drift,
     findings,
+    gaps,
     gates,
     method,
     metrics,
@@ -98,9 +100,11 @@ def _in_full(on_page: Callable[[Any, Figures], Chapter]) -> Callable[[Any, Figur
     )
 
 
-def _every_metric(report: Any) -> list[Section]:
-    sections = metrics.describe(report) if _is_in_full(report) else []
-    return [section._replace(detail=True) for section in sections]
+def _when_in_full(describe: Callable[[Any], list[Section]]) -> Callable[[Any], list[Section]]:
+    return lambda report: [
+        section._replace(detail=True)
+        for section in (describe(report) if _is_in_full(report) else [])
+    ]
 
 
 def _flips_table(report: ComparisonData) -> Table:
@@ -166,9 +170,11 @@ class ComparisonReport(Report, ComparisonData):
         SectionSpec(describe=_of_a_pair, on_page=_pair),
         SectionSpec(describe=weak_slices.describe, on_page=weak_slices.on_page),
         SectionSpec(describe=by_slice.describe, on_page=_slices),  # type: ignore[arg-type]
+        SectionSpec(describe=_when_in_full(gaps.describe), on_page=_in_full(gaps.on_page)),
+        SectionSpec(describe=_when_in_full(drift.describe), on_page=_in_full(drift.on_page)),
         SectionSpec(describe=_findings, on_page=_notices),
         SectionSpec(on_page=_in_full(curves.on_page)),
-        SectionSpec(describe=_every_metric, on_page=_in_full(metrics.on_page)),
+        SectionSpec(describe=_when_in_full(metrics.describe), on_page=_in_full(metrics.on_page)),
         SectionSpec(on_page=_in_full(classes.on_page)),
         SectionSpec(on_page=method.on_page),
     )

@@ -70,6 +70,10 @@ class ThresholdSum(Need[list[Sums]], ABC):
 
     scheme: Scheme
 
+    def only_group(self, statistics: "Statistics") -> int | None:
+        """The one group that it is for, unless it is for each."""
+        return None
+
     def reads(self, is_first: bool, is_last: bool) -> bool:
         """Whether it needs a range, given whether that begins and whether it ends its group."""
         return True
@@ -143,8 +147,8 @@ class KeptInfluence(Need[Any]):
 
 
 @dataclass(frozen=True)
-class SliceCovariance(Need[Array]):
-    """The covariance over clusters of the influences in each two slices: (groups, groups)."""
+class SliceCorrelation(Need[Array]):
+    """The correlation over clusters of the influences in each two slices: (groups, groups)."""
 
     measure: "Measure"
 

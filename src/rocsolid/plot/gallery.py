@@ -58,7 +58,10 @@ _READINGS = {
     "weak-slices": "The longer the line from the ring to the dot, the worse the slice.",
     "gaps": "A bar that stops short of 0 marks a gap that picking the extremes does not explain.",
     "drift": "The dashed line is the trend, and a ring marks the worst period of a sure fall.",
-    "psi": "By the rule of thumb, the scores have shifted a little above 0.1 and much above 0.25.",
+    "psi": (
+        "By the rule of thumb, over 0.1 is some shift and over 0.25 a large one. Periods of under "
+        "500 rows can get there by chance."
+    ),
 }
 _MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
 _PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
@@ -192,11 +195,11 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     for by in dict.fromkeys(part.by for part in report.slices):
         across, down = forest.forest_size(sum(part.by == by for part in report.slices), series)
         add("slices", forest.intervals, report, by, (across, down + legend), by=by)
-    if not detailed or (for_page and isinstance(report, ComparisonData)):
-        return shown
-    models = [*report.models][: forest.MOST_SERIES]
     if report.weak_slices:
         add("weak-slices", weak.weak_slices, report, None, weak.weak_slices_size(report))
+    if not detailed:
+        return shown
+    models = [*report.models][: forest.MOST_SERIES]
     for by, count in Counter(gap.by for gap in shown_gaps(report) if gap.model in models).items():
         add("gaps", slices.gaps, report, by, slices.gaps_size(count), by=by)
     for by in dict.fromkeys(trend.by for trend in report.trends):

@@ -14,7 +14,7 @@ from rocsolid.measures.stability import PSI
 from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.checks import finding
-from rocsolid.report.contents import RARE, kind_of
+from rocsolid.report.contents import RARE, SPENT, kind_of
 from rocsolid.results.report import Finding, ReportData
 from rocsolid.results.slices import Trend
 from rocsolid.results.text import decimal, p_cell, p_text
@@ -73,7 +73,9 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
             if (own := trend_of(evaluation, model, one, by, periods)) is None:
                 continue
             p_value = own.p_value if one.name == "prevalence" else _p_of_a_fall(own)
-            found.append(own := replace(own, p_adjusted=min(p_value * len(asked) / share, 1.0)))
+            found.append(
+                own := replace(own, p_adjusted=min(p_value * len(asked) / share / SPENT, 1.0))
+            )
             if one.name == "prevalence" and own.p_adjusted < risk:
                 # This is tested only once the prevalence has moved, and so adds no false alarm.
                 lowered = measure(_OF_PREVALENCE[own.end > own.start])
@@ -110,8 +112,7 @@ def _cause(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -> 
         )
     other = trends.get(_OPPOSITE.get(fall.metric, ""))
     if other and other.end > other.start and other.p_value < risk:
-        (each,) = evaluation.estimates(fall.model, [PSI], fall.by)
-        psi = each[schema.slices[fall.by].index(fall.worst)].value
+        psi = evaluation.values(fall.model, PSI, fall.by)[schema.slices[fall.by].index(fall.worst)]
         what = "scores" if schema.models[fall.model].scored else "predictions"
         return "scores", (
             f"The {other.metric} {_moves(other)}, so the {what} have shifted (PSI {decimal(psi)} "
@@ -137,7 +138,7 @@ def _size(trend: Trend) -> float:
 
 def _finding(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -> Finding:
     one, names = measure_of(fall.metric), evaluation.schema.slices[fall.by]
-    value = evaluation.estimates(fall.model, [one], fall.by)[0][names.index(fall.worst)].value
+    value = float(evaluation.values(fall.model, one, fall.by)[names.index(fall.worst)])
     cause, reading = _cause(evaluation, fall, trends)
     also = [
         f" The {measure_of(own.metric).in_prose} also {_moves(own)}."
