@@ -93,10 +93,8 @@ def keys(data, path):
     """Each path of keys that has a value, with the value's type. Users' names become *."""
     if isinstance(data, dict):
         for key, value in data.items():
-            yield from keys(
-                value,
-                f"{path}.{'*' if path.endswith(('.models', '.metrics', '.mean_ranks', '.left_out')) else key}",
-            )
+            by_name = path.endswith((".models", ".metrics", ".mean_ranks", ".left_out"))
+            yield from keys(value, f"{path}.{'*' if by_name else key}")
     elif isinstance(data, list):
         for value in data:
             yield from keys(value, f"{path}[]")

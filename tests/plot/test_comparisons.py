@@ -206,7 +206,10 @@ def test_what_cannot_be_drawn_is_refused(call, message):
 
 @pytest.mark.parametrize(
     "name",
-    sorted({*plot.__all__} - {"critical_difference", "differences", "intervals", "gaps", "drift"}),
+    sorted(
+        {*plot.__all__}
+        - {"critical_difference", "differences", "intervals", "gaps", "drift", "weak_slices"}
+    ),
 )
 def test_means_have_no_curves(name):
     with pytest.raises(rs.InputError, match="means over runs"):

@@ -22,7 +22,9 @@ from rocsolid.plot.series import single
 Y, LOGIT = brute.binormal(np.random.default_rng(0), 60, 90, 1.5)
 P = special.expit(LOGIT - 0.75)
 CLEAN = DATA / "layouts" / "clean.csv"
-OF_ONE_MODEL = sorted({*plot.__all__} - {"critical_difference", "differences", "drift", "gaps"})
+OF_ONE_MODEL = sorted(
+    {*plot.__all__} - {"critical_difference", "differences", "drift", "gaps", "weak_slices"}
+)
 CURVES = [plot.roc, plot.pr, plot.det, plot.gain, plot.lift, plot.net_benefit, plot.reliability]
 
 

@@ -93,7 +93,7 @@ def test_a_file_a_dict_and_a_report_are_one_baseline(tmp_path, encoding):
     found = [rs.evaluate_table(NOW, **ONE, baseline=b) for b in (path, earlier.to_dict(), earlier)]
     assert [one.baseline.file for one in found] == [str(path), None, None]
     assert found[0].baseline.changes == found[1].baseline.changes == found[2].baseline.changes
-    assert [*found[0].to_dict()][-1] == "baseline"
+    assert found[0].to_dict()["baseline"]["changes"]
     assert earlier.to_dict()["baseline"] is None
     name = "f1(minus=baseline)"
     assert pickle.loads(pickle.dumps(found[0]))[name] == found[0][name]

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 from scattered import assert_same
 from simulations import weak_slices as simulation
 
@@ -307,3 +308,14 @@ def test_the_kernels(size):
     )
     _histograms.count_edges(values, np.append(edges, [np.nan] * 3), bins)
     assert np.array_equal(bins, edges.searchsorted(values, "right"))
+
+
+def test_the_figure_and_the_page():
+    named = FEATURES.rename(columns={"member": "$x$ & y"})
+    report = rs.evaluate(Y, scores(F.member), find_slices=named)
+    ax = rs.plot.weak_slices(report, ax=Figure().add_subplot())
+    (found,) = report.weak_slices
+    assert [line.get_xdata()[0] for line in ax.lines] == [found.value, found.rest]
+    assert 'data-kind="weak-slices"' in report.to_html()
+    with pytest.raises(rs.InputError, match="no weak slices"):
+        rs.plot.weak_slices(rs.evaluate(Y, LUCK))

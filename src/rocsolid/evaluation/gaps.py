@@ -55,7 +55,8 @@ class Extremes:
         if not len(at := np.flatnonzero(lacking)):
             return None
         why = self._each[at[0]].reason
-        names = listed([self._names[place] for place in at.tolist()], 10)
+        shown = np.argsort(self._answers.schema.shown(self._asked[2]))[self._places[at]]
+        names = listed([self._names[place] for place in at[shown.argsort()].tolist()], 10)
         return f"{problem} for {self._asked[2]} {names}" + (f": {why}" if why else "")
 
     def _no_value(self) -> str | None:

@@ -88,7 +88,7 @@ class SliceSearch:
     Examples
     --------
     >>> import rocsolid as rs
-    >>> y, columns = [0, 1] * 50, {"age": [*range(20)] * 5, "note_id": range(100)}
+    >>> y, columns = [0, 1] * 50, {"age": [*range(25)] * 4, "note_id": range(100)}
     >>> search = rs.evaluate(y, y_pred=y[::-1], find_slices=columns).slice_search
     >>> search.features, dict(search.left_out)
     (('age',), {'note_id': 'ids'})

@@ -243,7 +243,21 @@ def _find_scores(
         ):
             names = echoes
     chosen = _choose_scores(columns, names, classes, bool(named.pred))
+    if len(chosen) == 1 and not preds:
+        _doubt_a_confidence(columns, chosen[0], names)
     return [columns.take(Field.single(name)) for name in chosen]
+
+
+def _doubt_a_confidence(columns: Columns, chosen: str, names: Sequence[str]) -> None:
+    """Warn where a confidence wins over probabilities, with no prediction for it to be of."""
+    others = [name for name in names if name != chosen and columns[name].probabilities]
+    if others and parse_name(chosen).has("confidence"):
+        message = (
+            f"{quoted(chosen)} is taken for the score, but it may be the confidence of a "
+            f"prediction, and {listed(others)} could be meant. Name the score, as with "
+            f"{option('score', others[0])}."
+        )
+        columns.warnings.append(warning("unsure-scores", message, columns=[chosen]))
 
 
 def _check_not_a_feature(columns: Columns, name: str, numeric: list[str]) -> None:
@@ -291,13 +305,6 @@ def _choose_scores(
     plain = [n for n in pure if not parse_name(n).has("confidence")]
     pure = vectors or plain or pure
     if len(pure) == 1:
-        if not (vectors or plain) and (others := [name for name in chances if name not in pure]):
-            message = (
-                f"{quoted(pure[0])} is taken for the score, but it may be the confidence of a "
-                f"prediction, and {listed(others)} could be meant. Name the score, as with "
-                f"{option('score', others[0])}."
-            )
-            columns.warnings.append(warning("unsure-scores", message, columns=pure))
         return pure
     one_kind = len({parse_name(name).kinds for name in names}) == 1
     if len(names) > 1 and not (one_kind and len(set(map(own_words, names))) == len(names)):
