@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
 from scattered import assert_same
+from scipy import special
 from simulations import weak_slices as simulation
 
 import rocsolid as rs
@@ -98,6 +99,54 @@ def test_a_slice_is_not_weak_for_holding_more_positives():
     assert by_errors.weak_slices[0].where == ("member=True",)
 
 
+def credit(shift=0.0, flipped=False):
+    """A model that knows the true risk, but for the self-employed."""
+    rng = np.random.default_rng(3)
+    x = pd.DataFrame(
+        {"fico": rng.normal(680, 60, 20_000).round(), "own": rng.random(20_000) < 0.06}
+    )
+    logit = -1.5 - 0.03 * (x.fico - 680) + 0.6 * rng.normal(size=20_000)
+    y = rng.random(20_000) < special.expit(logit)
+    said = np.where(x.own, (-3 - logit if flipped else logit) + shift, logit)
+    return rs.evaluate(y, special.expit(said), find_slices=x).weak_slices
+
+
+def test_the_two_sides_of_a_threshold_are_no_weak_slices():
+    (band,) = credit()  # Errors do gather near the threshold, on both sides.
+    assert [test[:5] for test in band.where] == ["fico>", "fico<"]
+
+
+@pytest.mark.parametrize("flaw", [{"flipped": True}, {"shift": -2.5}], ids=str)
+def test_a_flaw_is_found_beside_the_errors_near_the_threshold(flaw):
+    assert any("own=True" in one.where for one in credit(**flaw))
+
+
+def test_of_nested_slices_one_is_given():
+    days = np.datetime64("2026-01-01") + np.digitize(F.age, [54, 83])
+    assert len(rs.evaluate(Y, scores(F.age >= 76), find_slices={"day": days}).weak_slices) == 1
+
+
+GRADES = pd.Categorical.from_codes(F.store - 1, list("hgfedcba"), ordered=True)
+ODD_COLUMNS = {
+    "sparse": (np.where(F.age > 87, F.dose + 1, 0), F.age > 87),
+    "a top category": (np.where(F.store > 6, "7+", F.store.astype(str)), F.store > 6),
+    "a word": (np.where(F.store == 1, "unknown", F.age.astype(str)), (F.store > 1) & (F.age > 70)),
+    "times of day": (F.seen.dt.strftime("%H:%M"), F.seen.dt.hour >= 19),
+    "an order": (GRADES, F.store > 5),
+    "bins": (pd.cut(F.age, [0, 30, 60, 99]), F.age > 60),
+}
+
+
+@pytest.mark.parametrize("case", ODD_COLUMNS)
+def test_other_kinds_of_column(case):
+    column, weak = ODD_COLUMNS[case]
+    source = table(weak)[["label", "score"]].assign(x=column)
+    first = rs.evaluate_table(source, find_slices=True).weak_slices[0]
+    assert first.rows == pytest.approx(weak.sum(), rel=0.2)
+    assert len(first.where) == 1 + (case == "a word")
+    assert rs.evaluate_table(source, where=first.where).rows == first.rows
+
+
 def test_slices_are_distinct_and_in_order_of_their_errors():
     small, large = F.store == 4, (F.age >= 60) & (F.store != 4)
     found = rs.evaluate(Y, scores(small | large), find_slices=FEATURES).weak_slices
@@ -119,6 +168,7 @@ def test_columns_that_describe_no_case_are_left_out():
         "other_prob": RNG.random(ROWS),
         "credit_score": RNG.integers(300, 850, ROWS),
         "visits": np.where(np.arange(ROWS) == 4001, "unknown", RNG.integers(99, size=ROWS)),
+        "lost": Y & (s < 0.5),
     }
     report = rs.evaluate_table(
         table().assign(**extra), truth="label", score="score", find_slices=True

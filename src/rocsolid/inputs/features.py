@@ -8,8 +8,9 @@ import numpy as np
 from rocsolid.results.types import Array
 
 BINS = 128
-MISSING, UNREADABLE = BINS - 1, BINS - 2  # The second is text among numbers or dates.
-MOST_VALUES = BINS - 3
+# The last two are for text among numbers or dates: any, and one of a Feature's `words`.
+MISSING, UNREADABLE, WORD = BINS - 1, BINS - 2, BINS - 3
+MOST_VALUES = BINS - 4
 
 
 class Feature(NamedTuple):
@@ -20,12 +21,14 @@ class Feature(NamedTuple):
             row's bin is the number of edges that it reaches. Otherwise a row's bin is its value's
             place, or their number for any other value.
         chosen: Whether the user named it.
+        words: Cells such as "unknown", which a test must pass by before it can rank the others.
     """
 
     column: str
     values: tuple[str, ...]
     ordered: bool
     chosen: bool = False
+    words: tuple[str, ...] = ()
 
 
 class Condition(NamedTuple):
@@ -43,18 +46,21 @@ class Condition(NamedTuple):
         bins = np.arange(BINS)
         ranked = feature.ordered and self.place != MISSING
         passes = bins <= self.place if ranked else bins == self.place
-        return np.asarray(~passes & (bins < UNREADABLE) if self.turned else passes)
+        return np.asarray(
+            ~passes & (bins < (WORD if ranked else UNREADABLE)) if self.turned else passes
+        )
 
-    def text(self, feature: Feature) -> str:
+    def texts(self, feature: Feature) -> list[str]:
         """As `where` takes it.
 
-        >>> Condition(0, 1, True).text(Feature("age", ("18", "65"), True))
-        'age>=65'
+        >>> Condition(0, 1, True).texts(Feature("age", ("18", "65"), True, words=("unknown",)))
+        ['age!=unknown', 'age>=65']
         """
         ranked = feature.ordered and self.place != MISSING
         comparison = (("<", ">=") if ranked else ("=", "!="))[self.turned]
         value = "" if self.place == MISSING else feature.values[self.place]
-        return f"{feature.column}{comparison}{value}"
+        guards = [f"{feature.column}!={word}" for word in feature.words] if ranked else []
+        return [*guards, f"{feature.column}{comparison}{value}"]
 
 
 class Features(NamedTuple):

@@ -16,6 +16,7 @@ from rocsolid.results.text import decimal, p_text, percent
 from rocsolid.results.weak_slices import SliceSearch, WeakSlice, in_words
 
 _ERRORS = {"fnr": "misses", "fpr": "false alarms"}
+_OTHER = {"fnr": "fpr", "fpr": "fnr"}
 
 
 def plan(evaluation: Evaluation) -> None:
@@ -42,7 +43,12 @@ def describe(report: ReportData, most: int = TEXT_ROWS) -> list[Section]:
     found = report.weak_slices
     items = [_sentence(report, one) for one in found[:most]]
     items += [f"{len(found) - most:,} more are in the JSON."] if found[most:] else []
-    opening: Block = Bullets(items) if items else "No slice is worse than chance explains."
+    none = (
+        "No slice is worse than chance explains."
+        if search.features
+        else "No column is fit to search."
+    )
+    opening: Block = Bullets(items) if items else none
     return [Section("Weak slices", [opening, _method(search, bool(found))])]
 
 
@@ -63,10 +69,13 @@ def _sentence(report: ReportData, one: WeakSlice) -> str:
         f"{who}{in_words(one.where)} ({size}): {measure_of(one.metric).in_prose} {value}, "
         f"against {other} (adjusted {p_text(one.p_adjusted)})."
     )
-    if one.added_errors is None:
+    if one.added_errors is None or one.saved_errors is None:
         return text
     kinds = joined([_ERRORS.get(name, "errors") for name in filter(None, (one.metric, one.also))])
-    return f"{text} That is about {one.added_errors:,.0f} more {kinds}."
+    more = one.added_errors + one.saved_errors
+    fewer = f", for {one.saved_errors:,.0f} fewer {_ERRORS.get(_OTHER.get(one.metric, ''))}"
+    fewer = fewer if one.saved_errors > more / 5 else ""
+    return f"{text} That is about {more:,.0f} more {kinds}{fewer}."
 
 
 def _method(search: SliceSearch, found: bool) -> str:

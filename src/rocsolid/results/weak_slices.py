@@ -26,9 +26,10 @@ class WeakSlice:
         The metric on all the other rows.
     p_adjusted : float
         The p-value on the unseen rows, with Holm's adjustment across all that were tried there.
-    added_errors : float or None
-        Its errors beyond those that it would have at the rate of the `rest`, or of `against`.
-        None for a metric that was asked for.
+    added_errors, saved_errors : float or None
+        Its errors beyond those that it would have at the rates of the `rest`, or of `against`; and
+        how many fewer it has of the other kind, which are taken off the first. None for a metric
+        that was asked for.
     also : str or None
         The other kind of error, if the slice has too many of both. They are in `added_errors`.
     against, against_value : str and float, or None
@@ -55,6 +56,7 @@ class WeakSlice:
     rest: float
     p_adjusted: float
     added_errors: float | None
+    saved_errors: float | None
     also: str | None = None
     against: str | None = None
     against_value: float | None = None

@@ -12,7 +12,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from rocsolid._core import _histograms, threads
-from rocsolid.inputs.features import BINS, MISSING, UNREADABLE, Condition, Feature
+from rocsolid.inputs.features import BINS, MISSING, WORD, Condition, Feature
 from rocsolid.results.types import Array
 
 Conditions: TypeAlias = tuple[Condition, ...]
@@ -84,10 +84,13 @@ class Search:
         """The score of some conditions with each other one: shape (features, turned, place)."""
         if (key := frozenset(conditions)) not in self._scores:
             sums = self._histograms(self._rows_of(conditions))[..., :3]
-            valued = sums[:, :, :UNREADABLE].sum(axis=2, keepdims=True)
+            valued = sums[:, :, :WORD].sum(axis=2, keepdims=True)
             plain = np.where(self._ordered, sums.cumsum(axis=2), sums)
             turned = valued - plain
-            plain[:, :, MISSING], turned[:, :, MISSING] = sums[:, :, MISSING], valued[:, :, 0]
+            plain[:, :, MISSING], turned[:, :, MISSING] = (
+                sums[:, :, MISSING],
+                valued[:, :, 0] + sums[:, :, WORD],
+            )
             scores = np.stack([self._score(plain), self._score(turned)], axis=1)
             scores[:, 1] *= 1 - 1e-9  # Of two ways to say the same, "=" is the plainer.
             scores = np.where(self._usable[:, None], scores, 0)
@@ -96,6 +99,8 @@ class Search:
 
     def _score(self, sums: Array) -> Array:
         harm, square, count = np.moveaxis(sums, -1, 0)
+        # What a slice saves on one side is set against the harm that it does on the other.
+        harm = harm + np.concatenate([np.minimum(harm[:, 1::-1], 0), 0 * harm[:, 2:]], axis=1)
         _, all_squares, everyone = self._totals.T[:3, :, None]
         share = count / np.maximum(everyone, 1)
         # Half is what so many rows would have on average. Or rows that are all alike would seem

@@ -1,6 +1,7 @@
 """Tell which columns only restate the truth, a model's output or its errors."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -23,10 +24,10 @@ def _foretold(by: Array, classes: Array) -> float:
     )
     others = np.bincount(by)[by] - 1
     blind = 1 - np.square(np.bincount(classes) / len(classes)).sum()
-    if not blind > 0 or np.count_nonzero(others) < len(by) / 2:
+    if not blind > 0:
         return 0.0
-    missed = 1 - ((cells[cell] - 1)[others > 0] / others[others > 0]).mean()
-    return float(1 - missed / blind)
+    right = np.where(others > 0, (cells[cell] - 1) / np.maximum(others, 1), 1 - blind)
+    return float(1 - (1 - right.mean()) / blind)
 
 
 def _follows(order: Array, codes: Array) -> bool:
@@ -35,7 +36,9 @@ def _follows(order: Array, codes: Array) -> bool:
     ranked = codes[order][: len(order) // step * step].astype(np.float64)
     if len(ranked) < 4 * step or not ranked.var():
         return False
-    return bool(np.median(ranked.reshape(-1, step).var(axis=1, ddof=1)) < 0.005 * ranked.var())
+    # The roughest two stretches may straddle the end of a class.
+    within = np.sort(ranked.reshape(-1, step).var(axis=1, ddof=1))[:-2]
+    return bool(within.mean() < 0.02 * ranked.var() and np.bincount(codes).max() < 0.8 * len(codes))
 
 
 def by_score(model: ModelRows) -> Array | None:
@@ -61,7 +64,9 @@ def restates(codes: Array, model: ModelRows, order: Array | None) -> str | None:
     if any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.truth)):
         return "the truth, restated"
     # One broken site may hold nearly all the errors, and that is to be found.
-    if _foretold(codes, model.rightness()) > _ALL:
+    wrong, two = model.rightness(), model.schema.positive is not None
+    kinds: list[Any] = [slice(None), *([model.positive, ~model.positive] if two else [])]
+    if any(len(codes[rows]) and _foretold(codes[rows], wrong[rows]) > _ALL for rows in kinds):
         return "the errors, restated"
     predicts = any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.predicted))
     return (

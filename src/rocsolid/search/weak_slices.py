@@ -1,7 +1,8 @@
 """Find weak slices on one part of the rows, and confirm them on the other."""
 
+import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -14,41 +15,29 @@ from rocsolid.evaluation.lookup import refusal
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import PartitionedRows
 from rocsolid.inference.paired import holm
-from rocsolid.inputs.features import UNREADABLE, Feature
+from rocsolid.inputs.features import UNREADABLE
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure, measure_of
 from rocsolid.measures.rows import ModelRows
-from rocsolid.measures.statistics import KeptInfluence
 from rocsolid.results.errors import InputError, option
-from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Frozen
 from rocsolid.results.types import Array
 from rocsolid.results.weak_slices import SliceSearch, WeakSlice
 from rocsolid.search import leaks
-from rocsolid.search.beam import Conditions, Search, passing
+from rocsolid.search.beam import Conditions, passing
+from rocsolid.search.candidates import MOST_SLICES, Candidate, Job, binned, candidates, is_near_copy
 from rocsolid.search.split import Split, like, some
 
-MOST_SLICES = 5  # For each model.
-_WORTH_A_TEST = 6, 12  # The least score of a model's first slice, and of a later one.
 _LEAK_ROWS = 20_000
 _BY = "slice"
-
-
-class Job(NamedTuple):
-    """A model to find fault with: by itself, or `against` another. Two measures have no row in
-    common."""
-
-    model: str
-    measures: tuple[Measure, ...]
-    against: str | None = None
+_ODD = "text among numbers or dates, in rows that a test of != can leave out"
 
 
 class Tried(NamedTuple):
-    """A slice that was found, and its test on one measure."""
+    """A candidate's test on one measure."""
 
-    job: Job
-    conditions: Conditions
+    candidate: Candidate
     measure: Measure
     p_value: float
 
@@ -87,25 +76,18 @@ def find(evaluation: Evaluation) -> tuple[tuple[WeakSlice, ...], SliceSearch]:
     why = _unfit(evaluation, rows, sample)
     usable = [at for at in range(len(given.each)) if at not in why]
     unseen = rows.map(partial(split.part, searched=False)).persist()
-    tried = []
-    for job in jobs if sample is not None and usable and unseen.collect(len) else ():
-        assert sample is not None
-        found = [*_candidates(evaluation, sample, usable, job)]
-        for at, conditions in enumerate(found):
-            tried += _tested(evaluation, unseen, job, conditions, found[:at])
-    risk, adjusted = 1 - evaluation.options.level, holm([one.p_value for one in tried])
-    confirmed: dict[tuple[Job, Conditions], list[Tried]] = {}
-    for one, p_value in zip(tried, adjusted, strict=True):
-        if p_value < risk:
-            confirmed.setdefault(one[:2], []).append(one._replace(p_value=p_value))
-    kept = [] if sample is None else _said_once(sample, [*confirmed])
-    described = filter(None, (_described(evaluation, rows, confirmed[key]) for key in kept))
+    tried: list[Tried] = []
+    found: list[WeakSlice] = []
+    if sample is not None and usable and unseen.collect(len):
+        for job in jobs:
+            tried += _each_tested(evaluation, unseen, candidates(evaluation, sample, usable, job))
+        found = _confirmed(evaluation, rows, sample, tried)
     searched = 0 if sample is None else _count(sample)
     columns = dict.fromkeys(given.each[at].column for at in usable)
     left_out = {given.each[at].column: own for at, own in why.items()}
     left_out = {name: own for name, own in left_out.items() if name not in columns}
     return (
-        tuple(one for _, one in sorted(described, key=lambda own: -own[0])),
+        tuple(found),
         SliceSearch(
             tuple(columns),
             Frozen({**given.left_out, **left_out}),
@@ -116,20 +98,40 @@ def find(evaluation: Evaluation) -> tuple[tuple[WeakSlice, ...], SliceSearch]:
     )
 
 
-def _said_once(
-    sample: Predictions, found: Sequence[tuple[Job, Conditions]]
-) -> list[tuple[Job, Conditions]]:
-    """Where a model falls behind another, that says too that it is weak there."""
-    inside = {key: passing(*_features(sample), key[1]) for key in found}
-    behind = [key for key in found if key[0].against is not None]
-    return [
-        key
-        for key in found
-        if key in behind
-        or not any(
-            o[0].model == key[0].model and _is_near_copy(inside[key], inside[o]) for o in behind
-        )
-    ]
+def _each_tested(
+    evaluation: Evaluation, unseen: Partitions[Predictions], proposed: Iterable[Candidate]
+) -> Iterator[Tried]:
+    """Each must stand alone: the rows of earlier ones that seem real are set aside."""
+    earlier: list[Conditions] = []
+    for one in proposed:
+        yield from (tests := _tested(evaluation, unseen, one, earlier))
+        if any(test.p_value < 1 - evaluation.options.level for test in tests):
+            earlier = [*earlier, one.conditions]
+
+
+def _confirmed(
+    evaluation: Evaluation,
+    rows: Partitions[Predictions],
+    sample: Predictions,
+    tried: Sequence[Tried],
+) -> list[WeakSlice]:
+    """Those that pass, in order of their harm, less any that is a near copy of another."""
+    passed: dict[Candidate, list[Tried]] = {}
+    for test, p_value in zip(tried, holm([one.p_value for one in tried]), strict=True):
+        if p_value < 1 - evaluation.options.level:
+            passed.setdefault(test.candidate, []).append(test._replace(p_value=p_value))
+    described = {
+        one: own for one, tests in passed.items() if (own := _described(evaluation, rows, tests))
+    }
+    kept: dict[Candidate, Array] = {}
+    # Where a model falls behind another, that says too that it is weak there.
+    for one in sorted(described, key=lambda own: (own.job.against is None, -described[own][0])):
+        inside = passing(*binned(sample), one.conditions)
+        rivals = (own for other, own in kept.items() if other.job.model == one.job.model)
+        room = sum(other.job == one.job for other in kept) < MOST_SLICES
+        if room and not any(is_near_copy(inside, other) for other in rivals):
+            kept[one] = inside
+    return [described[one][1] for one in sorted(kept, key=lambda own: -described[own][0])]
 
 
 def _count(rows: Predictions) -> int:
@@ -137,96 +139,38 @@ def _count(rows: Predictions) -> int:
     return len(rows) if counts is None else int(counts.sum())
 
 
-def _features(rows: Predictions) -> tuple[Sequence[Feature], Sequence[Array]]:
-    assert rows.schema.features and rows.binned
-    return rows.schema.features.each, rows.binned.codes
-
-
 def _unfit(
     evaluation: Evaluation, rows: Partitions[Predictions], sample: Predictions | None
 ) -> dict[int, str]:
     """The features that the rows show should not be searched, by place, with the reasons."""
     odd = rows.reduce(
-        lambda own: np.array([(codes == UNREADABLE).any() for codes in _features(own)[1]], bool),
+        lambda own: np.array([(codes == UNREADABLE).any() for codes in binned(own)[1]], bool),
         np.logical_or.reduce,
     )
-    found = dict.fromkeys(odd.nonzero()[0].tolist(), "text among numbers or dates")
+    found = dict.fromkeys(odd.nonzero()[0].tolist(), _ODD)
     if sample is None:
         return found
     few = some(sample, np.arange(0, len(sample), -(-len(sample) // _LEAK_ROWS)))
     for name in evaluation.schema.models:
         model = ModelRows(few, name, evaluation.rules[name])
         order = leaks.by_score(model)
-        for at, (feature, codes) in enumerate(zip(*_features(few), strict=True)):
+        for at, (feature, codes) in enumerate(zip(*binned(few), strict=True)):
             if at not in found and not feature.chosen:
                 what = leaks.restates(codes, model, order if feature.ordered else None)
                 found |= {at: what} if what else {}
     # A column may be there twice: as numbers, and as codes.
-    reasons = {_features(few)[0][at].column: why for at, why in found.items()}
-    return {at: reasons[f.column] for at, f in enumerate(_features(few)[0]) if f.column in reasons}
-
-
-def _harms(evaluation: Evaluation, rows: Predictions, job: Job) -> tuple[Array, Array]:
-    """Each row's side and terms, as a Search takes them."""
-    own = like(evaluation, replace(rows, binned=None), replace(rows.schema, slices={}))
-    models = [job.model] if job.against is None else [job.model, job.against]
-    needs = [KeptInfluence(own.plan.estimate(job.model, one).measure) for one in job.measures]
-    for need in needs:
-        own.plan.add(need, models)
-    side, harm, bears = (
-        np.zeros(len(rows), np.uint8),
-        np.zeros(len(rows)),
-        np.zeros(len(rows), bool),
-    )
-    for at, need in enumerate(needs):
-        first, *other = (np.nan_to_num(own.get(need, model).at(0)) for model in models)
-        mine = np.abs(first) + (np.abs(other[0]) if other else 0) > 1e-12 / len(rows)
-        # In rows' worth, so that the harms of two sides add up as their errors do.
-        size = rows.weights.filled(len(rows))[mine].sum()
-        harm -= need.measure.metric.direction * size * (first - other[0] if other else first)
-        side[mine], bears[mine] = at, True
-    weight, terms = rows.weights.filled(len(rows)), np.zeros((len(rows), 4))
-    terms[:, 0] = weight * harm
-    terms[:, 1] = terms[:, 0] * (terms[:, 0] if rows.weights.sampling else harm)
-    terms[:, 2] = bears if rows.weights.sampling else bears * weight
-    return side, terms
-
-
-def _candidates(
-    evaluation: Evaluation, sample: Predictions, usable: Sequence[int], job: Job
-) -> Iterator[Conditions]:
-    """The best slice, then the best among the rows that are left, and so on."""
-    features, codes = _features(sample)
-    table, chosen = np.stack([codes[at] for at in usable]), [features[at] for at in usable]
-    left, earlier = np.arange(len(sample)), list[Array]()
-    bare = replace(sample, binned=None)
-    side, terms = np.zeros(len(sample), np.uint8), np.zeros((len(sample), 4))
-    for turn in range(MOST_SLICES):
-        side[left], terms[left] = _harms(evaluation, some(bare, left), job)
-        found = Search(chosen, table, left, side, terms).best()
-        if found is None or found.score < _WORTH_A_TEST[turn > 0]:
-            return
-        conditions = tuple(one._replace(feature=usable[one.feature]) for one in found.conditions)
-        inside = passing(features, codes, conditions)
-        if not any(_is_near_copy(inside, other) for other in earlier):
-            yield conditions
-        earlier.append(inside)
-        if not len(left := left[~inside[left]]):
-            return
-
-
-def _is_near_copy(first: Array, second: Array) -> bool:
-    return bool(np.count_nonzero(first & second) > 0.4 * np.count_nonzero(first | second))
+    reasons = {binned(few)[0][at].column: why for at, why in found.items()}
+    return {at: reasons[f.column] for at, f in enumerate(binned(few)[0]) if f.column in reasons}
 
 
 def _parted(
     conditions: Conditions, without: Sequence[Conditions], rows: Predictions
 ) -> Predictions | None:
     """The rows outside some slices, sliced by whether they pass some conditions."""
-    inside = passing(*_features(rows), conditions)
+    inside = passing(*binned(rows), conditions)
     own = Predictions(rows.schema, rows.truth, rows.outputs, rows.weights, rows.cluster)
     if without:
-        kept = np.flatnonzero(~np.any([passing(*_features(rows), one) for one in without], axis=0))
+        kept = np.flatnonzero(~np.any([passing(*binned(rows), one) for one in without], axis=0))
         own, inside = some(own, kept), inside[kept]
     return replace(own, slices={_BY: inside.astype(np.uint32)}) if len(own) else None
 
@@ -248,11 +192,11 @@ def _in_and_out(
 def _tested(
     evaluation: Evaluation,
     unseen: Partitions[Predictions],
-    job: Job,
-    conditions: Conditions,
+    candidate: Candidate,
     earlier: Sequence[Conditions],
 ) -> list[Tried]:
-    """Its tests on the unseen rows that no earlier slice holds, so that it must stand alone."""
+    """Its tests on the unseen rows outside some earlier slices."""
+    job, conditions, _ = candidate
     if (own := _in_and_out(evaluation, unseen, conditions, earlier)) is None:
         return []
     for one in job.measures:
@@ -269,50 +213,54 @@ def _tested(
             return math.nan
         return max(p if gap.value * one.metric.direction < 0 else 1.0 for gap, p in tests)
 
-    found = (Tried(job, conditions, one, p_value(one)) for one in job.measures)
+    found = (Tried(candidate, one, p_value(one)) for one in job.measures)
     return [one for one in found if not math.isnan(one.p_value)]
 
 
 def _described(
     evaluation: Evaluation, rows: Partitions[Predictions], tests: Sequence[Tried]
 ) -> tuple[float, WeakSlice] | None:
-    """A confirmed slice on all the rows, after the harm that it does."""
-    (model, measures, against), conditions = tests[0][:2]
+    """A confirmed slice on all the rows, after the harm that it does; None if it does none."""
+    (model, measures, against), conditions, surprise = tests[0].candidate
     own, given = _in_and_out(evaluation, rows, conditions), evaluation.schema.features
     assert own is not None and given is not None
-    design, positive = own.design(_BY), evaluation.schema.positive
-    harms: list[tuple[float, Tried, Estimate, float, float | None]] = []
-    for test in tests:
-        rest, inside = own.estimates(model, [test.measure], _BY)[0]
-        other = None if against is None else own.estimates(against, [test.measure], _BY)[0][1].value
-        weight = design.weight[1]
-        if len(measures) == 2 and positive is not None:
-            weight = design.support[1, positive if test.measure == measures[0] else 1 - positive]
-        gap = test.measure.metric.direction * (
-            (rest.value if other is None else other) - inside.value
+    design, positive = own.design(_BY), evaluation.schema.positive or 0
+    weights = design.support[1, [positive, 1 - positive]] if measures[1:] else design.weight[1:]
+    values = dict(zip(measures, own.estimates(model, measures, _BY), strict=True))
+    others = {one: rest.value for one, (rest, _) in values.items()}
+    if against is not None:
+        others = {one: own.estimates(against, [one], _BY)[0][1].value for one in measures}
+    harms = {
+        one: float(
+            np.nan_to_num(one.metric.direction * (others[one] - values[one][1].value) * weight)
         )
-        harms += [(float(gap * weight), test, inside, rest.value, other)] if gap > 0 else []
-    if not harms:
+        for one, weight in zip(measures, weights, strict=True)
+    }
+    worse = sorted(
+        (one for one in tests if harms[one.measure] > 0), key=lambda t: -harms[t.measure]
+    )
+    saved = -sum(harm for harm in harms.values() if harm < 0)
+    added = sum(harms[one.measure] for one in worse) - saved
+    # More misses for fewer false alarms is what any threshold gives where the scores are low.
+    if not worse or (added <= 0 and not surprise):
         return None
-    harms.sort(key=lambda one: -one[0])
-    (_, test, inside, rest_value, other), total = harms[0], sum(one[0] for one in harms)
-    return total, WeakSlice(
-        model,
-        (
-            *given.where,
-            *(one.text(given.each[one.feature]) for one in _in_reading_order(conditions)),
-        ),
-        int(design.rows[1]),
-        test.measure.name,
-        inside.value,
-        inside.low,
-        inside.high,
-        rest_value,
-        test.p_value,
-        total if evaluation.options.slice_metric is None else None,
-        harms[1][1].measure.name if len(harms) > 1 else None,
-        against,
-        other,
+    (rest, inside), counted = values[worse[0].measure], evaluation.options.slice_metric is None
+    texts = (one.texts(given.each[one.feature]) for one in _in_reading_order(conditions))
+    return added, WeakSlice(
+        model=model,
+        where=tuple(dict.fromkeys(itertools.chain(given.where, *texts))),
+        rows=int(design.rows[1]),
+        metric=worse[0].measure.name,
+        value=inside.value,
+        low=inside.low,
+        high=inside.high,
+        rest=rest.value,
+        p_adjusted=worse[0].p_value,
+        added_errors=added if counted else None,
+        saved_errors=saved + 0.0 if counted else None,
+        also=worse[1].measure.name if worse[1:] else None,
+        against=against,
+        against_value=None if against is None else others[worse[0].measure],
     )
 
 

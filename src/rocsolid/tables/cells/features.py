@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid._core import _histograms
-from rocsolid.inputs.features import BINS, MISSING, UNREADABLE, Feature
+from rocsolid.inputs.features import BINS, MISSING, UNREADABLE, WORD, Feature
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.dates import DateError
 from rocsolid.tables.cells.style import Style
@@ -39,7 +39,8 @@ class Binner:
 
     def _of_numbers(self, values: Array) -> Array:
         if values.dtype not in self._numbers:
-            own = [at_precision(one.number or 0, values.dtype) for one in self._tests]
+            given = (np.nan if one.number is None else one.number for one in self._tests)
+            own = [at_precision(number, values.dtype) for number in given]
             self._numbers[values.dtype] = np.array(own)
         numbers = self._numbers[values.dtype]
         if self._feature.ordered:
@@ -63,6 +64,8 @@ class Binner:
         tests = self._tests
         if self._style.lacks(text):
             return MISSING
+        if text in self._feature.words:
+            return WORD
         with contextlib.suppress(DateError):
             if not self._feature.ordered:
                 equal = (at for at in self._numeric if tests[at].holds(text))

@@ -3,6 +3,7 @@
 import datetime
 import itertools
 import math
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -10,9 +11,9 @@ from dataclasses import replace
 import numpy as np
 
 from rocsolid.inputs.features import MOST_VALUES, Feature, Features
-from rocsolid.results.errors import InputError, listed, option
+from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.tables.cells.dates import DateError, read_date
-from rocsolid.tables.cells.style import Style
+from rocsolid.tables.cells.style import Style, form_of
 from rocsolid.tables.cells.where import Comparison, Where
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.plan import ReadPlan
@@ -24,7 +25,8 @@ from rocsolid.tables.vocabulary import OF_ERRORS, words_of
 
 MOST_FEATURES = 500
 _FEW_CODES = 20  # Whole numbers of no more values may be codes, and are tried as both.
-_LEAST_CELLS = 3
+_LEAST_CELLS, _MOST_WORDS = 3, 3
+_TIME = re.compile(r"[0-2][0-9](:[0-5][0-9]){1,2}")
 
 
 def with_features(plan: ReadPlan, sides: Sequence[Columns], distinct: Distinct) -> ReadPlan:
@@ -60,7 +62,7 @@ def feature_specs(
                 specs[at] += [
                     ColumnSpec(name, "feature", "values", feature=f, style=style) for f in found
                 ]
-                why = None if found else "one value only"
+                why = None if found else "no values that a test can part"
             except _UnfitError as error:
                 why = str(error)
         if why and chosen:
@@ -68,7 +70,8 @@ def feature_specs(
         left_out |= {name: why} if why else {}
     each = tuple(spec.feature for own in specs for spec in own if spec.feature)
     if not each:
-        spare = f" It left out {listed([*left_out])}." if left_out else ""
+        reasons = [f"{quoted(name)} ({why})" for name, why in left_out.items()][:6]
+        spare = f" It left out {joined(reasons)}." if left_out else ""
         raise InputError(
             f"{option('find_slices', True)} finds no column to search in {sides[0].table.name}."
             f"{spare} Add columns that describe the rows, or name some with {option('feature')}."
@@ -103,7 +106,7 @@ def _columns(
 def _why_not(column: Profile) -> str | None:
     """Why a column's name and cells say that it describes no case."""
     name, words, cells = column.parsed_name, set(words_of(column.name)), column.filled
-    if column.width:
+    if column.width and len(column.distinct) > _FEW_CODES:  # Fewer may be bins, as "(0, 5]" is.
         return "lists"
     if words & OF_ERRORS["sure"] or (words and words <= OF_ERRORS["alone"]):
         return "the errors, restated"
@@ -123,30 +126,40 @@ def _why_not(column: Profile) -> str | None:
 
 
 def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
+    """The column as edges, as codes, or as both."""
     name, cells = column.name, [cell for cell in column.cells if not style.lacks(cell)]
     if Where.of(f"{name}>=0").column != name:
         raise _UnfitError("a name with =, < or >, which no test can spell")
     counts = Counter(cells)
-    edges = _day_edges(cells, style) if style.kind == "date" else []
-    edges = _number_edges(column, style) if style.kind == "number" else edges
-    are_codes = style.kind == "number" and not column.fractional and len(counts) <= _FEW_CODES
-    if style.codes:  # Such as postcodes, which have no order.
-        edges, are_codes = [], True
-    elif are_codes:
-        counts = Counter({cell: n for cell, n in counts.items() if style.number(cell) is not None})
-    if edges and not (are_codes and len(counts) == 2):
-        yield Feature(name, tuple(edges), True, chosen)
-    if style.kind == "text" or are_codes:
-        least = min(_LEAST_CELLS, 1 + len(cells) // 100)
-        values = _categories(name, [cell for cell, n in counts.most_common() if n >= least], style)
-        if (
-            style.kind == "text"
-            and sum(counts[one] for one in values) < len(cells) / 10
-            and not chosen
-        ):
-            raise _UnfitError("ids or prose")
+    words = () if style.kind == "text" else tuple(c for c in counts if form_of(c) == "text")
+    few = style.kind == "number" and not column.fractional and len(counts) <= _FEW_CODES
+    edges = [] if style.codes else _edges(column, cells, style)  # Postcodes have no order.
+    if len(words) > _MOST_WORDS and not few:
+        raise _UnfitError("many kinds of text among its numbers or dates")
+    if edges and len(words) <= _MOST_WORDS and not (few and len(counts) == 2):
+        yield Feature(name, tuple(edges), True, chosen, words)
+    if not (few or style.codes or style.kind == "text"):
+        return
+    least = min(_LEAST_CELLS, 1 + len(cells) // 100)
+    # Numbers come first, so that a Binner need not leave them to Python.
+    common = sorted((c for c, n in counts.most_common() if n >= least), key=words.__contains__)
+    values = _categories(name, common, style)
+    if sum(counts[one] for one in values) >= len(cells) / 10 or chosen:
         if values and (len(counts) > 1 or len(cells) < len(column.cells) or chosen):
             yield Feature(name, tuple(values), False, chosen)
+    elif not edges:
+        raise _UnfitError("text that nearly all differs")
+
+
+def _edges(column: Profile, cells: Sequence[str], style: Style) -> list[str]:
+    if style.kind != "text":
+        return _day_edges(cells, style) if style.kind == "date" else _number_edges(column, style)
+    if style.order:
+        return list(style.order[1:]) if len(style.order) <= MOST_VALUES else []
+    if len({*map(len, cells)}) == 1 and all(map(_TIME.fullmatch, cells)):
+        times = sorted({*cells})  # Such times of day go by the alphabet.
+        return times[1 :: len(times) // MOST_VALUES + 1]
+    return []
 
 
 def _categories(name: str, cells: Sequence[str], style: Style) -> list[str]:

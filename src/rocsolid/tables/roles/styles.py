@@ -220,6 +220,8 @@ class _Column:
         style = self._plain()
         if style.kind == "date":
             return self._with_orders(style)
+        if style.kind == "text" and (order := self._order()):
+            return style._replace(order=order, missing=style.missing - {*map(str.casefold, order)})
         style = self._with_marks(style) if style.kind == "number" else style
         return style._replace(codes=any(map(is_code, self._cells)))
 
