@@ -121,7 +121,7 @@ def describe(report: ComparisonData, most_rows: int = TEXT_ROWS) -> list[Section
             name,
             amount(fixed),
             amount(broken),
-            "+" * (fixed > broken) + amount(fixed - broken),
+            ("+" if fixed > broken else "") + amount(fixed - broken),
         ]
 
     rows: list[list[Cell]] = [
