@@ -1,5 +1,7 @@
 """Files as models: the numbers are those of a report on the joined table."""
 
+import itertools
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -281,7 +283,7 @@ def test_metrics_that_cannot_rank_are_refused(metrics, words):
 
 
 @pytest.mark.dask
-def test_on_dask(dd, client, monkeypatch):
+def test_on_dask(dd, client, monkeypatch, tmp_path):
     monkeypatch.setattr(Executor, "block", 1500)
     frames = {"a": binary("a"), "b": shuffled(binary("b"))}
     apart = {name: dd.from_pandas(own, npartitions=3) for name, own in frames.items()}
@@ -289,3 +291,13 @@ def test_on_dask(dd, client, monkeypatch):
     runs = [{"a": [own["a"], own["b"]], "b": [own["b"], own["b"]]} for own in (apart, frames)]
     found, expected = rs.compare(runs[0], scheduler=client), rs.compare(runs[1])
     assert_same(found.to_dict()["comparisons"], expected.to_dict()["comparisons"])
+    fewer = apart | {"b": dd.from_pandas(frames["b"][9:], npartitions=2)}
+    found = rs.compare(fewer, scheduler=client, drop_missing=True, flips=tmp_path / "flips.csv")
+    assert found.rows == 591
+    assert len(pd.read_csv(tmp_path / "flips.csv")) == found.flips.fixed + found.flips.broken
+    for name, fold in itertools.product("ab", range(3)):
+        binary(name)[TABLE.fold == fold].to_parquet(
+            tmp_path / f"{name}_{fold}.parquet", index=False
+        )
+    folds = [rs.compare(tmp_path / "{model}_{fold}.parquet", scheduler=on) for on in (client, None)]
+    assert_same(*(own.to_dict()["comparisons"] for own in folds))

@@ -182,5 +182,5 @@ def test_the_command_writes_the_figures(run, form, magic):
     Path("a.csv").write_text("label,pred,../x\na,a,1\nb,a,2\n")
     source = [CLEAN] if form == "png" else ["a.csv", "--by", "../x"]
     assert run("report", *source, "--plots", "out", "--plot-format", form).status == 0
-    assert len(os.listdir("out")) == (10 if form == "png" else 2)
+    assert len(os.listdir("out")) == (10 if form == "png" else 3)
     assert all(file.read_bytes().startswith(magic) for file in Path("out").iterdir())

@@ -110,12 +110,12 @@ def check_ids(side: Side) -> None:
     """Refuse an id that stands in two rows."""
     if (column := side.id) is None:
         return
-    count = side.rows.count
+    count, name = side.rows.count, side.name  # A Side cannot go to a worker.
 
     def check(inbox: Inbox) -> None:
         if inbox:
             ids = pa.concat_arrays([keys for keys, _ in pieces_of(inbox)])
-            check_unique(ids, side.name, column, count == 1)
+            check_unique(ids, name, column, count == 1)
 
     side.rows.shuffle(partial(_by_key, True, count, False), count).collect(check)
 
