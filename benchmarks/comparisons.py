@@ -37,13 +37,22 @@ print(*np.reshape(areas, ({models}, -1)).mean(axis=1))
 """
 
 
-def _ours(pattern: str) -> tuple[list[float], int]:
-    """The models' mean AUCs, and the peak memory."""
+_PEAK = """
+import rocsolid
+rocsolid.compare({pattern!r})
+print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+"""
+
+
+def _ours(pattern: str) -> list[float]:
+    """The models' mean AUCs."""
     words = [sys.executable, "-m", "rocsolid", "compare", pattern, "--format", "json"]
-    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
-        models = json.loads(process.stdout.read())["models"]
-        peak = 1024 * os.wait4(process.pid, 0)[2].ru_maxrss
-    return [model["metrics"]["roc_auc"]["value"] for model in models.values()], peak
+    models = json.loads(subprocess.run(words, check=True, capture_output=True).stdout)["models"]
+    return [model["metrics"]["roc_auc"]["value"] for model in models.values()]
+
+
+def _peak(pattern: str) -> int:
+    return 1024 * int(python(_PEAK.format(pattern=pattern)))
 
 
 def _races(kind: str) -> Iterator[Race]:
@@ -58,16 +67,16 @@ def _races(kind: str) -> Iterator[Race]:
         pattern = f"{folder}/{{model}}_seed{{run}}.{kind}"
         code = _PANDAS.format(paths=paths, models=MODELS)
         contenders = {
-            OURS: lambda: _ours(pattern)[0],
+            OURS: lambda: _ours(pattern),
             THEIRS: lambda: [*map(float, python(code).split())],
         }
         yield Race(
             f"`rocsolid compare`, 30 {kind} files of 1M rows", contenders, {THEIRS: 8}, rounds=2
         )
-        many = _ours(pattern)[1]
+        many = _peak(pattern)
         for path in (path for at, path in enumerate(paths) if at % RUNS >= 3):
             os.remove(path)
-        few = _ours(pattern)[1]
+        few = _peak(pattern)
         row("… its peak memory", f"{many / 2**20:,.0f} MiB", f"9 files: {few / 2**20:,.0f} MiB", "")
 
 

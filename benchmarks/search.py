@@ -37,18 +37,19 @@ def _race(size: int) -> Race:
     matrix, wrong = np.column_stack([*features.values()]), (y != said).astype(float)
 
     def theirs() -> float:
-        finder = Slicefinder(alpha=0.95, k=5, max_l=3, min_sup=size // 1000, verbose=False)
+        # With three conditions, as we try, it asks for 76 GiB.
+        finder = Slicefinder(alpha=0.99, k=5, max_l=2, min_sup=size // 1000, verbose=False)
         return float(finder.fit(matrix, wrong).top_slices_statistics_[0]["slice_size"])
 
     def ours() -> float:
         return float(rs.evaluate(y, y_pred=said, find_slices=features).weak_slices[0].rows)
 
-    title = f"Weak slices of up to three conditions, {size:,} rows × {COLUMNS}"
+    title = f"Weak slices, {size:,} rows × {COLUMNS}"
     return Race(title, {OURS: ours, "sliceline": theirs}, {"sliceline": 10}, rounds=1)
 
 
 def search() -> Iterator[Race]:
-    yield from map(_race, (100_000, 1_000_000))
+    yield _race(100_000)
     words = [sys.executable, __file__, "10000000"]
     seconds, used = map(
         float, subprocess.run(words, check=True, capture_output=True).stdout.split()
