@@ -12,7 +12,7 @@ from rocsolid._core.arrays import rows_by_code
 from rocsolid.engines.matching import ids_of, targets_of
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.labels import recode
-from rocsolid.inputs.predictions import Output, Predictions
+from rocsolid.inputs.predictions import Output, Predictions, joined_column, joined_outputs
 from rocsolid.inputs.schema import Schema
 from rocsolid.results.errors import InputError, counted, option, quoted
 from rocsolid.results.types import Array, Label
@@ -44,17 +44,8 @@ class Columns(NamedTuple):
     @staticmethod
     def joined(parts: Sequence["Columns"]) -> "Columns":
         """Parts as one."""
-
-        def whole(columns: Sequence[Any]) -> Any:
-            return (
-                columns[0] if columns[0] is None or len(columns) == 1 else np.concatenate(columns)
-            )
-
         truths, weights, outputs = zip(*parts, strict=True)
-        each = {name: zip(*(own[name] for own in outputs), strict=True) for name in outputs[0]}
-        return Columns(
-            whole(truths), whole(weights), {n: Output(*map(whole, own)) for n, own in each.items()}
-        )
+        return Columns(joined_column(truths), joined_column(weights), joined_outputs(outputs))
 
     def recoded(self, schema: Schema, labels: Sequence[Label]) -> "Columns":
         """With the schema's classes numbered as in `labels`, which hold them all."""

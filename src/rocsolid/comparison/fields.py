@@ -138,8 +138,7 @@ def _as_asked(answers: Answers, questions: Questions) -> dict[str, Any]:
 
 def _clusters(answers: Answers) -> int | None:
     assert isinstance(answers, Evaluation)
-    clusters = answers.design().clusters
-    return clusters and int(clusters.number[0])
+    return answers.design().cluster_count
 
 
 def _shown(answers: Answers, questions: Questions, model: str) -> list[Measure]:

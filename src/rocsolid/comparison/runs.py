@@ -174,8 +174,7 @@ class Runs(Repeats):
         super().__init__(records, questions.options)
         self.warnings += _on_copies([piece.name for piece in sample.pieces], marks)
         first = sample.first.evaluation
-        self.sizes, clusters = sizes_of(first), first.design().clusters
-        self.clusters = clusters and int(clusters.number[0])
+        self.sizes, self.clusters = sizes_of(first), first.design().cluster_count
         self._degrees = {
             by: first.design(by).degrees_of_freedom for by in (None, *first.schema.slices)
         }

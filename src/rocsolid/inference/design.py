@@ -60,6 +60,11 @@ class Design(NamedTuple):
         return self.effective_rows if self.clusters is None else self.clusters.effective
 
     @property
+    def cluster_count(self) -> int | None:
+        """How many clusters an unsliced table has, if it has any."""
+        return None if self.clusters is None else int(self.clusters.number[0])
+
+    @property
     def degrees_of_freedom(self) -> Array | None:
         """Each group's, if it has clusters."""
         return None if self.clusters is None else self.clusters.number - 1

@@ -1,6 +1,6 @@
 """One validated partition of rows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -15,6 +15,19 @@ from rocsolid.inputs.labels import is_missing, plain_label
 from rocsolid.inputs.prices import Prices
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.results.types import Array
+
+
+def joined_column(parts: Sequence[Any]) -> Any:
+    """A column's parts as one array; None if there is no such column. One part is not copied."""
+    return parts[0] if parts[0] is None or len(parts) == 1 else np.concatenate(parts)
+
+
+def joined_outputs(parts: Sequence[Mapping[str, "Output"]]) -> dict[str, "Output"]:
+    """Each model's output for the rows of all the parts."""
+    return {
+        name: Output(*map(joined_column, zip(*(own[name] for own in parts), strict=True)))
+        for name in parts[0]
+    }
 
 
 class Output(NamedTuple):

@@ -39,7 +39,7 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
         "positive": None if schema.positive is None else schema.labels[schema.positive],
         "restated_prevalence": options.prevalence,
         "weights": schema.weight_kind,
-        "clusters": design.clusters and int(design.clusters.number[0]),
+        "clusters": design.cluster_count,
         "verdict": verdict(main, best, models, later["comparisons"], expected),
         "headline": main.name,
     }

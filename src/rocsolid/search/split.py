@@ -14,7 +14,7 @@ from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
 from rocsolid.inference.bootstrap import generator
 from rocsolid.inputs.features import Binned
-from rocsolid.inputs.predictions import Output, Predictions
+from rocsolid.inputs.predictions import Predictions, joined_column, joined_outputs
 from rocsolid.inputs.schema import Schema
 from rocsolid.results.types import Array
 
@@ -70,21 +70,13 @@ def _joined(parts: Sequence[Predictions]) -> Predictions:
     first = parts[0]
     if len(parts) == 1:
         return first
-
-    def whole(columns: Sequence[Array | None]) -> Array | None:
-        return None if columns[0] is None else np.concatenate(columns)  # type: ignore[arg-type]
-
-    outputs = {
-        name: Output(*map(whole, zip(*(own.outputs[name] for own in parts), strict=True)))
-        for name in first.outputs
-    }
     codes = zip(*(own.binned.codes for own in parts if own.binned), strict=True)
     return Predictions(
         first.schema,
         np.concatenate([own.truth for own in parts]),
-        outputs,
-        first.weights._replace(values=whole([own.weights.values for own in parts])),
-        whole([own.cluster for own in parts]),
+        joined_outputs([own.outputs for own in parts]),
+        first.weights._replace(values=joined_column([own.weights.values for own in parts])),
+        joined_column([own.cluster for own in parts]),
         binned=Binned(tuple(map(np.concatenate, codes))),
     )
 
