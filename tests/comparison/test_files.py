@@ -301,3 +301,18 @@ def test_on_dask(dd, client, monkeypatch, tmp_path):
         )
     folds = [rs.compare(tmp_path / "{model}_{fold}.parquet", scheduler=on) for on in (client, None)]
     assert_same(*(own.to_dict()["comparisons"] for own in folds))
+
+
+@pytest.mark.parametrize("target", ["a.csv", "b.csv", "truth.csv"])
+def test_flips_are_not_written_on_an_input(tmp_path, target):
+    texts = {
+        "a.csv": "id,score\n1,.1\n2,.9\n3,.6\n4,.7\n",
+        "b.csv": "id,score\n1,.1\n2,.4\n3,.2\n4,.7\n",
+        "truth.csv": "id,label\n1,0\n2,1\n3,0\n4,1\n",
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    a, b, truth = (tmp_path / name for name in texts)
+    with pytest.raises(rs.InputError, match="would overwrite the input"):
+        rs.compare([a, b], truth_file=truth, flips=tmp_path / target)
+    assert {name: (tmp_path / name).read_text() for name in texts} == texts

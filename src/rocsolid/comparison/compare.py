@@ -18,6 +18,7 @@ from rocsolid.comparison.questions import Questions, chosen_measures
 from rocsolid.comparison.reading import Reader, Sample
 from rocsolid.comparison.report import ComparisonReport
 from rocsolid.comparison.runs import Runs
+from rocsolid.engines.mistakes_file import check_not_input
 from rocsolid.engines.table import named_and_options
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.answers import Answers
@@ -174,6 +175,8 @@ def comparison(
         read = reader.provenance.source()
         if isinstance(answers, Evaluation):
             if flips is not None:
+                path = os.fspath(flips)
+                check_not_input(option("flips", path), path, sorted(planner.paths))
                 changes.write(answers, flips)
             answers.source.keep()
         return ComparisonReport(**fields, source=read, _state=answers)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from rocsolid.comparison import positions
 from rocsolid.comparison.layout import Entry, Key, check_counts
 from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
+from rocsolid.engines.mistakes_file import paths_of
 from rocsolid.engines.workspace import Workspace
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.report import Finding, warning
@@ -41,6 +42,7 @@ class Planner:
     ) -> None:
         self._workspace, self.named, self._held = workspace, named, 0
         self._opened: dict[Key, Parts] = {}
+        self.paths: set[str] = set()  # Of the tables opened so far.
         self._last: list[tuple[tuple[Key, Key], ReadPlan]] = []
         for role in columns:
             if any(getattr(entry.key, role) is not None for entry in entries):
@@ -78,6 +80,7 @@ class Planner:
 
     def _open(self, source: Any) -> Parts:
         table = self._workspace.open(source)
+        self.paths.update(paths_of(table))
         if self.named.id == positions.UNNAMED:
             positions.name_the_index(table)
         return table

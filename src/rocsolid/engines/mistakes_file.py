@@ -44,9 +44,18 @@ def check_target(path: Any, tables: Sequence[Parts], baseline: Any) -> None:
     target = option("mistakes_file", path := os.fspath(path))
     if not path or os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
         raise InputError(f"{target} is not a file in a folder that exists. Choose another.")
-    inputs = [name for table in tables for name in table.files]
-    inputs += [part.reader.path or "" for table in tables for part in table.parts]
-    for name in [*inputs, baseline] if is_path(baseline) else inputs:
+    inputs = [name for table in tables for name in paths_of(table)]
+    check_not_input(target, path, [*inputs, baseline] if is_path(baseline) else inputs)
+
+
+def paths_of(table: Parts) -> list[str]:
+    """The files that a table is read from."""
+    return [*table.files, *(part.reader.path or "" for part in table.parts)]
+
+
+def check_not_input(target: str, path: str, inputs: Iterable[str]) -> None:
+    """Refuse to write on an input. The `target` is the option as the user gave it."""
+    for name in inputs:
         if os.path.isfile(name) and os.path.isfile(path) and os.path.samefile(name, path):
             raise InputError(f"{target} would overwrite the input {name}. Write somewhere else.")
 
