@@ -1,5 +1,7 @@
 import pickle
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import rocsolid as rs
@@ -23,3 +25,24 @@ def test_tables_convert():
     assert pa.table(table).to_pydict() == expected
     assert pl.DataFrame(table).to_dict(as_series=False) == expected
     assert table.to_pandas().to_dict("list") == expected
+
+
+def test_pandas_takes_a_table_and_its_other_uses_remain():
+    import polars as pl
+    import pyarrow as pa
+
+    table = rs.Table(
+        {
+            "items": np.array([3, 4]),
+            "ndcg(k=10)": np.array([0.5, np.nan]),
+            "class": np.array(["a", None], object),
+            "day": np.array(["2024-01-02", "2024-01-03"], "datetime64[ns]"),
+        }
+    )
+    for one in (table, rs.sweep([0, 1, 1], [0.1, 0.7, 0.4]).roc_curve()):
+        pd.testing.assert_frame_equal(pd.DataFrame(one), one.to_pandas())
+    assert list(table) == list(dict(table)) == ["items", "ndcg(k=10)", "class", "day"]
+    assert ("class" in table, len(table), table.items.tolist()) == (True, 2, [3, 4])
+    assert pl.DataFrame(table)["class"].to_list() == pa.table(table)["class"].to_pylist()
+    assert pd.DataFrame(rs.Table({"recall": []})).shape == (0, 0)
+    assert rs.evaluate_table(rs.Table({"label": [0, 1], "score": [0.2, 0.7]})).rows == 2

@@ -6,13 +6,15 @@ from typing import Any, NoReturn, TypeVar
 
 from rocsolid.results.baseline import Baseline
 from rocsolid.results.comparisons import Comparison, Crossing
-from rocsolid.results.estimate import Estimate
+from rocsolid.results.errors import quoted
+from rocsolid.results.estimate import Estimate, with_interval
 from rocsolid.results.rule import Rule, ThresholdSource
 from rocsolid.results.slices import Gap, Trend
 from rocsolid.results.types import Array, Label, Task, WeightKind
 from rocsolid.results.weak_slices import SliceSearch, WeakSlice
 
 Value = TypeVar("Value")
+_METRICS_SHOWN = 3
 
 
 class Frozen(dict[str, Value]):
@@ -112,7 +114,7 @@ class ClassResult:
     metrics: Mapping[str, Estimate]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class ModelResult:
     """One model on one set of rows.
 
@@ -173,6 +175,13 @@ class ModelResult:
     def lower_is_positive(self) -> bool:
         """Whether low scores stand for the positive class."""
         return self.rule.lower_is_positive
+
+    def __repr__(self) -> str:
+        first = [*self.metrics.items()][:_METRICS_SHOWN]
+        parts = [f"{name} {with_interval(estimate)}" for name, estimate in first]
+        parts += [f"{more} more metrics"] if (more := len(self.metrics) - len(first)) else []
+        cut = "" if self.threshold is None else f" at threshold {self.threshold:.4g}"
+        return f"<ModelResult {quoted(self.name)}{cut}: {', '.join(parts)}>"
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,13 @@
 """A small read-only table of named columns."""
 
+import dataclasses
 from collections.abc import Iterator, KeysView, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rocsolid.results.errors import listed
+from rocsolid.results.errors import counted, listed
+from rocsolid.results.notebook import MOST_COLUMNS, abridged, table_html
 from rocsolid.results.text import aligned, plain, shorten
 from rocsolid.results.types import Array, ArrayLike
 
@@ -18,8 +20,9 @@ _ROWS_SHOWN = 12
 class Table:
     """Named NumPy columns of equal length, which cannot be written to.
 
-    A column is `table["name"]` or `table.name`; `len(table)` counts rows. pandas, Polars and
-    pyarrow take a Table through the Arrow stream protocol.
+    A column is `table["name"]` or `table.name`; `len(table)` counts rows, and iteration gives the
+    columns' names. pandas, Polars and pyarrow take a Table as it is, though `pd.DataFrame(table)`
+    goes row by row, and `to_pandas()` is far quicker on a long one.
 
     Parameters
     ----------
@@ -59,6 +62,21 @@ class Table:
         columns = {name: _for_arrow(values) for name, values in self._columns.items()}
         return pa.table(columns).__arrow_c_stream__(requested_schema)
 
+    def __array__(self, dtype: object = None, copy: object = None) -> Array:
+        """A record for each row.
+
+        `pd.DataFrame` ignores the Arrow stream. It takes column names only from a dict, which a
+        Table cannot be, since `len` counts rows and `items` may be a column; or from dataclasses.
+        """
+        places = [f"_{at}" for at in range(len(self._columns))]
+        record = dataclasses.make_dataclass("Row", places, repr=False, eq=False)
+        for field, name in zip(dataclasses.fields(record), self._columns, strict=True):
+            field.name = name  # It need not be an identifier.
+        rows = object_column(object.__new__(record) for _ in range(len(self)))
+        for row, values in zip(rows, zip(*self._columns.values(), strict=True), strict=True):
+            vars(row).update(zip(self._columns, values, strict=True))
+        return rows if len(rows) else rows.reshape(0, 0)
+
     def __getitem__(self, name: str) -> Array:
         """One column, of shape (n_rows,)."""
         if name not in self._columns:
@@ -80,14 +98,23 @@ class Table:
         return Table, (self._columns,)
 
     def __repr__(self) -> str:
-        count, half = len(self), _ROWS_SHOWN // 2
-        abridged = count > _ROWS_SHOWN
-        shown = [*range(half), *range(count - half, count)] if abridged else range(count)
+        shown = [row for row in abridged(len(self), _ROWS_SHOWN) if row is not None]
         rows = [[_cell(values[row]) for values in self._columns.values()] for row in shown]
         lines = aligned([list(self._columns), *rows], left=0)
-        if abridged:
-            lines.insert(half + 1, f"… {count - _ROWS_SHOWN:,} more rows")
+        if len(self) > _ROWS_SHOWN:
+            lines.insert(_ROWS_SHOWN // 2 + 1, f"… {len(self) - _ROWS_SHOWN:,} more rows")
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        columns, places = self.columns, abridged(len(self), _ROWS_SHOWN)
+        names = [None if at is None else columns[at] for at in abridged(len(columns), MOST_COLUMNS)]
+        rows = [
+            ["…" if row is None or name is None else _cell(self[name][row]) for name in names]
+            for row in places
+        ]
+        head = ["…" if name is None else _cell(name) for name in names]
+        size = f"{counted(len(self), 'row')} × {counted(len(columns), 'column')}"
+        return table_html(head, rows, size if None in (*places, *names) or not rows else "")
 
 
 def read_only(values: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.weighted_kappa import WeightedKappa
 from rocsolid.results.errors import InputError, check_count, check_share, option
 from rocsolid.results.grid import matrix_lines
+from rocsolid.results.notebook import MOST_COLUMNS, matrix_html
 from rocsolid.results.table import Table, object_column, read_only
 from rocsolid.results.types import Array, ArrayLike, LabelLike, LabelsLike
 from rocsolid.summaries.counted import Counted
@@ -34,6 +35,9 @@ from rocsolid.summaries.merging import (
     shared_positive,
 )
 from rocsolid.summaries.summary import state_of, wrap
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -150,6 +154,13 @@ class Confusion(Counted[MatrixState]):
         """The weight of each pair: `matrix[i, j]` is true `labels[i]` predicted as `labels[j]`."""
         return read_only(self._state.submatrix(np.arange(len(self.labels))))
 
+    def to_pandas(self) -> "pd.DataFrame":
+        """A copy of `matrix` as a DataFrame, with the index "true" and the columns "predicted"."""
+        import pandas as pd
+
+        true, predicted = (pd.Index(self.labels, name=name) for name in ("true", "predicted"))
+        return pd.DataFrame(self.matrix, true, predicted, copy=True)
+
     def at_prevalence(self, prevalence: float) -> "Confusion":
         """The matrix to expect where positives are this share of the rows.
 
@@ -241,6 +252,13 @@ class Confusion(Counted[MatrixState]):
             count = len(self.labels)
             return f"Confusion of {count:,} classes; most confused:\n{self.most_confused(5)}"
         return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        if len(self.labels) > MOST_COLUMNS:
+            worst = self.most_confused()._repr_html_()
+            return f"<p>Confusion of {len(self.labels):,} classes; most confused:</p>{worst}"
+        shown = self._state.schema.shown()
+        return matrix_html([self.labels[at] for at in shown], self.matrix[np.ix_(shown, shown)])
 
 
 def check_prevalence(prevalence: object, has_both: object) -> float:

@@ -89,3 +89,6 @@ class MultilabelConfusion(Counted[LabelSetState]):
 
     def __repr__(self) -> str:
         return repr(self.per_class("precision", "recall", "f1"))
+
+    def _repr_html_(self) -> str:
+        return self.per_class("precision", "recall", "f1")._repr_html_()
