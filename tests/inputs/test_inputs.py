@@ -141,7 +141,7 @@ def test_a_missing_label_is_refused_with_its_place(y):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: rs.sweep([], []), "y_true is empty"),
+        (lambda: rs.sweep([], []).roc_auc(), "y_true is empty"),
         (lambda: rs.sweep(1, 0.5), "single int"),
         (lambda: rs.sweep([0, 1], [0.5]), "y_true has 2 rows but y_score has 1"),
         (lambda: rs.sweep(Y, [0, np.nan, 1, np.nan, 1]), "2 NaN values, the first at position 1"),

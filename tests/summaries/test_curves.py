@@ -1,8 +1,10 @@
 import itertools
+import pickle
 from fractions import Fraction
 
 import brute
 import numpy as np
+import pytest
 from brute import Rows, close
 from hypothesis import given
 from hypothesis import strategies as st
@@ -171,3 +173,35 @@ def test_reference_areas(reference):
     answers = reference.answers["pathology.csv"]["labels"]
     cm = rs.Confusion(answers["confusion"], pos_label=0).at_prevalence(0.25)
     assert {"ppv": cm.precision(), "npv": cm.npv()} == close(answers["ppv_npv_at_prevalence_0.25"])
+
+
+@given(two_models, st.integers(0, 3))
+def test_missed_positives_are_those_that_no_threshold_reaches(rows, missed):
+    y, score, _ = rows
+    sweep = rs.sweep(y, score)
+    curve = sweep.pr_curve(missed=missed)
+    whole = rs.sweep([*y, *[1] * missed, 0], [*score, *[-1] * (missed + 1)]).pr_curve()
+    for name in whole:
+        assert curve[name] == close(whole[name][:-1])
+    area = np.diff(curve.recall, prepend=0) @ curve.precision
+    assert sweep.average_precision(missed=missed) == close(area)
+
+
+@pytest.mark.parametrize("nothing", [[], np.zeros(0), np.zeros(0, bool)])
+def test_a_detector_that_found_nothing(nothing):
+    empty, some = pickle.loads(pickle.dumps(rs.sweep(nothing, nothing))), rs.sweep([0, 1], [1, 2])
+    for method in ("step", "integral", "voc", "voc11", "coco"):
+        assert empty.average_precision(method=method, missed=3) == 0
+    assert np.isnan(empty.average_precision())
+    assert len(empty.pr_curve(missed=3)) == 0
+    assert sum([empty, empty, some, empty]).average_precision(missed=1) == 0.5
+    assert repr(empty) == "Sweep of no rows"
+    for use in (rs.Sweep.roc_auc, rs.Sweep.roc_curve, rs.choose_threshold, some.dominates):
+        with pytest.raises(rs.InputError, match="y_true is empty"):
+            use(empty)
+    with pytest.raises(rs.InputError, match="y_true is empty"):
+        rs.interval(empty, "roc_auc")
+    with pytest.raises(rs.InputError, match="y_true is empty"):
+        rs.sweep(nothing, [0.5])
+    with pytest.raises(rs.InputError, match="not a count"):
+        empty.pr_curve(missed=-1)

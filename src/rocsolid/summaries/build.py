@@ -1,6 +1,6 @@
 """The public functions that check rows and summarise them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import replace
 from typing import Any
 
@@ -28,7 +28,7 @@ from rocsolid.summaries.confusion import Confusion, MatrixState
 from rocsolid.summaries.multilabel import LabelSetState, MultilabelConfusion
 from rocsolid.summaries.summary import wrap
 from rocsolid.summaries.sweep import Sweep
-from rocsolid.summaries.sweep_state import SweepState
+from rocsolid.summaries.sweep_state import NoRows, SweepState
 
 # For labels of 0 and 1: the classes, and the type that the core reads them as.
 _PLAIN_LABELS = {
@@ -130,7 +130,8 @@ def sweep(
     Returns
     -------
     Sweep
-        The positive and negative weight at each distinct score.
+        The positive and negative weight at each distinct score. With no rows, as when a detector
+        found nothing, it has only `average_precision` and `pr_curve`, and adds to others.
 
     Examples
     --------
@@ -142,6 +143,8 @@ def sweep(
     plain = pos_label is None and sample_weight is None and cluster is None and not keep_order
     if plain and weight_kind == "sampling" and (state := plain_sweep(y_true, y_score, lower)):
         return wrap(Sweep, state)
+    if all_empty(y_true, y_score, sample_weight, cluster):
+        return wrap(Sweep, NoRows())
     rows = check_rows(
         y_true, one_model("y_score", y_score), {}, sample_weight, weight_kind, cluster
     )
@@ -163,6 +166,12 @@ def sweep(
     given = (rows.size, rows.kept) if keep_order else None
     indexed = _indexed(y_true=y_true, y_score=y_score) if keep_order else None
     return wrap(Sweep, SweepState(ordered, pair, rows.cluster, given=given, indexed=indexed))
+
+
+def all_empty(first: Any, second: Any, *optional: Any) -> bool:
+    """Whether every argument that is given is a sequence of no rows."""
+    given = first, second, *(one for one in optional if one is not None)
+    return all(isinstance(one, Sized) and getattr(one, "ndim", 1) and not len(one) for one in given)
 
 
 def _indexed(**columns: Any) -> dict[str, Any]:

@@ -32,7 +32,7 @@ from rocsolid.summaries.merging import (
 )
 from rocsolid.summaries.pr_areas import METHODS, interpolated_area
 from rocsolid.summaries.summary import Summary, state_of, wrap
-from rocsolid.summaries.sweep_state import SweepState
+from rocsolid.summaries.sweep_state import NoRows, SweepState
 from rocsolid.summaries.thresholds import RISKS, Thresholds
 
 
@@ -140,10 +140,9 @@ class Sweep(Summary[SweepState]):
         (0.833, 0.417)
         """
         check_choice("method", method, METHODS)
-        if not (isinstance(missed, numbers.Real) and 0 <= missed < math.inf):
-            raise InputError(f"missed={missed!r} is not a count. Give a number of 0 or more.")
-        missed = int(missed) if missed % 1 == 0 else float(missed)
-        state = self._state
+        missed, state = _check_missed(missed), self._state
+        if isinstance(state, NoRows):
+            return 0.0 if missed else math.nan
         if method == "step":
             return state.areas(missed)[1]
         odds = state.total.negative_odds(state.prevalence)
@@ -208,9 +207,20 @@ class Sweep(Summary[SweepState]):
         """
         return self._state.thresholds().curve("fpr", "tpr")
 
-    def pr_curve(self) -> Table:
-        """`threshold`, `recall` and `precision` at each distinct score. No point is made up."""
-        return self._state.thresholds().curve("recall", "precision", origin=False)
+    def pr_curve(self, *, missed: float = 0) -> Table:
+        """`threshold`, `recall` and `precision` at each distinct score. No point is made up.
+
+        With `missed` positives that have no score, as in `average_precision`, recall stops short
+        of 1.
+        """
+        missed = _check_missed(missed)
+        if isinstance(self._state, NoRows):
+            return Table(dict.fromkeys(("threshold", "recall", "precision"), np.zeros(0)))
+        thresholds = self._state.thresholds()
+        curve = thresholds.curve("recall", "precision", origin=False)
+        if not missed:
+            return curve
+        return Table({**curve, "recall": thresholds.tp / (thresholds.total.pos + missed)})
 
     def det_curve(self) -> Table:
         """`threshold`, `fpr` and `fnr`: the trade-off between the two errors."""
@@ -366,6 +376,8 @@ class Sweep(Summary[SweepState]):
         if not isinstance(other, Sweep):
             return NotImplemented
         mine, theirs = self._state, state_of(other)
+        if isinstance(mine, NoRows) or isinstance(theirs, NoRows):
+            return other if isinstance(mine, NoRows) else self
         clustered = mine.cluster is not None or theirs.cluster is not None
         check_addable(mine.sorted.weights.sampling, theirs.sorted.weights.sampling, clustered)
         check_as_observed(mine.prevalence, mine.no_interval, theirs.prevalence, theirs.no_interval)
@@ -388,12 +400,20 @@ class Sweep(Summary[SweepState]):
         return wrap(Sweep, SweepState(rows, (negative, self.positive)))
 
     def __repr__(self) -> str:
+        if isinstance(self._state, NoRows):
+            return "Sweep of no rows"
         (pos, neg), (auc, precision) = self._state.total, self._state.areas()
         return (
             f"Sweep of {amount(pos)} positive ({quoted(self.positive)}) and {amount(neg)} "
             f"negative: ROC AUC {decimal(auc)}, average precision "
             f"{decimal(precision)} (baseline {decimal(self.prevalence)})"
         )
+
+
+def _check_missed(missed: Any) -> float:
+    if not (isinstance(missed, numbers.Real) and 0 <= float(missed) < math.inf):
+        raise InputError(f"missed={missed!r} is not a count. Give a number of 0 or more.")
+    return int(float(missed)) if missed % 1 == 0 else float(missed)
 
 
 def for_sweep(wanted: Measure, state: SweepState) -> Measure:

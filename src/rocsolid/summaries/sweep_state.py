@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -21,6 +21,7 @@ from rocsolid.inputs.numbers import check_threshold, comparable
 from rocsolid.inputs.predictions import Predictions, weight_kind_of
 from rocsolid.inputs.prices import Prices
 from rocsolid.inputs.schema import Model, Schema
+from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array, Label
 from rocsolid.summaries.confusion import MatrixState
 from rocsolid.summaries.thresholds import Ranked, Thresholds, range_thresholds
@@ -200,3 +201,18 @@ class SweepState:
         if not rows.weights.sampling:
             return self.thresholds().as_rows()
         return rows.positive(), Scores.of(rows.scores(slice(None))), rows.weights
+
+
+class NoRows(SweepState):
+    """The state of a detector that found nothing. Any reading of its rows is refused."""
+
+    def __init__(self) -> None:
+        pass
+
+    def __getattr__(self, name: str) -> NoReturn:
+        if name not in ("sorted", "labels"):
+            raise AttributeError(name)
+        raise InputError(
+            "y_true is empty, so this Sweep has only average_precision(missed=) and "
+            "pr_curve(missed=). Give it rows, or add it to a Sweep that has some."
+        )
