@@ -12,6 +12,7 @@ import drop_in
 import harness
 import processes
 import reports
+import retrieval
 import scale
 import search
 import workloads
@@ -29,6 +30,7 @@ def main(names: list[str]) -> int:
             *reports.WORKLOADS,
             *comparisons.WORKLOADS,
             *search.WORKLOADS,
+            *retrieval.WORKLOADS,
             *scale.WORKLOADS,
         )
     }

@@ -135,6 +135,28 @@ def digit_pairs(digits: Any) -> dict[str, Any]:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
+def write_search() -> None:
+    """Two simulated runs that each list 20 of a query's 60 documents, and graded qrels."""
+    rng = np.random.default_rng(3)
+    lines: dict[str, list[str]] = {"qrels.txt": [], "bm25.run": [], "dense.run": []}
+    for query in range(101, 141):
+        ids, grades = rng.choice(9000, 60, replace=False) + 1000, np.zeros(60, int)
+        relevant = rng.integers(1, 8)
+        grades[:relevant] = rng.choice([1, 1, 2, 3], relevant)
+        judged = np.argsort(ids[: relevant + 3])
+        lines["qrels.txt"] += [f"{query} 0 D{ids[at]} {grades[at]}\n" for at in judged]
+        signal, shared = rng.uniform(0.2, 1.1) * np.sqrt(grades), 0.85 * rng.normal(size=60)
+        for name, skill, middle, scale in (("bm25", 1.5, 12, 2), ("dense", 1.85, 0.6, 0.07)):
+            scores = middle + scale * (skill * signal + shared + 0.5 * rng.normal(size=60))
+            lines[f"{name}.run"] += [
+                f"{query} Q0 D{ids[at]} {rank} {scores[at]:.5f} {name}\n"
+                for rank, at in enumerate(np.argsort(-scores)[:20], 1)
+            ]
+    (HERE / "search").mkdir(exist_ok=True)
+    for name, own in lines.items():
+        (HERE / "search" / name).write_text("".join(own))
+
+
 def main() -> None:
     cancer = load_breast_cancer()
     columns, probabilities = out_of_fold(cancer)
@@ -154,6 +176,7 @@ def main() -> None:
     )
     write("fraud.csv", fraud())
     write("tickets.csv", tickets())
+    write_search()
     write("loans.csv", loans())
     write("readmissions.csv", readmissions())
 

@@ -1,5 +1,6 @@
 """The slow, obvious implementations, in exact fractions, and strategies that feed them."""
 
+import itertools
 import math
 from fractions import Fraction
 from typing import NamedTuple
@@ -60,6 +61,37 @@ def average_precision(rows):
     precision = {t: ratio(tp, tp + fp) for t, tp, fp, _, _ in table(rows)}
     positives = [(s, w) for y, s, w in rows.triples() if y]
     return ratio(sum(w * precision[s] for s, w in positives), sum(w for _, w in positives))
+
+
+def ranking(gains, scores, missed, cutoffs):
+    """One query's columns of `per_query`: means over every order of its ties."""
+    best = sorted((int(gain) for gain in (*gains, *missed) if gain), reverse=True)
+    orders = [
+        [int(gains[at]) for at in sorted(order, key=lambda at: -scores[at])]
+        for order in itertools.permutations(range(len(gains)))
+    ]
+
+    def discounted(order):
+        return sum(gain / math.log2(rank + 1) for rank, gain in enumerate(order, 1))
+
+    def reciprocal(order):
+        return next((Fraction(1, rank) for rank, gain in enumerate(order, 1) if gain), 0)
+
+    def mean(of, k=None, over=1):
+        return ratio(sum(of(order[:k]) for order in orders), len(orders) * over * bool(best))
+
+    listed = average_precision(Rows(gains > 0, scores, None)) or 0
+    found = {
+        "average_precision": ratio(listed * int(np.count_nonzero(gains)), len(best)),
+        "reciprocal_rank": mean(reciprocal),
+    }
+    for k in cutoffs:
+        found[f"precision(k={k})"] = mean(np.count_nonzero, k, k) or 0
+        found[f"recall(k={k})"] = mean(np.count_nonzero, k, len(best))
+        found[f"ndcg(k={k})"] = mean(discounted, k, discounted(best[:k]))
+        found[f"hit_rate(k={k})"] = mean(any, k)
+        found[f"mrr(k={k})"] = mean(reciprocal, k)
+    return found
 
 
 def _values(dtype):

@@ -129,6 +129,11 @@ def json_keys():
         for model in report["models"].values():
             yield from (f"a {report['task']} report has {metric}" for metric in model["metrics"])
         yield from keys(report, "json")
+    runs, qrels = (EXAMPLES / "search").glob("*.run"), EXAMPLES / "search" / "qrels.txt"
+    words = *words[:3], "rank", *runs, "--qrels", qrels, "--require", "mrr>0", "--format", "json"
+    ranked = json.loads(subprocess.run(words, check=True, capture_output=True).stdout)
+    yield from keys(ranked, "rank's json")
+    yield from (f"a ranking report has {name}" for name in ranked["models"]["bm25"]["metrics"])
     yield f"the long table has {', '.join(binned.report().to_pandas().columns)}"
 
 

@@ -2,6 +2,7 @@ import itertools
 
 import brute
 import numpy as np
+import pandas as pd
 import pytest
 from brute import Rows, close
 from hypothesis import given
@@ -55,3 +56,70 @@ def test_labels_and_direction():
     assert rs.ranking([-1, 1], [1, 2]).ndcg == 1
     with pytest.raises(rs.InputError, match="negative"):
         rs.ranking([-2, 1], [1, 2])
+
+
+lost = st.dictionaries(
+    st.integers(0, 4), st.integers(0, 2) | st.lists(st.integers(0, 3), max_size=3)
+)
+
+
+@given(items, lost, st.lists(st.integers(1, 9), min_size=1, max_size=3), st.booleans())
+def test_missed_items_and_several_cutoffs_match_brute_force(blocks, rows, missed, ks, lower):
+    gain, score, query = np.array(rows).T
+    query = query if np.bincount(query).max() < 6 else np.arange(len(query)) % 3
+    signed = -score if lower else score
+    result = rs.ranking(gain, signed, query=query, k=ks, missed=missed, lower_is_positive=lower)
+    table = result.per_query
+    assert sorted(table.query) == sorted({*query, *missed})
+    for place, name in enumerate(table.query):
+        own = missed.get(name, 0)
+        grades = own if isinstance(own, list) else [1] * own
+        expected = brute.ranking(gain[query == name], score[query == name], grades, ks)
+        assert {key: table[key][place] for key in expected} == {
+            key: close(value) for key, value in expected.items()
+        }
+    assert (result.k, result.ndcg) == (ks[0], close(result.metrics[f"ndcg(k={ks[0]})"].value))
+    if not np.isnan(table.reciprocal_rank).all():
+        assert result.mrr == close(np.nanmean(table.reciprocal_rank))
+        assert result.hit_rate == close(np.nanmean(table[f"hit_rate(k={ks[0]})"]))
+
+
+def test_a_count_holds_for_every_query():
+    result = rs.ranking([[1, 0], [0, 0]], [[2, 1], [2, 1]], missed=3)
+    assert result.per_query.average_precision.tolist() == [0.25, 0]
+    assert (result.mrr, result.hit_rate, result.undefined["ndcg"]) == (0.5, 0.5, 0)
+
+
+def test_a_system_that_found_nothing_scores_0():
+    assert rs.ranking([], [], missed=3).mean_average_precision == 0
+    result = rs.ranking([], [], query=[], missed=pd.Series({"a": 2, "b": 1}))
+    assert (result.queries, result.ndcg, result.mrr, result.recall_at_k) == (2, 0, 0, 0)
+
+
+def test_one_large_tie_has_the_closed_form():
+    size = 100_000
+    result = rs.ranking(np.arange(size) == 7, np.zeros(size), k=[10, 10**18])
+    assert result.mrr == close((1 / np.arange(1, size + 1)).mean(), 1e-10)
+    assert result.hit_rate == close(10 / size, 1e-10)
+    assert result.metrics[f"recall(k={10**18})"].value == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"missed": -1}, "missed is not a whole number"),
+        ({"missed": [1, 2]}, "a dict from each query"),
+        ({"missed": {"a": 1.5}}, r"missed\['a'\] is not a whole number"),
+        ({"missed": {"a": 10**400}}, "from 0 to 100,000,000"),
+        ({"missed": {"a": [-1]}}, "negative"),
+        ({"missed": {1: 1}}, "both as text, or both as numbers"),
+        ({"k": []}, "from 1 to 100"),
+        ({"k": range(1, 102)}, "from 1 to 100"),
+        ({"k": [5, 0]}, "whole number"),
+        ({"k": 10**400}, "too large"),
+        ({"level": 95}, "between 0 and 1"),
+    ],
+)
+def test_bad_options(options, words):
+    with pytest.raises(rs.InputError, match=words):
+        rs.ranking([1, 0], [2, 1], query=["a", "a"], **options)

@@ -13,12 +13,12 @@ from rocsolid.cli import main
 CLEAN = DATA / "layouts" / "clean.csv"
 
 
-@pytest.mark.parametrize("command", ["", "report", "threshold", "curve"])
+@pytest.mark.parametrize("command", ["", "report", "threshold", "curve", "rank"])
 def test_help_shows_no_python_types_and_cuts_nothing_short(run, monkeypatch, command):
     monkeypatch.setenv("COLUMNS", "80")
     text = run(*command.split(), "--help").out
     assert re.findall(r"<[\w\[\]|]+>|\{FILE\}|…", text) == []
-    assert ("FILE is CSV" in text) == bool(command)
+    assert ("FILE is CSV" in text) == (command not in ("", "rank"))
 
 
 def test_wildcards_are_literal_on_windows_too(run, monkeypatch, capsys):

@@ -1,27 +1,42 @@
 """Sums over the ranked items of many queries at once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocsolid._core import threads
 from rocsolid._core.areas import Layout, SegmentSums, area_values
-from rocsolid._core.arrays import increments
+from rocsolid._core.arrays import increments, sums_by
 from rocsolid._core.keys import LAST, Scores
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.results.types import Array
 
 
 class QuerySums(NamedTuple):
-    """One entry for each query."""
+    """One entry for each query, along the last axis. A matrix has a row for each cutoff k.
+
+    Where scores tie, all but `areas` are means over every order of the tie.
+    """
 
     items: Array
-    relevant: Array
-    hits: Array  # The expected number of relevant items in the top k.
-    areas: Array  # The AUC and the average precision.
-    gain: Array  # The expected discounted gain of the top k.
+    found: Array  # The relevant items in the list.
+    relevant: Array  # Those and the missed ones.
+    tied: Array  # Whether a relevant item shares its score.
+    areas: Array  # The list's AUC, then its average precision.
+    hits: Array  # The relevant items in the top k.
+    gain: Array  # The discounted gain of the top k.
     best_gain: Array
+    any_hit: Array  # The chance of a relevant item in the top k.
+    reciprocal_rank: Array  # It has one more row, for the whole list.
+
+
+class Graded(NamedTuple):
+    """Relevant items in any order: so many of this grade, in this query."""
+
+    query: Array
+    grade: Array
+    size: Array
 
 
 class Ties(NamedTuple):
@@ -105,25 +120,94 @@ def discounted_gain(gains: Array, scores: Scores, queries: Array, reach: Array) 
     return each_tie(lambda ties: ties.discounted(reach), gains, items)
 
 
+def _first_hits(start: Array, size: Array, found: Array) -> tuple[Array, Array, Array]:
+    """Where the first of a tie's relevant items can fall: the tie, the rank from 1, its odds.
+
+    With j items ahead of it, the others have C(size - j - 1, found - 1) ways to lie.
+    """
+    choices = size - found + 1
+    tie = np.arange(len(size)).repeat(choices)
+    ahead = np.arange(len(tie)) - (choices.cumsum() - choices).take(tie)
+    log_factorial = np.append(0, np.log(np.arange(1, size.max(initial=0) + 1)).cumsum())
+    behind, others = size.take(tie) - ahead - 1, found.take(tie) - 1
+    ways = log_factorial.take(behind) - log_factorial.take(behind - others)
+    return tie, start.take(tie) + ahead + 1, np.exp(ways - ways.take(np.arange(len(tie)) - ahead))
+
+
+def _list_sums(ties: Ties, cutoffs: Sequence[int], reach: Array) -> Array:
+    """The rows of `found`, `tied` and the whole list's reciprocal rank; then four for each k."""
+    rows = (ties.gains > 0).nonzero()[0]  # Only the ties that hold these add anything.
+    owners = ties.ends.searchsorted(rows)
+    firsts = np.diff(owners, prepend=-1).nonzero()[0]
+    found = np.diff(firsts, append=len(rows))
+    gain = np.add.reduceat(ties.gains.take(rows), firsts, dtype=np.float64)
+    query, start, stop = (column.take(owners.take(firsts)) for column in ties[:3])
+    size, count = stop - start, len(ties.first_rows)
+    top = np.diff(query, prepend=-1).nonzero()[0]
+    tie, rank, odds = _first_hits(start.take(top), size.take(top), found.take(top))
+    asked = query.take(top).take(tie)
+    all_odds = np.maximum(np.bincount(asked, odds, count), 1)
+
+    def by_query(values: Array) -> Array:
+        return np.bincount(query, values, count)
+
+    def expected(values: Array) -> Array:
+        return np.asarray(np.bincount(asked, odds * values, count) / all_odds)
+
+    sums = [by_query(found), by_query(size > 1), expected(1 / rank)]
+    for k in cutoffs:
+        first, last = np.minimum(start, k), np.minimum(stop, k)
+        sums.append(by_query(found * ((last - first) / size)))
+        sums.append(by_query(gain * (reach.take(last) - reach.take(first)) / size))
+        sums += [expected(rank <= k), expected((rank <= k) / rank)]
+    return np.array(sums)
+
+
+def _best_gains(relevant: Graded, count: int, cutoffs: Sequence[int], reach: Array) -> Array:
+    """The discounted gain of each query's best order, for each k."""
+    nothing = np.zeros(count, np.uint8)  # So that no query is without a row.
+    query = np.append(relevant.query, np.arange(count))
+    grade, size = np.append(relevant.grade, nothing), np.append(relevant.size, nothing)
+    order = rank_items(grade, Scores.of(grade), query, False).order
+    assert order is not None
+    rows = order.rows(slice(None))
+    query, grade, size = query.take(rows), grade.take(rows), size.take(rows)
+    through = size.cumsum(dtype=np.int64)
+    stop = through - np.append(0, through.take(order.group_stops - 1)).take(query)
+    shares = (reach.take(stop.clip(0, k)) - reach.take((stop - size).clip(0, k)) for k in cutoffs)
+    return np.array([np.bincount(query, grade * share, count) for share in shares])
+
+
 def query_sums(
-    gains: Scores, scores: Scores, queries: Array, k: int, lower_first: bool
+    gains: Array,
+    scores: Array,
+    queries: Array,
+    count: int,
+    missed: Graded,
+    cutoffs: Sequence[int],
+    lower_first: bool,
 ) -> QuerySums:
-    """Everything that the ranking metrics need."""
-    sizes = np.bincount(queries)
-    k = min(k, int(sizes.max()))
-    reach, items = log_discounts(k), rank_items(gains.values, scores, queries, lower_first)
-
-    def sums(ties: Ties) -> Array:
-        (found, _), size = ties.relevant(), ties.stop - ties.start
-        shown = np.clip(k - ties.start, 0, size) / size
-        return np.array(
-            [ties.by_query(found), ties.by_query(found * shown), ties.discounted(reach)]
-        )
-
-    relevant, hits, gain = each_tie(sums, gains.values, items)
-    relevant = relevant.astype(np.int64)
-    if gains.values.dtype.kind != "f" and gains.high <= 1:
-        best = reach.take(relevant, mode="clip")
+    """Everything that the ranking metrics need, for `count` queries. Some may have no items."""
+    sizes, unlisted = sums_by(queries, None, count), np.zeros(count, np.int64)
+    np.add.at(unlisted, missed.query, missed.size)
+    cutoffs = [min(k, int((sizes + unlisted).max())) for k in cutoffs]
+    reach, listed = log_discounts(max(cutoffs)), sizes > 0
+    sums, areas = np.zeros((3 + 4 * len(cutoffs), count)), np.full((2, count), np.nan)
+    if len(queries):
+        gapless = queries if listed.all() else (listed.cumsum() - 1).take(queries)
+        items = rank_items(gains, Scores.of(scores), gapless, lower_first)
+        sums[:, listed] = each_tie(lambda ties: _list_sums(ties, cutoffs, reach), gains, items)
+        areas[:, listed] = query_areas(items).T
+    found = sums[0].astype(np.int64)
+    relevant = found + unlisted
+    if gains.dtype.kind != "f" and gains.max(initial=0) <= 1 and (missed.grade == 1).all():
+        best = reach.take(np.minimum.outer(cutoffs, relevant))
     else:
-        best = discounted_gain(gains.values, gains, queries, reach)
-    return QuerySums(sizes, relevant, hits, query_areas(items), gain, best)
+        rows = gains.nonzero()[0]
+        own = queries.take(rows), gains.take(rows), np.ones(len(rows), np.int64)
+        best = _best_gains(Graded(*map(np.append, own, missed)), count, cutoffs, reach)
+    hits, gain, any_hit, reciprocal = (sums[at::4] for at in range(3, 7))
+    reciprocal = np.vstack([reciprocal, sums[2]])
+    return QuerySums(
+        sizes, found, relevant, sums[1] > 0, areas, hits, gain, best, any_hit, reciprocal
+    )

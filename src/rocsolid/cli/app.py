@@ -9,6 +9,7 @@ from rocsolid.cli import commands, flags
 from rocsolid.cli.compare import compare
 from rocsolid.cli.output import emit
 from rocsolid.cli.plan import plan
+from rocsolid.cli.rank import rank
 from rocsolid.results.version import __version__
 
 
@@ -45,6 +46,7 @@ app.command(cls=_Command)(flags.with_input_flags(commands.report))
 app.command(cls=_Command)(flags.with_input_flags(compare, parts=False))
 for _command in (commands.threshold, commands.curve):
     app.command(cls=_Command)(flags.with_input_flags(_command))
+app.command(cls=_Command)(rank)
 app.command(cls=_Command)(plan)
 
 

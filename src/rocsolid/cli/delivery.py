@@ -13,6 +13,7 @@ from rocsolid.results.errors import InputError, check_choice, counted
 if TYPE_CHECKING:
     from rocsolid.render.blocks import Section
     from rocsolid.report.report import Report
+    from rocsolid.results.report import ReportData
     from rocsolid.results.table import Table
 
 
@@ -112,29 +113,47 @@ def show(
     latex: Callable[[], str] | None = None,
 ) -> None:
     """Print a result. `records` and `latex` stand in for the usual CSV and LaTeX."""
-    from rocsolid.render import csv_text, long_table, markdown, text
+    from rocsolid.render.long_table import long_table
     from rocsolid.report.summary import preamble
+
+    if form == Format.csv:
+        notes = result.baseline.notes if result.baseline else ()
+        table = long_table(result, True, total_costs) if records is None else records
+        show_table(table, [*preamble(result.findings, result.source), *notes])
+    elif form == Format.latex and latex is not None:  # The usual form has this in its comments.
+        tell("\n".join([*preamble(result.findings, result.source), result.verdict]))
+        emit_document(latex())
+    else:
+        show_document(form, sections, data)
+
+
+def show_table(table: "Table", notes: list[str]) -> None:
+    """Print CSV, and tell the notes that it has no room for."""
+    from rocsolid.render.csv_text import csv_pieces
+
+    tell("\n".join(notes))
+    emit_document(csv_pieces(table))
+
+
+def show_document(
+    form: Format, sections: Callable[[], "list[Section]"], data: Callable[[], Any]
+) -> None:
+    """Print any form but CSV."""
+    from rocsolid.render import markdown, text
 
     if form == Format.json:
         emit_json(data())
-    elif form == Format.csv:
-        notes = result.baseline.notes if result.baseline else ()
-        tell("\n".join([*preamble(result.findings, result.source), *notes]))
-        table = long_table.long_table(result, True, total_costs) if records is None else records
-        emit_document(csv_text.csv_pieces(table))
     elif form == Format.latex:
         from rocsolid.render.latex import sections_latex
 
-        if latex is not None:  # The usual form has this in its comments.
-            tell("\n".join([*preamble(result.findings, result.source), result.verdict]))
-        emit_document(latex() if latex else sections_latex(sections()))
+        emit_document(sections_latex(sections()))
     elif form == Format.markdown:
         emit_document(markdown.sections_markdown(sections()))
     else:
         emit(text.sections_text(sections(), emphasis, max(terminal_width(), text.WIDTH)))
 
 
-def exit_by_gates(result: "Report") -> None:
+def exit_by_gates(result: "ReportData") -> None:
     """End with status 1, and say why, unless every gate is met."""
     from rocsolid.render.text import sections_text
     from rocsolid.report import gates

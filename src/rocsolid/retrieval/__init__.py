@@ -1,0 +1,1 @@
+"""From the files of search runs and their judgements to one report."""

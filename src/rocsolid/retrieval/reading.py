@@ -1,0 +1,198 @@
+"""Read a run or its judgements, from a TREC file or a table, as queries, items and numbers."""
+
+import itertools
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from rocsolid._core import threads
+from rocsolid.results.errors import InputError, joined, option, quoted
+from rocsolid.results.report import Finding
+from rocsolid.results.types import Array
+from rocsolid.retrieval.columns import Items, Numbers, Queries
+from rocsolid.retrieval.opening import find_columns, open_listing
+from rocsolid.retrieval.trec import QRELS, RUN, Form, Trec
+from rocsolid.tables.cells.arrow import as_text, cell_texts, decoded, filled, is_text
+from rocsolid.tables.cells.ids import empty_ids, id_cells
+from rocsolid.tables.cells.numbers import CellError, NumberReader
+from rocsolid.tables.formats.opening import Parts, Reading
+from rocsolid.tables.formats.reader import Batch, TableReader
+
+MOST_ROWS = 200_000_000  # In a file. They are held in memory, and numbered in 32 bits.
+_NO_NUMBER = {
+    "score": "is not a number. Give one, or remove the row",
+    "relevance": "is not a grade. Give a number, and 0 for an item that is not judged",
+}
+
+
+class Listing(NamedTuple):
+    """The rows of one file.
+
+    Attributes:
+        query: Codes, which all the files share.
+        items: The ids, as an Arrow array of bytes; None if the table names no items.
+        scores: By column.
+        notes: How it was read.
+    """
+
+    name: str
+    query: Array
+    items: Any
+    scores: Mapping[str, Array]
+    relevance: Array | None
+    notes: Sequence[str]
+    warnings: Sequence[Finding]
+
+
+class Reader:
+    """Reads files with one set of options. `queries` holds the code of each query's id."""
+
+    def __init__(
+        self,
+        columns: Mapping[str, Sequence[str]],
+        how: Reading,
+        progress: Callable[[str, float], None],
+    ) -> None:
+        self._columns, self._how, self._progress = columns, how, progress
+        self.queries: dict[bytes, int] = {}
+
+    def run(self, source: str, judged: bool) -> Listing:
+        """A run. Unless it is `judged` by qrels, it must hold each item's relevance."""
+        table = open_listing(source, RUN, self._how)
+        if not judged and isinstance(table.parts[0].reader, Trec):
+            raise InputError(
+                f"{table.name} is a TREC run, which does not say what is relevant. Give the "
+                f"judgements with {option('qrels')}."
+            )
+        needed = {"query": True, "item": judged, "score": True}
+        return self._read(table, RUN, needed | ({} if judged else {"relevance": True}))
+
+    def qrels(self, source: str) -> Listing:
+        """The judgements. A table of nothing but queries and items lists the relevant ones."""
+        table = open_listing(source, QRELS, self._how)
+        needed = {"query": True, "item": True, "relevance": len(table.names) > 2}
+        return self._read(table, QRELS, needed)
+
+    def _read(self, table: Parts, form: Form, needed: Mapping[str, bool]) -> Listing:
+        roles = {
+            role: find_columns(table, form, role, self._columns.get(role, ()), needed[role])
+            for role in needed
+        }
+        wanted = [(role, name) for role, names in roles.items() for name in names]
+        if len({name for _, name in wanted}) < len(wanted):
+            uses = joined([option(role, name) for role, name in wanted])
+            raise InputError(f"{table.name} would be read with {uses}. Give each its own column.")
+        converters = [_converter(table, *one) for one in wanted]
+        ids = {"query": Queries(self.queries), "item": Items()}
+        columns: list[Any] = [ids.get(role) or Numbers() for role, _ in wanted]
+        rows = 0
+        for reader, _ in table.parts:
+            if odd := [name for _, name in wanted if reader.names.count(name) != 1]:
+                raise InputError(f"{reader.name} needs exactly one column named {quoted(odd[0])}.")
+            pieces = reader.pieces([reader.names.index(name) for _, name in wanted])
+
+            def convert(piece: Callable[[], Batch], reader: TableReader = reader) -> Any:
+                try:
+                    return _converted(reader, piece(), wanted, converters)
+                except InputError as error:
+                    return error  # Raised in order below, so that the first fault is the one named.
+
+            while window := list(itertools.islice(pieces, threads.items_at_a_time())):
+                for batch in threads.run(convert, window, threads.PARALLEL_ROWS):
+                    if isinstance(batch, InputError):
+                        raise batch
+                    for column, values in zip(columns, batch, strict=False):
+                        column.add(values)
+                    rows += len(batch[0]) if batch else 0
+                check_rows(table.name, rows)
+                self._progress(table.name, reader.progress)
+        if not rows:
+            raise InputError(f"{table.name} has no rows. Give a row for each query and item.")
+        whole = {key: column.whole() for key, column in zip(wanted, columns, strict=True)}
+        one = {role: own for (role, _), own in whole.items()}
+        return Listing(
+            table.name,
+            one["query"],
+            one.get("item"),
+            {name: whole["score", name] for name in roles.get("score", ())},
+            one.get("relevance", np.ones(rows) if form == QRELS else None),
+            [_note(table, form, roles), *table.notes],
+            table.warnings,
+        )
+
+
+def check_rows(name: str, rows: int) -> None:
+    """Refuse more rows than can be held."""
+    if rows > MOST_ROWS:
+        raise InputError(
+            f"{name} has over {MOST_ROWS:,} rows, which is the limit. Keep fewer for each query."
+        )
+
+
+def _converter(table: Parts, role: str, name: str) -> Callable[[Any], Any]:
+    """What turns a batch's column into its values, or raises a CellError."""
+    import pyarrow.compute as pc
+
+    reader, sample = table.parts[0].reader, table.sample(name)
+    is_trec, numbers = isinstance(reader, Trec), NumberReader(sample, reader.decimal_comma)
+    # Ids are compared as they are spelt, unless a pass through floats has made each 7 a 7.0.
+    floated = not is_trec and all(re.fullmatch(r"-?\d+\.0", cell) for cell in sample)
+
+    def as_numbers(column: Any) -> Array:
+        values, bad = numbers(column)
+        if bad is not None and bad.any():
+            raise CellError(int(bad.argmax()), _NO_NUMBER[role])
+        if role == "relevance" and np.isinf(values).any():
+            raise CellError(int(np.isinf(values).argmax()), "is not a grade. Give a finite one")
+        return values
+
+    def as_ids(column: Any) -> Any:
+        if not is_trec:
+            if floated or not is_text((column := decoded(column)).type):
+                column = id_cells(column)
+            text = filled(as_text(column).cast(pa.large_string()), b"")
+            column = pc.ascii_trim_whitespace(text).view(pa.large_binary())
+            if (empty := empty_ids(column)).any():
+                raise CellError(
+                    int(empty.argmax()), f"names no {role}. Give one, or remove the row"
+                )
+        return column.dictionary_encode() if role == "query" else column
+
+    return as_ids if role in ("query", "item") else as_numbers
+
+
+def _converted(
+    reader: TableReader,
+    batch: Batch,
+    wanted: Sequence[tuple[str, str]],
+    converters: Sequence[Callable[[Any], Any]],
+) -> list[Any]:
+    """The values of each column, or nothing for a batch of no rows."""
+    found = []
+    for (role, name), convert, column in zip(wanted, converters, batch.columns, strict=True):
+        try:
+            found += [convert(column)] if len(column) else []
+        except CellError as error:
+            cell = quoted(cell_texts(column.slice(error.row, 1))[0])
+            place = f"{reader.name}, {batch.place(error.row)}, column {quoted(name)}"
+            raise InputError(f"{place}: {cell} {error.problem}.") from None
+        except (pa.ArrowException, UnicodeError) as error:
+            place = f"{reader.name}, column {quoted(name)}"
+            raise InputError(f"{place} cannot be read as the {role}: {error}.") from None
+    return found
+
+
+def _note(table: Parts, form: Form, roles: Mapping[str, list[str]]) -> str:
+    if not isinstance(table.parts[0].reader, Trec):
+        used = " ".join(option(role, name) for role, names in roles.items() for name in names)
+        if form == QRELS and not roles["relevance"]:
+            return f"Read {table.name} with {used}. Each of its rows is a relevant item."
+        return f"Read {table.name} with {used}."
+    if form == QRELS:
+        return f"Read {table.name} as TREC qrels."
+    if roles["score"] == ["rank"]:
+        return "The items of a TREC run are ordered by its rank field."
+    return "The items of a TREC run are ordered by its score field."

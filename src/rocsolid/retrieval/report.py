@@ -1,0 +1,205 @@
+"""The report on some runs, and its forms: blocks, a page, JSON and tables."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
+from typing import Any, cast
+
+import numpy as np
+
+from rocsolid.render.blocks import Block, Cell, Grid, Section
+from rocsolid.render.long_table import records_table
+from rocsolid.render.page.layout import HEADER, Banner, Card, Chapter, Figures, Tile, Tiles
+from rocsolid.render.plain_data import FORMAT, strict
+from rocsolid.report import findings, gates, summary
+from rocsolid.results.comparisons import Comparison
+from rocsolid.results.errors import counted, joined
+from rocsolid.results.estimate import Estimate
+from rocsolid.results.report import Finding, Gate, ReportData
+from rocsolid.results.table import Table, object_column
+from rocsolid.results.text import p_cell, percent
+from rocsolid.results.types import Array
+from rocsolid.results.version import __version__
+from rocsolid.retrieval.gates import TITLES
+from rocsolid.retrieval.judging import id_text
+
+TABLES = ("metrics", "comparisons", "queries")
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """One run: the queries that count for it, and each metric's mean over them."""
+
+    queries: int
+    metrics: Mapping[str, Estimate]
+
+
+@dataclass(frozen=True, eq=False)
+class RunReport:
+    """All that `rocsolid rank` says. Its fields, in order, are the keys of the JSON.
+
+    Attributes:
+        ids, values: The judged queries; and by model and metric their values, or NaN.
+    """
+
+    queries: int
+    level: float
+    k: tuple[int, ...]
+    min_relevance: float | None
+    headline: str = field(metadata={"json": ("verdict", "headline", "passed")})
+    models: Mapping[str, RunResult]
+    comparisons: tuple[Comparison, ...]
+    findings: tuple[Finding, ...]
+    gates: tuple[Gate, ...]
+    notes: tuple[str, ...]
+    ids: Sequence[bytes] = field(metadata={"json": ()})
+    values: Mapping[str, Mapping[str, Array]] = field(metadata={"json": ()})
+
+    @property
+    def passed(self) -> bool:
+        """Whether every gate is met."""
+        return all(gate.passed for gate in self.gates)
+
+    @property
+    def verdict(self) -> str:
+        """The best model by the headline metric, and the others that it is known to beat."""
+        models: Any = self.models
+        main: Any = SimpleNamespace(name=self.headline, in_prose=_title(self.headline))
+        if upset := [one.a for one in self._against_the_best() if one.difference > 0]:
+            return (
+                f"No run is named the best: {self._best()} has the highest {main.in_prose}, but "
+                f"trails {joined(upset)} on the queries that they share."
+            )
+        return summary.verdict(main, self._best(), models, self.comparisons, None)
+
+    def _best(self) -> str:
+        return max(self.models, key=lambda name: self.models[name].metrics[self.headline].value)
+
+    def _against_the_best(self) -> list[Comparison]:
+        """Each other run less the best on the headline metric, the nearest first."""
+        best = self._best()
+        own = [c for c in self.comparisons if c.metric == self.headline and best in (c.a, c.b)]
+        turned = [
+            replace(c, a=c.b, b=best, difference=0 - c.difference, low=0 - c.high, high=0 - c.low)
+            if c.a == best
+            else c
+            for c in own
+        ]
+        return sorted(turned, key=lambda one: -one.difference)
+
+    @property
+    def as_report(self) -> ReportData:
+        """Itself, for what reads only a report's `models`, `findings`, `gates` and `passed`."""
+        return cast("ReportData", self)
+
+    def preamble(self) -> list[str]:
+        """The warnings, then how the files were read."""
+        return [*summary.preamble(self.findings, None), " ".join(self.notes)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON."""
+        return {"format": FORMAT, "version": __version__, "task": "ranking", **strict(self)}
+
+    def table(self, name: str) -> Table:
+        """One of TABLES."""
+        if name == "comparisons":
+            return records_table(Comparison, self.comparisons)
+        if name == "metrics":
+            rows = [
+                (model, metric, e.value, e.low, e.high, e.method, e.reason)
+                for model, result in self.models.items()
+                for metric, e in result.metrics.items()
+            ]
+            names = "model", "metric", "value", "low", "high", "method", "reason"
+            columns = dict(zip(names, zip(*rows, strict=True), strict=True))
+            numeric = {name: np.array(columns[name]) for name in names[2:5]}
+            return Table({name: object_column(own) for name, own in columns.items()} | numeric)
+        runs = list(self.values.values())
+        whole = {
+            "model": object_column(self.values).repeat(len(self.ids)),
+            "query": np.tile(object_column(map(id_text, self.ids)), len(runs)),
+        } | {metric: np.concatenate([own[metric] for own in runs]) for metric in runs[0]}
+        counts = ~np.isnan(whole["mrr"])
+        return Table({name: column[counts] for name, column in whole.items()})
+
+    def sections(self) -> list[Section]:
+        """What it says in text, Markdown or LaTeX."""
+        return [
+            Section(self._heading(), [*self.preamble(), self.verdict]),
+            *gates.describe(self.as_report),
+            *findings.describe(self.as_report),
+            self._metrics(),
+            *self._comparisons(),
+        ]
+
+    def page(self) -> str:
+        """One HTML page."""
+        from rocsolid.render.page.build import page_html
+
+        k, none = self.k[0], Figures((), None)
+        tiles = [
+            Tile(_title(name), {m: own.metrics[name] for m, own in self.models.items()}, None)
+            for name in (self.headline, "mean_average_precision", "mrr", f"recall(k={k})")
+        ]
+        banner = Banner(self._heading(), self.verdict, "")
+        legend = " ".join(
+            [f"Brackets hold {percent(self.level)} intervals over queries.", *self.notes]
+        )
+        cards = [Card(one) for one in (self._metrics(), *self._comparisons())]
+        chapters = [
+            Chapter(*HEADER, [banner, Tiles(tiles, len(self.models) > 1, legend)]),
+            gates.on_page(self.as_report, none),
+            findings.on_page(self.as_report, none),
+            Chapter("ranking", "Ranking", cards),
+        ]
+        return page_html(self._heading(), chapters, none)
+
+    def _heading(self) -> str:
+        return f"{counted(len(self.models), 'run')}, {counted(self.queries, 'query', 'queries')}"
+
+    def _metrics(self) -> Section:
+        results = self.models.values()
+        rows: list[list[Cell]] = [
+            [_title(name), *(own.metrics[name] for own in results)]
+            for name in next(iter(results)).metrics
+        ]
+        if any(own.queries != self.queries for own in results):
+            rows.append(["Queries", *(f"{own.queries:,}" for own in results)])
+        title = f"Means over queries, with {percent(self.level)} intervals"
+        return Section(title, [Grid([["", *self.models], *rows])])
+
+    def _comparisons(self) -> list[Section]:
+        """Two runs on every metric, or more against the best on the headline metric."""
+        if not (found := self.comparisons):
+            return []
+        note = "Student's paired test, over the queries that both runs have."
+        if len(self.models) == 2:
+            title, head = f"Comparison: {found[0].a} − {found[0].b}", "p"
+            rows = [[_title(one.metric), *_outcome(one)] for one in found]
+        else:
+            title, head = (
+                f"Comparison with {self._best()}, by {_title(self.headline)}",
+                "adjusted p",
+            )
+            rows = [[one.a, *_outcome(one)] for one in self._against_the_best()]
+            note += (
+                " P-values have Holm's adjustment across all pairs; the intervals do not. The JSON"
+                " has every pair on every metric."
+            )
+        blocks: list[Block] = [Grid([["", "difference", head, "better"], *rows]), note]
+        return [Section(title, blocks)]
+
+
+def _outcome(one: Comparison) -> list[Cell]:
+    gap = Estimate(one.difference, one.low, one.high)
+    return [gap, p_cell(one.p_adjusted), one.better or "cannot tell"]
+
+
+def _title(metric: str) -> str:
+    """A metric as papers write it.
+
+    >>> _title("ndcg(k=10)"), _title("mrr")
+    ('NDCG@10', 'MRR')
+    """
+    name, _, k = metric.removesuffix(")").partition("(k=")
+    return f"{TITLES[name]}@{k}" if k else TITLES[name]
