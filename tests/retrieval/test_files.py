@@ -98,13 +98,13 @@ def test_standard_input(metrics, run, monkeypatch):
         assert "standard input" in said and "rocsolid-" not in said
 
 
-def test_ids_are_text(run):
-    Path("r").write_text(
-        "1 Q0 007 1 3 t\n1 Q0 7.0 2 2 t\n1 Q0 NA 3 1 t\n1 Q0 北京 4 0 t\n", "utf-8"
-    )
-    Path("q.csv").write_text("query,item,rel\n1,7,1\n1,NA,1\n1,北京,1\n", "utf-8")
+def test_ids_are_text_but_whole_numbers_have_one_spelling(run):
+    items = "007", "7.0", "NA", "北京", "100000"
+    Path("r").write_text("".join(f"1 Q0 {d} 0 {-at} t\n" for at, d in enumerate(items)), "utf-8")
+    Path("q.csv").write_text("query,item\n1.0,7\n1,NA\n1,北京\n1,1e+05\n", "utf-8")
     found = run("rank", "r", "--qrels", "q.csv", "--format", "json").json()["models"]["r"]
-    assert found["metrics"]["mean_average_precision"]["value"] == pytest.approx((1 / 3 + 2 / 4) / 3)
+    expected = (1 / 2 + 2 / 3 + 3 / 4 + 4 / 5) / 4
+    assert found["metrics"]["mean_average_precision"]["value"] == pytest.approx(expected)
 
 
 LINE, GRADE, HEAD = "q Q0 d 1 2.5 t\n", "q 0 d 1\n", "query,item,score"
@@ -117,6 +117,7 @@ LINE, GRADE, HEAD = "q Q0 d 1 2.5 t\n", "q 0 d 1\n", "query,item,score"
         (GRADE, LINE, "", "qrels has 6 fields a line"),
         (GRADE, GRADE, "", "run has 4 fields a line"),
         (LINE + "\nq Q0 my doc 2 1 t\n", GRADE, "", "run, line 3 has 7 fields"),
+        ("q Q0 d 1 2.5 my run\n", GRADE, "", "run, line 1 has 7 fields"),
         (LINE + "q Q0 e 2", GRADE, "", "run, line 2 has 4 fields"),
         (LINE + "q Q0 e 2 nan t\n", GRADE, "", "line 2, column 'score': 'nan' is not a number"),
         (LINE, GRADE + "q 0 e inf\n", "", "line 2, column 'relevance': 'inf' is not a grade"),

@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid._core.areas import AUC
 from rocsolid._core.queries import QuerySums
 from rocsolid.inference.queries import mean_over_queries
-from rocsolid.results.errors import counted, listed, option
+from rocsolid.results.errors import counted, option, quoted
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 from rocsolid.retrieval.judging import Judgements, id_text
@@ -47,7 +47,7 @@ def on_queries(
     def queries(code: str, which: Array, text: str, warning: bool = False) -> Iterator[Finding]:
         if count := int(which.sum()):
             first = [*map(id_text, itertools.islice(itertools.compress(ids, which), _EXAMPLES))]
-            examples = listed(first) + (" …" if count > _EXAMPLES else "")
+            examples = ", ".join([*map(quoted, first), *(["…"] if count > _EXAMPLES else [])])
             some = f"{counted(count, 'query', 'queries')} ({examples})"
             message = text.format(queries=some, model=model, complete=option("complete", True))
             yield Finding(code, message, model, Frozen(queries=count, examples=first), warning)

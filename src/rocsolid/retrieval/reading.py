@@ -1,7 +1,6 @@
 """Read a run or its judgements, from a TREC file or a table, as queries, items and numbers."""
 
 import itertools
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,7 +14,7 @@ from rocsolid.results.types import Array
 from rocsolid.retrieval.columns import Items, Numbers, Queries
 from rocsolid.retrieval.opening import find_columns, open_listing
 from rocsolid.retrieval.trec import QRELS, RUN, Form, Trec
-from rocsolid.tables.cells.arrow import as_text, cell_texts, decoded, filled, is_text
+from rocsolid.tables.cells.arrow import cell_texts
 from rocsolid.tables.cells.ids import empty_ids, id_cells
 from rocsolid.tables.cells.numbers import CellError, NumberReader
 from rocsolid.tables.formats.opening import Parts, Reading
@@ -134,12 +133,7 @@ def check_rows(name: str, rows: int) -> None:
 
 def _converter(table: Parts, role: str, name: str) -> Callable[[Any], Any]:
     """What turns a batch's column into its values, or raises a CellError."""
-    import pyarrow.compute as pc
-
-    reader, sample = table.parts[0].reader, table.sample(name)
-    is_trec, numbers = isinstance(reader, Trec), NumberReader(sample, reader.decimal_comma)
-    # Ids are compared as they are spelt, unless a pass through floats has made each 7 a 7.0.
-    floated = not is_trec and all(re.fullmatch(r"-?\d+\.0", cell) for cell in sample)
+    numbers = NumberReader(table.sample(name), table.parts[0].reader.decimal_comma)
 
     def as_numbers(column: Any) -> Array:
         values, bad = numbers(column)
@@ -150,15 +144,8 @@ def _converter(table: Parts, role: str, name: str) -> Callable[[Any], Any]:
         return values
 
     def as_ids(column: Any) -> Any:
-        if not is_trec:
-            if floated or not is_text((column := decoded(column)).type):
-                column = id_cells(column)
-            text = filled(as_text(column).cast(pa.large_string()), b"")
-            column = pc.ascii_trim_whitespace(text).view(pa.large_binary())
-            if (empty := empty_ids(column)).any():
-                raise CellError(
-                    int(empty.argmax()), f"names no {role}. Give one, or remove the row"
-                )
+        if (empty := empty_ids(column := id_cells(column))).any():
+            raise CellError(int(empty.argmax()), f"names no {role}. Give one, or remove the row")
         return column.dictionary_encode() if role == "query" else column
 
     return as_ids if role in ("query", "item") else as_numbers

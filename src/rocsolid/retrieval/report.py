@@ -145,7 +145,10 @@ class RunReport:
         legend = " ".join(
             [f"Brackets hold {percent(self.level)} intervals over queries.", *self.notes]
         )
-        cards = [Card(one) for one in (self._metrics(), *self._comparisons())]
+        cards = [
+            Card(one, 3 if len(self.models) > 2 else 4)
+            for one in (self._metrics(), *self._comparisons())
+        ]
         chapters = [
             Chapter(*HEADER, [banner, Tiles(tiles, len(self.models) > 1, legend)]),
             gates.on_page(self.as_report, none),

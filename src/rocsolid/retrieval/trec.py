@@ -60,7 +60,8 @@ class Trec(TextReader):
         for form in (RUN, QRELS) if rows else ():
             first = dict(zip(form.fields, rows[0], strict=False))
             alike = [len(row) == len(form.fields) for row in rows]
-            if alike[0] and 2 * sum(alike) >= len(rows) and is_number(first[form.number]):
+            fits = first.get("Q0") == "Q0" or (alike[0] and 2 * sum(alike) >= len(rows))
+            if fits and is_number(first.get(form.number, "")):
                 # In CSV with a space after each comma, the comma would end up in the ids.
                 return None if first["query"][-1] in ",;" else cls(text, form, rows)
         return None
@@ -89,6 +90,9 @@ class Trec(TextReader):
             )
         if comments:
             self.note("Lines that start with # are comments.")
-        buffers = ([None, *map(pa.py_buffer, own)] for own in zip(offsets, data, strict=True))
+        buffers = (
+            [None, pa.py_buffer(ends), pa.py_buffer(cells[: ends[rows]])]
+            for ends, cells in zip(offsets, data, strict=True)
+        )
         arrays = [pa.Array.from_buffers(pa.large_binary(), rows, own) for own in buffers]
         return Batch(arrays, lambda row: f"line {first_line + lines[row]:,}")
