@@ -113,6 +113,8 @@ def test_one_large_tie_has_the_closed_form():
         ({"missed": {"a": 10**400}}, "from 0 to 100,000,000"),
         ({"missed": {"a": [-1]}}, "negative"),
         ({"missed": {1: 1}}, "both as text, or both as numbers"),
+        ({"missed": {pd.Timestamp("2026-01-01"): 1}}, "both as text"),
+        ({"k": [1, [2]]}, "whole number"),
         ({"k": []}, "from 1 to 100"),
         ({"k": range(1, 102)}, "from 1 to 100"),
         ({"k": [5, 0]}, "whole number"),

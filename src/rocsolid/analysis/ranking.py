@@ -205,7 +205,8 @@ def _checked_grades(values: Any, name: str) -> Scores:
 
 def check_cutoffs(k: Any) -> list[int]:
     """One length of list or several, each once."""
-    cutoffs = list(dict.fromkeys(check_count("k", one) for one in (k if np.ndim(k) else [k])))
+    given = k if np.iterable(k) and not isinstance(k, str) else [k]
+    cutoffs = list(dict.fromkeys(check_count("k", one) for one in given))
     if not 0 < len(cutoffs) <= _MOST_CUTOFFS:
         raise InputError(
             f"{option('k')} has {len(cutoffs):,} values. Give from 1 to {_MOST_CUTOFFS}."
@@ -224,9 +225,15 @@ def _missed(missed: Any, names: list[Any]) -> Graded:
     for key, own in missed.items():
         name = plain_label(key)
         where = f"missed[{name!r}]"
-        if names and isinstance(name, str) != isinstance(names[0], str):
+        # A date has several spellings, and one that differs would pass for a query of its own.
+        other = not isinstance(key, str | bytes | numbers.Number)
+        if (
+            names
+            and name not in places
+            and (other or (type(name) is str) != (type(names[0]) is str))
+        ):
             raise InputError(
-                f"missed has the key {quoted(name)}, but the queries are such as "
+                f"missed has the key {quoted(key)}, but the queries are such as "
                 f"{quoted(names[0])}. Give both as text, or both as numbers."
             )
         if isinstance(own, list | tuple | np.ndarray) and np.ndim(own):
