@@ -84,6 +84,18 @@ def test_missed_items_and_several_cutoffs_match_brute_force(blocks, rows, missed
         assert result.hit_rate == close(np.nanmean(table[f"hit_rate(k={ks[0]})"]))
 
 
+def test_lists_that_come_sorted_equal_shuffled_ones(blocks):
+    rng = np.random.default_rng(0)
+    gain, query = rng.integers(3, size=300), rng.permutation(6).repeat(50)
+    score = -np.sort(rng.integers(40, size=(6, 50))).ravel()
+    score[-50:] *= -1  # Only the first rows need be in order.
+    tables = [
+        rs.ranking(gain[at], score[at], query=query[at]).per_query.to_pandas()
+        for at in (slice(None), rng.permutation(300))
+    ]
+    pd.testing.assert_frame_equal(*tables)
+
+
 def test_a_count_holds_for_every_query():
     result = rs.ranking([[1, 0], [0, 0]], [[2, 1], [2, 1]], missed=3)
     assert result.per_query.average_precision.tolist() == [0.25, 0]

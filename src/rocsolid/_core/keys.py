@@ -197,8 +197,12 @@ def numbered_keys(positive: Array, scores: Array, codec: Codec, groups: Array | 
         _keys.pack_numbered(*own, group, codec.words, *layout, out)
         return True
 
-    keys = _sorted_keys(pack, np.empty(len(bits), np.uint64))
-    assert keys is not None
+    keys = np.empty(len(bits), np.uint64)
+    if last_group and len(keys) > threads.BLOCK and _starts_in_order(pack, keys[: threads.BLOCK]):
+        threads.in_blocks(lambda rows: pack(rows, keys[rows]), len(keys))
+        keys.sort(kind="stable")  # Timsort, which only has to merge the groups.
+    else:
+        _sorted_keys(pack, keys)
     stops = np.array([len(keys)])
     if last_group:
         firsts = np.arange(1, last_group + 1, dtype=np.uint64) << (shift + code_bits)
@@ -208,6 +212,12 @@ def numbered_keys(positive: Array, scores: Array, codec: Codec, groups: Array | 
     runs = [keys[start:stop] for start, stop in itertools.pairwise([0, *cuts, len(keys)])]
     threads.run(lambda run: _mark_ties(run, bits, codec, row_bits, not dropped), runs, len(keys))
     return Order(keys, row_bits, stops)
+
+
+def _starts_in_order(pack: Callable[[slice, Array], bool], keys: Array) -> bool:
+    """Whether the first rows come in long sorted stretches, as the lists of a search run do."""
+    pack(slice(0, len(keys)), keys)
+    return bool(np.count_nonzero(keys[1:] < keys[:-1]) <= len(keys) // 64)
 
 
 def _mark_ties(run: Array, bits: Array, codec: Codec, row_bits: int, whole: bool) -> None:
