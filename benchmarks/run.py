@@ -15,6 +15,7 @@ import reports
 import retrieval
 import scale
 import search
+import training
 import workloads
 
 from rocsolid._core.threads import thread_count
@@ -31,6 +32,7 @@ def main(names: list[str]) -> int:
             *comparisons.WORKLOADS,
             *search.WORKLOADS,
             *retrieval.WORKLOADS,
+            *training.WORKLOADS,
             *scale.WORKLOADS,
         )
     }

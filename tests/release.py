@@ -693,8 +693,9 @@ def _leeway(parent, key):
     return 0
 
 
-NEW_FINDINGS = {"repeated-subjects", "unequal-errors", "drift"}
-NEW_METRICS = {"calibration_slope", "calibration_intercept", "observed_expected"}
+NEW_FINDINGS = {"repeated-subjects", "unequal-errors", "drift", "unknown-answers"}
+NEW_ADVICE = {"looks-like-logits", "one-vs-rest"}
+NEW_METRICS = {"calibration_slope", "calibration_intercept", "observed_expected", "aurc"}
 
 
 def _without_net_benefits_at_a_half(found, wanted):
@@ -729,6 +730,12 @@ def _corrected(found, wanted):
     name = str(found.get("method") or found.get("test"))
     if name.endswith("-adjusted") or name == "unpaired":  # That rests on the models' intervals.
         return INFERENCE
+    if found.get("code") in NEW_ADVICE:
+        return (
+            {"message"}
+            if found["message"].split(". ")[0] == wanted["message"].split(". ")[0]
+            else ()
+        )
     if found.get("code") == "auc-reading":  # It says whether the interval reaches 0.5.
         return {"message"}
     if (wanted.get("test") or wanted.get("method"), name) == ("delong", "paired-delta"):

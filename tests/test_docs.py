@@ -60,6 +60,7 @@ def test_every_other_example_is_run_by_a_test():
         *[("CONTRIBUTING.md", "python")] * 3,  # Below.
         ("accumulator.md", "python"),  # accumulate/test_accumulator.py
         ("scale.md", "sh"),  # engines/test_clusters.py
+        *[("training.md", "python")] * 5,  # frameworks.py
     ]
 
 

@@ -18,6 +18,7 @@ from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.sources import RowsInMemory
+from rocsolid.inputs.row_arguments import RowArguments
 from rocsolid.measures.registry import measure
 
 METRICS = "calibration_slope", "calibration_intercept", "observed_expected", "net_benefit"
@@ -101,7 +102,10 @@ def truths(population, clustered):
 def evaluation(y, scores, level=0.95, prevalence=None, **columns):
     """The rows, ready for just the questions that are put to them."""
     options = Options(level=level, prevalence=prevalence)
-    return Evaluation(RowsInMemory(check_predictions(y, scores, None, options, **columns)), options)
+    return Evaluation(
+        RowsInMemory(check_predictions(RowArguments.of(y, scores, None, **columns), options)),
+        options,
+    )
 
 
 def samples(population, design, positives, prevalence, runs, rng):

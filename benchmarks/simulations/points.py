@@ -16,6 +16,7 @@ import rocsolid as rs
 from rocsolid.evaluation.arrays import evaluation_of_arrays
 from rocsolid.evaluation.lookup import request
 from rocsolid.evaluation.options import Options
+from rocsolid.inputs.row_arguments import RowArguments
 from rocsolid.results.expressions import parse_expression
 
 METRICS = (
@@ -195,7 +196,7 @@ def estimates(kind, design, runs, seed, gain=1.0):
             {"y_score": {k: v[kept] for k, v in outputs["y_score"].items()}},
         )
     given, level = (outputs.get("y_score"), outputs.get("y_pred")), Options(level=design.level)
-    evaluation = evaluation_of_arrays(truth, *given, level, ids=None, **options)
+    evaluation = evaluation_of_arrays(RowArguments.of(truth, *given, **options), level)
 
     def ends(metric, **more):
         expression = parse_expression(metric)

@@ -15,6 +15,7 @@ from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.sources import RowsInMemory
+from rocsolid.inputs.row_arguments import RowArguments
 
 SHAPES = ("binormal", "wide positives", "wide negatives", "skewed", "mixed", "tied")
 DESIGNS = ("plain", "lognormal weights", "negatives kept", "verified", "clusters", "one label")
@@ -124,7 +125,10 @@ class Setting(NamedTuple):
         }
         given, options = {name: own[kept] for name, own in models.items()}, Options()
         return Evaluation(
-            RowsInMemory(check_predictions(y[kept], given, None, options, **columns)), options
+            RowsInMemory(
+                check_predictions(RowArguments.of(y[kept], given, None, **columns), options)
+            ),
+            options,
         )
 
 

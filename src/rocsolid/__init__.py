@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from rocsolid.comparison.compare import compare
     from rocsolid.comparison.report import ComparisonReport
     from rocsolid.engines.evaluate import evaluate
+    from rocsolid.engines.score import score
+    from rocsolid.engines.scorer import scorer
     from rocsolid.engines.table import evaluate_table
     from rocsolid.engines.thresholds import choose_table_thresholds
     from rocsolid.evaluation.decision_curve import decision_curve
@@ -107,6 +109,8 @@ _HOMES = {
     "ranking": "analysis.ranking",
     "roc_to_pr": "analysis.conversions",
     "sample_size": "evaluation.study_size",
+    "score": "engines.score",
+    "scorer": "engines.scorer",
     "sweep": "summaries.build",
 }
 
@@ -163,6 +167,8 @@ __all__ = [
     "ranking",
     "roc_to_pr",
     "sample_size",
+    "score",
+    "scorer",
     "sweep",
 ]
 

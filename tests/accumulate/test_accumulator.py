@@ -231,8 +231,8 @@ def test_a_damaged_or_newer_file_is_refused(tmp_path):
             refused += "damaged" in str(error)
     assert refused > 150
     with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("header.json", json.dumps({"kind": "rocsolid accumulator", "version": 2}))
-    with pytest.raises(rs.InputError, match=r"version 2.*Upgrade"):
+        archive.writestr("header.json", json.dumps({"kind": "rocsolid accumulator", "version": 3}))
+    with pytest.raises(rs.InputError, match=r"version 3.*Upgrade"):
         rs.Accumulator.load(file)
 
 

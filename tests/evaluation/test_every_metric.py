@@ -84,7 +84,8 @@ def check(found, expected, may_lack_values=False):
 
 def test_every_metric_suits_a_task():
     found = {name for task in TASKS for name in expressions(task).values()}
-    assert found == set(METRICS) - {"psi"}  # It is of periods, and test_stability.py has it.
+    # test_stability.py has the first of these, and test_answers.py the others.
+    assert found == set(METRICS) - {"psi", "coverage", "invalid_rate"}
 
 
 @each_task

@@ -50,7 +50,7 @@ def test_and_in_a_file_with_its_line(tmp_path, monkeypatch, memory):
         for y, p in zip(padded(-100), PERFECT.tolist(), strict=True)
     ]
     (path := tmp_path / "tokens.jsonl").write_text("\n".join(lines))
-    with pytest.raises(rs.InputError, match=r"30 labels of -100.*line 4.*ignore=.*label!=-100"):
+    with pytest.raises(rs.InputError, match=r"30 labels of -100.*line 4.*ignore=-100"):
         rs.evaluate_table(path, memory=memory)
     assert rs.evaluate_table(path, where="label!=-100", memory=memory)["accuracy"].value == 1
 
@@ -65,7 +65,7 @@ def test_it_is_warned_of_beside_predicted_labels(label):
     ):
         assert (warnings_of(report), report["accuracy"].value) == (["padding-label"], 0.9)
         assert "ignore=" in report.findings[0].message
-    assert f"where='label!={label}'" in report.findings[0].message
+    assert f"ignore={label}" in report.findings[0].message
     with pytest.warns(UserWarning, match="ignore=") as caught:
         rs.confusion(y, Y)
     assert caught[0].filename == __file__

@@ -30,7 +30,7 @@ class Cells(NamedTuple):
         if len(parts) == 1:
             return parts[0]
         first, second, weight, square = map(np.concatenate, zip(*parts, strict=True))
-        shape = int(first.max()) + 1, int(second.max()) + 1
+        shape = int(first.max(initial=0)) + 1, int(second.max(initial=0)) + 1
         return count_pairs(first, second, shape, Weights(weight, True, square))
 
 
@@ -62,6 +62,8 @@ def count_pairs(
     if cells is None:
         cells = sums[0].nonzero()[0]
         sums = sums[:, cells]
+    elif not sums[0].all():
+        cells, sums = cells[sums[0] > 0], sums[:, sums[0] > 0]
     return Cells(cells // shape[1], cells % shape[1], sums[0], sums[-1])
 
 

@@ -38,11 +38,17 @@ class Histogram(NamedTuple):
         columns = [np.ones(len(scores), np.int64) if weights.values is None else weights.values]
         columns += [] if (squares := weights.squares) is None else [squares]
         sums = np.array(columns)[:, None] * np.array([~positive, positive])
-        return cls(scores, scores, sums.reshape(-1, len(scores)))
+        return cls(scores, scores, sums.reshape(2 * len(columns), len(scores)))
 
     def as_rows(self, lower_is_positive: bool) -> tuple[Array, Scores, Weights]:
-        """Labels, scores and weights. A bin is a tie at the threshold that flags all of it."""
+        """Labels, scores and weights. A bin is a tie at the threshold that flags all of it.
+
+        With no bins, there is one row of no weight.
+        """
         weight, sampling = self.sums[:2].ravel(), len(self.sums) > 2
+        if not len(weight):
+            nothing, score = np.zeros(1, weight.dtype), Scores.of(np.zeros(1, self.low.dtype))
+            return nothing > 0, score, Weights(nothing, sampling, nothing if sampling else None)
         used = weight.nonzero()[0]
         scores = (self.high if lower_is_positive else self.low).take(used, mode="wrap")
         squares = self.sums[2:].ravel()[used] if sampling else None
@@ -76,6 +82,8 @@ def merged(
     `side` says of some scores which side of a threshold each is on. No bin joins the two sides.
     """
     low = np.concatenate([part.low for part in parts])
+    if not len(low):
+        return parts[0]
     order, last = order_rows(Scores.of(low), True)
     low = low.take(order)
     grid, apart = max(part.grid for part in parts), last[:-1]

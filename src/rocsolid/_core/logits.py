@@ -41,10 +41,15 @@ def logit(probabilities: Array) -> Array:
     return odds.clip(-CERTAIN, CERTAIN, out=odds) if certain else odds
 
 
+def within_reach(logits: Array) -> Array:
+    """Log odds in the form that `logit` gives."""
+    return np.asarray(logits.astype(np.float64).clip(-CERTAIN, CERTAIN))
+
+
 def expit(logits: Array) -> Array:
     """The probabilities that have these log odds."""
     with np.errstate(over="ignore"):
-        return np.asarray(1 / (1 + np.exp(-logits)))
+        return np.asarray(1 / (1 + np.exp(np.negative(logits, dtype=np.float64))))
 
 
 def _bits(groups: int) -> int:
@@ -138,13 +143,13 @@ class Logits(NamedTuple):
     def of(
         cls,
         positive: Array,
-        probabilities: Array,
+        logits: Array,
         weights: Weights,
         group: Array | None = None,
         groups: int = 1,
     ) -> "Logits":
-        """Those of some rows."""
-        (weight, square), logits = weights.floats(), logit(probabilities)
+        """Those of some rows, whose logits are floats no further out than CERTAIN."""
+        weight, square = weights.floats()
         weight = np.broadcast_to(1.0, len(logits)) if weight is None else weight
         rows = Nodes(logits, np.ascontiguousarray(positive), weight, group, groups)
         squares = None if square is None else rows._replace(weight=square).thinned()

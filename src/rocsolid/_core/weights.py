@@ -8,7 +8,7 @@ from rocsolid.results.types import Array
 
 
 class Weights(NamedTuple):
-    """A weight above zero for each row.
+    """A weight for each row, which is above zero unless one model leaves the row out.
 
     Attributes:
         values: int64 or float64; None if each row counts once.
@@ -41,6 +41,20 @@ class Weights(NamedTuple):
             return self
         squares = None if self.summed_squares is None else self.summed_squares[rows]
         return Weights(self.values[rows], self.sampling, squares)
+
+    def only(self, counted: Array | None) -> "Weights":
+        """The same, but 0 for the rows that are not `counted`."""
+        if counted is None:
+            return self
+        squares = None if self.summed_squares is None else self.summed_squares * counted
+        return Weights(self.filled(len(counted)) * counted, self.sampling, squares)
+
+    def times(self, share: Array | None) -> "Weights":
+        """Those of rows that each count for a share of themselves, in a mean and its variance."""
+        if share is None:
+            return self
+        weight, squares = self.filled(len(share)), self.squares
+        return Weights(weight * share, True, (weight if squares is None else squares) * share**2)
 
     def repeated(self, times: int) -> "Weights":
         """Each row's weight, once for each of its scores."""

@@ -5,12 +5,15 @@ from dataclasses import replace
 import numpy as np
 
 from rocsolid.accumulate.batch import BatchSchema
+from rocsolid.accumulate.counts import CountedRows, LabelCounts
 from rocsolid.accumulate.readings import Readings
-from rocsolid.accumulate.source import AccumulatedRows
+from rocsolid.accumulate.source import DEPENDENT, AccumulatedRows
 from rocsolid.accumulate.storage import State
 from rocsolid.accumulate.sums import Tally
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
+from rocsolid.evaluation.sources import RowSource
+from rocsolid.inputs.marks import on_ignoring
 from rocsolid.inputs.spelling import Slips, look_alikes, slips_among
 from rocsolid.results.errors import InputError
 from rocsolid.results.report import warning
@@ -18,14 +21,28 @@ from rocsolid.results.report import warning
 
 def evaluation_of(state: State, options: Options) -> Evaluation:
     """The Evaluation of the rows so far, read as all of them together call for."""
-    _, weighted, form, readings, order = state
+    _, weighted, form, readings, order, remarks = state
     if form is None or readings is None:
-        raise InputError("The Accumulator has no rows yet. Add some with update.")
+        but = " but those that it ignores" if remarks.ignored_rows else ""
+        raise InputError(f"The Accumulator has no rows yet{but}. Add some with update.")
     options = replace(options, orders={None: order})
-    found = Evaluation(AccumulatedRows(readings, form, options, weighted), options)
+
+    def evaluation(own: Readings) -> Evaluation:
+        source: RowSource
+        if form.keeps == "label counts" and own.sums is own.given:
+            kind = options.weight_kind if weighted else None
+            source = LabelCounts(own.sums, form, kind, DEPENDENT if remarks.dependent else None)
+        else:
+            source = AccumulatedRows(own, form, options, weighted, remarks)
+            if form.keeps == "all":
+                return Evaluation(source, options)
+            source = CountedRows(source, options)
+        return Evaluation(source, replace(options, threshold=None))
+
+    found = evaluation(readings)
     if found.schema.one_hot and found.schema.positive is not None and options.prevalence is None:
-        rows = AccumulatedRows(Readings(readings.given), form, options, weighted)
-        found.as_multilabel = Evaluation(rows, options)
+        found.as_multilabel = evaluation(Readings(readings.given))
+    found.warnings += on_ignoring(options.conventions.ignore, *remarks[:2])
     found.warnings += _slips(form, readings.sums.outcomes, options).warnings()
     if readings.scale == "difference" and readings.other is None:
         found.warnings.append(

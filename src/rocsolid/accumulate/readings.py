@@ -55,7 +55,8 @@ def other_form(form: BatchSchema) -> BatchSchema:
     if not form.multilabel:
         return replace(form, score_type="float64")
     pair = plain_pair(form.columns)
-    return replace(form, multilabel=False, positive=pair and pair[1])
+    keeps = "counts" if form.keeps == "label counts" else form.keeps
+    return replace(form, multilabel=False, positive=pair and pair[1], keeps=keeps)
 
 
 def readings_of(
@@ -68,6 +69,8 @@ def readings_of(
         other = classes and sums_of(classes, other_form(form), options, "probability")
         return Readings(sums_of(rows, form, options), other)
     assert rows.scores is not None
+    if options.logits:  # Each column is its class's log odds, which ranks the rows by itself.
+        return Readings(sums_of(rows, form, options, "probability"), None, "probability")
     own = scale_of(Scores.of(rows.scores))
     scale = joined_scale([own, (before and before.scale) or own])
     seen = len(rows.truth) + (before.sums.rows if before else 0)
@@ -84,13 +87,15 @@ def readings_of(
 
 def _one_class_a_row(rows: Batch, form: BatchSchema, options: Options) -> Batch | None:
     cut_by_label = options.threshold is not None and other_form(form).positive is None
-    if rows.scores is None or cut_by_label:
+    if rows.scores is None or cut_by_label or options.logits:
+        return None
+    if rows.labelled is not None and not rows.labelled.all():
         return None
     matrices = [own for own in (rows.truth, rows.predicted) if own is not None]
     if not is_one_class_a_row(matrices, [Scores.of(rows.scores)]):
         return None
     truth, *predicted = (codes_of(own).astype(np.int32) for own in matrices)
-    return rows._replace(truth=truth, predicted=predicted[0] if predicted else None)
+    return rows._replace(truth=truth, predicted=predicted[0] if predicted else None, labelled=None)
 
 
 def joined_readings(

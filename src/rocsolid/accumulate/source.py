@@ -17,10 +17,10 @@ from rocsolid._core.keys import Scores
 from rocsolid._core.moments import Moments, moment_sums
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid._core.weights import Weights
-from rocsolid.accumulate.batch import BatchSchema
+from rocsolid.accumulate.batch import BatchSchema, Remarks
 from rocsolid.accumulate.bounds import area_bounds
 from rocsolid.accumulate.readings import Readings, other_form
-from rocsolid.accumulate.sums import BatchSums
+from rocsolid.accumulate.sums import BatchSums, shown
 from rocsolid.analysis.resampling import of_sweep_metric
 from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.curve_needs import EndTies
@@ -36,6 +36,7 @@ from rocsolid.inputs.classes import Rest
 from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.predictions import Output, Predictions
+from rocsolid.inputs.row_arguments import RowArguments
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.measures.calibration_error import BINS
 from rocsolid.measures.calibration_line import LineSums
@@ -58,6 +59,7 @@ from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 from rocsolid.summaries.sweep_state import SweepState
 
+DEPENDENT = "pixels of one image are not independent, and only evaluate tells the images apart"
 _SCHEMES: tuple[Scheme, ...] = "one-vs-rest", "micro"
 
 
@@ -65,14 +67,20 @@ class AccumulatedRows(RowSource):
     """The one model of an Accumulator."""
 
     def __init__(
-        self, readings: Readings, form: BatchSchema, options: Options, weighted: bool
+        self,
+        readings: Readings,
+        form: BatchSchema,
+        options: Options,
+        weighted: bool,
+        remarks: Remarks,
     ) -> None:
         sums = readings.sums
         one_hot = sums is readings.other and form.multilabel
         difference = sums is readings.other and form.two_columns
         form = other_form(form) if one_hot else form
         self._sums, self._lower, self._strict = sums, options.lower(MODEL), options.strict
-        schema, self._truth, self._predicted, self._passing = _outcomes(sums, form, options)
+        schema, self._truth, self._output, self._passing = _outcomes(sums, form, options)
+        self._options, logits = options, options.logits and bool(form.score_type)
         schema = schema.from_one_hot() if one_hot else schema
         top_class = bool(form.columns) and not (form.predicts or form.multilabel)
         model = Model(
@@ -82,6 +90,9 @@ class AccumulatedRows(RowSource):
             probabilities=bool(sums.losses),
             lower_is_positive=self._lower,
             difference=difference,
+            logits=logits,
+            like_probabilities=logits and not remarks.surely_logits,
+            unlabelled=self._output.counted is not None,
         )
         kind = options.weight_kind if weighted else None
         self.schema = replace(
@@ -94,8 +105,11 @@ class AccumulatedRows(RowSource):
         self._binned = any(bins.grid != EXACT for bins in sums.histograms)
         traits = {"accumulated": True, "binned": self._binned, "summed weights": form.sampling}
         self.traits = [trait for trait, applies in traits.items() if applies]
+        self.no_interval = DEPENDENT if remarks.dependent else None
 
     def lacks(self, need: Need[Any]) -> str | None:
+        if self.no_interval and isinstance(need, Bootstrap):
+            return self.no_interval
         if isinstance(need, LineSums):
             is_kept = self._sums.logits or self._sums.histograms[need.place or 0].grid == EXACT
             return None if is_kept else super().lacks(need)
@@ -109,7 +123,9 @@ class AccumulatedRows(RowSource):
         losses, ranks = self._sums.losses, self._sums.ranks
         if need == BINS:
             return Bins(*losses["bins"])
-        if isinstance(need, LineSums) and (logits := self._sums.logits_of(need.place or 0)):
+        if isinstance(need, LineSums) and (
+            logits := self._sums.logits_of(need.place or 0, self._options.logits)
+        ):
             return Line.of(logits, self.schema.prevalence)
         if isinstance(need, CountsAtRisk):
             return self._counts_at(need)
@@ -130,17 +146,18 @@ class AccumulatedRows(RowSource):
         positive, by_class = self.schema.positive, []
         for place in need.places:
             low, high, sums, _ = self._sums.histograms[place if positive is None else 0]
+            low, high = (shown(own, self._options) for own in (low, high))
             other = positive not in (None, place)
             flags = treated(low, need.risk, self._strict, other)
             if (flags != treated(high, need.risk, self._strict, other)).any():
                 return None
-            sums = sums.reshape(-1, 2, len(low))[:, :: 1 if other else -1]
+            sums = sums.reshape(len(sums) // 2, 2, len(low))[:, :: 1 if other else -1]
             by_class.append(np.hstack([sums[..., side].sum(axis=2) for side in (flags, ~flags)]))
         return np.stack(by_class, axis=-1)[[0, -1], :, None]
 
-    def _outcome_rows(self, rule: Rule | None) -> RowsInMemory:
+    def outcome_rows(self, rule: Rule | None) -> Predictions:
         """Weighted rows that give the confusion matrix."""
-        schema, truth, predicted = self.schema, self._truth, self._predicted
+        schema, truth, predicted = self.schema, self._truth, self._output.predicted
         weights = self._sums.outcomes.weights(schema.sampling)
         if rule and rule.threshold is not None and schema.positive is not None:
             positive, flagged = truth == schema.positive, self._passing
@@ -150,7 +167,9 @@ class AccumulatedRows(RowSource):
                 weights = Weights(cells.weight, schema.sampling, cells.square)
             is_second = bool(schema.positive)
             truth, predicted = ((own == is_second).view(np.uint8) for own in (positive, flagged))
-        return RowsInMemory(Predictions(schema, truth, {MODEL: Output(None, predicted)}, weights))
+        return Predictions(
+            schema, truth, {MODEL: self._output._replace(predicted=predicted)}, weights
+        )
 
     def _histograms(self, scheme: Scheme) -> Sequence[Histogram]:
         return [merged(self._sums.histograms)] if scheme == "micro" else self._sums.histograms
@@ -176,8 +195,12 @@ class AccumulatedRows(RowSource):
             wanted._replace(by="class")
         )
 
-    def survey(self, by: str | None) -> Design:
-        return self._outcome_rows(None).survey(by)._replace(rows=np.array([self._sums.rows]))
+    def survey(self, by: str | None, answering: str | None = None) -> Design:
+        return (
+            RowsInMemory(self.outcome_rows(None))
+            .survey(by)
+            ._replace(rows=np.array([self._sums.rows]))
+        )
 
     def summarize(
         self, wants: Wants, rules: dict[str, Rule], by: str | None, statistics: Statistics
@@ -189,14 +212,14 @@ class AccumulatedRows(RowSource):
                 each = self._histograms(scheme)
                 found = [area_bounds(bins, self._lower, self.schema.prevalence) for bins in each]
                 statistics[AreaBounds(scheme), MODEL] = np.stack(found, axis=1)
-        mixed = any((bins.low != bins.high)[[0, -1]].any() for bins in self._sums.histograms)
+        mixed = any((b.low != b.high)[[0, -1]].any() for b in self._sums.histograms if len(b.low))
         if mixed and (ends := EndTies("one-vs-rest")) in wants:  # Such a bin is no tie.
             statistics[ends, MODEL] = [(Totals(0, 0), Totals(0, 0))]
         kept = {need: sums for need in wants if (sums := self._kept(need)) is not None}
         for need, sums in kept.items():
             statistics[need, MODEL] = sums
         rest = {need: subjects for need, subjects in wants.items() if need not in kept}
-        rows = self._outcome_rows(rules[MODEL]).partitions()
+        rows = RowsInMemory(self.outcome_rows(rules[MODEL])).partitions()
         summarize_rows(rows, None, rest, rules, by, statistics)
 
     def resamplings(
@@ -210,27 +233,36 @@ class AccumulatedRows(RowSource):
         positive, scores, weights = self._sums.histograms[place or 0].as_rows(self._lower)
         label = schema.labels[place or 0]
         labels = schema.pair if place is None else (Rest(f"not {label}"), label)
+        scores = Scores.of(shown(scores.values, self._options))
         rows = SortedScores.of(positive, scores, self._lower, weights)
         return SweepState(rows, labels, None, schema.prevalence, self.lacks(Bootstrap()))
 
 
 def _outcomes(
     sums: BatchSums, form: BatchSchema, options: Options
-) -> tuple[Schema, Array, Array, Array]:
+) -> tuple[Schema, Array, Output, Array]:
     """The classes, and each distinct outcome's truth, prediction, and whether its score passes."""
     keys, classes = sums.outcomes.keys, form.classes
     if form.multilabel:
-        bits = np.unpackbits(keys, axis=1, count=2 * len(classes)).view(bool)
-        truth, predicted = np.split(bits, 2, axis=1)
-        return Schema.of(classes, multilabel=True), truth, predicted, predicted
+        parts = 3 if options.conventions.ignore else 2
+        bits = np.unpackbits(keys, axis=1, count=parts * len(classes)).view(bool)
+        truth, predicted, *labelled = np.split(bits, parts, axis=1)
+        counted = next((own for own in labelled if not own.all()), None)
+        output = Output(predicted=predicted, counted=counted)
+        return Schema.of(classes, multilabel=True), truth, output, predicted
     # One row of each class settles the labels and the positive class just as all the rows would.
     each = Labels(classes, np.arange(len(classes)))
     chosen = replace(
         options,
         labels=form.columns or options.labels or sorted(classes),
         pos_label=options.pos_label if form.positive is None else form.positive,
-        softmax=False,
+        ignore=None,
     )
-    settled = check_predictions(each, None, each, chosen)
+    settled = check_predictions(RowArguments.of(each, None, each), chosen)
     codes = settled.truth
-    return settled.schema, codes[keys[:, 0]], codes[keys[:, 1] >> 1], keys[:, 1] & 1 == 1
+    return (
+        settled.schema,
+        codes[keys[:, 0]],
+        Output(predicted=codes[keys[:, 1] >> 1]),
+        keys[:, 1] & 1 == 1,
+    )

@@ -3,25 +3,35 @@
 import json
 import math
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import IO, Any, NamedTuple, get_args
 
 import numpy as np
 
 from rocsolid._core.histogram import EXACT, Histogram
 from rocsolid._core.logits import Logits, Nodes
-from rocsolid.accumulate.batch import BatchSchema
+from rocsolid.accumulate.batch import BatchSchema, Keeps, Remarks
 from rocsolid.accumulate.readings import Readings, other_form
 from rocsolid.accumulate.sums import LOSSES, BatchSums, Tally
+from rocsolid.evaluation.given_thresholds import is_by_label
 from rocsolid.inputs.two_columns import Scale
 from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array, Label
 
-KIND, VERSION = "rocsolid accumulator", 1
+KIND, VERSION = "rocsolid accumulator", 2
+# The settings that version 1 lacks, each with the value that it then has. A state that has no other
+# values is still written as version 1, which the first release can read.
+LATER_SETTINGS: dict[str, Any] = {
+    "logits": False,
+    "class_axis": None,
+    "ignore": [],
+    "metrics": None,
+}
 # The format's keys, which stay whatever the classes call their fields.
 _TALLY = "keys", "weight", "square"
 _NODES = "logit", "positive", "weight"
 _OTHER = "other_"
+_REMARKS = "ignored_rows", "ignored_cells", "surely_logits", "dependent"
 _FORM = {
     "multilabel": "multilabel",
     "columns": "columns",
@@ -45,6 +55,7 @@ class State(NamedTuple):
     form: BatchSchema | None = None
     readings: Readings | None = None
     order: Sequence[Label] = ()
+    remarks: Remarks = Remarks()
 
     @property
     def sums(self) -> BatchSums | None:
@@ -54,18 +65,24 @@ class State(NamedTuple):
 
 def write(file: IO[bytes], state: State) -> None:
     """Write a state as an npz archive with a JSON header."""
-    settings, weighted, form, readings, order = state
-    threshold = settings["threshold"]
-    settings = settings | {
-        "threshold": str(threshold) if threshold in (math.inf, -math.inf) else threshold
+    settings, weighted, form, readings, order, remarks = state
+    is_first = LATER_SETTINGS.items() <= settings.items() and not is_by_label(settings["threshold"])
+    settings = {
+        key: own for key, own in settings.items() if not (is_first and key in LATER_SETTINGS)
     }
     header = {
         "kind": KIND,
-        "version": VERSION,
-        "settings": settings,
+        "version": 1 if is_first else VERSION,
+        "settings": settings
+        | _each_number(settings, lambda one: str(one) if math.isinf(one) else one),
         "weighted": weighted,
         "form": form and {key: getattr(form, field) for key, field in _FORM.items()},
     }
+    if not is_first:
+        header |= {
+            "keeps": form and form.keeps,
+            "remarks": dict(zip(_REMARKS, remarks, strict=True)),
+        }
     arrays: dict[str, Array] = {}
     given, other, scale = readings or (None, None, None)
     if given is not None:
@@ -80,6 +97,16 @@ def write(file: IO[bytes], state: State) -> None:
         for name, values in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, values, allow_pickle=False)
+
+
+def _each_number(settings: dict[str, Any], change: Callable[[Any], Any]) -> dict[str, Any]:
+    """The threshold, with each number changed. JSON has no infinity, so that is written as text."""
+    given = settings["threshold"]
+    if isinstance(given, dict):
+        return {"threshold": {label: change(one) for label, one in given.items()}}
+    return {
+        "threshold": [*map(change, given)] if isinstance(given, list) else given and change(given)
+    }
 
 
 def _described(sums: BatchSums) -> dict[str, Any]:
@@ -143,36 +170,44 @@ def _require(condition: object, problem: str) -> None:
 
 
 def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
-    settings = header["settings"]
-    settings["threshold"] = (
-        float(settings["threshold"])
-        if isinstance(settings["threshold"], str)
-        else settings["threshold"]
-    )
+    settings = LATER_SETTINGS | header["settings"]
+    settings |= _each_number(settings, lambda one: float(one) if isinstance(one, str) else one)
+    is_first = header["version"] == 1
+    remarks = Remarks() if is_first else Remarks(*(header["remarks"][key] for key in _REMARKS))
     if header["form"] is None:
         _require(not arrays, "it has sums but no form")
-        return State(settings, header["weighted"])
-    form = BatchSchema(**{field: _frozen(header["form"][key]) for key, field in _FORM.items()})
+        return State(settings, header["weighted"], remarks=remarks)
+    fields = {field: _frozen(header["form"][key]) for key, field in _FORM.items()}
+    form = BatchSchema(**fields, keeps="all" if is_first else header["keeps"])
+    _require(form.keeps in get_args(Keeps), "what it keeps is not known")
     given = other = scale = None
     if "other" in header:
         own = {name.removeprefix(_OTHER): a for name, a in arrays.items() if _OTHER in name}
         other = _sums(header["other"], own, other_form(form))
     if other is None or header.get("scale") != "difference":
-        given = _sums(header, arrays, form)
+        given = _sums(header, arrays, form, remarks.ignored_cells > 0)
     if form.two_columns:  # The first release kept no scale, and losses only for probabilities.
         scale = header.get("scale", "probability" if given and given.losses else "difference")
         _require(scale in get_args(Scale), "its scale is not known")
     readings = Readings(given, other, scale)
-    return State(settings, header["weighted"], form, readings, tuple(header.get("order", ())))
+    return State(
+        settings, header["weighted"], form, readings, tuple(header.get("order", ())), remarks
+    )
 
 
-def _sums(header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema) -> BatchSums:
-    by_class = bool(form.score_type) and form.positive is None
+def _sums(
+    header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema, in_part: bool = False
+) -> BatchSums:
+    """If `in_part`, a label may have a truth in only some of the rows."""
+    ranked = bool(form.score_type) and form.keeps == "all"
+    by_class = ranked and form.positive is None
     outcomes = _tally(arrays, "outcomes")
     _require(
         form.multilabel or (outcomes.keys >> [0, 1] < len(form.classes)).all(),
         "a class is out of range",
     )
+    if form.keeps == "label counts":
+        _require((outcomes.keys < [len(form.classes), 4]).all(), "a label is out of range")
     histograms = [
         Histogram(
             arrays[f"low_{n}"],
@@ -183,7 +218,7 @@ def _sums(header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema) -
         for n, grid in enumerate(header["grids"])
     ]
     _require(
-        len(histograms) == (len(form.columns) if by_class else bool(form.score_type)),
+        len(histograms) == (len(form.columns) if by_class else ranked),
         "a class has no scores",
     )
     for low, high, sums, _ in histograms:
@@ -192,10 +227,11 @@ def _sums(header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema) -
             "its arrays disagree",
         )
         _require(
-            (low <= high).all() and (high[:-1] < low[1:]).all() and sums.min() >= 0,
+            (low <= high).all() and (high[:-1] < low[1:]).all() and (sums >= 0).all(),
             "its scores are out of order",
         )
-        _require(np.isclose(sums[:2].sum(), outcomes.weight.sum()), "its totals disagree")
+        held, total = sums[:2].sum(), outcomes.weight.sum()
+        _require(np.isclose(held, total) or (in_part and held < total), "its totals disagree")
     losses = {key: arrays[key] for key in (*LOSSES, "bins")} if header["probabilities"] else {}
     ranks = _tally(arrays, "ranks") if by_class and not form.multilabel else None
     logits = None

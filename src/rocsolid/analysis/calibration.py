@@ -252,7 +252,9 @@ def calibration(
     outcome, forecast = rows.forecasts()
     each = weights.repeated(forecast.size // len(forecast))
     clustered = Clustered.of(state_of(y_true)) if isinstance(y_true, Sweep) else None
-    fit = _Fit(Logits.of(outcome.ravel(), forecast.ravel(), each), clustered, forecast.ndim > 1)
+    fit = _Fit(
+        Logits.of(outcome.ravel(), logit(forecast.ravel()), each), clustered, forecast.ndim > 1
+    )
     curves = reliability_table(edges, sums), _isotonic(every)
     return Calibration(brier, log_loss, error, *curves, _fit=fit)
 

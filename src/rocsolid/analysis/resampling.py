@@ -40,23 +40,37 @@ def of_rows(rows: ModelRows, measure: Measure) -> Resampling:
     if _holds_sizes(measure, schema.prevalence):
         strata = positive if positive is not None or schema.multilabel else rows.truth
     needed = positive if measure.metric.reads == "scores" else None
-    return _of_weights(rows, measure.metric.replicator(measure, rows), strata, needed)
+    counted = measure.metric.counted(measure, rows)
+    return _of_weights(rows, _replicator(measure, rows), strata, needed, counted)
+
+
+def _replicator(measure: Measure, rows: ModelRows) -> Callable[[Array], Any]:
+    statistic, counted = (
+        measure.metric.replicator(measure, rows),
+        measure.metric.counted(measure, rows),
+    )
+    return statistic if counted is None else lambda weight: statistic(weight * counted)
 
 
 def of_difference(first: ModelRows, second: ModelRows, measure: Measure) -> Resampling:
     """Resampling for one model's metric less another's. Both see the same draw of the rows."""
-    way, theirs = of_rows(first, measure), measure.metric.replicator(measure, second)
+    way, theirs = of_rows(first, measure), _replicator(measure, second)
     return way._replace(statistic=lambda weight: way.statistic(weight) - theirs(weight))
 
 
 def _of_weights(
-    rows: ModelRows, statistic: Callable[[Array], Any], strata: Array | None, positive: Array | None
+    rows: ModelRows,
+    statistic: Callable[[Array], Any],
+    strata: Array | None,
+    positive: Array | None,
+    counted: Array | None = None,
 ) -> Resampling:
     """A statistic that needs both classes is given which rows are `positive`."""
-    count, cluster, weights = len(rows.truth), rows.partition.cluster, rows.weights
+    count, cluster, weights = len(rows.truth), rows.partition.cluster, rows.sampled
     weight, clusters = weights.filled(count), 0 if cluster is None else int(cluster.max()) + 1
 
     def units(member: Any) -> float:
+        member = member if counted is None else member & counted
         own = weight * member
         if cluster is not None:
             square = sums_by(cluster, own * 1.0, clusters) ** 2

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import inspect
+import re
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
 
@@ -25,6 +26,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level", "date_order", "bins", "baseline", "table"),
+        *("logits", "ignore", "invalid", "abstain", "normalize"),
         *("find_slices", "feature", "slice_metric"),
         *("model", "run", "fold", "dataset", "metrics", "flips", "mistakes", "mistakes_file"),
         *("value", "width", "recall", "spread"),
@@ -108,6 +110,40 @@ def _input(
     softmax: Annotated[
         bool, flag(CLASSES, None, "Turn class logits into probabilities.", "--softmax")
     ] = False,
+    logits: Annotated[
+        bool,
+        flag(CLASSES, None, "The scores are logits; thresholds are probabilities.", "--logits"),
+    ] = False,
+    ignore: Annotated[
+        list[str] | None,
+        flag(
+            CLASSES,
+            "VALUE",
+            "Leave out, and count, rows with this truth, as in -100; repeat for more.",
+            "--ignore",
+        ),
+    ] = None,
+    invalid: Annotated[
+        str | None,
+        flag(
+            CLASSES, "wrong", "Count an answer that is missing or no class as a miss.", "--invalid"
+        ),
+    ] = None,
+    abstain: Annotated[
+        list[str] | None,
+        flag(
+            CLASSES, "VALUE", "The answer by which a model declines; repeat for more.", "--abstain"
+        ),
+    ] = None,
+    normalize: Annotated[
+        bool,
+        flag(
+            CLASSES,
+            None,
+            "Ignore case, spaces, quotes and closing punctuation in labels.",
+            "--normalize",
+        ),
+    ] = False,
     prevalence: Annotated[
         str | None,
         flag(
@@ -185,7 +221,15 @@ def _input(
     }
     if lower_for and not lower_is_positive:
         options["lower_is_positive"] = dict.fromkeys(lower_for, True)
+    options |= {name: [*map(_mark, options[name] or ())] or None for name in ("ignore", "abstain")}
     return Input(files, options | {"labels": label_list(labels)})
+
+
+def _mark(text: str) -> str | int | None:
+    """A value of --ignore or --abstain. Nothing, or "nan", is a missing value."""
+    if text.strip().lower() in ("", "nan"):
+        return None
+    return int(text) if re.fullmatch("-?[1-9][0-9]{0,17}|0", text) else text
 
 
 def with_input_flags(command: Callable[..., None], parts: bool = True) -> Callable[..., None]:

@@ -61,12 +61,13 @@ class Columns(NamedTuple):
             return found
 
         def codes(values: Array | None) -> Any:
-            is_codes = values is not None and values.ndim == 1
-            return recode(values, places, len(labels)) if is_codes else matrix(values)  # type: ignore[arg-type]
+            if values is None or values.ndim > 1:
+                return matrix(values)
+            return recode(values, [*places, len(labels)], len(labels) + 1)
 
         outputs = {
-            name: Output(matrix(scores), codes(predicted), codes(top), confidence)
-            for name, (scores, predicted, top, confidence) in self.outputs.items()
+            name: Output(matrix(scores), codes(predicted), codes(top), confidence, matrix(counted))
+            for name, (scores, predicted, top, confidence, counted) in self.outputs.items()
         }
         return Columns(codes(self.truth), self.weight, outputs)
 

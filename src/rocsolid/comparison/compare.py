@@ -5,7 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from rocsolid.comparison import flips as changes
 from rocsolid.comparison.bins import common_edges
@@ -23,7 +23,7 @@ from rocsolid.engines.table import named_and_options
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.results.arguments import DaskClient, Seed, TableLike
+from rocsolid.results.arguments import DaskClient, Marks, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.types import Label, LabelLike, LabelsLike
 from rocsolid.tables.formats.opening import Reading
@@ -63,10 +63,15 @@ def compare(
     scheduler: str | DaskClient | None = None,
     labels: LabelsLike | None = None,
     pos_label: LabelLike | None = None,
-    threshold: float | Mapping[str, float] | None = None,
+    threshold: Thresholds | None = None,
     strict: bool = False,
     lower_is_positive: bool | Mapping[str, bool] = False,
     softmax: bool = False,
+    logits: bool = False,
+    ignore: Marks | None = None,
+    invalid: Literal["wrong"] | None = None,
+    abstain: Marks | None = None,
+    normalize: bool = False,
     prevalence: float | None = None,
     require: str | Iterable[str] | None = None,
     level: float = 0.95,
@@ -102,6 +107,8 @@ def compare(
     encoding, sheet, date_order, memory, scheduler
         As for `evaluate_table`.
     labels, pos_label, threshold, strict, lower_is_positive, softmax
+        As for `evaluate`.
+    logits, ignore, invalid, abstain, normalize
         As for `evaluate`.
     prevalence, require, level, rng
         As for `evaluate`.
@@ -217,7 +224,7 @@ def _no_flips() -> InputError:
 def _check_models(answers: Answers, flips: Any) -> None:
     models = [*answers.schema.models]
     check_counts({*models}, 0)
-    answers.options.check_models(models)
+    answers.options.check_models(models, answers.schema)
     if isinstance(answers, Evaluation) and len(models) == 1:
         raise InputError(
             f"There is only one model, {quoted(models[0])}, with one run. Give a file for each "

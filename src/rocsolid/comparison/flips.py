@@ -27,8 +27,8 @@ _ROWS_AT_A_TIME = 1 << 16
 
 
 def _changes(old: ModelRows, new: ModelRows) -> tuple[Array, Array]:
-    """Whether each row is fixed, and whether it is broken."""
-    before, after = old.rightness(), new.rightness()
+    """Whether each row is fixed, and whether it is broken. Both models must answer it."""
+    before, after = (new.only(old.only(own.rightness(), None), None) for own in (old, new))
     return before > after, before < after
 
 
@@ -37,7 +37,7 @@ class FlipSums(PairSum[Array]):
     """The weight that is fixed and broken: shape (2, classes + 1), with all the rows last."""
 
     def of(self, first: ModelRows, second: ModelRows) -> Array:
-        schema, weight = first.schema, first.weights.filled(len(first.truth))
+        schema, weight = first.schema, first.sampled.filled(len(first.truth))
         rows = _changes(first, second)
         if schema.multilabel:
             before, after = (own.truth != own.predicted for own in (first, second))
@@ -77,7 +77,7 @@ def write(evaluation: Evaluation, path: str | os.PathLike[str]) -> None:
 def _changed(rules: dict[str, Rule], rows: Predictions) -> list[Table]:
     models = [ModelRows(rows, name, rules[name]) for name in rows.schema.models]
     fixed, broken = _changes(*models)
-    changed, labels = (fixed | broken).nonzero()[0], object_column(rows.schema.labels)
+    changed, labels = (fixed | broken).nonzero()[0], object_column(rows.schema.answers)
 
     def classes(values: Array) -> Array:
         if values.ndim == 1:
@@ -94,7 +94,7 @@ def _changed(rules: dict[str, Rule], rows: Predictions) -> list[Table]:
         yield "truth", classes(rows.truth[at])
         yield from ((f"pred_{own.name}", classes(own.predicted[at])) for own in models)
         for own in models:
-            if (scores := own.output.scores) is not None and scores.ndim == 1:
+            if (scores := own.shown_scores) is not None and scores.ndim == 1:
                 yield f"score_{own.name}", scores[at]
         if rows.weights.values is not None:
             yield "weight", rows.weights.values[at]

@@ -117,6 +117,13 @@ class Reader:
         elif own.softmax:
             note = "Scores that are probabilities already get no softmax."
             source = replace(source, notes=(*source.notes, note))
+        elif own.logits and all(model.like_probabilities for model in models if model.scored):
+            plan = replace(
+                plan, named=replace(plan.named, conventions=own.conventions._replace(logits=False))
+            )
+            evaluation, source, size, tallies, edges = evaluated(replace(own, logits=False))
+            note = "Scores that are probabilities already are not read as logits."
+            source = replace(source, notes=(*source.notes, note))
         schema = evaluation.schema
         if model is not None and len(schema.models) > 1:
             raise InputError(

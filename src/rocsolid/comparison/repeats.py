@@ -306,4 +306,6 @@ def _common_rule(records: Sequence[Record], model: str) -> Rule:
     rules = [record.rules[model] for record in records if model in record.rules]
     if len(set(rules)) == 1:
         return rules[0]
-    return next((own for own in rules if own.source == "tuned"), rules[0])._replace(threshold=None)
+    return next((own for own in rules if own.source == "tuned"), rules[0])._replace(
+        threshold=None, thresholds=None
+    )

@@ -16,6 +16,7 @@ from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.executor import InMemory
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
+from rocsolid.inputs.marks import on_ignoring
 from rocsolid.results.errors import InputError, counted, joined, option, quoted
 from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.formats.opening import Parts
@@ -119,6 +120,8 @@ class SplitTable:
         self.columns, self.notes, self.held = columns, list[str](), 0
         self._specs = {role: whole.splits[name] for role, name in columns.items()}
         self._tests = [spec for spec in whole.where if spec in whole.specs[0]]
+        self._ignoring = [spec for spec in whole.specs[0] if spec.ignored and spec.kind == "test"]
+        self._marks = named.conventions.ignore
         self._by_codes: dict[tuple[int, ...], Stash] = {}
         self._labels = [
             spec
@@ -151,10 +154,10 @@ class SplitTable:
         return Partitions.store(InMemory(), first)
 
     def _split(self, stream: Iterable[Rows]) -> Iterator[Rows]:
-        count, read, taken = itertools.count(), 0, 0
-        gone = {*self._specs.values(), *self._tests}
+        count, read, taken, ignored = itertools.count(), 0, 0, 0
+        gone = {*self._specs.values(), *self._tests, *self._ignoring}
         for rows in stream:
-            read += rows.size
+            read, ignored = read + rows.size, ignored + int(rows.ignored()[0])
             if (chosen := rows.chosen()) is not None:
                 rows = rows.take(chosen.nonzero()[0])
             taken += rows.size
@@ -171,7 +174,10 @@ class SplitTable:
             models = self.texts[self._specs["model"]] if "model" in self._specs else ()
             check_counts(set(models), len(self._by_codes))
         if tests := joined([str(spec.where) for spec in self._tests]):
-            self.notes.append(f"Took the {taken:,} of {counted(read, 'row')} with {tests}.")
+            self.notes.append(
+                f"Took the {taken + ignored:,} of {counted(read, 'row')} with {tests}."
+            )
+        self.notes += [one.message for one in on_ignoring(self._marks, ignored)]
 
     def stashes(self, key: Key) -> dict[Key, Stash]:
         """Each key's rows, in order of appearance. `key` is what the table's own name says."""

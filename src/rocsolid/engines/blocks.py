@@ -30,7 +30,8 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.slices import MAX_SLICES, check_slice_count
 from rocsolid.inputs.two_columns import joined_scale, scale_of
 from rocsolid.inputs.weights import check_scale
-from rocsolid.tables.arguments import arguments, usable
+from rocsolid.tables.arguments import arguments
+from rocsolid.tables.roles.answers import ABSTAINS
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
@@ -104,10 +105,13 @@ def in_blocks(
         lambda block: ColumnStatistics.of(plan, block.rows), ColumnStatistics.merged
     )
     dropped = table.size - (statistics.rows if statistics else 0)
-    if plan.where:
-        dropped = sum(table.blocks.collect(lambda block: usable(block.rows)[1]))
+    ignored = np.zeros(2, np.int64)
+    if plan.named.conventions.ignore:
+        ignored = table.blocks.reduce(lambda block: block.rows.ignored(), np.add.reduce)
+    if plan.where or ignored[0]:
+        dropped = sum(table.blocks.collect(lambda block: block.rows.usable()[1]))
     if statistics is None:
-        refuse_no_rows(plan, dropped)
+        refuse_no_rows(plan, dropped, ignored[0])
     checks = LabelChecks(
         plan, texts, options, lambda count: good.reduce(lambda b: count(b.rows), np.add.reduce)
     )
@@ -116,8 +120,8 @@ def in_blocks(
         roles = Roles(plan, texts, statistics, edges_of(tallies))
         blocks = good.map(partial(_counting, weight=plan.weight, types=statistics.types))
         evaluation = _evaluation(roles, blocks, with_roles(options, roles), statistics.rows)
-    evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
-    source = provenance(roles, notes, table.size, statistics.rows, dropped)
+    evaluation.warnings += checks.warnings(roles) + warnings_of(roles, ignored)
+    source = provenance(roles, notes, table.size, statistics.rows + ignored[0], dropped)
     return Evaluated(evaluation, source, table.size, tallies, roles.edges)
 
 
@@ -128,7 +132,7 @@ def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows:
     with as_columns(roles):
         options = replace(options, labels=options.labels or _classes(roles, present, rows))
     logits = [name for name, own in scales.items() if joined_scale(own) == "difference"]
-    options = replace(options, subtracted=[] if options.softmax else logits)
+    options = replace(options, subtracted=[] if options.softmax or options.logits else logits)
     for name in (name for name, own in values.items() if len(own) > MAX_SLICES):
         refuse_crossing(name)
     slices = {name: sorted(own) for name, own in values.items()}
@@ -175,7 +179,7 @@ def _usable(block: Block) -> Block | None:
     """The rows that are chosen and lack nothing."""
     if not block.rows.size:
         return None
-    kept, _ = usable(block.rows)
+    kept, _ = block.rows.usable()
     return block if kept is None else _only(block, kept)
 
 
@@ -194,7 +198,11 @@ def _present(roles: Roles, block: Block) -> Present:
         y_true, y_score, y_pred, columns = arguments(roles, block.rows)
     labels = {"y_true": y_true} | {f"y_pred[{name!r}]": own for name, own in (y_pred or {}).items()}
     return (
-        {name: set(own.classes) for name, own in labels.items() if isinstance(own, Labels)},
+        {
+            name: {*own.classes} - {None, ABSTAINS}
+            for name, own in labels.items()
+            if isinstance(own, Labels)
+        },
         {name: set(own.classes) for name, own in columns["by"].items()},
         {
             name: {scale_of(Scores.of(own))}
@@ -217,8 +225,8 @@ def _united(parts: Sequence[Present]) -> Present:
 def _classes(roles: Roles, present: Mapping[str, set[Any]], rows: int) -> Sequence[Any]:
     """The classes, checked as those of whole columns are."""
     codes = np.broadcast_to(0, rows)
-    columns = {name: Labels(sorted(classes), codes) for name, classes in present.items()}
-    if any(model.scores and model.use != "confidence" for model in roles.models):
+    columns = {name: Labels(sorted(classes), codes) for name, classes in present.items() if classes}
+    if any(model.scores and model.use not in ("confidence", "converted") for model in roles.models):
         refuse_ids("y_true", columns["y_true"], 2)
     return classes_of(columns)
 

@@ -9,10 +9,13 @@ from rocsolid.engines.matching import id_hashes
 from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.features import Binned
+from rocsolid.inputs.marked import AllIgnoredError
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.prices import Prices, argument_of
+from rocsolid.inputs.row_arguments import RowArguments
 from rocsolid.results.errors import InputError, RowsError, called, joined, listed, option, quoted
 from rocsolid.tables.arguments import arguments
+from rocsolid.tables.roles.answers import ABSTAINS
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles
 from rocsolid.tables.scan import Rows
@@ -26,7 +29,11 @@ def as_columns(roles: Roles, positions: Any = None, whole: bool = True) -> Itera
     names |= {"sample_weight": plan.weight.column} if plan.weight else {}
     names |= {argument_of(error): spec.column for error, spec in plan.prices.items()}
     for model in roles.models:
-        for argument, read in (("y_score", model.scores), ("y_pred", model.pred)):
+        for argument, read in (
+            ("y_score", model.scores),
+            ("confidence", model.scores),
+            ("y_pred", model.pred),
+        ):
             names |= {f"{argument}[{model.name!r}]": read.field.title} if read else {}
     with called({argument: f"column {name!r}" for argument, name in names.items()}, plan.name):
         try:
@@ -41,7 +48,17 @@ def predictions_of(
     """The Predictions of rows that lack nothing. `positions` is None if none was left out."""
     with as_columns(roles, positions, whole):
         y_true, y_score, y_pred, columns = arguments(roles, rows)
-        data = check_predictions(y_true, y_score, y_pred, options, whole=whole, **columns)
+        options = replace(  # The cells have been read under the user's own marks already.
+            options,
+            ignore=[None]
+            if options.conventions.ignore and roles.multilabel and not roles.plan.truth.mark
+            else None,
+            abstain=ABSTAINS if options.conventions.abstain else None,
+            normalize=False,
+        )
+        data = check_predictions(
+            RowArguments.of(y_true, y_score, y_pred, **columns), options, whole
+        )
         if by_row := {error: rows.values[spec] for error, spec in roles.plan.prices.items()}:
             costs = {**roles.plan.named.costs, **by_row}
             data = replace(data, prices=Prices.of(costs, rows.size, data.positions))
@@ -53,12 +70,14 @@ def predictions_of(
     return replace(data, numbering=positions)
 
 
-def refuse_no_rows(plan: ReadPlan, dropped: int) -> NoReturn:
+def refuse_no_rows(plan: ReadPlan, dropped: int, ignored: int = 0) -> NoReturn:
     """Raise for a table of which no row can be used, `dropped` of them for lack of a value."""
     tests = joined([str(spec.where) for spec in plan.where])
     if dropped:
-        rows = f"Every row of {plan.name}" + f" with {tests}" * bool(tests)
+        rows = f"Every row of {plan.name}" + (f" with {tests}" if tests else "")
         raise InputError(f"{rows} lacks a value. Check the columns chosen.")
+    if ignored:
+        raise AllIgnoredError(ignored)
     column = plan.where[0].column
     table = next(table for table in plan.tables if column in table.names)
     raise InputError(

@@ -1,13 +1,22 @@
 """Evaluate rows that are in memory."""
 
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from rocsolid.evaluation.arrays import evaluation_of_arrays
 from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.options import Options
+from rocsolid.inputs.row_arguments import RowArguments
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
-from rocsolid.results.arguments import OneOrNamedArrays, PathLike, Seed, TableLike
+from rocsolid.results.arguments import (
+    Marks,
+    OneOrNamedArrays,
+    PathLike,
+    Seed,
+    TableLike,
+    Thresholds,
+)
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 
@@ -20,10 +29,17 @@ def evaluate(
     pos_label: LabelLike | None = None,
     sample_weight: ArrayLike | None = None,
     weight_kind: WeightKind = "sampling",
-    threshold: float | Mapping[str, float] | None = None,
+    threshold: Thresholds | None = None,
     strict: bool = False,
     lower_is_positive: bool | Mapping[str, bool] = False,
     softmax: bool = False,
+    logits: bool = False,
+    class_axis: int | None = None,
+    ignore: Marks | None = None,
+    invalid: Literal["wrong"] | None = None,
+    abstain: Marks | None = None,
+    normalize: bool = False,
+    confidence: OneOrNamedArrays | None = None,
     prevalence: float | None = None,
     by: OneOrNamedArrays | None = None,
     cluster: ArrayLike | None = None,
@@ -59,13 +75,35 @@ def evaluate(
         "frequency" if a row stands for that many rows.
     threshold : float or dict of float by model, optional
         Where to cut the scores. Without it the predicted labels stand; else 0.5 is used for
-        scores from 0 to 1; else Youden's threshold.
+        scores from 0 to 1; else Youden's threshold. Multilabel rows may have one for each label,
+        as a list or a dict.
     strict : bool, default False
         Whether a score equal to the threshold is negative.
     lower_is_positive : bool or dict of bool by model, default False
         Whether low scores stand for the positive class.
     softmax : bool, default False
         Whether to turn each row of class scores from logits into probabilities.
+    logits : bool, default False
+        Whether the scores are logits: of a sigmoid for one score or for multilabel rows, and of a
+        softmax for classes. Thresholds are then probabilities. Rows are ranked by their log odds,
+        so those whose probabilities round to 1 do not tie.
+    class_axis : int, optional
+        The axis of classes in scores for each pixel or token: 1 for (N, C, H, W), -1 for
+        (B, T, C). The truth and any predicted masks lack that axis, unless they are multilabel.
+        Each image or sequence is a cluster. Weights, slices, clusters and ids may be given for
+        each of those, or for each position.
+    ignore : label, float or list of them, optional
+        The truth of rows to leave out and count, such as -100, or NaN. In a multilabel matrix it
+        marks the cells that nobody labelled.
+    invalid : {"wrong"}, optional
+        Count a predicted label that is missing or no class as a miss, and report their share.
+    abstain : label, float or list of them, optional
+        The predicted label by which a model declines to answer. Its metrics are then of the rows
+        that it answers, and `coverage` is their share.
+    normalize : bool, default False
+        Whether to ignore case, spaces, quotes and closing punctuation in labels.
+    confidence : array-like of shape (n_rows,), or dict, optional
+        The probability that each of `y_pred` is right, for a model with no scores.
     prevalence : float, optional
         Adjust the metrics for a population with this share of positives.
     by : array-like of shape (n_rows,), or a list, dict or data frame of them, optional
@@ -119,17 +157,24 @@ def evaluate(
         baseline=read_baseline(baseline),
         mistakes=mistakes,
         slice_metric=slice_metric,
+        logits=logits,
+        class_axis=class_axis,
+        ignore=ignore,
+        invalid=invalid,
+        abstain=abstain,
+        normalize=normalize,
     )
-    evaluation = evaluation_of_arrays(
+    columns = RowArguments.of(
         y_true,
         y_score,
         y_pred,
-        options,
         sample_weight=sample_weight,
         by=by,
         cluster=cluster,
         ids=ids,
+        confidence=confidence,
     )
+    evaluation = evaluation_of_arrays(columns, options)
     if find_slices is not None or slice_metric is not None:
         from rocsolid.engines.features import with_features
 

@@ -53,7 +53,11 @@ class LabelChecks:
         """The warning of slips that count as classes of their own."""
         named = {label for model in roles.models for label in model.columns}
         of = roles.classes.of
-        return self._slips(lambda a, b: of[a] != of[b] and not {of[a], of[b]} <= named).warnings()
+
+        def apart(a: str, b: str) -> bool:
+            return a in of and b in of and of[a] != of[b] and not {of[a], of[b]} <= named
+
+        return self._slips(apart).warnings()
 
     def _rows_by_cell(self, spec: ColumnSpec) -> dict[str, int]:
         cells, weight = list(self.texts[spec]), self.plan.weight
@@ -94,7 +98,7 @@ class LabelChecks:
             rows = counted(sum(counts[cell] for cell in cells), "label")
             raise InputError(
                 f"The truth has {rows} of {PADDING}, the first {self._place(spec, cells[0])}. "
-                + why_refused(spec.column)
+                + why_refused()
             )
 
 
@@ -122,5 +126,4 @@ def with_roles(options: Options, roles: Roles) -> Options:
         labels=roles.labels,
         pos_label=roles.positive,
         orders=orders,
-        truth_column=plan.truth.field.title,
     )

@@ -16,7 +16,6 @@ from rocsolid.evaluation.executor import Executor, InMemory
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import RowsInMemory
-from rocsolid.tables.arguments import usable
 from rocsolid.tables.join import join, join_note
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
@@ -77,11 +76,11 @@ def _in_memory(
         rows, lost = join(rows, tables.pop(), plan.keys, names, drop_missing, subset=plan.subset)
         notes.append(join_note(plan.keys, names[1], 0 if plan.subset else lost))
     rows = rows.lacking(range(rows.size), plan.left_out)
-    read, (kept, dropped) = rows.size, usable(rows)
+    read, (kept, dropped), ignored = rows.size, rows.usable(), rows.ignored()
     positions = None if kept is None else kept.nonzero()[0]
     rows = rows if positions is None else rows.take(positions)
     if not rows.size:
-        refuse_no_rows(plan, dropped)
+        refuse_no_rows(plan, dropped, ignored[0])
     checks = LabelChecks(plan, texts, options, lambda count: count(rows))
     tallies = tallies_of(plan, Partitions.store(InMemory(), [rows]), options)
     with checks.explaining():
@@ -90,6 +89,6 @@ def _in_memory(
         predictions = predictions_of(roles, rows, positions, options)
     predictions = replace(predictions, schema=named(predictions.schema))
     evaluation = Evaluation(RowsInMemory(predictions), options)
-    evaluation.warnings += checks.warnings(roles) + warnings_of(roles)
-    source = provenance(roles, notes, read, rows.size, dropped)
+    evaluation.warnings += checks.warnings(roles) + warnings_of(roles, ignored)
+    source = provenance(roles, notes, read, rows.size + ignored[0], dropped)
     return Evaluated(evaluation, source, read, tallies, roles.edges)

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from rocsolid.engines.quantiles import Tallies, notes_on
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inputs.marks import on_ignoring
 from rocsolid.results.errors import counted, joined, option
 from rocsolid.results.report import Finding, Frozen, Source
+from rocsolid.results.types import Array
 from rocsolid.tables import vocabulary
 from rocsolid.tables.roles.plan import Edges
 from rocsolid.tables.roles.readings import Roles
@@ -25,8 +27,8 @@ class Evaluated(NamedTuple):
     edges: Edges
 
 
-def warnings_of(roles: Roles) -> list[Finding]:
-    """The doubts about the tables and their columns."""
+def warnings_of(roles: Roles, ignored: Array) -> list[Finding]:
+    """The doubts about the tables and their columns, and how many rows and cells were `ignored`."""
     plan = roles.plan
     for table, specs in zip(plan.tables, plan.specs, strict=False):
         table.parts[0].reader.decode(
@@ -35,16 +37,16 @@ def warnings_of(roles: Roles) -> list[Finding]:
     tests = {str(spec.where) for spec in plan.where}
     found = [one for table in plan.tables for one in table.warnings]
     # A doubt about some rows is settled once they are left out.
-    return [
-        one for one in found if not tests.issuperset(one.numbers.get("where", [None]))
-    ] + plan.warnings
+    found = [one for one in found if not tests.issuperset(one.numbers.get("where", [None]))]
+    left_out = on_ignoring(plan.named.conventions.ignore, *ignored.tolist())
+    return [*found, *plan.warnings, *roles.findings, *left_out]
 
 
 def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped: int) -> Source:
     """The files, the columns by role, those skipped, and all that was inferred.
 
-    Of the rows that were `read`, some were `kept`, some `dropped` for lack of a value, and the
-    rest were not chosen.
+    Of the rows that were `read`, some were `kept` or ignored, some `dropped` for lack of a value,
+    and the rest were not chosen.
     """
     plan = roles.plan
     names = {
@@ -68,6 +70,6 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
             remarks.append(f"Rows count alike; {ways} would weigh them.")
     if tests := joined([str(spec.where) for spec in plan.where]):
         remarks.append(f"Took the {kept + dropped:,} of {counted(read, 'row')} with {tests}.")
-    remarks += [f"Dropped {counted(dropped, 'row')} that lacked a value."] * bool(dropped)
+    remarks += [f"Dropped {counted(dropped, 'row')} that lacked a value."] if dropped else []
     columns = Frozen({role: own for role, own in names.items() if own})
     return Source(plan.tables[0].files, columns, skipped, tuple(dict.fromkeys(remarks)), dropped)

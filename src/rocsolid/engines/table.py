@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from rocsolid.engines.mistakes_file import check_target, written_after
 from rocsolid.engines.workspace import Workspace
@@ -12,7 +12,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
-from rocsolid.results.arguments import DaskClient, PathLike, Seed, TableLike
+from rocsolid.results.arguments import DaskClient, Marks, PathLike, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
@@ -44,10 +44,15 @@ def evaluate_table(
     scheduler: str | DaskClient | None = None,
     labels: LabelsLike | None = None,
     pos_label: LabelLike | None = None,
-    threshold: float | Mapping[str, float] | None = None,
+    threshold: Thresholds | None = None,
     strict: bool = False,
     lower_is_positive: bool | Mapping[str, bool] = False,
     softmax: bool = False,
+    logits: bool = False,
+    ignore: Marks | None = None,
+    invalid: Literal["wrong"] | None = None,
+    abstain: Marks | None = None,
+    normalize: bool = False,
     prevalence: float | None = None,
     require: str | Iterable[str] | None = None,
     baseline: PathLike | Mapping[str, object] | Report | None = None,
@@ -99,6 +104,8 @@ def evaluate_table(
     scheduler : str or distributed.Client, optional
         The address of a Dask scheduler, or a Client, whose workers are to do the work.
     labels, pos_label, threshold, strict, lower_is_positive, softmax
+        As for `evaluate`.
+    logits, ignore, invalid, abstain, normalize
         As for `evaluate`.
     prevalence, require, baseline, slice_metric, mistakes, level, rng
         As for `evaluate`.
@@ -209,7 +216,11 @@ def named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
     given |= {} if given.get("labels") is None else {"labels": list(given["labels"])}
     given["baseline"] = read_baseline(given.get("baseline"))
     options = Options(**given)
-    classes = {"labels": options.labels, "pos_label": options.pos_label}
+    classes = {
+        "labels": options.labels,
+        "pos_label": options.pos_label,
+        "conventions": options.conventions,
+    }
     return replace(named, **classes, lower_is_positive=bool(options.lower_is_positive)), options
 
 

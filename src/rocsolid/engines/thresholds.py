@@ -1,15 +1,16 @@
 """Choose thresholds on a file or a data frame."""
 
 import contextlib
-import warnings
 from collections.abc import Iterable, Mapping
 
 from rocsolid.analysis.thresholds import Goal, ThresholdChoice
 from rocsolid.engines.table import table_evaluation
-from rocsolid.inputs.arrays import outside_the_package
+from rocsolid.inputs.doubts import warn_of
 from rocsolid.report.decisions import decide
 from rocsolid.results.arguments import TableLike
 from rocsolid.results.errors import InputError, option
+
+_NO_DOUBTS = "ignored-rows", "normalized-labels"
 
 
 def choose_table_thresholds(
@@ -58,6 +59,5 @@ def choose_table_thresholds(
     goal = Goal.of(maximize, minimize, costs, require, confidence)
     with contextlib.ExitStack() as cleanup:
         evaluation, _ = table_evaluation(source, cleanup, None, costs=goal.by_row, **options)  # type: ignore[arg-type]
-        for doubt in evaluation.warnings:
-            warnings.warn(doubt.message, stacklevel=outside_the_package())
+        warn_of(one for one in evaluation.warnings if one.code not in _NO_DOUBTS)
         return decide(evaluation, goal)

@@ -97,7 +97,7 @@ def _verdicts(rows: ModelRows) -> tuple[Array, Array, list[list[str]]]:
     at, first = np.unique(wrong[0], return_index=True)
     if not len(at):
         return at, np.empty(0), []
-    schema, labels = rows.schema, object_column(map(str, rows.schema.labels))
+    schema, labels = rows.schema, object_column(map(str, rows.schema.answers))
     kinds = np.bitwise_or.reduceat(np.where(are_misses(rows, wrong), 1, 2), first)
     kinds *= schema.multilabel or schema.positive is not None
 

@@ -245,11 +245,13 @@ def _models(models: _Node, level: float) -> dict[str, StoredModel]:
 def _rule(model: _Node) -> Rule:
     cut = model.at("threshold")
     threshold = None if math.isnan(cut.number()) else cut.number()
+    by_label = [] if (own := model.optional("thresholds")).data is None else own.entries()
     return Rule(
         model.at("threshold_source").one_of(get_args(ThresholdSource)),
         cut.data if isinstance(cut.data, int) else threshold,  # A large integer stays exact.
         model.at("strict").of_type(bool, "true or false"),
         model.at("lower_is_positive").of_type(bool, "true or false"),
+        thresholds=tuple(one.number() for one in by_label) or None,
     )
 
 

@@ -50,6 +50,8 @@ class EndTies(ThresholdSum[tuple[Totals, Totals]]):
 class Drawing(ThresholdSum[Thresholds]):
     """The thresholds that are enough for every figure."""
 
+    shown = True
+
     def of(self, some: Thresholds, groups: int) -> Thresholds:
         return thinned(some, FINE if groups <= 6 else 100, hull=groups == 1)
 

@@ -17,6 +17,7 @@ from rocsolid.inference.counts import Counts
 from rocsolid.inference.design import Design
 from rocsolid.inference.paired import Differences
 from rocsolid.measures.metric import Measure
+from rocsolid.measures.net_benefit import at_own_risk
 from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.measures.statistics import Need, Pair, SliceCorrelation, Statistics, Subject, Sums
 from rocsolid.results.errors import InputError, option
@@ -57,6 +58,11 @@ class Evaluation(Answers):
         self._estimates: dict[tuple[str, Measure, str | None], list[Estimate]] = {}
         self._ends: dict[tuple[str, Measure, str, float], tuple[Array, Array]] = {}
 
+    def skip_tuning(self) -> None:
+        """Tune no threshold, since nothing will be asked that depends on one."""
+        for model in self.schema.models:
+            self.rules.setdefault(model, Rule("given", math.inf))
+
     def answering(self, measure: Measure) -> "Evaluation":
         """This, unless the measure is of a column of scores that only `as_multilabel` has."""
         if self.as_multilabel is None or measure.metric.reads != "scores":
@@ -72,7 +78,9 @@ class Evaluation(Answers):
     def surveyed(self, by: str | None = None) -> Statistics:
         """The statistics of a slicing as they stand."""
         if by not in self._statistics:
-            self._statistics[by] = Statistics(self.schema, self.source.survey(by), by=by)
+            models, survey = self.schema.models, self.source.survey
+            answered = {name: survey(by, name) for name, own in models.items() if own.abstains}
+            self._statistics[by] = Statistics(self.schema, survey(by), by=by, answered=answered)
         return self._statistics[by]
 
     def statistics(self, by: str | None = None) -> Statistics:
@@ -118,13 +126,10 @@ class Evaluation(Answers):
         statistics, found = self.statistics(by), dict[Measure, Estimates]()
         for family in dict.fromkeys(type(one.metric) for one in applied):
             own = [one for one in applied if type(one.metric) is family]
-            found.update(
-                zip(
-                    own,
-                    family.intervals(own, statistics, model, self.options.level, method),
-                    strict=True,
-                )
+            each = family.intervals(
+                own, statistics.of(model, own[0]), model, self.options.level, method
             )
+            found.update(zip(own, each, strict=True))
         return [found[one] for one in applied]
 
     def estimates(
@@ -157,14 +162,16 @@ class Evaluation(Answers):
     def expect_values(self, model: str, measure: Measure, by: str | None) -> Measure:
         """Ask for a metric without its interval, and give it as it is applied."""
         applied = measure.metric.applied(measure, self.schema, model)
+        applied = at_own_risk(applied, self.schema, self.rules)
         for need in applied.metric.value_needs(applied, self.schema):
-            self.plan.add(need, [model], by)
+            if reason := self.plan.add(need, [model], by):
+                raise InputError(f"{measure.name} cannot be had: {reason}.")
         return applied
 
     def values(self, model: str, measure: Measure, by: str | None) -> Array:
-        """A metric that the source is known to give, for each slice, without its interval."""
+        """A metric for each slice, without its interval."""
         applied = self.expect_values(model, measure, by)
-        return applied.metric.value(applied, self.statistics(by), model).ravel()
+        return applied.metric.value(applied, self.statistics(by).of(model, applied), model).ravel()
 
     def _without_closed_form(
         self, question: Question, model: str, by: str | None
@@ -174,7 +181,9 @@ class Evaluation(Answers):
             undefined = metric.surely_undefined(measure, self.surveyed(by)).ravel().tolist()
             reasons = (metric.undefined if surely else question.no_value for surely in undefined)
             return [Estimate(math.nan, reason=reason) for reason in reasons]
-        values = metric.value(measure, self.statistics(by), model).ravel().tolist()
+        values = (
+            metric.value(measure, self.statistics(by).of(model, measure), model).ravel().tolist()
+        )
         if reason := question.no_interval or self.source.lacks(Bootstrap()):
             return [Estimate(v, reason=reason if v == v else metric.undefined) for v in values]
         ways = self.source.resamplings(measure, self.rules, [model], by)
@@ -244,7 +253,9 @@ class Evaluation(Answers):
         if not (self.schema.clustered and question.closed):
             return None
         if (key := (model, one := question.measure, by, level)) not in self._ends:
-            (found,) = one.metric.intervals([one], self.statistics(by), model, level, None)
+            (found,) = one.metric.intervals(
+                [one], self.statistics(by).of(model, one), model, level, None
+            )
             self._ends[key] = found.low.ravel(), found.high.ravel()
         return self._ends[key]
 
@@ -255,7 +266,9 @@ class Evaluation(Answers):
         applied, _, no_value, no_interval = self.plan.estimate(model, measure, by)
         if no_value or no_interval or not pairs:
             return tests
-        own = applied.metric.slice_test(applied, self.statistics(by), model, np.array(pairs), level)
+        own = applied.metric.slice_test(
+            applied, self.statistics(by).of(model, applied), model, np.array(pairs), level
+        )
         if own is None:
             return tests
         return [

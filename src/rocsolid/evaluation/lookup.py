@@ -90,12 +90,13 @@ class Request(NamedTuple):
             else:
                 evaluation.expect(model, one, self.by, self.minus)
 
-    def _places(self, schema: Schema) -> list[int]:
+    def places(self, schema: Schema) -> list[int]:
+        """Those of the slices that it names."""
         every = self.measure.metric.slices_with_values(schema, self.by)
         return [at for at in every if at != self.versus] if self.place is None else [self.place]
 
     def _contrasts(self, evaluation: Answers, model: str, by: str) -> Iterator[Answer]:
-        values, places = evaluation.schema.slices[by], self._places(evaluation.schema)
+        values, places = evaluation.schema.slices[by], self.places(evaluation.schema)
         for one in self.measures(evaluation.schema):
             if self.versus is None:
                 extremes = Extremes(evaluation, model, one, by, places)
@@ -128,7 +129,7 @@ class Request(NamedTuple):
             found = [evaluation.differences([(model, self.minus)], m, self.by)[0] for m in measures]
         values = [None] if self.by is None else evaluation.schema.slices[self.by]
         for one, estimates in zip(measures, found, strict=True):
-            for place in self._places(evaluation.schema):
+            for place in self.places(evaluation.schema):
                 yield Answer(values[place], one.label, *estimates[place])
 
 
@@ -247,6 +248,15 @@ def refusal(schema: Schema, model: str, measure: Measure) -> str | None:
     except InputError as error:
         return str(error)
     return None
+
+
+def only_model(schema: Schema, given: str | None) -> str:
+    """The model that was named, which there is no need to if there is just one."""
+    if given is None and len(schema.models) > 1:
+        raise InputError(f"The report has the models {listed([*schema.models])}. Name one.")
+    return (
+        next(iter(schema.models)) if given is None else str(named(given, [*schema.models], "model"))
+    )
 
 
 def look_up(evaluation: Answers, asked: Request, end: str | None = None) -> Any:

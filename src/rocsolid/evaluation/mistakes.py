@@ -104,21 +104,22 @@ def are_misses(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
 
 def _far_enough(rows: ModelRows, some: tuple[Array, ...], most: int) -> Any:
     """Whether each score could make a mistake as bad as the worst few of its kind among `some`."""
-    scores, pivot = rows.scores.values, _pivot(rows)
+    scores, pivot = _scores(rows), _pivot(rows)
+    assert scores is not None
     margin, missed, far = margins(rows, some), are_misses(rows, some), []
     for misses in (True, False):
         worst = np.sort(margin[missed == misses])[-most:]
         if len(worst) < most or not 0 < worst[0] < 1e300:
             far.append(rows.positive if misses else ~rows.positive)
             continue
-        reach = worst[0] - 1e-9 * (worst[0] + abs(pivot))  # That allows for rounding.
+        reach = worst[0] - 1e-9 * (worst[0] + np.abs(pivot))  # That allows for rounding.
         high = misses == rows.lower_is_positive
         far.append(scores >= pivot + reach if high else scores <= pivot - reach)
     return far[0] | far[1]
 
 
 def _scores(rows: ModelRows) -> Array | None:
-    return rows.output.confidence if rows.output.scores is None else rows.output.scores
+    return rows.output.confidence if rows.output.scores is None else rows.shown_scores
 
 
 def margins(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
@@ -131,18 +132,22 @@ def margins(rows: ModelRows, wrong: tuple[Array, ...]) -> Array:
 
 def _differences(rows: ModelRows, scores: Array, wrong: tuple[Array, ...]) -> Array:
     sign = -1.0 if rows.lower_is_positive else 1.0
-    if rows.schema.task != "multiclass":
-        beyond = scores[wrong].astype(np.float64, copy=False) - _pivot(rows)
-        return np.asarray(beyond * (sign - 2 * sign * rows.positive[wrong]))
-    if scores.ndim == 1:  # The predicted class's confidence.
+    if rows.output.scores is None:  # The predicted class's confidence.
         return scores[wrong].astype(np.float64)
-    predicted, true = (scores[wrong[0], codes[wrong]] for codes in (rows.predicted, rows.truth))
+    if rows.schema.task != "multiclass":
+        pivot = np.broadcast_to(_pivot(rows), scores.shape)[wrong]
+        beyond = scores[wrong].astype(np.float64, copy=False) - pivot
+        return np.asarray(beyond * (sign - 2 * sign * rows.positive[wrong]))
+    said = np.where(rows.predicted < scores.shape[1], rows.predicted, rows.truth)
+    predicted, true = (scores[wrong[0], codes[wrong]] for codes in (said, rows.truth))
     return np.asarray(sign * (predicted.astype(np.float64) - true))
 
 
-def _pivot(rows: ModelRows) -> float:
+def _pivot(rows: ModelRows) -> Any:
     """The score that margins are measured from: the threshold, or else a middling score."""
     model, threshold = rows.schema.models[rows.name], rows.rule and rows.rule.threshold
+    if rows.rule and rows.rule.thresholds:
+        return np.array(rows.rule.thresholds, np.float64).clip(-1e300, 1e300)
     if threshold is not None and math.isfinite(threshold):
         return threshold
     if model.difference:
@@ -155,7 +160,7 @@ def _pivot(rows: ModelRows) -> float:
 
 
 def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -> Found:
-    labels, scores = rows.schema.labels, _scores(rows)
+    labels, scores = rows.schema.answers, _scores(rows)
     place = int(rows.predicted[row]) if label is None else label
     pair: tuple[Any, Any]
     if label is None:
@@ -163,7 +168,8 @@ def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -
     else:
         pair = labels[label], f"not {labels[label]}"
         pair = pair if rows.truth[row, label] else pair[::-1]
-    score = math.nan if scores is None else scores[(row, place)[: scores.ndim]].item()
+    lacks = scores is None or (scores.ndim == 2 and place == scores.shape[1])
+    score = math.nan if scores is None or lacks else scores[(row, place)[: scores.ndim]].item()
     number, name = rows.partition.name_row(row + (rows.at.start or 0))
     mistake = Mistake(number, name, pair[0], pair[1], score, margin + 0.0)
     return Found((0.0 if scores is None else -margin, number, place), mistake)

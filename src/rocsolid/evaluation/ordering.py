@@ -113,7 +113,14 @@ class Entries(NamedTuple):
         if other := wanted.reweighting(order):
             second = _second_weights(rows, other, wanted).repeat(width)
         scores, weights = rows.scores.values.reshape(-1), rows.weights.repeated(width)
-        return cls(rows.positive.reshape(-1), scores, group, weights, second)
+        positive = rows.positive.reshape(-1)
+        if rows.output.counted is not None:
+            # So that no group is empty, what does not count stays: last, negative and weightless.
+            counted, (_, low, high) = rows.output.counted.reshape(-1), rows.scores
+            last = scores.dtype.type(high if rows.lower_is_positive else low)
+            positive, scores = positive & counted, np.where(counted, scores, last)
+            weights = weights.only(counted)
+        return cls(positive, scores, group, weights, second)
 
     def sorted(
         self, order: Binarization, wanted: Wanted, scores: Scores, lower_is_positive: bool
@@ -146,8 +153,10 @@ def _both_weightings(
     )
 
 
-def of_entries(values: Array, rows: Predictions, wanted: Wanted) -> AreaInfluences:
-    """The influences of a partition's rows, from those of its entries."""
+def of_entries(values: Array, rows: Predictions, model: str, wanted: Wanted) -> AreaInfluences:
+    """The influences of a partition's rows, from those of a model's entries."""
+    if (counted := rows.outputs[model].counted) is not None:
+        values[~counted.reshape(-1)] = 0
     by_class, group = values.reshape(len(rows), -1, 2), rows.group(wanted.by)
     if rows.schema.positive is not None:
         return AreaInfluences(lambda place: values)
@@ -186,7 +195,8 @@ class LocalOrdering:
         def of_rows(part: SortedPart, rows: Predictions) -> Influences:
             found = {}
             for one in self._wanted.traced:
-                found[one] = self._influences(part.ranges[one], partial(values, part, one), rows)
+                own = partial(values, part, one)
+                found[one] = self._influences(part.ranges[one], own, rows, one.model)
                 del part.ranges[one]
             part.ranges.clear()
             return found
@@ -194,10 +204,10 @@ class LocalOrdering:
         return self.parts.map(of_rows, self._predictions).persist()
 
     def _influences(
-        self, ranges: Ranges, values: Callable[[int], Array], rows: Predictions
+        self, ranges: Ranges, values: Callable[[int], Array], rows: Predictions, model: str
     ) -> AreaInfluences:
         if isinstance(ranges, PlacedScores):
             table, support = values(0), np.ascontiguousarray(self._wanted.support, np.float64)
             return AreaInfluences(partial(ranges.of_column, table), ranges.summed(table, support))
         assert isinstance(ranges, SortedScores)
-        return of_entries(ranges.by_row(values), rows, self._wanted)
+        return of_entries(ranges.by_row(values), rows, model, self._wanted)

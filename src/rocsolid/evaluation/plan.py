@@ -64,10 +64,13 @@ class Plan:
             schema, subjects = self._schema, [model]
             applied = measure.metric.applied(measure, schema, model)
             applied = at_own_risk(applied, schema, self._rules)
-            metric, no_interval = applied.metric, applied.metric.no_interval
+            metric = applied.metric
+            no_interval = self._source.no_interval or metric.no_interval
             metric.slices_with_values(schema, by)
             no_value = self._add_all(metric.value_needs(applied, schema), subjects, by)
-            if (closed := bool(metric.methods(applied, schema))) and not no_value:
+            if (closed := bool(metric.methods(applied, schema))) and not (
+                no_value or self._source.no_interval
+            ):
                 no_interval = self._add_all(metric.interval_needs(applied, schema), subjects, by)
             found = self._questions[key] = Question(applied, closed, no_value, no_interval)
         return found

@@ -9,6 +9,7 @@ import numpy as np
 
 from rocsolid._core import threads
 from rocsolid._core.arrays import sums_by
+from rocsolid._core.weights import Weights
 from rocsolid.evaluation.ordering import Influences
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.units import CLUSTER_COUNT, ByCluster, Terms, Units, add_up
@@ -16,7 +17,7 @@ from rocsolid.inference.design import Clusters, Design, effective_size
 from rocsolid.inference.gaps import trusted_correlation
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
-from rocsolid.measures.metric import models_in
+from rocsolid.measures.metric import Measure, models_in
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import (
     Additive,
@@ -42,33 +43,37 @@ def _block_width(schema: Schema, groups: int) -> float:
     return min(schema.score_columns, _WIDEST_BLOCK) / (1 + groups / 1000)
 
 
-def survey(predictions: Partitions[Predictions], schema: Schema, by: str | None) -> Design:
-    """How the rows of each slice were sampled."""
+def survey(
+    predictions: Partitions[Predictions], schema: Schema, by: str | None, answering: str | None
+) -> Design:
+    """How the rows of each slice were sampled: all, or those that one model is `answering`."""
     groups, classes = schema.groups(by), len(schema.labels)
-    model = next(iter(schema.models))
+    model = answering or next(iter(schema.models))
     scored = any(one.scored for one in schema.models.values())
     places = (range(classes) if schema.positive is None else [schema.positive]) if scored else ()
 
     def work(units: Units) -> Terms:
         def of_block(at: slice) -> list[Array]:
-            return _class_sums(ModelRows(units.rows, model, by=by, at=at))
+            rows = ModelRows(units.rows, model, by=by, at=at)
+            return _class_sums(rows, rows.weights if answering else rows.sampled)
 
         blocks = threads.in_blocks(of_block, len(units.rows), 1 / (2 + groups * classes / 1000))
         yield from enumerate(sum(own[1:], own[0]) for own in zip(*blocks, strict=True))
         if schema.clustered:
             rows = ModelRows(units.rows, model, by=by)
-            yield "all", ByCluster(units.cluster_weights(np.zeros(1, np.uint8), 1))
+            weights = rows.weights if answering else rows.sampled
+            yield "all", ByCluster(units.cluster_weights(np.zeros(1, np.uint8), 1, weights))
             for place in places:
                 negative = ~rows.is_class(place)
-                yield ("squares", place), ByCluster(units.cluster_weights(negative, 2))
+                own = rows.weights_for(place) if schema.multilabel else weights
+                yield ("squares", place), ByCluster(units.cluster_weights(negative, 2, own))
                 sides = negative if rows.group is None else 2 * rows.group + negative
-                yield ("sums", place), sums_by(sides, rows.weights.values, 2 * groups)
+                yield ("sums", place), sums_by(sides, own.values, 2 * groups)
 
     found = add_up(predictions, by, schema.clustered, work)
     rows, weight, square, support, support_square, not_one = (found[at] for at in range(6))
-    design = Design(
-        rows, weight, square, support, support_square, schema.multilabel and not not_one
-    )
+    one_each = schema.multilabel and not not_one
+    design = Design(rows, weight, square, support, support_square, one_each, None, found.get(6))
     if not schema.clustered:
         return design
     by_class = np.empty((groups, len(places), 2))
@@ -79,24 +84,29 @@ def survey(predictions: Partitions[Predictions], schema: Schema, by: str | None)
     return design._replace(clusters=Clusters(found[CLUSTER_COUNT], effective, by_class))
 
 
-def _class_sums(rows: ModelRows) -> list[Array]:
-    """A block's part in the first five fields of a Design, and its rows of other than one label."""
-    groups, weights, multilabel = rows.groups, rows.weights, rows.schema.multilabel
+def _class_sums(rows: ModelRows, weights: Weights) -> list[Array]:
+    """A block's part in the first five fields of a Design, its rows of other than one label, and
+    then any part in the field `labelled`."""
+    groups, multilabel = rows.groups, rows.schema.multilabel
     group = np.zeros(len(rows.truth), np.uint8) if rows.group is None else rows.group
+
+    def by_label(cells: Array, weight: Array | None) -> Array:
+        own = (marked if weight is None else marked * weight for marked in cells.T)
+        return np.stack([sums_by(group, column, groups) for column in own], axis=1)
 
     def add(weight: Array | None) -> tuple[Array, Array]:
         if not multilabel:
             support = sums_by(rows.group_and_truth, weight, groups * len(rows.schema.labels))
             return support.reshape(groups, -1).sum(axis=1), support.reshape(groups, -1)
-        own = (true if weight is None else true * weight for true in rows.truth.T)
-        support = np.stack([sums_by(group, column, groups) for column in own], axis=1)
-        return sums_by(group, weight, groups), support
+        return sums_by(group, weight, groups), by_label(rows.truth, weight)
 
     weight, support = add(weights.values)
     square, support_square = add(weights.squares) if weights.sampling else (weight, support)
-    count = sums_by(group, None, groups) if weights.sampling else weight
+    answered = rows.output.counted if weights is not rows.sampled else None
+    count = sums_by(group, answered, groups) if weights.sampling else weight
     not_one = np.count_nonzero(rows.truth.sum(axis=1) != 1) if multilabel else 0
-    return [count, weight, square, support, support_square, np.asarray(not_one)]
+    labelled = [] if rows.labelled is None else [by_label(rows.labelled, weights.values)]
+    return [count, weight, square, support, support_square, np.asarray(not_one), *labelled]
 
 
 class _Models(dict[str, ModelRows]):
@@ -177,11 +187,12 @@ def square_influences(
             yield from _squares(units, models, need, single, pairs, statistics)
         for model, place in ((model, place) for model in covariances for place in places):
             rows = models[model]
-            kind = rows.outcome(place) if place < places[-1] else rows.rightness()
-            yield (model, place), ByCluster(units.cluster_weights(kind, 4))
+            of_class = place < places[-1]
+            kind = rows.outcome(place) if of_class else rows.rightness()
+            weights = rows.weights_for(place if of_class else None)
+            yield (model, place), ByCluster(units.cluster_weights(kind, 4, weights))
         for key in across:
-            measure = key[0].measure
-            influence = measure.metric.paired_influence(measure, models[key[1]], statistics)
+            influence = _influence(key[0].measure, models[key[1]], statistics)
             yield key, ByCluster(units.cluster_sums(influence)[None], across=True)
 
     if not (variances or covariances or across):
@@ -217,11 +228,21 @@ def keep_influences(
 
     def work(rows: Predictions, own: Influences) -> list[Array]:
         models = _Models(rows, own, rules, by)
-        return [n.measure.metric.paired_influence(n.measure, models[m], sums) for n, m in asked]
+        return [_influence(need.measure, models[model], sums) for need, model in asked]
 
     kept = predictions.map(work, influences).persist()
     for at, key in enumerate(asked):
         statistics[key] = kept.map(operator.itemgetter(at))
+
+
+def _influence(
+    measure: Measure, rows: ModelRows, statistics: Statistics, paired: bool = True
+) -> Array:
+    metric, own = measure.metric, statistics.of(rows.name, measure)
+    found = (metric.paired_influence if paired else metric.influence)(measure, rows, own)
+    return (
+        found if (counted := metric.counted(measure, rows)) is None else np.where(counted, found, 0)
+    )
 
 
 def _apart(subjects: Sequence[Subject]) -> tuple[list[str], list[Pair]]:
@@ -239,11 +260,11 @@ def _squares(
 ) -> Iterator[tuple[Hashable, Array | ByCluster]]:
     measure, clustered = need.measure, statistics.schema.clustered
     for model in single:
-        influence = measure.metric.influence(measure, models[model], statistics)
+        influence = _influence(measure, models[model], statistics, paired=False)
         yield (need, model, "rows"), units.squared_gaps(influence)
         if clustered:
             yield (need, model), ByCluster(units.cluster_sums(influence)[None])
     if pairs:
         names, places = models_in(pairs)
-        each = (measure.metric.paired_influence(measure, models[one], statistics) for one in names)
+        each = (_influence(measure, models[one], statistics) for one in names)
         yield need, units.paired(each, places)

@@ -12,6 +12,7 @@ from rocsolid._core import threads
 from rocsolid._core.areas import AreaSums, Layout, SegmentSums, cell_influences
 from rocsolid._core.arrays import defined
 from rocsolid._core.cells import POS, TIED, Ranges, Totals, Vertices
+from rocsolid._core.logits import expit
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid.evaluation.curve_needs import Leads
 from rocsolid.evaluation.ordering import Binarization, CellValues, SortedPart
@@ -119,9 +120,13 @@ def scan(
         if readers or outlines:
             tables, count = where.thresholds(part, one, number), len(where.layout.whole)
             squares = _squares(ranges, number) if outlines else ()
+            logits = statistics.schema.models[one.model].logits
             for place, (group, table) in enumerate(zip(groups[at].tolist(), tables, strict=True)):
                 wanted = (need for need in readers if only[need] in (None, group))
-                findings += [(need, group, need.of(table, count)) for need in wanted]
+                findings += [
+                    (need, group, need.of(_shown(table) if logits and need.shown else table, count))
+                    for need in wanted
+                ]
                 findings += [(need, group, need.of(table, squares[place])) for need in outlines]
         return sums, findings
 
@@ -145,6 +150,11 @@ def scan(
         for need, by_group in by_need.items():
             statistics[need, one.model] = _finished(need, list(by_group.values()))
     return segment_sums
+
+
+def _shown(some: Thresholds) -> Thresholds:
+    """Thresholds on log odds as their probabilities, of which those near 1 may be equal."""
+    return some._replace(scores=expit(some.scores), following=expit(some.following))
 
 
 def _squares(rows: Ranges, number: int) -> list[Array]:

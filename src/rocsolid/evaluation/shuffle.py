@@ -195,5 +195,5 @@ def _received(wanted: Wanted, rows: Predictions, inbox: Inbox, numbers: Numbers)
     found = {}
     for one in wanted.traced:
         by_entry = np.concatenate([piece[one] for piece in pieces_of(inbox) if one in piece])
-        found[one] = of_entries(by_entry.take(numbers[one.order], axis=0), rows, wanted)
+        found[one] = of_entries(by_entry.take(numbers[one.order], axis=0), rows, one.model, wanted)
     return found

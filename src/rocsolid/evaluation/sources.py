@@ -1,5 +1,6 @@
 """Where an evaluation's rows are, and what each such place cannot give."""
 
+import operator
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -24,6 +25,7 @@ from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.net_benefit import CountsAtRisk
 from rocsolid.measures.rows import ModelRows
+from rocsolid.measures.selective_risk import RiskCurves
 from rocsolid.measures.statistics import Areas, CurveValue, Need, RowInfluences, Statistics
 from rocsolid.results.rule import Rule
 from rocsolid.summaries.class_sweeps import sort_scores
@@ -46,7 +48,7 @@ UNAVAILABLE: dict[str, dict[Any, str]] = {
         "worked out with the report"
     },
     "accumulated": dict.fromkeys(
-        (RowInfluences, Areas("one-vs-one"), MeanSums, WorstMistakes), _NO_ROWS
+        (RowInfluences, Areas("one-vs-one"), MeanSums, WorstMistakes, RiskCurves), _NO_ROWS
     ),
     "binned": {
         CurveValue: "the scores were binned; only the AUC and average precision have bounds "
@@ -68,11 +70,13 @@ class RowSource(ABC):
     Attributes:
         traits: Its keys in UNAVAILABLE.
         transient: Whether the rows go when the report is made.
+        no_interval: Why no metric has an interval, if none has.
     """
 
     schema: Schema
     traits: Sequence[str] = ()
     transient = False
+    no_interval: str | None = None
 
     def lacks(self, need: Need[Any]) -> str | None:
         """Why it cannot give something, if it cannot."""
@@ -81,8 +85,8 @@ class RowSource(ABC):
         return next(filter(None, reasons), None)
 
     @abstractmethod
-    def survey(self, by: str | None) -> Design:
-        """Stage 1."""
+    def survey(self, by: str | None, answering: str | None = None) -> Design:
+        """Stage 1: of all the rows, or of those that one model is `answering`."""
 
     @abstractmethod
     def summarize(
@@ -113,11 +117,15 @@ class PartitionedRows(RowSource):
         """The rows; if `named`, with their ids."""
 
     @abstractmethod
-    def order(self, wanted: Wanted) -> Ordering:
-        """Stage 2."""
+    def order(self, wanted: Wanted, shown: str | None = None) -> Ordering:
+        """Stage 2. The scores of a model that is `shown` are those that thresholds are set on."""
 
-    def survey(self, by: str | None) -> Design:
-        return survey(self.partitions(), self.schema, by)
+    def _to_order(self, shown: str | None) -> Partitions[Predictions]:
+        rows = self.partitions()
+        return rows if shown is None else rows.map(operator.methodcaller("as_shown", shown))
+
+    def survey(self, by: str | None, answering: str | None = None) -> Design:
+        return survey(self.partitions(), self.schema, by, answering)
 
     def summarize(
         self, wants: Wants, rules: dict[str, Rule], by: str | None, statistics: Statistics
@@ -130,7 +138,7 @@ class PartitionedRows(RowSource):
         """Every threshold of a model's one score; if `priced`, with the rows' prices too."""
         one = Binarization(model, "one-vs-rest")
         asked = [one, Binarization(model, "priced")] if priced else [one]
-        ordering = self.order(Wanted(asked, (), asked, None, statistics.design.support))
+        ordering = self.order(Wanted(asked, (), asked, None, statistics.design.support), model)
         return scan.ranked(ordering.parts, one, statistics)
 
 
@@ -146,8 +154,8 @@ class RowsInMemory(PartitionedRows):
     def partitions(self, named: bool = False) -> Partitions[Predictions]:
         return Partitions.store(self._executor, [self._rows])
 
-    def order(self, wanted: Wanted) -> Ordering:
-        return LocalOrdering(self.partitions(), wanted)
+    def order(self, wanted: Wanted, shown: str | None = None) -> Ordering:
+        return LocalOrdering(self._to_order(shown), wanted)
 
     def resamplings(
         self, measure: Measure, rules: dict[str, Rule], models: Sequence[str], by: str | None
@@ -163,8 +171,11 @@ class RowsInMemory(PartitionedRows):
                 else resampling.of_rows(first, measure)
             )
 
-    def sweep(self, model: str, place: int | None) -> SweepState:
-        return sort_scores(ModelRows(self._rows, model), place)
+    def sweep(self, model: str, place: int | None) -> SweepState | None:
+        rows = self._rows.as_shown(model)
+        if (counted := ModelRows(rows, model).counted_for(place)) is not None:
+            rows = rows.take(counted.nonzero()[0])
+        return sort_scores(ModelRows(rows, model), place) if len(rows) else None
 
     def keep(self) -> None:
         # The copy comes last, when the memory that the stages took is free again.
@@ -191,8 +202,8 @@ class DistributedRows(PartitionedRows):
         rows, ids = self._held
         return rows.map(lambda own, names: replace(own, ids=names), ids) if named and ids else rows
 
-    def order(self, wanted: Wanted) -> Ordering:
-        return ShuffledOrdering(self.partitions(), wanted, self.schema, self._size)
+    def order(self, wanted: Wanted, shown: str | None = None) -> Ordering:
+        return ShuffledOrdering(self._to_order(shown), wanted, self.schema, self._size)
 
     def keep(self) -> None:
         self._held, self.traits = None, (*self.traits, "gone")

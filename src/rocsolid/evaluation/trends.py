@@ -72,12 +72,14 @@ def _errors(estimates: Sequence[Estimate], level: float) -> Array:
 
 def _sizes(evaluation: Evaluation, model: str, measure: Measure, by: str | None) -> Array:
     """The rows that each slice's value rests on. An area rests on its smallest classes."""
-    design, positive = evaluation.design(by), evaluation.schema.positive or 0
+    design = evaluation.surveyed(by).of(model, measure).design
+    positive = evaluation.schema.positive or 0
     rows, name = design.class_rows, measure.metric.name
     if name in ("recall", "specificity"):
         return rows[:, positive if name == "recall" else 1 - positive]
     if name in ("precision", "npv"):
-        share = evaluation.get(OUTCOMES, model, by).counts.flagged[:, positive] / design.weight
+        flagged = evaluation.get(OUTCOMES, model, by).counts.flagged[:, positive]
+        share = defined(quotient(flagged, design.weight))
         return np.asarray(design.effective_rows * (share if name == "precision" else 1 - share))
     if measure.metric.reads in ("counts", "label sets"):
         return design.effective_rows

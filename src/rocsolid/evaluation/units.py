@@ -10,6 +10,7 @@ from rocsolid._core.arrays import rows_by_code, sums_by
 from rocsolid._core.keys import Scores, order_rows
 from rocsolid._core.moments import squared_gaps
 from rocsolid._core.threads import cached
+from rocsolid._core.weights import Weights
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.types import Array
@@ -92,10 +93,10 @@ class Units:
         weight, (keys, codes) = self.rows.weights.values, self._clusters
         return sums_by(codes, values if weight is None else weight * values, len(keys))
 
-    def cluster_weights(self, kind: Array, kinds: int) -> Array:
+    def cluster_weights(self, kind: Array, kinds: int, weights: Weights) -> Array:
         """Each cluster's weight of each kind of row, with shape (kinds, clusters)."""
         keys, codes = self._clusters
-        weight = sums_by(kinds * codes + kind, self.rows.weights.values, kinds * len(keys))
+        weight = sums_by(kinds * codes + kind, weights.values, kinds * len(keys))
         return weight.reshape(-1, kinds).T.astype(np.float64, order="C")
 
 

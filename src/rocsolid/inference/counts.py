@@ -58,15 +58,21 @@ class Counts(NamedTuple):
 def class_counts(cells: Cells, weight: Array, classes: int, groups: int = 1) -> Counts:
     """Each class against the rest, with shape (groups, classes), given a weight for each cell.
 
-    The cells' true class is numbered on from group to group.
+    The cells' true class is numbered on from group to group. An answer that is no class, and so
+    has the code `classes`, is a miss and nobody's false positive.
     """
-    predicted = cells.first - cells.first % classes + cells.second
-    right = cells.first == predicted
+    valid = cells.second < classes
+    predicted = cells.first - cells.first % classes + cells.second * valid
+    right = (cells.first == predicted) & valid
     tp, fp, fn = (
         sums_by(codes, weight * rows, groups * classes).reshape(groups, classes)
-        for codes, rows in ((cells.first, right), (predicted, ~right), (cells.first, ~right))
+        for codes, rows in (
+            (cells.first, right),
+            (predicted, valid & ~right),
+            (cells.first, ~right),
+        )
     )
-    if classes == 2:
+    if classes == 2 and valid.all():
         return Counts(tp, fp, fn, tp[:, ::-1])
     tn = (tp + fn).sum(axis=1, keepdims=True) - tp - fp - fn
     if weight.dtype.kind == "f":

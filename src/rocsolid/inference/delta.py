@@ -119,10 +119,12 @@ def jackknife_bias(statistic: CountStatistic, counts: Counts, squares: Counts) -
 def outcome_influence(derivatives: Array, first: Array, predicted: Array) -> Any:
     """The influence of a row with this true class, numbered through the groups, and prediction.
 
-    The row is a true negative of every class but those two.
+    The row is a true negative of every class but those two. The prediction may be of no class.
     """
     classes = derivatives.shape[-1]
     tp, fp, fn, tn = derivatives.reshape(4, -1)
-    second = first - first % classes + predicted
-    own = np.where(first == second, (tp - tn)[first], (fn - tn)[first] + (fp - tn)[second])
+    valid = predicted < classes
+    second = first - first % classes + predicted * valid
+    wrong = (fn - tn)[first] + (fp - tn)[second] * valid
+    own = np.where((first == second) & valid, (tp - tn)[first], wrong)
     return own + derivatives[3].sum(axis=-1)[first // classes]

@@ -34,6 +34,7 @@ class Design(NamedTuple):
         weight, square: Each group's sum of weights, and of their squares.
         support, support_square: The same by (group, true class).
         one_label_each: Whether the rows are multilabel, and all have just one label.
+        labelled: The weight that has a truth, by (group, label), where some cells have none.
     """
 
     rows: Array
@@ -43,6 +44,13 @@ class Design(NamedTuple):
     support_square: Array
     one_label_each: bool = False
     clusters: Clusters | None = None
+    labelled: Array | None = None
+
+    @property
+    def negatives(self) -> Array:
+        """The weight that is not of each class, by (group, class)."""
+        whole = self.weight[:, None] if self.labelled is None else self.labelled
+        return np.asarray(whole - self.support)
 
     @property
     def effective_rows(self) -> Array:

@@ -175,7 +175,7 @@ def refuse(name: str, bad: Array, noun: str, fix: str, aside: str = "") -> NoRet
     place = f"position {first[0]}" + (f", column {first[1]}" if len(first) > 1 else "")
     which = "the first " if count > 1 else ""
     error = RowsError(f"{name} has {counted(count, noun)}{aside}, {which}at {place}. {fix}")
-    error.found = count, int(first[0])
+    error.found, error.column = (count, int(first[0])), name if bad.ndim == 1 else None
     raise error
 
 

@@ -233,10 +233,16 @@ def score_classes(
         return tuple(sorted(pair))
     if all(isinstance(label, int) and 0 <= label < width for label in present):
         return tuple(range(width))
+    odd = [label for label in present if isinstance(label, int) and not 0 <= label <= width]
     raise InputError(
         f"{name} has {counted(width, 'column')} but the labels hold "
         f"{counted(len(present), 'class', 'classes')} ({listed(present)}). Name the class of "
         f"each column, in order, with {option('labels')}."
+        + (
+            f" If {odd[0]} marks rows to leave out, give {option('ignore', odd[0])}."
+            if len(odd) == 1
+            else ""
+        )
     )
 
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from rocsolid.inputs.arrays import outside_the_package
@@ -19,5 +19,10 @@ def doubting(rows: CheckedRows, labels: Any = None) -> Iterator[list[Finding]]:
     doubts: list[Finding] = []
     with slips_explained(rows, labels):
         yield doubts
-    for doubt in slips_in(rows, labels).warnings() + doubts:
+    warn_of(slips_in(rows, labels).warnings() + doubts)
+
+
+def warn_of(doubts: Iterable[Finding]) -> None:
+    """Raise each as a Python warning."""
+    for doubt in doubts:
         warnings.warn(doubt.message, stacklevel=outside_the_package())

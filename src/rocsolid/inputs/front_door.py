@@ -1,6 +1,6 @@
 """The one way in for arrays: every function that takes rows has them checked here."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -8,12 +8,17 @@ import numpy as np
 from rocsolid._core.keys import Scores
 from rocsolid._core.weights import Weights
 from rocsolid.inputs.arrays import check_length, column_names, warn_of_indexes
+from rocsolid.inputs.conventions import PLAIN, Conventions
 from rocsolid.inputs.labels import Labels, encode, encode_column
-from rocsolid.inputs.numbers import check_scores, softmax_of
+from rocsolid.inputs.log_odds import class_log_odds
+from rocsolid.inputs.marked import Marked
+from rocsolid.inputs.marks import as_written, with_filler
+from rocsolid.inputs.numbers import add_up_to_one, check_scores, softmax_of
 from rocsolid.inputs.shapes import has_one_row, width_of, with_label_sets, with_row_axis
 from rocsolid.inputs.truth import Names, rows_in
 from rocsolid.inputs.weights import check_weights, keep
-from rocsolid.results.errors import InputError, listed
+from rocsolid.results.errors import InputError, listed, option
+from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 
 Values = TypeVar("Values")
@@ -30,12 +35,18 @@ class Checked(NamedTuple, Generic[Values]):
 
 
 class CheckedRows(NamedTuple):
-    """Arguments of one length, without the rows of zero weight. The classes are not settled yet.
+    """Arguments of one length, without the rows that are ignored or have no weight.
+
+    The classes are not settled yet.
 
     Attributes:
         cluster: Each row's cluster, numbered from 0 with no gaps.
         size, kept: How many rows were given, and the positions of those left, unless all are.
         one_hot: Whether the truth's labels were made from a matrix.
+        counted: By model, as in an Output.
+        unusable: By model, whether each answer is missing or of another type than the classes.
+        like_probabilities: The models whose logits could all be probabilities.
+        notes: What was left out or merged.
     """
 
     truth: Checked[Labels | Array]
@@ -46,6 +57,11 @@ class CheckedRows(NamedTuple):
     size: int
     kept: Array | None
     one_hot: bool = False
+    conventions: Conventions = PLAIN
+    counted: Mapping[str, Array] = {}
+    unusable: Mapping[str, Array] = {}
+    notes: Sequence[Finding] = ()
+    like_probabilities: Sequence[str] = ()
 
 
 def check_rows(
@@ -56,7 +72,7 @@ def check_rows(
     weight_kind: str = "sampling",
     cluster: Any = None,
     *,
-    softmax: bool = False,
+    conventions: Conventions = PLAIN,
     beside: Mapping[str, Any] | None = None,
     whole: bool = True,
     width: int | None = None,
@@ -72,20 +88,32 @@ def check_rows(
     one_row = has_one_row(y_true)
     given = {name: with_row_axis(own, one_row) for name, own in predicted.values()}
     widths = filter(None, (width_of(values) for _, values in scores.values()))
-    given = with_label_sets({"y_true": y_true} | given, next(widths, width), bool(width))
-    truth = encode(given["y_true"], "y_true")
+    given = {"y_true": y_true} | given
+    given = with_label_sets(given, next(widths, width), bool(width), conventions.ignore)
+    read = as_written if conventions.of_labels else encode
+    truth = read(given["y_true"], "y_true")
     size = rows_in(truth)
-    numbers = {
-        model: check_scores(with_row_axis(values, one_row), name)
-        for model, (name, values) in scores.items()
-    }
-    labels = {model: encode(given[name], name) for model, (name, _) in predicted.items()}
-    for model, (name, _) in scores.items():
-        check_length(name, len(numbers[model].values), size)
-        numbers[model] = softmax_of(numbers[model], name) if softmax else numbers[model]
+    labels = {model: read(given[name], name) for model, (name, _) in predicted.items()}
     for model, (name, _) in predicted.items():
         check_length(name, rows_in(labels[model]), size)
     weights, kept = check_weights(with_row_axis(sample_weight, one_row), weight_kind, size, whole)
+    marked = Marked(truth, labels)
+    if conventions.of_labels:
+        headers = [one for _, own in scores.values() for one in column_names(own) or ()]
+        names = {model: name for model, (name, _) in predicted.items()}
+        marked = marked.read(names, [*scores], kept, conventions, headers, whole)
+        if marked.ignored is not None:
+            used = ~keep(marked.ignored, kept)
+            weights, kept = weights.take(used), used.nonzero()[0] if kept is None else kept[used]
+    numbers = {
+        model: _scores(with_row_axis(values, one_row), name, size, marked, model, conventions)
+        for model, (name, values) in scores.items()
+    }
+    suspects = []
+    for model, own in numbers.items() if conventions.logits else ():
+        of_classes = own.values.ndim == 2 and isinstance(marked.truth, Labels)
+        suspects += [model] if (add_up_to_one(own) if of_classes else own.are_probabilities) else []
+        numbers[model] = class_log_odds(own, scores[model][0]) if of_classes else own
     if cluster is not None:
         cluster = encode_column(cluster, "cluster", classes_only=False)
         check_length("cluster", len(cluster.codes), size)
@@ -97,9 +125,42 @@ def check_rows(
             for model, (name, values) in given.items()
         }
 
-    true = Checked("y_true", keep(truth, kept), column_names(y_true))
-    outputs = checked(scores, numbers), checked(predicted, labels)
-    return CheckedRows(true, *outputs, weights, cluster, size, kept)
+    true = Checked("y_true", keep(marked.truth, kept), column_names(y_true))
+    outputs = checked(scores, numbers), checked(predicted, marked.predicted)
+    counted, unusable = (
+        {model: keep(own, kept) for model, own in masks.items()}
+        for masks in (marked.counted, marked.unusable)
+    )
+    return CheckedRows(
+        true,
+        *outputs,
+        weights,
+        cluster,
+        size,
+        kept,
+        False,
+        conventions,
+        counted,
+        unusable,
+        marked.notes,
+        suspects,
+    )
+
+
+def _scores(
+    values: Any, name: str, size: int, marked: Marked, model: str, conventions: Conventions
+) -> Scores:
+    """A model's scores. A number stands in for any that counts for nothing."""
+    if (unused := marked.unused(model)) is not None:
+        values = with_filler(values, name, unused)
+    found = check_scores(values, name)
+    check_length(name, len(found.values), size)
+    if conventions.abstain and model in marked.counted and found.values.ndim > 1:
+        raise InputError(
+            f"{option('abstain')} goes with one score or confidence a row, but {name} has one for "
+            "each class. Give the predicted class's probability as its confidence."
+        )
+    return softmax_of(found, name) if conventions.softmax else found
 
 
 def one_model(name: str, values: Any) -> Arguments:

@@ -158,9 +158,9 @@ def _refuse_fractions(name: str, fractional: Array, example: object) -> NoReturn
 
 def drop_unused(classes: Sequence[Any], codes: Array) -> Labels:
     """Renumber codes over the classes that some row holds."""
-    used = np.bincount(codes[: threads.BLOCK], minlength=len(classes)) > 0
+    used = arrays.sums_by(codes[: threads.BLOCK], None, len(classes)) > 0
     if len(codes) > threads.BLOCK and not used.all():
-        threads.in_blocks(lambda at: used.put(codes[at], True), len(codes))
+        used = arrays.sums_by(codes, None, len(classes)) > 0
     if used.all():
         return Labels(classes, codes)
     kept = [classes[place] for place in used.nonzero()[0].tolist()]

@@ -21,7 +21,8 @@ def check_scores(values: Any, name: str = "y_score") -> Scores:
     array = as_numbers(values, name)
     if array.ndim > 2:
         raise InputError(
-            f"{name} has shape {array.shape}. Give one score per row, or one column per class."
+            f"{name} has shape {array.shape}. Give one score per row, or one column per class. "
+            f"For pixels or tokens, name the axis of classes with {option('class_axis')}."
         )
     scores = Scores.of(array)
     if scores.low != scores.low:
@@ -86,8 +87,13 @@ def comparable(threshold: int | float, dtype: np.dtype[Any]) -> int | float:
         return float(dtype.type(_to_float(threshold)))
 
 
-def flagged(scores: Array, threshold: int | float, strict: bool, lower_is_positive: bool) -> Array:
-    """Whether each score is on the positive side of the threshold."""
+def flagged(
+    scores: Array, threshold: float | tuple[float, ...], strict: bool, lower_is_positive: bool
+) -> Array:
+    """Whether each score is on the positive side of the threshold, or of its column's."""
+    if isinstance(threshold, tuple):
+        each = zip(scores.T, threshold, strict=True)
+        return np.column_stack([flagged(*own, strict, lower_is_positive) for own in each])
     cut = comparable(threshold, scores.dtype)
     if scores.dtype.kind != "f" and isinstance(cut, float) and math.isfinite(cut):
         # NumPy would compare as floats, which cannot tell large integers apart.
@@ -111,17 +117,22 @@ def add_up_to_one(scores: Scores) -> bool:
     )
 
 
+def check_top_scores(top: Array, name: str) -> None:
+    """Refuse rows of logits that have no softmax, given the highest of each."""
+    if not np.isfinite(top).all():
+        refuse(name, ~np.isfinite(top), "infinite row", "Softmax needs a finite top score.")
+
+
 def softmax_of(scores: Scores, name: str) -> Scores:
     """Each row of logits as probabilities."""
     if scores.values.ndim != 2:
         raise InputError(
             f"{option('softmax', True)} needs one score per class, but {name} has one per row. "
-            "Leave it out: no increasing map of a single score changes its curves."
+            f"Leave it out, or if they are logits, set {option('logits', True)}."
         )
     values = scores.values.astype(np.float64)
     top = values.max(axis=1, keepdims=True)
-    if not np.isfinite(top).all():
-        refuse(name, ~np.isfinite(top[:, 0]), "infinite row", "Softmax needs a finite top score.")
+    check_top_scores(top[:, 0], name)
     values -= top
     np.exp(values, out=values)
     values /= values.sum(axis=1, keepdims=True)

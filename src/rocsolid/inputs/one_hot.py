@@ -38,7 +38,12 @@ def as_one_class_a_row(
     rows: CheckedRows, labels: Any
 ) -> tuple[CheckedRows, tuple[Label, ...]] | None:
     """The rows with a label each, and the class of each column; None unless they are such rows."""
-    if isinstance(rows.truth.values, Labels) or not rows.scores:
+    if (
+        isinstance(rows.truth.values, Labels)
+        or not rows.scores
+        or rows.conventions.logits
+        or rows.counted
+    ):
         return None
     wide = {
         name: (values, names)

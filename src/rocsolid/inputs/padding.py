@@ -26,17 +26,16 @@ def has_padding(classes: Collection[Any]) -> bool:
     return min(rest, default=0) >= 0 and not on_a_scale
 
 
-def _way_out(label: int, column: str | None = None) -> str:
-    how = f"y_true != {label}" if column is None else option("where", f"{column}!={label}")
+def _way_out(label: int) -> str:
     return (
-        f"There is no {option('ignore')} option yet, so keep only the other rows ({how}). "
+        f"Leave those rows out with {option('ignore', label)}. "
         f"If {label} is a class, list it in {option('labels')}."
     )
 
 
-def why_refused(column: str | None = None) -> str:
+def why_refused() -> str:
     """The end of a refusal of -100."""
-    return f"That marks padding, which would count as a class. {_way_out(PADDING, column)}"
+    return f"That marks padding, which would count as a class. {_way_out(PADDING)}"
 
 
 def refuse_padding(rows: CheckedRows, labels: Any) -> None:
@@ -68,13 +67,11 @@ def on_padding(
     true: Array,
     predicted: Array,
     weight: Array | None,
-    column: str | None = None,
 ) -> list[Finding]:
     """A warning if some rows, as codes of these classes, look like padding.
 
     -1 is often a class. It is taken for padding only if it is never predicted, or if it has taken
     the first column of scores: then more rows get the class before their own than get their own.
-    `column` is the name of the truth in a table.
     """
     if (label := suspect_of(classes)) is None:
         return []
@@ -90,4 +87,4 @@ def on_padding(
         return []
     effect = ", which seems to have shifted the others by one" if has_shifted else ""
     message = f"The label {label} looks like padding, but counts as a class{effect}."
-    return [warning("padding-label", f"{message} {_way_out(label, column)}", label=label)]
+    return [warning("padding-label", f"{message} {_way_out(label)}", label=label)]

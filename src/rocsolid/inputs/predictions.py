@@ -8,6 +8,7 @@ import numpy as np
 
 from rocsolid._core.arrays import copied
 from rocsolid._core.keys import Scores
+from rocsolid._core.logits import expit
 from rocsolid._core.weights import UNWEIGHTED, Weights
 from rocsolid.inputs.features import Binned
 from rocsolid.inputs.front_door import MODEL
@@ -38,12 +39,15 @@ class Output(NamedTuple):
         predicted: Class codes; for multilabel rows, a matrix of booleans.
         top: The code of each row's best-scoring class, where that has been found.
         confidence: The probability of the predicted class, where that is all that was saved.
+        counted: Where some count for nothing: whether the model answered each row, or whether each
+            cell of multilabel rows has a truth.
     """
 
     scores: Array | None = None
     predicted: Array | None = None
     top: Array | None = None
     confidence: Array | None = None
+    counted: Array | None = None
 
     def take(self, rows: Array | slice) -> "Output":
         """The output for some rows."""
@@ -123,6 +127,16 @@ class Predictions:
             self.weights.take(rows),
             None if cluster is None else np.unique(cluster[rows], return_inverse=True)[1],
         )
+
+    def as_shown(self, model: str) -> "Predictions":
+        """The same, with a model's log odds as the probabilities that thresholds are set on."""
+        own, output = self.schema.models[model], self.outputs[model]
+        if not own.logits or output.scores is None:
+            return self
+        low, high = expit(np.array(own.score_range)).tolist()
+        models = {**self.schema.models, model: own._replace(score_range=(low, high), logits=False)}
+        outputs = {**self.outputs, model: output._replace(scores=expit(output.scores))}
+        return replace(self, schema=replace(self.schema, models=models), outputs=outputs)
 
     def owned(self) -> "Predictions":
         """The same, sharing no memory with the caller."""

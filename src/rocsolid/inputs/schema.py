@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from rocsolid.inputs.features import Features
 from rocsolid.inputs.order import shown_order
 from rocsolid.results.types import Label, Task
+
+INVALID = "(invalid)"  # What an answer that is no class is shown as.
 
 
 class Model(NamedTuple):
@@ -19,6 +22,11 @@ class Model(NamedTuple):
         probabilities: Whether the scores can be read as probabilities.
         confidence: Whether it has the predicted class's probability, and no other score.
         difference: Whether its one score is the positive class's less the other class's.
+        logits: Whether its scores are held as the log odds of its probabilities.
+        like_probabilities: Whether what was given as logits could all be probabilities.
+        invalid: Whether it may give answers that are no class. Their code follows the classes'.
+        abstains: Whether it may decline to answer.
+        unlabelled: Whether some cells of its multilabel rows may have no truth.
     """
 
     score_range: tuple[Any, Any] | None = None
@@ -28,6 +36,11 @@ class Model(NamedTuple):
     confidence: bool = False
     lower_is_positive: bool = False
     difference: bool = False
+    logits: bool = False
+    like_probabilities: bool = False
+    invalid: bool = False
+    abstains: bool = False
+    unlabelled: bool = False
 
     @property
     def scored(self) -> bool:
@@ -36,8 +49,10 @@ class Model(NamedTuple):
 
     @property
     def in_unit_range(self) -> bool:
-        """Whether it has scores, and all lie from 0 to 1."""
-        return self.score_range is not None and 0 <= self.score_range[0] <= self.score_range[1] <= 1
+        """Whether it has scores, and all lie from 0 to 1 as the user is shown them."""
+        if self.score_range is None:
+            return False
+        return self.logits or bool(0 <= self.score_range[0] <= self.score_range[1] <= 1)
 
 
 @dataclass(frozen=True)
@@ -101,6 +116,21 @@ class Schema:
         """Whether the rows have sampling weights."""
         return self.weight_kind == "sampling"
 
+    @cached_property
+    def invalid(self) -> bool:
+        """Whether an answer may be no class."""
+        return any(model.invalid for model in self.models.values())
+
+    @cached_property
+    def abstains(self) -> bool:
+        """Whether the models may differ in the rows that they answer."""
+        return any(model.abstains for model in self.models.values())
+
+    @property
+    def answers(self) -> tuple[Label, ...]:
+        """What each code of a prediction stands for."""
+        return (*self.labels, INVALID) if self.invalid else self.labels
+
     @property
     def score_columns(self) -> int:
         """How many scores a model with scores has for each row."""
@@ -127,6 +157,7 @@ class Schema:
             return models[0]._replace(
                 score_range=(min(low for low, _ in ranges), max(high for _, high in ranges)),
                 probabilities=all(model.probabilities for model in models),
+                like_probabilities=all(model.like_probabilities for model in models),
             )
 
         first = parts[0]

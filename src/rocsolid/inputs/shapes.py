@@ -51,7 +51,10 @@ def with_row_axis(values: Any, one_row: bool = False) -> Any:
 
 
 def with_label_sets(
-    columns: Mapping[str, Any], width: int | None = None, multilabel: bool = False
+    columns: Mapping[str, Any],
+    width: int | None = None,
+    multilabel: bool = False,
+    marks: Collection[Any] = (),
 ) -> dict[str, Any]:
     """The columns, with a set for each row in those that list each row's labels.
 
@@ -60,9 +63,10 @@ def with_label_sets(
 
     Args:
         width: The number of labels, where that is known.
+        marks: What may stand in a matrix for a cell that nobody labelled.
     """
     nested = {name: rows for name, own in columns.items() if (rows := _lists(own)) is not None}
-    if not nested:
+    if not nested or (marks and all(_is_marked_matrix(own, marks) for own in nested.values())):
         return dict(columns)
     sets = {name: _as_sets(rows, name, width, False) for name, rows in nested.items()}
     if multilabel or any(sets.values()) or any(map(_holds_sets, columns.values())):
@@ -70,6 +74,15 @@ def with_label_sets(
             name: sets[name] or _as_sets(own, name, width, True) for name, own in nested.items()
         }
     return {name: sets.get(name) or own for name, own in columns.items()}
+
+
+def _is_marked_matrix(rows: Sequence[Any], marks: Collection[Any]) -> bool:
+    allowed = {0, 1, *marks}
+    return all(_is_list(row) and len(row) == len(rows[0]) for row in rows) and all(
+        (None if is_missing(cell) else plain_label(cell)) in allowed
+        for row in rows
+        for cell in _items(row)
+    )
 
 
 def _holds_sets(values: Any) -> bool:

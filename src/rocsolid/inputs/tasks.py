@@ -1,6 +1,6 @@
 """Settle the task and the classes of checked rows, which makes them Predictions."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from rocsolid.inputs.predictions import Output, Predictions, weight_kind_of
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.inputs.truth import class_truth, label_sets
 from rocsolid.inputs.two_columns import Scale, one_score, scale_of
-from rocsolid.results.types import Array
+from rocsolid.results.types import Array, Label
 
 
 class _Given(NamedTuple):
@@ -60,18 +60,24 @@ def settle(
         schema = schema.from_one_hot() if rows.one_hot else schema
     else:
         schema, truth, given = _multilabel(columns, rows, labels, pos_label)
-    models, outputs = {}, {}
+    models, outputs, conventions = {}, {}, rows.conventions
     for name, (scores, predicted, top, probabilities, scale) in given.items():
+        counted, logits = rows.counted.get(name), conventions.logits and scores is not None
         models[name] = Model(
             score_range=None if scores is None else scores[1:],
             predicts=predicted is not None or top is not None,
             top_class=predicted is None and top is not None,
-            probabilities=probabilities and not lower(name),
+            probabilities=(probabilities or logits) and not lower(name),
             lower_is_positive=lower(name),
             difference=scale == "difference",
+            logits=logits,
+            like_probabilities=name in rows.like_probabilities,
+            invalid=conventions.invalid and predicted is not None,
+            abstains=counted is not None and counted.ndim == 1,
+            unlabelled=counted is not None and counted.ndim == 2,
         )
         values = None if scores is None else scores.values
-        outputs[name] = Output(values, top if predicted is None else predicted, top)
+        outputs[name] = Output(values, top if predicted is None else predicted, top, None, counted)
     schema = replace(
         schema,
         models=models,
@@ -101,7 +107,10 @@ def _single_label(
     lower: Callable[[str], bool],
 ) -> tuple[Schema, Array, dict[str, _Given]]:
     truth, fixed = columns[0].values, labels is not None
-    classes = classes_of({column.name: column.values for column in columns}, labels)
+    invalid, logits = rows.conventions.invalid, rows.conventions.logits
+    classes = classes_of(
+        {own.name: own.values for own in columns[: 1 if invalid else None]}, labels
+    )
     given = dict.fromkeys([*rows.scores, *rows.predicted], _Given())
     for model, (name, scores, names) in rows.scores.items():
         if scores.values.ndim == 2:
@@ -110,7 +119,8 @@ def _single_label(
                 present, scores, classes if fixed else None, None, names, name
             )
             top, add_up = top_classes(scores, lower(model))
-            scale = None if len(classes) > 2 else "probability" if add_up else scale_of(scores)
+            whole = add_up or logits  # Each column then ranks the rows by itself.
+            scale = None if len(classes) > 2 else "probability" if whole else scale_of(scores)
             given[model], fixed = _Given(scores, None, top, add_up, scale), True
         else:
             if not fixed:
@@ -123,9 +133,21 @@ def _single_label(
     if len(classes) == 1 and positive is not None:
         classes, positive = binary_pair(classes, pos_label), 1
     for model, (name, predicted, _) in zip(rows.predicted, columns[1:], strict=True):
-        given[model] = given[model]._replace(predicted=codes_in(predicted, classes, name))
+        codes = (
+            _answer_codes(predicted, classes, rows.unusable.get(model))
+            if invalid
+            else codes_in(predicted, classes, name)
+        )
+        given[model] = given[model]._replace(predicted=codes)
     schema = Schema.of(classes, positive)
     return schema, codes_in(truth, classes, "y_true"), given
+
+
+def _answer_codes(column: Labels, classes: Sequence[Label], unusable: Array | None) -> Array:
+    """Each answer's place in `classes`, or their number if it is none of them."""
+    place, invalid = {label: code for code, label in enumerate(classes)}, len(classes)
+    codes = recode(column.codes, [place.get(one, invalid) for one in column.classes], invalid + 1)
+    return codes if unusable is None else np.where(unusable, codes.dtype.type(invalid), codes)
 
 
 def top_classes(scores: Scores, lower_is_positive: bool) -> tuple[Array, bool]:
@@ -160,7 +182,7 @@ def _binary(
         elif scores and scores.values.ndim == 2:
             scores = Scores.of(copied(scores.values[:, positive]))
         predicted, top = (
-            None if column is None else recode(column, mapping, 2) for column in own[1:3]
+            None if column is None else recode(column, [*mapping, 2], 3) for column in own[1:3]
         )
         return own._replace(scores=scores, predicted=predicted, top=top)
 

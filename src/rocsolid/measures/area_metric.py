@@ -93,7 +93,8 @@ class AreaMetric(ScoreMetric):
     def _of_single_classes(
         self, measure: Measure, statistics: Statistics, model: str
     ) -> AreaVariance:
-        schema, design, at = statistics.schema, statistics.design, groups_of(measure, statistics)
+        schema, design = statistics.schema, statistics.design_of(model)
+        at = groups_of(measure, statistics)
         sums = statistics[Areas("one-vs-rest"), model]
         found = AreaVariance.of(sums, self.area, schema.prevalence, at)
         if design.clusters is None:

@@ -16,6 +16,7 @@ from rocsolid.measures.metric import Measure, Metric, Needs
 from rocsolid.measures.probabilities import Bins
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
+from rocsolid.results.errors import InputError
 from rocsolid.results.types import Array
 
 
@@ -37,9 +38,14 @@ class CalibrationError(Metric):
     """With the signs of the bins' gaps held fixed it is a mean over rows, which gives its test."""
 
     def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
-        return (
-            measure if schema.models[model].confidence else super().applied(measure, schema, model)
-        )
+        if not schema.models[model].confidence:
+            return super().applied(measure, schema, model)
+        if schema.prevalence is not None:
+            raise InputError(
+                f"The {self.name} of a confidence cannot be restated for a prevalence. Give the "
+                "positive class's probability as the score."
+            )
+        return measure
 
     def value_needs(self, measure: Measure, schema: Schema) -> Needs:
         return [BINS]
@@ -77,10 +83,11 @@ class CalibrationError(Metric):
         )
         group = 0 if rows.group is None else rows.group[:, None]
         signed = sign[group, rows.probabilities.bin_numbers(forecast)] * (outcome - forecast)
-        values = signed.mean(axis=1)
+        values = rows.probabilities.per_row(signed)
         summed = (sign[:, None] * (bins.weight * [[0], [1]] - bins.forecast)).sum(axis=2)
         weight = bins.weight.sum(axis=2)
         if prevalence is None:
             summed, weight = summed.sum(axis=1), weight.sum(axis=1)
         forecasts_a_row = forecast.shape[1]
-        return mean_influence(rows, values, quotient(summed, weight), weight / forecasts_a_row)
+        mean, share = quotient(summed, weight), rows.labelled_share
+        return mean_influence(rows, values, mean, weight / forecasts_a_row, share)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from rocsolid._core.arrays import quotient
-from rocsolid._core.logits import Fault, Logits, Nodes, logit
+from rocsolid._core.logits import Fault, Logits, Nodes
 from rocsolid.inference import bounds, paired
 from rocsolid.inference.bounds import Estimates
 from rocsolid.inference.calibration import NO_SLOPE, Fitted, Line
@@ -30,9 +30,9 @@ def _why_no_slope(fault: Fault, of_the_rest: float) -> str | None:
 
 
 def _forecasts(rows: ModelRows, place: int | None) -> tuple[Array, Array]:
-    """Whether each row is positive, or of one of many classes, and the probability of that."""
-    truth, values, _ = rows.probabilities
-    return (truth, values) if place is None else (rows.is_class(place), values[:, place])
+    """Whether each row is positive, or of one of many classes, and the log odds of that."""
+    own = rows.probabilities
+    return own.truth if place is None else rows.is_class(place), own.logits(place)
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,10 @@ class LineSums(RowSum[Line]):
     place: int | None = None
 
     def of(self, rows: ModelRows) -> Logits:
-        return Logits.of(*_forecasts(rows, self.place), rows.weights, rows.group, rows.groups)
+        at = np.s_[:] if (counted := rows.counted_for(self.place)) is None else counted
+        positive, logits = (column[at] for column in _forecasts(rows, self.place))
+        group = None if rows.group is None else rows.group[at]
+        return Logits.of(positive, logits, rows.sampled.take(at), group, rows.groups)
 
     def merged(self, parts: Sequence[Logits]) -> Logits:
         return Logits.merged(parts)
@@ -179,8 +182,8 @@ class LineMetric(Metric):
             return paired.normal_test(first - second, variance, degrees, level, "paired-delta")
 
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
-        positive, probabilities = _forecasts(rows, _need(measure, rows.schema).place)
-        each = Nodes(logit(probabilities), positive, np.ones(1), rows.group, rows.groups)
+        positive, logits = _forecasts(rows, _need(measure, rows.schema).place)
+        each = Nodes(logits, positive, np.ones(1), rows.group, rows.groups)
         with np.errstate(all="ignore"):
             return self._fitted(measure, statistics, rows.name).influence(each)
 

@@ -122,19 +122,31 @@ def _recall(c: Counts) -> tuple[Any, ...]:
 
 
 @count_metric(
-    "specificity", "Specificity", NO_NEGATIVES, rate=True, prevalence_free=True, aliases=("tnr",)
+    "specificity",
+    "Specificity",
+    NO_NEGATIVES,
+    rate=True,
+    prevalence_free=True,
+    of_negatives="recall",
+    aliases=("tnr",),
 )
 def _specificity(c: Counts) -> tuple[Any, ...]:
     return c.tn, c.negatives
 
 
-@count_metric("npv", "NPV", "no row is predicted negative", rate=True)
+@count_metric("npv", "NPV", "no row is predicted negative", rate=True, of_negatives="precision")
 def _npv(c: Counts) -> tuple[Any, ...]:
     return c.tn, c.unflagged
 
 
 @count_metric(
-    "fpr", "False positive rate", NO_NEGATIVES, rate=True, direction=-1, prevalence_free=True
+    "fpr",
+    "False positive rate",
+    NO_NEGATIVES,
+    rate=True,
+    direction=-1,
+    prevalence_free=True,
+    of_negatives="fnr",
 )
 def _fpr(c: Counts) -> tuple[Any, ...]:
     return c.fp, c.negatives
@@ -147,7 +159,14 @@ def _fnr(c: Counts) -> tuple[Any, ...]:
     return c.fn, c.positives
 
 
-@count_metric("f1", "F1", NO_POSITIVES_AT_ALL, undefined_as_zero=True, right_rows=("micro",))
+@count_metric(
+    "f1",
+    "F1",
+    NO_POSITIVES_AT_ALL,
+    undefined_as_zero=True,
+    right_rows=("micro",),
+    aliases=("dice",),
+)
 @count_metric(
     "fbeta",
     "F{beta:g}",
@@ -160,7 +179,9 @@ def _fbeta(c: Counts, beta: float = 1.0) -> tuple[Any, ...]:
     return (1 + beta**2) * c.tp, beta**2 * c.positives + c.flagged
 
 
-@count_metric("jaccard", "Jaccard", NO_POSITIVES_AT_ALL, rate=True, undefined_as_zero=True)
+@count_metric(
+    "jaccard", "Jaccard", NO_POSITIVES_AT_ALL, rate=True, undefined_as_zero=True, aliases=("iou",)
+)
 def _jaccard(c: Counts) -> tuple[Any, ...]:
     return c.tp, c.flagged + c.fn
 
@@ -169,7 +190,7 @@ def _association(c: Counts) -> Any:
     return c.tp * c.tn - c.fp * c.fn
 
 
-@count_metric("youden", "Youden's J", ONE_CLASS, low=-1.0, prevalence_free=True)
+@count_metric("youden", "Youden's J", ONE_CLASS, low=-1.0, prevalence_free=True, two_answers=True)
 def _youden(c: Counts) -> tuple[Any, ...]:
     return _association(c), c.positives * c.negatives
 
@@ -180,6 +201,7 @@ def _youden(c: Counts) -> tuple[Any, ...]:
     f"{ONE_CLASS}, or {NOTHING_FLAGGED}",
     high=math.inf,
     prevalence_free=True,
+    two_answers=True,
     aliases=("positive_likelihood_ratio",),
 )
 def _lr_plus(c: Counts) -> tuple[Any, ...]:
@@ -193,6 +215,7 @@ def _lr_plus(c: Counts) -> tuple[Any, ...]:
     direction=-1,
     high=math.inf,
     prevalence_free=True,
+    two_answers=True,
     aliases=("negative_likelihood_ratio",),
 )
 def _lr_minus(c: Counts) -> tuple[Any, ...]:
@@ -205,6 +228,7 @@ def _lr_minus(c: Counts) -> tuple[Any, ...]:
     "the truth or the prediction is the same in every row",
     high=math.inf,
     prevalence_free=True,
+    two_answers=True,
     aliases=("dor",),
 )
 def _diagnostic_odds_ratio(c: Counts) -> tuple[Any, ...]:
@@ -267,6 +291,7 @@ _PRICE = Option(lambda price: 0 <= price < 1e60, "a price of 0 or more")
     NO_ROWS,
     direction=-1,
     high=math.inf,
+    two_answers=True,
     options={"fp": _PRICE, "fn": _PRICE},
 )
 def _cost(c: Counts, fp: float, fn: float) -> tuple[Any, ...]:
@@ -278,10 +303,16 @@ def _cost(c: Counts, fp: float, fn: float) -> tuple[Any, ...]:
     "Net benefit at risk {risk:g}",
     NO_ROWS,
     low=-math.inf,
+    two_answers=True,
     options={"risk": Option(lambda risk: 0 <= risk < 1, "a probability below 1")},
 )
 def _net_benefit(c: Counts, risk: Any) -> tuple[Any, ...]:
     return c.tp - c.fp * risk / (1 - risk), c.total
+
+
+def _share_wrong(rows: ModelRows) -> Array:
+    share = 1 if rows.labelled_share is None else rows.labelled_share
+    return np.asarray(rows.wrong_labels / (len(rows.schema.labels) * share))
 
 
 register(_ALL_RIGHT)
@@ -289,7 +320,7 @@ register(
     _of_label_sets(
         "hamming_loss",
         "Hamming loss",
-        lambda rows: rows.wrong_labels / len(rows.schema.labels),
+        _share_wrong,
         direction=-1,
     )
 )

@@ -40,6 +40,9 @@ class CountMetric(Metric):
         undefined_as_zero: Whether an average counts an undefined class as 0, or skips it.
         right_rows: The averages that, with one label per row, only count the rows that are right.
         mcnemar: Whether McNemar's test compares it, where rows count alike.
+        of_negatives: The metric of the negative class that it is. That takes its place where one
+            of two classes may get an invalid answer, which must not pass for a true negative.
+        two_answers: Whether it has no meaning then.
     """
 
     _: KW_ONLY
@@ -52,9 +55,28 @@ class CountMetric(Metric):
     undefined_as_zero: bool = False
     right_rows: tuple[str | None, ...] = ()
     mcnemar: bool = False
+    of_negatives: str | None = None
+    two_answers: bool = False
 
     def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
         """The result has a label if it is about one class, and none if it is about all."""
+        found = self._about(measure, schema)
+        if not schema.invalid or len(schema.labels) != 2:
+            return found
+        if self.overall and not found.average and found.label is not EACH:
+            return Measure(self)
+        if not (self.of_negatives or self.two_answers):
+            return found
+        if self.of_negatives is None or found.label in (None, EACH):
+            raise InputError(
+                f"{measure.name} needs every answer to be one of the two classes, and under "
+                f"{option('invalid', 'wrong')} some may be neither. Ask for each class's recall "
+                "and precision."
+            )
+        other = schema.labels[1 - schema.labels.index(found.label)]
+        return Measure(find_metric(self.of_negatives), label=other)
+
+    def _about(self, measure: Measure, schema: Schema) -> Measure:
         if measure.label is EACH:
             return measure
         if measure.label is not None:
@@ -93,6 +115,8 @@ class CountMetric(Metric):
 
     def _counts_right_rows(self, measure: Measure, schema: Schema) -> bool:
         plain = not schema.multilabel and schema.prevalence is None
+        # An invalid answer lowers recall, but not precision.
+        plain = plain and not (schema.invalid and measure.average and not self.prevalence_free)
         return plain and measure.label is None and measure.average in self.right_rows
 
     def interval_needs(self, measure: Measure, schema: Schema) -> Needs:
@@ -163,7 +187,7 @@ class CountMetric(Metric):
         return [found[number] for number in range(len(asked))]
 
     def test_needs(self, measure: Measure, schema: Schema) -> Needs:
-        return [Variance(measure) if schema.clustered or schema.multilabel else JointOutcomes()]
+        return [Variance(measure) if _is_paired_by_row(schema) else JointOutcomes()]
 
     def test(
         self, measure: Measure, statistics: Statistics, pairs: Sequence[Pair], level: float
@@ -176,7 +200,7 @@ class CountMetric(Metric):
         both = np.hstack([one.counts for one in each]), np.hstack([one.squares for one in each])
         outcomes = Outcomes(Counts(*both[0]), Counts(*both[1]), None)
         counts = outcomes.counts.floats()
-        if schema.clustered or schema.multilabel:
+        if _is_paired_by_row(schema):
             variance = np.array(statistics.variances(measure, pairs))
         else:
             joint = JointCells(statistics, pairs)
@@ -204,7 +228,7 @@ class CountMetric(Metric):
 
     def _student(self, measure: Measure, statistics: Statistics, model: str) -> Student:
         """For a variance over clusters. A metric of one class may rest on few of them."""
-        design, schema = statistics.design, statistics.schema
+        design, schema = statistics.design_of(model), statistics.schema
         if measure.label is None:
             return design.student
         place = schema.labels.index(measure.label)
@@ -233,14 +257,20 @@ class CountMetric(Metric):
         statistic, classes = statistic_of(measure, rows.schema), len(rows.schema.labels)
         if rows.schema.multilabel:
             return lambda weight: statistic.of(
-                label_counts(rows.truth, rows.predicted, weight).floats()
+                label_counts(rows.truth, rows.predicted, weight, rows.labelled).floats()
             )
-        codes = pair_codes(rows.truth, rows.predicted, (classes, classes))
+        answers = len(rows.schema.answers)
+        codes = pair_codes(rows.truth, rows.predicted, (classes, answers))
         codes, cell = np.unique(codes.astype(np.int64), return_inverse=True)
-        cells = Cells(codes // classes, codes % classes, codes, codes)
+        cells = Cells(codes // answers, codes % answers, codes, codes)
         return lambda weight: statistic.of(
             class_counts(cells, sums_by(cell, weight, len(codes)), classes).floats()
         )[0]
+
+
+def _is_paired_by_row(schema: Schema) -> bool:
+    """Whether the cells of two models' joint outcomes cannot give their difference's variance."""
+    return schema.clustered or schema.multilabel or schema.abstains
 
 
 def count_metric_of(measure: Measure) -> CountMetric:
@@ -268,7 +298,19 @@ def statistic_of(measure: Measure, schema: Schema) -> CountStatistic:
             ),
             metric.combine,
         )
+    elif schema.invalid and not measure.average and count_metric_of(measure).overall == "pooled":
+        plain = _with_invalid(plain)
     return plain._replace(terms=lambda counts: plain.terms(restated(counts, schema)))
+
+
+def _with_invalid(pooled: CountStatistic) -> CountStatistic:
+    """A statistic of the whole matrix, where invalid answers are a class that no row truly has."""
+
+    def combine(invalid: Any, rows: Any, *parts: Any) -> Any:
+        more = pooled.terms(Counts(0 * rows, invalid, 0 * rows, rows - invalid))
+        return pooled.combine(*(part + own for part, own in zip(parts, more, strict=True)))
+
+    return CountStatistic(lambda c: (c.fn - c.fp, c.positives, *pooled.terms(c)), combine)
 
 
 def over_classes(measure: Measure) -> CountStatistic:
@@ -340,11 +382,12 @@ def _of_classes(
 
 def _row_influence(rows: ModelRows, gradient: Array) -> Array:
     if not rows.schema.multilabel:
-        classes = len(rows.schema.labels)
-        if (cells := rows.groups * classes**2) < len(rows.truth):  # Once for each cell, not row.
-            by_cell = delta.outcome_influence(gradient, *np.divmod(np.arange(cells), classes))
+        answers = len(rows.schema.answers)
+        cells = rows.groups * len(rows.schema.labels) * answers
+        if cells < len(rows.truth):  # Once for each cell, not row.
+            by_cell = delta.outcome_influence(gradient, *np.divmod(np.arange(cells), answers))
             return gathered(by_cell, rows.cell)
         true = rows.group_and_truth.astype(np.intp, copy=False)
         return np.asarray(delta.outcome_influence(gradient, true, rows.predicted))
     group, labels = 0 if rows.group is None else rows.group, range(gradient.shape[-1])
-    return np.asarray(sum(gradient[rows.outcome(place), group, place] for place in labels))
+    return np.asarray(sum(rows.only(gradient[rows.outcome(at), group, at], at) for at in labels))

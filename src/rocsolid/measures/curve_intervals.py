@@ -122,9 +122,9 @@ class OutlinedMetric(CurveMetric):
     def _readings(
         self, measure: Measure, statistics: Statistics, model: str
     ) -> list[Reading | None]:
-        design, schema = statistics.design, statistics.schema
+        design, schema = statistics.design_of(model), statistics.schema
         place = schema.positive if measure.label is None else schema.labels.index(measure.label)
-        weight = np.stack([design.support[:, place], design.weight - design.support[:, place]], 1)
+        weight = np.stack([design.support[:, place], design.negatives[:, place]], 1)
         units = np.full(weight.shape, math.inf)
         if design.clusters is not None:
             units = design.clusters.by_class[:, 0 if measure.label is None else place]

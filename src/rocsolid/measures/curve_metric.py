@@ -80,8 +80,8 @@ class CurveMetric(ScoreMetric):
 
     def surely_undefined(self, measure: Measure, statistics: Statistics) -> Array:
         design, positive = statistics.design, statistics.schema.positive
-        support = design.support if positive is None else design.support[:, [positive]]
-        one_class = (support == 0) | (support == design.weight[:, None])
+        one_class = (design.support == 0) | (design.negatives == 0)
+        one_class = one_class if positive is None else one_class[:, [positive]]
         return np.asarray(one_class.ravel()[groups_of(measure, statistics)])
 
     def finding(self, measure: Measure, vertices: Vertices, prevalence: float | None) -> Any:

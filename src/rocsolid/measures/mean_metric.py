@@ -26,7 +26,9 @@ class MeanSums(RowSum[Moments]):
 
     def of(self, rows: ModelRows) -> Array:
         count = rows.groups * len(means.stratum_shares(rows.schema.prevalence))
-        return moment_sums(row_values(self.measure, rows), rows.weights, strata(rows), count)
+        weights = rows.sampled if self.measure.metric.reads == "answers" else rows.weights
+        weights = weights.times(_share(self.measure, rows))
+        return moment_sums(row_values(self.measure, rows), weights, strata(rows), count)
 
     def finished(self, total: Any, schema: Schema, groups: int) -> Moments:
         return Moments(*total.reshape(5, groups, -1))
@@ -38,6 +40,12 @@ def row_values(measure: Measure, rows: ModelRows) -> Array:
     return measure.metric.row_values(rows, **measure.options)
 
 
+def _share(measure: Measure, rows: ModelRows) -> Array | None:
+    """A mean over labels counts each cell that has a truth alike. A rate is of whole rows."""
+    assert isinstance(measure.metric, MeanMetric)
+    return None if measure.metric.rate else rows.labelled_share
+
+
 def strata(rows: ModelRows) -> Array | None:
     """Each row's stratum, numbered through the groups; None if there is just one.
 
@@ -45,15 +53,22 @@ def strata(rows: ModelRows) -> Array | None:
     """
     if rows.schema.prevalence is None:
         return rows.group
-    positive = rows.probabilities.truth.astype(np.uint32)
+    positive = rows.positive.astype(np.uint32)
     return positive if rows.group is None else 2 * rows.group + positive
 
 
-def mean_influence(rows: ModelRows, values: Array, mean: Array, weight: Array) -> Array:
-    """Each row's influence on a mean of these values, given each stratum's mean and weight."""
+def mean_influence(
+    rows: ModelRows, values: Array, mean: Array, weight: Array, share: Array | None
+) -> Array:
+    """Each row's influence on a mean of these values, given each stratum's mean and weight.
+
+    A row may count for only a `share` of its weight.
+    """
     at = 0 if (stratum := strata(rows)) is None else stratum
     scale = quotient(means.stratum_shares(rows.schema.prevalence), weight).ravel()
-    return np.asarray((values - mean.ravel()[at]) * scale[at])
+    with np.errstate(invalid="ignore"):  # A slice may have no row that counts.
+        influence = (values - mean.ravel()[at]) * scale[at]
+    return np.asarray(influence if share is None else influence * share)
 
 
 def paired_means(
@@ -127,7 +142,8 @@ class MeanMetric(Metric):
 
     def influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
         moments = statistics[MeanSums(measure), rows.name]
-        return mean_influence(rows, row_values(measure, rows), moments.mean, moments.weight)
+        values, share = row_values(measure, rows), _share(measure, rows)
+        return mean_influence(rows, values, moments.mean, moments.weight, share)
 
     def replicator(self, measure: Measure, rows: ModelRows) -> Callable[[Array], Any]:
         values = row_values(measure, rows)

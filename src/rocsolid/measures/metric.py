@@ -20,7 +20,15 @@ from rocsolid.results.estimate import Estimate
 from rocsolid.results.types import Array
 
 Reads = Literal[
-    "counts", "grades", "label sets", "scores", "class scores", "probabilities", "periods"
+    "counts",
+    "grades",
+    "label sets",
+    "scores",
+    "class scores",
+    "probabilities",
+    "periods",
+    "answers",
+    "confidence",
 ]
 Needs = list[Need[Any]]
 
@@ -221,6 +229,13 @@ class Metric(ABC):
     def paired_influence(self, measure: Measure, rows: ModelRows, statistics: Statistics) -> Array:
         """The `influence` as it enters a difference."""
         return self.influence(measure, rows, statistics)
+
+    def counted(self, measure: Measure, rows: ModelRows) -> Array | None:
+        """Whether each row counts for it; None if all do. The others have no influence."""
+        if rows.output.counted is None or self.reads == "answers":
+            return None
+        place = None if measure.label is None else rows.schema.labels.index(measure.label)
+        return rows.counted_for(place)
 
     @property
     def has_influence(self) -> bool:

@@ -53,7 +53,7 @@ def _outcome(rows: ModelRows, place: int, risk: float) -> Array:
     """Whether each row is a class's tp, fp, fn or tn, as 0 to 3."""
     if rows.rule is None or not is_cut_at_risk(rows.schema, rows.name, rows.rule):
         return rows.outcome(place)
-    scores, positive = rows.scores.values, rows.schema.positive
+    scores, positive = rows.probabilities.values, rows.schema.positive
     own = scores[:, place] if positive is None else scores
     flags = treated(own, risk, rows.rule.strict, positive not in (None, place))
     return np.asarray(2 * (~flags).view(np.uint8) + ~rows.is_class(place))
@@ -71,15 +71,15 @@ class CountsAtRisk(RowSum[Array]):
 
     def of(self, rows: ModelRows) -> Array:
         start = 0 if rows.group is None else 4 * rows.group
-        kinds = (start + _outcome(rows, at, self.risk) for at in self.places)
-        sums = np.array([_both_sums(rows, kind, 4) for kind in kinds])
+        kinds = ((start + _outcome(rows, at, self.risk), at) for at in self.places)
+        sums = np.array([_both_sums(rows, kind, 4, at) for kind, at in kinds])
         return sums.transpose(1, 3, 2, 0)
 
 
-def _both_sums(rows: ModelRows, kind: Array, kinds: int) -> Array:
+def _both_sums(rows: ModelRows, kind: Array, kinds: int, place: int | None = None) -> Array:
     """The weight and the square of each group's rows of each kind, which is numbered through."""
-    size, squares = kinds * rows.groups, rows.weights.squares
-    weight = sums_by(kind, rows.weights.values, size)
+    size, weights = kinds * rows.groups, rows.weights_for(place)
+    weight, squares = sums_by(kind, weights.values, size), weights.squares
     both = [weight, weight if squares is None else sums_by(kind, squares, size)]
     return np.array(both, np.float64).reshape(2, rows.groups, kinds)
 
@@ -183,7 +183,9 @@ class NetBenefitAtRisk(Metric):
         formula, counts, _ = self._sums(measure, statistics, rows.name)
         gradient, need = delta.gradient(formula, counts), _need(measure, rows.schema)
         group = 0 if rows.group is None else rows.group
-        each = (gradient[_outcome(rows, at, need.risk), group, at] for at in need.places)
+        each = (
+            rows.only(gradient[_outcome(rows, at, need.risk), group, at], at) for at in need.places
+        )
         return np.asarray(sum(each))
 
 

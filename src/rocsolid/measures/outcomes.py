@@ -9,6 +9,7 @@ import numpy as np
 from rocsolid._core import threads
 from rocsolid._core.arrays import sums_by
 from rocsolid._core.counting import Cells, count_pairs, pair_codes
+from rocsolid._core.weights import Weights
 from rocsolid.inference import paired
 from rocsolid.inference.counts import Counts, Outcomes
 from rocsolid.inference.delta import outcome_influence
@@ -25,7 +26,7 @@ class OutcomeSums(RowSum[Outcomes]):
     def of(self, rows: ModelRows) -> Cells | Array:
         classes, weights = len(rows.schema.labels), rows.weights
         if not rows.schema.multilabel:
-            shape = rows.groups * classes, classes
+            shape = rows.groups * classes, len(rows.schema.answers)
             return count_pairs(rows.group_and_truth, rows.predicted, shape, weights)
         columns = [weights.values, weights.squares] if weights.sampling else [weights.values]
         return np.array([_label_counts_by_group(rows, weight) for weight in columns])
@@ -42,12 +43,15 @@ class OutcomeSums(RowSum[Outcomes]):
 OUTCOMES = OutcomeSums()
 
 
-def label_counts(truth: Array, predicted: Array, weight: Array | None) -> Counts:
-    """The four counts of each column of two boolean matrices."""
+def label_counts(
+    truth: Array, predicted: Array, weight: Array | None, labelled: Array | None = None
+) -> Counts:
+    """The four counts of each column of two boolean matrices, False where not `labelled`."""
 
     def count(at: slice) -> Array:
         true, flagged = truth[at], predicted[at]
-        cells = (true & flagged, flagged & ~true, true & ~flagged, ~(true | flagged))
+        neither = ~(true | flagged) if labelled is None else labelled[at] & ~(true | flagged)
+        cells = (true & flagged, flagged & ~true, true & ~flagged, neither)
         if weight is None:
             return np.array([np.count_nonzero(cell, axis=0) for cell in cells])
         return np.array([np.einsum("i,ij->j", weight[at], cell) for cell in cells])
@@ -57,9 +61,16 @@ def label_counts(truth: Array, predicted: Array, weight: Array | None) -> Counts
 
 def _label_counts_by_group(rows: ModelRows, weight: Array | None) -> Array:
     if rows.group is None:
-        return np.array(label_counts(rows.truth, rows.predicted, weight))[:, None]
+        return np.array(label_counts(rows.truth, rows.predicted, weight, rows.labelled))[:, None]
     labels, start = rows.truth.shape[1], 4 * rows.group
-    by_label = [sums_by(start + rows.outcome(at), weight, 4 * rows.groups) for at in range(labels)]
+    by_label = [
+        sums_by(
+            start + rows.outcome(at),
+            Weights(weight).only(rows.counted_for(at)).values,
+            4 * rows.groups,
+        )
+        for at in range(labels)
+    ]
     return np.reshape(by_label, (labels, -1, 4)).T
 
 
@@ -77,9 +88,9 @@ class JointOutcomes(PairSum[Cells]):
     """A pair's rows by group and true class, and by the two predicted classes."""
 
     def of(self, first: ModelRows, second: ModelRows) -> Cells:
-        classes = len(first.schema.labels)
-        both = pair_codes(first.predicted, second.predicted, (classes, classes))
-        shape = first.groups * classes, classes**2
+        answers = len(first.schema.answers)
+        both = pair_codes(first.predicted, second.predicted, (answers, answers))
+        shape = first.groups * len(first.schema.labels), answers**2
         return count_pairs(first.group_and_truth, both, shape, first.weights)
 
     def merged(self, parts: Sequence[Cells]) -> Cells:
@@ -95,7 +106,8 @@ class JointCells:
         self._classes, self._groups = len(statistics.schema.labels), len(statistics.design.rows)
         self._cells = Cells(*map(np.concatenate, zip(*parts, strict=True)))
         self._pair = np.arange(len(pairs)).repeat([len(part.first) for part in parts])
-        self._predicted, self._pairs = np.divmod(self._cells.second, self._classes), len(pairs)
+        self._predicted = np.divmod(self._cells.second, len(statistics.schema.answers))
+        self._pairs = len(pairs)
 
     def _sums(self, values: Array) -> Array:
         place = self._pair * self._groups + self._cells.first // self._classes

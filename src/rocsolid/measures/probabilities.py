@@ -7,6 +7,7 @@ import numpy as np
 
 from rocsolid._core import _row_sums
 from rocsolid._core.arrays import quotient
+from rocsolid._core.logits import logit, within_reach
 from rocsolid._core.weights import Weights
 from rocsolid.results.types import Array
 
@@ -25,7 +26,8 @@ class Bins(NamedTuple):
         """Each bin's observed less expected share of its group, and that gap's variance."""
         sizes = self.weight.sum(axis=2, keepdims=True)
         if prevalence is None:
-            factor = quotient(1, sizes.sum(axis=1, keepdims=True))
+            total = sizes.sum(axis=1, keepdims=True)
+            factor = quotient(1, np.where(total > 0, total, np.nan))
         else:
             factor = quotient(
                 np.array([[1 - prevalence], [prevalence]]), np.where(sizes > 0, sizes, np.nan)
@@ -47,11 +49,15 @@ class Probabilities(NamedTuple):
     Attributes:
         truth: Booleans in the shape of `values`; or, for many classes, a code for each row.
         top: Each row's most probable class, if that is known already.
+        log_odds: Those of the values, if that is how they came. They tell more near 0 and 1.
+        labelled: For multilabel rows, whether each cell has a truth, unless all have.
     """
 
     truth: Array
     values: Array
     top: Array | None = None
+    log_odds: Array | None = None
+    labelled: Array | None = None
 
     @property
     def multiclass(self) -> bool:
@@ -60,8 +66,21 @@ class Probabilities(NamedTuple):
 
     def take(self, rows: slice) -> "Probabilities":
         """Some of the rows."""
-        top = None if self.top is None else self.top[rows]
-        return Probabilities(self.truth[rows], self.values[rows], top)
+        known = (None if own is None else own[rows] for own in self[2:])
+        return Probabilities(self.truth[rows], self.values[rows], *known)
+
+    def logits(self, place: int | None = None) -> Array:
+        """The log odds of all the values, or of one column's."""
+        at = np.s_[...] if place is None else np.s_[:, place]
+        return logit(self.values[at]) if self.log_odds is None else within_reach(self.log_odds[at])
+
+    def per_row(self, values: Array) -> Array:
+        """The mean over each row's labels that have a truth, where it has several."""
+        if values.ndim == 1:
+            return values
+        return np.asarray(
+            values.mean(axis=1, where=True if self.labelled is None else self.labelled)
+        )
 
     def _of(self, classes: Array) -> Array:
         return self.values[np.arange(len(classes)), classes].astype(np.float64, copy=False)
@@ -81,18 +100,28 @@ class Probabilities(NamedTuple):
     def brier(self) -> Array:
         """Each row's squared error: summed over classes, or averaged over labels."""
         if not self.multiclass:
-            return _per_row(self._each(_row_sums.squared_errors))
+            return self.per_row(self._each(_row_sums.squared_errors))
         own = self._of(self.truth)
         others = np.einsum("ij,ij->i", self.values, self.values, dtype=np.float64) - own**2
         return np.asarray(np.maximum(others, 0) + (1 - own) ** 2)
 
     def log_loss(self, epsilon: float = EPSILON) -> Array:
-        """Each row's surprise, in nats, with probabilities kept `epsilon` from 0 and 1."""
+        """Each row's surprise, in nats, with probabilities kept `epsilon` from 0 and 1.
+
+        Finite log odds need no such limit.
+        """
+        if (odds := self.log_odds) is not None:
+            if self.multiclass:
+                against = -odds[np.arange(len(odds)), self.truth]
+            else:
+                against = np.where(self.truth, -1.0, 1.0) * odds
+            against[against == np.inf] = -np.log(epsilon)
+            return self.per_row(np.logaddexp(0, against))
         if self.multiclass:
             own = self._of(self.truth).clip(epsilon, 1 - epsilon)
         else:
             own = self._each(_row_sums.likelihoods, epsilon)
-        return _per_row(np.negative(np.log(own, out=own), out=own))
+        return self.per_row(np.negative(np.log(own, out=own), out=own))
 
     def _edges(self, edges: Array) -> Array:
         """A bin holds its upper edge, rounded to the scores' own type as a threshold is."""
@@ -122,13 +151,9 @@ class Probabilities(NamedTuple):
         each, out = len(forecast) // len(self.truth), np.zeros((groups, 2, len(edges) - 1, 3))
         if group is not None and each > 1:
             group = group.repeat(each)
-        weight, square = weights.repeated(each).floats()
+        labelled = None if self.labelled is None else self.labelled.ravel()
+        weight, square = weights.repeated(each).only(labelled).floats()
         _row_sums.add_bins(
             forecast, outcome.view(np.uint8), self._edges(edges), weight, square, group, out
         )
         return out.transpose(3, 0, 1, 2)
-
-
-def _per_row(values: Array) -> Array:
-    """The mean over each row's labels, where it has several."""
-    return values if values.ndim == 1 else np.asarray(values.mean(axis=1))

@@ -8,6 +8,7 @@ import numpy as np
 
 from rocsolid._core.counting import pair_codes, true_class_ranks
 from rocsolid._core.keys import Scores
+from rocsolid._core.logits import expit
 from rocsolid._core.placed_scores import PlacedScores
 from rocsolid._core.threads import cached
 from rocsolid._core.weights import Weights
@@ -19,6 +20,7 @@ from rocsolid.measures.statistics import Scheme
 from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 
+_FAR = 1e300  # Log odds beyond any that are finite.
 FEW_POSITIVES = 8  # They are few from one score in this many.
 
 
@@ -44,6 +46,7 @@ class ModelRows:
         rule: How scores become predicted classes, if it is settled.
         group, groups: Each row's slice, or None if all are in one; and the number of slices.
         influences: Those of the whole partition, by scheme, where they were asked for.
+        weights, sampled: The rows' weights with 0 where the model abstains, and as they came.
     """
 
     partition: Predictions
@@ -58,9 +61,36 @@ class ModelRows:
         self.schema: Schema = partition.schema
         self.truth: Array = partition.truth[self.at]
         self.output: Output = partition.outputs[self.name].take(self.at)
-        self.weights: Weights = partition.weights.take(self.at)
+        self.sampled: Weights = partition.weights.take(self.at)
+        self.weights: Weights = self.sampled.only(self.counted_for(None))
         self.group: Array | None = None if group is None else group[self.at]
         self.groups: int = self.schema.groups(self.by)
+
+    def counted_for(self, place: int | None) -> Array | None:
+        """Whether each row counts, for one label or for any; None if all do."""
+        if (counted := self.output.counted) is None or counted.ndim == 1:
+            return counted
+        return None if place is None else counted[:, place]
+
+    def weights_for(self, place: int | None) -> Weights:
+        """The `weights`, with 0 where one label has no truth."""
+        return self.sampled.only(self.counted_for(place))
+
+    def only(self, values: Array, place: int | None) -> Array:
+        """A value for each row, with 0 for those that are not `counted_for` a label."""
+        return (
+            values if (counted := self.counted_for(place)) is None else np.where(counted, values, 0)
+        )
+
+    @property
+    def labelled(self) -> Array | None:
+        """Whether each cell of multilabel rows has a truth; None if all have."""
+        return self.output.counted if self.schema.multilabel else None
+
+    @cached
+    def labelled_share(self) -> Array | None:
+        """The share of each row's labels that have a truth; None if all have."""
+        return None if self.labelled is None else np.asarray(self.labelled.mean(axis=1))
 
     @property
     def lower_is_positive(self) -> bool:
@@ -72,6 +102,14 @@ class ModelRows:
         """The scores, with limits that they lie within."""
         whole = self.partition.scores(self.name)
         return whole._replace(values=whole.values[self.at])
+
+    @cached
+    def shown_scores(self) -> Array | None:
+        """The scores that thresholds are set on, which for log odds are their probabilities."""
+        scores = self.output.scores
+        return (
+            scores if scores is None or not self.schema.models[self.name].logits else expit(scores)
+        )
 
     @cached
     def positive(self) -> Array:
@@ -88,15 +126,15 @@ class ModelRows:
 
     @cached
     def predicted(self) -> Array:
-        """The predicted classes, in the form of the truth."""
-        scores, rule = self.output.scores, self.rule
-        if scores is None or rule is None or rule.threshold is None:
-            assert self.output.predicted is not None
-            return self.output.predicted
-        flags = flagged(scores, rule.threshold, rule.strict, rule.lower_is_positive)
-        if self.schema.multilabel:
-            return flags
-        return (flags if self.schema.positive else ~flags).view(np.uint8)
+        """The predicted classes, in the form of the truth. What does not count is never wrong."""
+        rule, predicted = self.rule, self.output.predicted
+        if rule is not None and rule.cut is not None and self.shown_scores is not None:
+            predicted = flagged(self.shown_scores, rule.cut, rule.strict, rule.lower_is_positive)
+            if not self.schema.multilabel:
+                predicted = (predicted if self.schema.positive else ~predicted).view(np.uint8)
+        assert predicted is not None
+        counted = self.output.counted
+        return predicted if counted is None else np.where(counted, predicted, self.truth)
 
     @cached
     def group_and_truth(self) -> Array:
@@ -108,8 +146,8 @@ class ModelRows:
     @cached
     def cell(self) -> Array:
         """Each row's cell of the confusion matrix, numbered on from slice to slice."""
-        classes = len(self.schema.labels)
-        return pair_codes(self.group_and_truth, self.predicted, (self.groups * classes, classes))
+        shape = self.groups * len(self.schema.labels), len(self.schema.answers)
+        return pair_codes(self.group_and_truth, self.predicted, shape)
 
     def outcome(self, place: int) -> Array:
         """Whether each row is a class's tp, fp, fn or tn, as 0 to 3."""
@@ -140,11 +178,31 @@ class ModelRows:
     @cached
     def probabilities(self) -> Probabilities:
         """The scores as probabilities."""
-        scores, predicted, top, confidence = self.output
+        scores, predicted, top, confidence, _ = self.output
         if confidence is not None:
             return Probabilities(self.truth == predicted, confidence)
-        assert scores is not None
-        return Probabilities(self.truth if scores.ndim == 2 else self.positive, scores, top)
+        assert scores is not None and self.shown_scores is not None
+        truth = self.truth if scores.ndim == 2 else self.positive
+        log_odds = scores if self.schema.models[self.name].logits else None
+        return Probabilities(truth, self.shown_scores, top, log_odds, self.labelled)
+
+    @cached
+    def confidence(self) -> Array:
+        """What ranks the rows as the probability of their predicted class does."""
+        scores, logits = self.output.scores, self.schema.models[self.name].logits
+        if scores is None:
+            assert self.output.confidence is not None
+            return self.output.confidence.astype(np.float64)
+        if scores.ndim == 2:
+            place = self.predicted.clip(max=scores.shape[1] - 1)
+            own = scores[np.arange(len(scores)), place].astype(np.float64)
+        else:
+            own = scores.astype(np.float64)
+            other = -own if logits else (1 - own).round(15)  # So that 0.3 ties with 0.7.
+            own = np.where(self.predicted == self.schema.positive, own, other)
+        return np.where(self.predicted < len(self.schema.labels), own, -_FAR if logits else 0).clip(
+            -_FAR, _FAR
+        )
 
     def at_rows(self, by_group: Array) -> Array:
         """A number for each slice, as one for each row."""
@@ -153,6 +211,8 @@ class ModelRows:
     @property
     def has_few_positives(self) -> bool:
         """Whether placing class scores among the positives is quicker than sorting them all."""
+        if self.output.counted is not None:
+            return False
         positives = np.count_nonzero(self.truth) if self.schema.multilabel else len(self.truth)
         return bool(FEW_POSITIVES * positives <= self.scores.values.size and positives < 1 << 27)
 

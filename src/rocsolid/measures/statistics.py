@@ -2,8 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeAlias, TypeVar, cast
+from dataclasses import dataclass, field, replace
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    ClassVar,
+    Generic,
+    Literal,
+    NamedTuple,
+    TypeAlias,
+    TypeVar,
+    cast,
+)
 
 from rocsolid._core.areas import AreaSums
 from rocsolid.inference.design import Design
@@ -66,9 +76,14 @@ class PairSum(Additive[Sums]):
 
 @dataclass(frozen=True)
 class ThresholdSum(Need[list[Sums]], ABC):
-    """For each group of a scheme, something that is put together from each range's thresholds."""
+    """For each group of a scheme, something that is put together from each range's thresholds.
+
+    Attributes:
+        shown: Whether its scores are for the user, who gets probabilities in place of log odds.
+    """
 
     scheme: Scheme
+    shown: ClassVar[bool] = False
 
     def only_group(self, statistics: "Statistics") -> int | None:
         """The one group that it is for, unless it is for each."""
@@ -166,12 +181,27 @@ class CellCovariance(Need[Array]):
 
 @dataclass
 class Statistics:
-    """What has been gathered for one slicing: `statistics[need, model]`."""
+    """What has been gathered for one slicing: `statistics[need, model]`.
+
+    Attributes:
+        answered: For each model that may abstain, the design of the rows that it answers.
+    """
 
     schema: Schema
     design: Design
     sums: dict[Need[Any], dict[Subject, Any]] = field(default_factory=dict)
     by: str | None = None
+    answered: dict[str, Design] = field(default_factory=dict)
+
+    def design_of(self, model: str) -> Design:
+        """How the rows that count for a model were sampled."""
+        return self.answered.get(model, self.design)
+
+    def of(self, model: str, measure: "Measure") -> "Statistics":
+        """The same, with the design of the rows that a model's metric rests on."""
+        if model not in self.answered or measure.metric.reads == "answers":
+            return self
+        return replace(self, design=self.answered[model])
 
     def __getitem__(self, key: tuple[Need[Sums], Subject]) -> Sums:
         return cast(Sums, self.sums[key[0]][key[1]])

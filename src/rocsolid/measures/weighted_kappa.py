@@ -138,6 +138,11 @@ class WeightedKappa(Metric):
         if len(schema.labels) <= 2:
             plain = find_metric(self.name)
             return plain.applied(Measure(plain), schema, model)
+        if schema.invalid:
+            raise InputError(
+                f"{measure.name} needs a grade in every answer, and an invalid one has none. Use "
+                "plain kappa."
+            )
         grades_of(schema)
         return measure
 

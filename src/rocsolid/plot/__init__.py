@@ -10,6 +10,7 @@ from rocsolid.plot.forest import intervals
 from rocsolid.plot.matrix import confusion
 from rocsolid.plot.risks import net_benefit, reliability
 from rocsolid.plot.scores import distributions, thresholds
+from rocsolid.plot.selective import risk_coverage
 from rocsolid.plot.slices import drift, gaps
 from rocsolid.plot.tradeoffs import det, gain, lift
 from rocsolid.plot.weak import weak_slices
@@ -28,6 +29,7 @@ __all__ = [
     "net_benefit",
     "pr",
     "reliability",
+    "risk_coverage",
     "roc",
     "thresholds",
     "weak_slices",

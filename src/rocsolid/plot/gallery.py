@@ -19,6 +19,7 @@ from rocsolid.plot import (
     matrix,
     risks,
     scores,
+    selective,
     slices,
     style,
     tradeoffs,
@@ -42,6 +43,7 @@ _READINGS = {
     "lift": "It shows how many times richer in positives the top-scoring rows are than all rows.",
     "reliability": "On the dashed line a probability means what it says; below it, it is too high.",
     "net-benefit": "At your own risk threshold, the highest line is the best policy.",
+    "risk-coverage": "Lower is better. It shows the errors left if unsure rows go to a person.",
     "confusion": (
         "Blue cells are right and orange cells are mistakes, shaded by their share of the "
         "true class."
@@ -63,7 +65,7 @@ _READINGS = {
         "500 rows can get there by chance."
     ),
 }
-_MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
+_MINOR = ("thresholds", "reliability", "risk-coverage", "gain", "lift", "det", "net-benefit")
 _PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
 _TITLES = {
     "roc": "ROC curve",
@@ -74,6 +76,7 @@ _TITLES = {
     "confusion": "Confusion matrix",
     "reliability": "Calibration curve",
     "net-benefit": "Decision curve",
+    "risk-coverage": "Risk and coverage",
     "ranks": "Mean ranks",
     "psi": "Population stability",
 }
@@ -156,6 +159,8 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     calibrated = [name for name, model in detailed.items() if "calibration_error" in model.metrics]
     if calibrated:
         add("reliability", risks.reliability, report)
+    if any(float(model.metrics.get("aurc", "nan")) >= 0 for model in detailed.values()):
+        add("risk-coverage", selective.risk_coverage, report)
     if singles and has_curves:
         for kind, function in (
             ("gain", tradeoffs.gain),

@@ -26,6 +26,8 @@ def long_table(
         if model.threshold is not None:
             cut = "threshold", model.threshold, np.nan, np.nan, model.threshold_source, None
             rows.append((name, None, None, None, *cut))
+        for label, own in zip(report.labels, model.thresholds or (), strict=False):
+            rows.append((name, None, None, label, "threshold", own, np.nan, np.nan, "given", None))
     for name, total in (total_costs or {}).items():
         rows.append((name, None, None, None, "total_cost", total, np.nan, np.nan, None, None))
     rows += [row for part in report.slices for row in _rows(part.models, part.by, part.value)]

@@ -140,8 +140,8 @@ def _on_the_thresholds(rules: Mapping[str, tuple[Rule, Rule]]) -> Iterator[str]:
         )
 
 
-def _cut(rule: Rule) -> tuple[float, bool, bool] | None:
-    return None if rule.threshold is None else (rule.threshold, rule.strict, rule.lower_is_positive)
+def _cut(rule: Rule) -> tuple[object, bool, bool] | None:
+    return None if rule.cut is None else (rule.cut, rule.strict, rule.lower_is_positive)
 
 
 def _on_the_rows(

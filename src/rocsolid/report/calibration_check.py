@@ -25,7 +25,7 @@ def plan(evaluation: Evaluation) -> None:
         if (
             schema.positive is not None
             and model.probabilities
-            and {0, 1} & {*(model.score_range or ())}
+            and ({-math.inf, math.inf} if model.logits else {0, 1}) & {*(model.score_range or ())}
         ):
             evaluation.plan.estimate(name, FINITE_SLOPE)
 

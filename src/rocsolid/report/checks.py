@@ -6,11 +6,13 @@ from typing import Any
 
 from rocsolid.evaluation.curve_needs import EndTies
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.inputs.schema import Schema
 from rocsolid.measures.registry import measure
 from rocsolid.report.calibration_check import on_calibration
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import Finding, Frozen, ModelResult, warning
+from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
 
 END_TIES = EndTies("one-vs-rest")
@@ -25,13 +27,27 @@ def finding(code: str, message: str, model: str | None = None, **numbers: Any) -
 def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:
     """A threshold that may have been meant for one of two columns of logits."""
     for name, model in evaluation.schema.models.items():
-        if model.difference and (threshold := evaluation.options.threshold_of(name)):
+        if model.difference and (
+            threshold := evaluation.options.threshold_of(evaluation.schema, name)
+        ):
             yield warning(
                 "threshold-on-difference",
                 f"The threshold {threshold:g} cuts the difference of two scores that do not add up "
                 f"to 1, on which 0 is even odds. To cut a probability, set "
-                f"{option('softmax', True)}; to cut one column, give that column alone.",
+                f"{option('logits', True)}; to cut one column, give that column alone.",
                 threshold=threshold,
+            )
+
+
+def on_logits(schema: Schema) -> Iterator[Finding]:
+    """Probabilities that were said to be logits."""
+    for name, model in schema.models.items():
+        if model.like_probabilities:
+            yield warning(
+                "looks-like-probabilities",
+                f"The scores of {quoted(name)} could all be probabilities, but were read as "
+                "logits. If they are probabilities, that spoils the log loss and every figure at "
+                f"a threshold: leave {option('logits', True)} out.",
             )
 
 
@@ -95,7 +111,7 @@ def on_the_scores(
             "looks-like-logits",
             f"The two scores of a row do not add up to 1, so they look like logits. Rows are "
             f"ranked by the score for {positive} less that for {negative}; "
-            f"{option('softmax', True)} turns each row into probabilities.",
+            f"{option('logits', True)} turns each row into probabilities.",
             name,
             **dict(zip(("low", "high"), map(float, model.score_range or ()), strict=True)),
         )
@@ -104,7 +120,7 @@ def on_the_scores(
         yield finding(
             "looks-like-logits",
             f"The class scores run from {low:.3g} to {high:.3g}, so they look like logits. They "
-            f"are ranked as given; {option('softmax', True)} turns each row into probabilities, "
+            f"are ranked as given; {option('logits', True)} turns each row into probabilities, "
             "which changes the one-vs-rest areas.",
             name,
             low=low,
@@ -143,23 +159,28 @@ def _saturation(evaluation: Evaluation, name: str) -> tuple[float, float]:
     return float(sum(map(sum, ends)) / (first + second)), tied_pairs / first / second
 
 
+def on_tuning(model: str, rule: Rule) -> Iterator[Finding]:
+    """A threshold that was chosen on the rows that it is judged on."""
+    if rule.source == "tuned":
+        goal = f", for the best {rule.objective}" if rule.objective else ""
+        yield finding(
+            "tuned-threshold",
+            f"The threshold was chosen on this same data{goal}, so the figures at it are "
+            f"optimistic. Check it on other rows, or set your own with {option('threshold')}.",
+            model,
+            threshold=rule.threshold,
+        )
+
+
 def on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Finding]:
     """A tuned threshold, classes never predicted, and accuracy that guessing would earn."""
     name = result.name
     retune = (
         f"Try another {option('threshold')}."
-        if result.threshold is not None
+        if result.rule.cut is not None
         else "Check the model and its labels."
     )
-    if result.rule.source == "tuned":
-        goal = f", for the best {result.rule.objective}" if result.rule.objective else ""
-        yield finding(
-            "tuned-threshold",
-            f"The threshold was chosen on this same data{goal}, so the figures at it are "
-            f"optimistic. Check it on other rows, or set your own with {option('threshold')}.",
-            name,
-            threshold=result.threshold,
-        )
+    yield from on_tuning(name, result.rule)
     if missed := [row.label for row in result.classes if row.support and not row.predicted]:
         yield finding(
             "class-never-predicted",

@@ -43,11 +43,14 @@ def matrices(statistics: Statistics, name: str) -> Sequence[Array | None]:
     if cells is None:
         dense = counts.matrices()
     elif classes == 2:
-        tp, _, fn, _ = counts
-        dense = defined(np.array([[tp[:, 0], fn[:, 0]], [fn[:, 1], tp[:, 1]]])).transpose(2, 0, 1)
+        tp, wrong = counts.tp, counts.fp[:, ::-1] if statistics.schema.invalid else counts.fn
+        dense = defined(np.array([[tp[:, 0], wrong[:, 0]], [wrong[:, 1], tp[:, 1]]])).transpose(
+            2, 0, 1
+        )
     elif groups * classes**2 <= _MOST_CELLS:
         dense = np.zeros((groups, classes, classes), cells.weight.dtype)
-        dense.reshape(-1, classes)[cells.first, cells.second] = cells.weight
+        true, predicted, weight = (column[cells.second < classes] for column in cells[:3])
+        dense.reshape(-1, classes)[true, predicted] = weight
     else:
         return [None] * groups
     return list(read_only(dense))
@@ -87,7 +90,7 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
     for model in report.models.values():
         parts: dict[str, Sequence[Block]] = {}
         if report.task != "multilabel" and model.confusion is not None and len(report.labels) <= 12:
-            parts["Confusion matrix"] = [Matrix(report.labels, model.confusion)]
+            parts["Confusion matrix"] = [Matrix(report.labels, model.confusion), *_beside(model)]
         if report.positive is None and model.classes:
             noun = "Labels" if report.task == "multilabel" else "Classes"
             parts[noun] = _class_blocks(model, most_rows)
@@ -104,6 +107,15 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
     """The same, with each matrix drawn as a figure."""
     tables = [one for one in describe(report, PAGE_ROWS) if not isinstance(one.blocks[0], Matrix)]
     return Chapter(*CHAPTER, [*figures.of("confusion"), *map(Card, tables)])
+
+
+def _beside(model: ModelResult) -> list[str]:
+    """A sentence on the invalid answers, which a matrix has no column for."""
+    if (rate := model.metrics.get("invalid_rate")) is None or not rate.value:
+        return []
+    assert model.confusion is not None
+    left = sum(row.support for row in model.classes) - model.confusion.sum()
+    return [f"The matrix has no column for invalid answers ({amount(left)})."]
 
 
 def _class_blocks(model: ModelResult, most_rows: int) -> list[Block]:

@@ -5,6 +5,7 @@ import functools
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import EACH, Measure
 from rocsolid.measures.registry import measure
+from rocsolid.measures.selective_risk import has_confidence
 from rocsolid.results.types import AVERAGES
 
 RARE = 0.05  # Below this share of positives, the PR curve says more than the ROC curve.
@@ -57,12 +58,26 @@ def reported_measures(schema: Schema, name: str) -> list[Measure]:
     measures = _measures(
         kind_of(schema), model.scored, model.probabilities, min(len(schema.labels), 6)
     )
-    return [*measures, measure("calibration_error")] if model.confidence else measures
+    if schema.invalid and len(schema.labels) == 2:
+        measures = [one for one in measures if not getattr(one.metric, "two_answers", False)]
+    is_sure = has_confidence(schema, name)
+    added = {
+        "coverage": model.abstains,
+        "invalid_rate": model.invalid,
+        "calibration_error": model.confidence and is_sure,
+        "aurc": is_sure and (model.confidence or model.abstains),
+    }
+    extra = [measure(name) for name, applies in added.items() if applies]
+    first = [one for one in extra if one.metric.reads == "answers"]
+    return [*first, *measures, *extra[len(first) :]] if extra else measures
 
 
 def class_measures(schema: Schema, name: str) -> list[Measure]:
     """The metrics that a report gives for each class of one model."""
-    return _of_each_class(schema.models[name].scored and schema.positive is None)
+    each = _of_each_class(schema.models[name].scored and schema.positive is None)
+    if schema.invalid and len(schema.labels) == 2:  # That is the other class's recall.
+        return [one for one in each if one.metric.name != "specificity"]
+    return each
 
 
 @functools.cache

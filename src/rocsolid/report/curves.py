@@ -10,7 +10,7 @@ from rocsolid.render.page.layout import Chapter, Curves, Figures
 from rocsolid.results.report import ReportData
 
 _MAIN = ("roc", "pr", "distributions")
-_MINOR = ("thresholds", "reliability", "gain", "lift", "det", "net-benefit")
+_MINOR = ("thresholds", "reliability", "risk-coverage", "gain", "lift", "det", "net-benefit")
 
 
 def plan(evaluation: Evaluation) -> None:

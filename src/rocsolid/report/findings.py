@@ -32,7 +32,10 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
         *label_checks.on_their_sizes(evaluation, prevalence),
     ]
     found += [*label_checks.on_padded_rows(evaluation), *checks.on_cutting_differences(evaluation)]
+    found += checks.on_logits(schema)
     for result in models.values():
+        found += label_checks.on_unknown_answers(evaluation, result.name)
+        found += label_checks.on_the_answers(evaluation, result)
         found += checks.on_the_ranking(result, len(models) > 1)
         found += checks.on_the_scores(evaluation, result, prevalence)
         found += checks.on_the_predictions(result, schema.task == "multilabel")

@@ -11,21 +11,24 @@ from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import RARE
 from rocsolid.results.errors import counted, listed, option, quoted
-from rocsolid.results.report import Finding
+from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import percent
 
 _FEW = 20
+_MOSTLY = 0.5  # So many invalid answers are likelier a fault in reading them.
 
 
 def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
     """Labels that may not mean what they were taken for."""
     schema = evaluation.schema
     if schema.merged and schema.positive is not None:
+        predicts = any(own.predicts and not own.top_class for own in schema.models.values())
+        predicts = predicts and not evaluation.options.conventions.of_answers
         yield finding(
             "one-vs-rest",
             f"{quoted(schema.labels[schema.positive])} is set against the rest: "
             f"{listed(schema.merged)} all count as negative. Check that none is a "
-            "misspelling of it.",
+            "misspelling of it." + (f" {_other_readings()}" if predicts else ""),
             labels=list(schema.merged),
         )
     spellings: dict[str, list[str]] = {}
@@ -36,7 +39,8 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
         yield finding(
             "labels-differ-in-case",
             f"{listed(alike)} differ only in letter case, Unicode form or spaces, and are kept "
-            "as separate classes. If they mean the same, spell them the same.",
+            "as separate classes. If they mean the same, spell them the same, or set "
+            f"{option('normalize', True)}.",
             labels=alike,
         )
     if (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
@@ -48,20 +52,74 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
         )
 
 
+def _other_readings() -> str:
+    return (
+        f"Count an answer that is no class as a miss with {option('invalid', 'wrong')}, or name "
+        f"one that declines to answer with {option('abstain')}."
+    )
+
+
+def on_unknown_answers(evaluation: Evaluation, model: str) -> Iterator[Finding]:
+    """Predicted labels that no row truly has, and that the user did not list as classes."""
+    schema, known = evaluation.schema, evaluation.options.labels_listed
+    if known or schema.models[model].scored or schema.multilabel or schema.positive is not None:
+        return
+    predicted = evaluation.get(OUTCOMES, model).counts.fp[0] > 0
+    unknown = predicted & (evaluation.design().support[0] == 0)
+    if labels := [schema.labels[at] for at in unknown.nonzero()[0]]:
+        yield Finding(
+            "unknown-answers",
+            f"No row is truly {listed(labels, 3)}, but some are predicted so. Each such answer "
+            "counts as a class with an F1 of 0, which lowers every macro average. "
+            f"{_other_readings()} If these are classes, list all in {option('labels')}.",
+            model,
+            Frozen({"labels": list(labels)}),
+        )
+
+
+def on_the_answers(evaluation: Evaluation, result: ModelResult) -> Iterator[Finding]:
+    """The shares of the answers that are no class."""
+    schema, name = evaluation.schema, result.name
+    model = schema.models[name]
+    if model.invalid and (share := result.metrics["invalid_rate"].value):
+        advice = ""
+        if share >= _MOSTLY and not evaluation.options.normalize:
+            advice = (
+                f" If they differ only in how they are written, set {option('normalize', True)}."
+            )
+        yield Finding(
+            "invalid-answers",
+            f"{percent(share)} of the answers are missing or are no class. Each counts as a miss "
+            f"of its true class, and as no class's false alarm.{advice}",
+            name,
+            Frozen({"share": share}),
+            share >= _MOSTLY,
+        )
+    if model.abstains:
+        share = result.metrics["coverage"].value
+        yield finding(
+            "abstentions",
+            f"{percent(share)} of the rows are answered, and the other metrics are of those rows "
+            "alone. A model that answers fewer may look better for it.",
+            name,
+            coverage=share,
+        )
+
+
 def on_padded_rows(evaluation: Evaluation) -> list[Finding]:
     """A label that looks like padding, unless the user listed the classes."""
-    schema, column = evaluation.schema, evaluation.options.truth_column
+    schema = evaluation.schema
     if schema.multilabel or evaluation.options.labels_listed:
         return []
     if schema.merged:  # The rows of each class are not known, only that it has some.
         classes = sorted((*schema.merged, schema.pair[1]))
         each = np.arange(len(classes))
-        return on_padding(classes, each, each, None, column)
+        return on_padding(classes, each, each, None)
     if suspect_of(schema.labels) is None:
         return []
     for name in schema.models:
         cells = evaluation.get(OUTCOMES, name).cells
-        if cells and (found := on_padding(schema.labels, *cells[:3], column)):
+        if cells and (found := on_padding(schema.labels, *cells[:3])):
             return found
     return []
 

@@ -90,7 +90,7 @@ def describe(report: ReportData) -> list[Section]:
     rows: list[list[Cell]] = [["", *(model.name for model in models)]]
     for name in names:
         if name in ("accuracy", "subset_accuracy"):
-            thresholded = all(model.threshold is not None for model in models)
+            thresholded = all(model.rule.cut is not None for model in models)
             rules = [rule_text(model.rule) for model in models]
             rows.append(["Threshold" if thresholded else "Predictions", *rules])
         title = title_of(name) + _CLINICAL.get(name, "")
@@ -115,7 +115,7 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
 
 def rule_text(rule: Rule) -> str:
     """How the predictions were made, in a few words."""
-    if rule.threshold is None:
+    if rule.cut is None:
         return "top class" if rule.source == "top class" else "as given"
     return rule.comparison + (" (tuned)" if rule.source == "tuned" else "")
 

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, overload
 
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.lookup import look_up, request
+from rocsolid.evaluation.risk_coverage import risk_coverage
 from rocsolid.render.long_table import TABLES, long_table
 from rocsolid.render.plain_data import report_dict
 from rocsolid.render.text import sections_text
 from rocsolid.report import sections
+from rocsolid.report.scores import scores_of, wanted_of
+from rocsolid.results.arguments import Metrics
 from rocsolid.results.errors import check_choice
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
@@ -143,6 +146,41 @@ class Report(ReportData):
         and `report.get("recall", each="class")`.
         """
         return self.get(expression)
+
+    def score(self, metrics: Metrics | None = None, *, prefix: str = "") -> dict[str, float]:
+        """Some metrics as plain floats, ready to log, just as `rocsolid.score` gives them.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9]).score("roc_auc", prefix="val/")
+        {'val/roc_auc': 0.75}
+        """
+        return scores_of(self._state, wanted_of(metrics), prefix)
+
+    def risk_coverage(self, model: str | None = None) -> Table:
+        """The error rate among the answers that a model is surest of. Its area is `aurc`.
+
+        Parameters
+        ----------
+        model : str, optional
+            The model, if there are several. It must have confidences or probabilities.
+
+        Returns
+        -------
+        Table
+            For each distinct `confidence`, from the highest: the `coverage`, which is the share of
+            all the rows that are answered at least so surely, and the `risk`, their error rate.
+
+        Examples
+        --------
+        >>> import rocsolid as rs
+        >>> report = rs.evaluate([0, 1, 1, 0], y_pred=[0, 1, 0, 0], confidence=[0.9, 0.8, 0.6, 0.6])
+        >>> curve = report.risk_coverage()
+        >>> curve.coverage.tolist(), curve.risk.tolist()
+        ([0.25, 0.5, 1.0], [0.0, 0.0, 0.25])
+        """
+        return risk_coverage(self._state, model)
 
     __iter__ = None  # Otherwise Python would try report[0], report[1] and so on.
 

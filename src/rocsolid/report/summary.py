@@ -61,6 +61,11 @@ def verdict(
     text = _standing(main, best, models, comparisons)
     if main.name == "average_precision" and prevalence:
         text += f" Guessing would earn {decimal(prevalence)}."
+    shares = [own.metrics["coverage"].value for own in models.values() if "coverage" in own.metrics]
+    if len(models) == 1 and min(shares, default=1) < 1:
+        text += f" That is on the {percent(shares[0])} of rows that are answered."
+    elif min(shares, default=1) < 1:
+        text += f" Each is judged on the rows that it answers, as few as {percent(min(shares))}."
     if len(models) > 1 and (turned := [name for name in models if is_reversed(models[name])]):
         text += f" But {joined(turned)} may be reversed, which would change that."
     return text

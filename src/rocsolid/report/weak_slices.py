@@ -9,7 +9,7 @@ from rocsolid.measures.registry import measure_of
 from rocsolid.render.blocks import Block, Bullets, Section
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
-from rocsolid.results.errors import counted, joined
+from rocsolid.results.errors import InputError, counted, joined, option
 from rocsolid.results.estimate import Estimate, with_interval
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, p_text, percent
@@ -21,7 +21,12 @@ _OTHER = {"fnr": "fpr", "fpr": "fnr"}
 
 def plan(evaluation: Evaluation) -> None:
     """Refuse a metric that cannot be searched by, before any long work."""
-    if evaluation.schema.features:
+    if (schema := evaluation.schema).features:
+        if schema.abstains or any(model.unlabelled for model in schema.models.values()):
+            raise InputError(
+                f"{option('find_slices')} needs an answer and a truth in every row. Keep only the "
+                f"rows that have both, or name the slices with {option('by')}."
+            )
         from rocsolid.search.weak_slices import jobs_of
 
         jobs_of(evaluation)

@@ -4,12 +4,12 @@ They are apart from `types` so that `import rocsolid` does not load `numpy.rando
 """
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
-from rocsolid.results.types import ArrayLike
+from rocsolid.results.types import ArrayLike, LabelLike
 
 
 class DataFrameLike(Protocol):
@@ -44,6 +44,9 @@ Seed: TypeAlias = (
 NamedArrays: TypeAlias = Mapping[Any, object]
 
 OneOrNamedArrays: TypeAlias = ArrayLike | NamedArrays
+Marks: TypeAlias = LabelLike | float | Sequence[LabelLike | float | None]
+Metrics: TypeAlias = str | Iterable[str] | Mapping[str, str]
+Thresholds: TypeAlias = float | ArrayLike | NamedArrays
 PathLike: TypeAlias = str | os.PathLike[str]
 TableLike: TypeAlias = (
     PathLike | Sequence[PathLike] | DataFrameLike | SupportsArrowStream | NamedArrays

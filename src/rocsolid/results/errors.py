@@ -25,9 +25,15 @@ class UnattainableError(InputError):
 
 
 class RowsError(InputError):
-    """Some rows are bad. `found` is their number and the position of the first, as it says them."""
+    """Some rows are bad.
+
+    Attributes:
+        found: Their number and the position of the first, as it says them.
+        column: The argument that they are in, unless that is a matrix.
+    """
 
     found: tuple[int, int]
+    column: str | None = None
 
     def among(self, positions: Sequence[int], more: bool) -> InputError:
         """The error for rows that stand at these positions of a table, and may have `more`."""

@@ -1,14 +1,20 @@
 """One number, with how sure it is."""
 
 import math
+import operator
+from collections.abc import Callable
 from dataclasses import dataclass, fields
+from typing import Any, SupportsFloat, overload
 
 from rocsolid.results.text import decimal, percent, span
 
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Estimate:
-    """A metric's value with its confidence interval. `float(estimate)` gives the value.
+    """A metric's value with its confidence interval.
+
+    It orders, rounds and formats as its value does, and `float(estimate)` gives that. Two are equal
+    only if their intervals are too.
 
     Attributes
     ----------
@@ -32,6 +38,8 @@ class Estimate:
     0.800 (95% CI 0.584 to 0.919, wilson)
     >>> f"{recall:.0%}", recall.low
     ('80%', 0.584)
+    >>> recall > 0.75, round(recall, 1)
+    (True, 0.8)
     """
 
     value: float
@@ -44,6 +52,30 @@ class Estimate:
 
     def __float__(self) -> float:
         return self.value
+
+    def __lt__(self, other: SupportsFloat) -> bool:
+        return self._compared(operator.lt, other)
+
+    def __le__(self, other: SupportsFloat) -> bool:
+        return self._compared(operator.le, other)
+
+    def __gt__(self, other: SupportsFloat) -> bool:
+        return self._compared(operator.gt, other)
+
+    def __ge__(self, other: SupportsFloat) -> bool:
+        return self._compared(operator.ge, other)
+
+    def _compared(self, compare: Callable[[Any, Any], bool], other: object) -> bool:
+        return compare(self.value, other.value if isinstance(other, Estimate) else other)
+
+    @overload
+    def __round__(self, ndigits: None = None) -> int: ...
+
+    @overload
+    def __round__(self, ndigits: int) -> float: ...
+
+    def __round__(self, ndigits: int | None = None) -> float:
+        return round(self.value, ndigits)
 
     def __format__(self, spec: str) -> str:
         return format(self.value, spec) if spec else repr(self)

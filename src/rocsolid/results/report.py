@@ -144,7 +144,9 @@ class ModelResult:
 
     name: str = field(metadata={"json": ()})
     rule: Rule = field(
-        metadata={"json": ("threshold", "threshold_source", "strict", "lower_is_positive")}
+        metadata={
+            "json": ("threshold", "thresholds", "threshold_source", "strict", "lower_is_positive")
+        }
     )
     confusion: Array | None
     metrics: Mapping[str, Estimate]
@@ -156,6 +158,11 @@ class ModelResult:
     def threshold(self) -> float | None:
         """The threshold at which the confusion matrix was counted, if one was used."""
         return self.rule.threshold
+
+    @property
+    def thresholds(self) -> tuple[float, ...] | None:
+        """The threshold of each label, in the order of the report's, if each was given its own."""
+        return self.rule.thresholds
 
     @property
     def threshold_source(self) -> ThresholdSource:

@@ -15,6 +15,8 @@ class Rule(NamedTuple):
         class with the highest score.
     objective : str or None
         The metric that a tuned threshold was chosen for.
+    thresholds : tuple of float or None
+        For multilabel rows, one for each label, in place of `threshold`.
     """
 
     source: ThresholdSource
@@ -22,9 +24,17 @@ class Rule(NamedTuple):
     strict: bool = False
     lower_is_positive: bool = False
     objective: str | None = None
+    thresholds: tuple[float, ...] | None = None
+
+    @property
+    def cut(self) -> float | tuple[float, ...] | None:
+        """The threshold or thresholds, if scores are cut at any."""
+        return self.thresholds or self.threshold
 
     @property
     def comparison(self) -> str:
         """The threshold as a test on the score, such as ">= 0.5"."""
         sign = ("<" if self.lower_is_positive else ">") + ("" if self.strict else "=")
+        if self.thresholds:
+            return f"{sign} {min(self.thresholds)!r} to {max(self.thresholds)!r}, by label"
         return f"{sign} {self.threshold!r}"

@@ -131,10 +131,9 @@ def _surprises(evaluation: Evaluation, name: str, rows: Predictions) -> Harms:
     wrong, scores = model.rightness() > 0, model.scores.values
     count = min(max(len(rows) // _ROWS_A_BIN, 1), _SCORE_BINS)
     edges = np.sort(scores[:: len(rows) // 20_000 + 1])
-    bins = (
-        2 * edges[np.arange(1, count) * len(edges) // count].searchsorted(scores) + model.predicted
-    )
+    side = model.predicted.clip(max=1).astype(np.uint8)
+    bins = 2 * edges[np.arange(1, count) * len(edges) // count].searchsorted(scores) + side
     weight = rows.weights.filled(len(rows)).astype(np.float64)
     errors, sizes = (sums_by(bins, own, 2 * count) for own in (weight * wrong, weight))
     harm = wrong - (errors / np.maximum(sizes, 1e-300)).take(bins)
-    return model.predicted.astype(np.uint8), harm, np.ones(len(rows), bool)
+    return side, harm, np.ones(len(rows), bool)

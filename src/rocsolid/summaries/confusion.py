@@ -192,7 +192,7 @@ class Confusion(Counted[MatrixState]):
 
     def most_confused(self, n: int = 10) -> Table:
         """The `n` heaviest mistakes: `true`, `predicted`, `count`, `share` of the true class."""
-        state, labels = self._state, object_column(self.labels)
+        state, labels = self._state, object_column(self._state.schema.answers)
         (true, predicted, observed, _), weight = state.cells, state.weights()
         wrong = np.flatnonzero(true != predicted)
         wrong = wrong[np.argsort(-weight[wrong], kind="stable")[: check_count("n", n, 0)]]

@@ -28,16 +28,6 @@ class Arguments(NamedTuple):
     columns: dict[str, Any]  # The keywords of `check_dataset`.
 
 
-def usable(rows: Rows) -> tuple[Array | None, int]:
-    """Whether each row is chosen and lacks nothing, or None if all are so; and how many of those
-    chosen lack a value."""
-    chosen = rows.chosen()
-    if rows.bad is None:
-        return chosen, 0
-    bad = rows.bad if chosen is None else rows.bad & chosen
-    return ~bad if chosen is None else chosen & ~bad, int(np.count_nonzero(bad))
-
-
 def arguments(roles: Roles, rows: Rows) -> Arguments:
     """Convert rows that lack nothing."""
     plan = roles.plan
@@ -46,7 +36,7 @@ def arguments(roles: Roles, rows: Rows) -> Arguments:
     for model in roles.models:
         if model.scores is not None:
             values = matrix(rows, model.scores)
-            if model.use == "confidence" and len(roles.labels or roles.present) > 2:
+            if model.use == "confidence":
                 confidences[model.name] = values / model.scale
             else:
                 scores[model.name] = _scores(roles, model, values, preds.get(model.name))
@@ -70,8 +60,10 @@ def _labels(roles: Roles, read: Read, rows: Rows) -> Labels | Array:
         return _in_order(values, classes, labels, read)
     cells, codes = list(roles.texts[spec]), rows.values[spec]
     if not roles.multilabel:
-        return from_distinct(
-            *drop_unused([roles.classes.of[cell] for cell in cells], codes), spec.column
+        others, of = roles.non_answers, roles.classes.of
+        found = drop_unused([others[cell] if cell in others else of[cell] for cell in cells], codes)
+        return (
+            found if others and read is not roles.plan.truth else from_distinct(*found, spec.column)
         )
     place = {label: at for at, label in enumerate(labels)}
     table = np.zeros((len(cells), len(labels)), bool)
@@ -111,6 +103,8 @@ def _scores(roles: Roles, model: ModelRoles, values: Array, predicted: Any) -> A
         return _in_order(values, model.columns, roles.labels or (), model.scores)
     if model.use == "as is":
         return values
+    if model.use == "complement" and roles.conventions.logits:
+        return np.asarray(-values.astype(np.float64))
     if model.use == "complement":
         if values.min() < 0 or values.max() > 1:
             raise InputError(

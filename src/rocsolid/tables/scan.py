@@ -18,6 +18,7 @@ from rocsolid.tables.cells.bins import Bins, Measured, measured
 from rocsolid.tables.cells.dates import DateError, distinct_days, period_of
 from rocsolid.tables.cells.features import Binner
 from rocsolid.tables.cells.ids import empty_ids, id_cells
+from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, read_vectors
 from rocsolid.tables.cells.style import Style, form_of
 from rocsolid.tables.cells.where import Compared, Comparison, Where
@@ -43,6 +44,8 @@ class ColumnSpec(NamedTuple):
         style: How its cells are written, unless they are labels or scores.
         droppable: Whether a row with no value, which is otherwise in a slice of such rows, counts
             as lacking one where those are dropped.
+        ignored: For a test, the cells that fail it. For numbers, those that become NaN.
+        optional: Whether a number that is missing becomes NaN, since a row may not need it.
     """
 
     column: str
@@ -56,6 +59,8 @@ class ColumnSpec(NamedTuple):
     bins: Bins | None = None
     droppable: bool = False
     feature: Feature | None = None
+    ignored: CellMarks | None = None
+    optional: bool = False
 
 
 class Rows(NamedTuple):
@@ -65,10 +70,42 @@ class Rows(NamedTuple):
     bad: Array | None
     size: int
 
-    def chosen(self) -> Array | None:
-        """Whether each row passes every test; None if there is no test."""
-        tests = [matches for spec, matches in self.values.items() if spec.kind == "test"]
+    def _passing(self) -> Array | None:
+        tests = [matches for spec, matches in self.values.items() if spec.where]
         return np.logical_and.reduce(tests) if tests else None
+
+    def _labelled(self) -> Array | None:
+        """Whether each cell of the truth is not ignored, as a matrix; None if none can be."""
+        cells = [
+            own if spec.kind == "test" else ~np.isnan(own)
+            for spec, own in self.values.items()
+            if spec.ignored
+        ]
+        return np.column_stack(cells) if cells else None
+
+    def chosen(self) -> Array | None:
+        """Whether each row passes every test and has a truth to go by; None if all must."""
+        passing, labelled = self._passing(), self._labelled()
+        if labelled is None:
+            return passing
+        return np.asarray(labelled.any(axis=1) & (True if passing is None else passing))
+
+    def ignored(self) -> Array:
+        """How many of the rows that pass every test are ignored, and how many multilabel cells."""
+        if (labelled := self._labelled()) is None:
+            return np.zeros(2, np.int64)
+        labelled = labelled if (passing := self._passing()) is None else labelled[passing]
+        cells = np.count_nonzero(~labelled) if labelled.shape[1] > 1 else 0
+        return np.array([np.count_nonzero(~labelled.any(axis=1)), cells])
+
+    def usable(self) -> tuple[Array | None, int]:
+        """Whether each row is chosen and lacks nothing, or None if all are so; and how many of
+        those chosen lack a value."""
+        chosen = self.chosen()
+        if self.bad is None:
+            return chosen, 0
+        bad = self.bad if chosen is None else self.bad & chosen
+        return ~bad if chosen is None else chosen & ~bad, int(np.count_nonzero(bad))
 
     def lacking(self, positions: Array | range, left_out: Array | None) -> "Rows":
         """The same rows, where those whose `positions` are `left_out` count as lacking a value."""
@@ -159,10 +196,11 @@ class Scanner:
         column, style = columns[spec.column], spec.style or Style()
         try:
             if spec.kind == "number":
-                return self._readers[spec](column)
+                found = self._readers[spec](column)
+                return _with_nan(found, found.bad) if spec.optional else found
             if spec.kind == "vector":
                 return read_vectors(column, spec.most)
-            if spec.kind == "test":
+            if spec.where:
                 return self._comparisons[spec].batch(column)
             if spec.kind == "feature":
                 return self._binners[spec].batch(column)
@@ -188,6 +226,7 @@ class Scanner:
         size = len(batch.columns[0])
         cells = {spec: _Cells(part, batch, spec, columns[spec.column]) for spec in self.specs}
         read = {spec: self._tested(cells[spec], found[spec]) for spec in self._comparisons}
+        read |= {w: _unignored(cells[w], w.ignored, own) for w, own in found.items() if w.ignored}
         chosen = Rows({spec: passes for spec, (passes, _) in read.items()}, None, size).chosen()
         for spec, result in found.items():
             if spec in self.texts:
@@ -198,7 +237,7 @@ class Scanner:
                 read[spec] = Numbers(self._binners[spec].bins(result, cells[spec].texts), None)
             elif spec.kind == "binned":
                 read[spec] = self._measured(cells[spec], result)
-            elif spec.kind != "test":
+            elif spec not in read:
                 read[spec] = result
         bad = None
         for spec, (_, lacking) in read.items():
@@ -329,9 +368,31 @@ class _Cells(NamedTuple):
         problem = f"{quoted(cell)} is {kind}" if cell else "the cell is empty or NaN"
         what = f"{spec.style.kind}s" if spec.where and spec.style else spec.what
         fix = f"Fill it in, or leave such rows out with {option('drop_missing', True)}."
+        if what == "predicted labels":
+            fix += f" To count them as misses, set {option('invalid', 'wrong')}."
         if what == "prices":  # Such cells tend to be those of one class, so dropping them misleads.
             fix = "Write a plain number, or 0 where that error costs nothing or cannot happen."
         return self.error(row, f"{problem}, where {what} belong. {fix}")
+
+
+def _with_nan(found: Numbers, rows: Array | None) -> Numbers:
+    """Numbers in which some rows are NaN, and lack nothing."""
+    if rows is None:
+        return found
+    values = found.values if found.values.dtype.kind == "f" else found.values.astype(np.float64)
+    return Numbers(
+        np.where(rows.T, np.nan, values.T).T, None if found.bad is None else found.bad & ~rows
+    )
+
+
+def _unignored(cells: _Cells, marks: CellMarks, found: Any) -> Numbers:
+    """For a test, whether each cell is no mark. For numbers, those with NaN for each mark."""
+    if cells.spec.kind == "vector":
+        values, bad = _with_nan(found, found.bad if marks.blanks else None)
+        return Numbers(np.where(np.isin(values, marks.numbers), np.nan, values), bad)
+    distinct, codes = found if cells.spec.kind == "test" else distinct_cells(cells.column)
+    marked = np.array([*map(marks.holds, cells.texts(distinct))])[codes]
+    return Numbers(~marked, None) if cells.spec.kind == "test" else _with_nan(found, marked)
 
 
 def refuse_empty(table: Parts) -> NoReturn:

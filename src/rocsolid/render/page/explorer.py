@@ -16,6 +16,7 @@ def offered(series: Series, rule: Rule) -> dict[str, Any]:
     """Thresholds from flagging nothing to everything: the report's own, every corner of the hull,
     so that the cheapest is always among them, and enough others to move smoothly."""
     some = thinned(series.curve, 300, hull=True)
+    some = some.take(np.append(some.scores[:-1] != some.scores[1:], True))  # Log odds may saturate.
     nothing = Rule("given", *some.threshold(-1, False), some.lower_is_positive)
     rules = [nothing, *(nothing._replace(threshold=t, strict=False) for t in some.scores.tolist())]
     tp, fp = [0, *some.tp.tolist()], [0, *some.fp.tolist()]

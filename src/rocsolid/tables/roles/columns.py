@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from rocsolid.results.errors import InputError, listed, option, suggestion
 from rocsolid.results.report import Finding
+from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.families import Field, matching
 from rocsolid.tables.roles.profile import Profile
@@ -19,10 +20,17 @@ class Columns:
     Attributes:
         free: Those that have no role yet.
         warnings: Doubts about the roles that were given.
+
+    A cell that holds one of the `marks` says nothing of its column's role, and is taken as empty.
     """
 
-    def __init__(self, table: Parts, profiles: dict[str, Profile] | None = None) -> None:
-        self.table = table
+    def __init__(
+        self,
+        table: Parts,
+        marks: CellMarks | None = None,
+        profiles: dict[str, Profile] | None = None,
+    ) -> None:
+        self.table, self.marks = table, marks
         index = [n for n in table.parts[0].reader.index_names if not parse_name(n).has("id")]
         self.free = [name for name in dict.fromkeys(table.names) if name and name not in index]
         self.warnings: list[Finding] = []
@@ -30,12 +38,15 @@ class Columns:
 
     def __getitem__(self, name: str) -> Profile:
         if name not in self._profiles:
-            self._profiles[name] = Profile(name, self.table.sample(name))
+            cells, marks = self.table.sample(name), self.marks
+            if marks and (marked := {*filter(marks.holds, {*cells})}):
+                cells = ["" if cell in marked else cell for cell in cells]
+            self._profiles[name] = Profile(name, cells, marks.numbers if marks else ())
         return self._profiles[name]
 
     def without(self, names: Sequence[str]) -> "Columns":
         """A copy to try a reading on, in which some columns are not free."""
-        other, hidden = Columns(self.table, self._profiles), set(names)
+        other, hidden = Columns(self.table, self.marks, self._profiles), set(names)
         other.free = [name for name in self.free if name not in hidden]
         return other
 

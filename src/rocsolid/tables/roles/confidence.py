@@ -13,8 +13,8 @@ def ranges_by_prediction(scores: Array, predicted: Array, classes: int) -> Array
     """The least and the greatest score of each predicted class, in two rows; infinite if none."""
     ends = np.array([[np.inf], [-np.inf]]).repeat(classes, axis=1)
     values = scores.astype(np.float64, copy=False)
-    np.minimum.at(ends[0], predicted, values)
-    np.maximum.at(ends[1], predicted, values)
+    np.fmin.at(ends[0], predicted, values)
+    np.fmax.at(ends[1], predicted, values)
     return ends
 
 

@@ -73,7 +73,10 @@ def find_models(
         )
     for field in scores:
         mismatches.check_not_ranked(columns, field, truth)
-    if not (score or pred or unsure) and len(scores) == len(preds) == 1:
+    is_confidence = named.conventions.of_answers and any(
+        parse_name(f.title).has("confidence") for f in scores
+    )
+    if not (score or pred or unsure or is_confidence) and len(scores) == len(preds) == 1:
         mismatches.check_followed(columns, scores[0], preds[0])
     return Models(scores, preds, unsure)
 

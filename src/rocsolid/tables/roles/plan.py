@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
+from rocsolid.inputs.conventions import PLAIN, Conventions
 from rocsolid.inputs.features import Features
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
@@ -31,6 +32,7 @@ class Named:
     labels: Sequence[Any] | None = None
     pos_label: Any = None
     lower_is_positive: bool = False  # For any model.
+    conventions: Conventions = PLAIN
     date_order: str | None = None
     costs: Mapping[str, float | str] = field(default_factory=dict)  # If either is a column.
     splits: Sequence[str] = ()  # The columns of a long table's models, runs, folds and data sets.

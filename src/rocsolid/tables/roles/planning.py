@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from rocsolid.inputs.classes import plain_pair
+from rocsolid.inputs.conventions import Conventions
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables import limits
+from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles.columns import Columns, find_id
 from rocsolid.tables.roles.families import Field
@@ -83,11 +86,23 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
         _labels(columns, field, "predicted labels", missing, truth.mark_in(columns, field))
         for field in models.preds
     ]
+    if (conventions := named.conventions).ignore:
+        marks = CellMarks.of(conventions.ignore, conventions.normalize)
+        if true.specs[0].kind == "text":
+            marks = marks.among(true.specs[0].missing | {""})
+            specs[apart].append(ColumnSpec(true.field.title, "test", "labels", ignored=marks))
+        else:
+            true = _with(true, ignored=marks)
+    if conventions.of_answers:
+        preds = [_as_answers(read, conventions) for read in preds]
+        scores = [
+            _with(own, optional=True) if preds and not own.field.classes else own for own in scores
+        ]
     row_id = row_id or find_id(columns)
     ids = ColumnSpec(row_id, "id", "ids") if row_id else None
     pair = (ids, ColumnSpec(keys[1], "id", "the truth's ids")) if keys and ids else None
 
-    specs[0] += [spec for read in (*scores, *preds) for spec in read.specs] + ([ids] if ids else [])
+    specs[0] += [spec for read in (*preds, *scores) for spec in read.specs] + ([ids] if ids else [])
     specs[apart] += true.specs + (pair or ())[1:]
     for part in tables[0].parts if truth.mark and not scores else ():
         part.reader.keeps_empty_rows = True  # A row may have no labels, true or predicted.
@@ -113,6 +128,18 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
     )
 
 
+def _with(read: Read, **changes: Any) -> Read:
+    return replace(read, specs=tuple(spec._replace(**changes) for spec in read.specs))
+
+
+def _as_answers(read: Read, conventions: Conventions) -> Read:
+    """Predicted labels of which some may be no class, and so lack nothing."""
+    if conventions.invalid and read.specs[0].kind == "text":
+        return _with(read, missing=frozenset(), most=limits.LABEL_SETS)
+    marks = CellMarks.of(conventions.abstain, conventions.normalize)
+    return _with(read, missing=frozenset(c for c in read.specs[0].missing if not marks.holds(c)))
+
+
 def _truth(answers: Columns, columns: Columns, named: Named, slices: Sequence[str]) -> Found:
     if named.truth:
         return Found(answers.named("truth", named.truth, True))
@@ -132,6 +159,8 @@ def _models(
         named = _as_submitted(columns, truth, named)
     given = {columns.find(name) for name in (*named.score, *named.pred)}
     hidden = [n for n in choosers if n in columns.free and n not in given and _is_spare(columns, n)]
+    if named.conventions.logits and (raw := columns.having("raw")):
+        hidden += [n for n in columns.free if n not in (*raw, *given) and columns[n].probabilities]
     rest = columns.without(hidden)
     models = find_models(rest, truth, named, found.decisions)
     columns.free, columns.warnings = rest.free, columns.warnings + rest.warnings

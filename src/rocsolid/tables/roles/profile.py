@@ -21,9 +21,10 @@ _LIST_MARKS = ";|, "
 
 
 class Profile:
-    """A column's name and a sample of its cells."""
+    """A column's name and a sample of its cells. `unlabelled` numbers may stand among 0 and 1."""
 
-    def __init__(self, name: str, cells: Sequence[str]) -> None:
+    def __init__(self, name: str, cells: Sequence[str], unlabelled: Sequence[int] = ()) -> None:
+        self._indicators = {0, 1, *unlabelled}
         self.name, self.cells, self.parsed_name = name, cells, parse_name(name)
 
     @cached_property
@@ -75,7 +76,7 @@ class Profile:
         """Whether each cell is a vector of 0 and 1, all of one length."""
         cells = [vector_cells(cell) or () for cell in self.filled[:200]]
         return bool(self.width) and all(
-            len(c) == self.width and {*map(float, c)} <= {0, 1} for c in cells
+            len(c) == self.width and {*map(float, c)} <= self._indicators for c in cells
         )
 
     @property

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid.inputs.classes import binary_pair, plain_pair
-from rocsolid.results.errors import InputError, counted, listed, quoted
+from rocsolid.results.errors import InputError, counted, listed, option, quoted
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles import confidence
+from rocsolid.tables.roles.answers import Cells, answers_of
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.label_text import ClassSpellings, class_in_name, resolve
 from rocsolid.tables.roles.plan import Edges, Read, ReadPlan
@@ -28,8 +29,8 @@ class ModelRoles(NamedTuple):
 
     Attributes:
         columns: For class scores, the class of each column.
-        use: "as is"; "complement" for the other class's probability; or "confidence" for that
-            of the predicted class, out of `scale`.
+        use: "as is"; "complement" for the other class's probability; "confidence" for that of
+            the predicted class, out of `scale`; or "converted" for that, made the positive class's.
     """
 
     name: str
@@ -66,13 +67,22 @@ class Roles:
             read.specs[0].kind == "number" and not read.field.classes for read in plan.scores
         )
         coded = plan.tables[-1].value_labels(plan.truth.field.title)
-        self.classes: ClassSpellings = labelled_classes(
-            cells, coded, lambda own: resolve(own, one_score and pos_label is None, named)
-        )
-        if labels is not None and not self.multilabel and not self.one_hot:
-            self.classes = _with_names(self.classes, [str(label) for label in labels])
+
+        def classes_in(columns: Cells) -> ClassSpellings:
+            two = one_score and pos_label is None and not conventions.of_answers
+            found = labelled_classes(columns, coded, lambda own: resolve(own, two, named))
+            if labels is None or self.multilabel or self.one_hot:
+                return found
+            return _with_names(found, [str(label) for label in labels])
+
+        conventions = self.conventions = plan.named.conventions
+        if self.multilabel:
+            conventions.refuse_for_multilabel()
+        listed_classes = named if labels is None else [str(label) for label in labels]
+        answers = answers_of(cells, conventions, listed_classes, classes_in)
+        self.classes, _, self.non_answers, self.findings = answers
         self.notes += self.classes.notes
-        self._check_shared(cells)
+        self._check_shared(answers.cells)
         self.present: list[Label] = sorted(set(self.classes.of.values()))
         self.labels = None if labels is None else tuple(map(self.classes.find, labels))
         self.positive = None if pos_label is None else self.classes.find(pos_label)
@@ -118,11 +128,11 @@ class Roles:
         """The class of each column of indicators."""
         return [self.classes.find(cell) for cell in self._cells(read, self.labels)]
 
-    def _check_shared(self, cells: Sequence[Sequence[str]]) -> None:
+    def _check_shared(self, cells: Cells) -> None:
         true = {self.classes.of[cell] for cell in cells[0]}
         for read, own in zip(self.plan.preds, cells[1:], strict=True):
-            predicted = {self.classes.of[cell] for cell in own}
-            if len(
+            predicted = {self.classes.of.get(cell, cell) for cell in own}
+            if not self.conventions.invalid and len(
                 odd := [c for c in predicted - true if isinstance(c, str) and is_number(c)]
             ) > max(len(true), 5):
                 raise UnsettledError(
@@ -131,11 +141,17 @@ class Roles:
                     [{"score": read.field.title}],
                 )
             if predicted and true.isdisjoint(predicted) and max(len(true), len(predicted)) > 1:
+                shown = sorted(predicted, key=lambda one: (isinstance(one, str), one))
                 raise InputError(
                     f"The truth, {quoted(self.plan.truth.field.title)}, holds "
                     f"{listed(sorted(true), 4)}, but "
-                    f"{quoted(read.field.title)} holds {listed(sorted(predicted), 4)}, and none is "
-                    "in both. Spell the classes alike in the two."
+                    f"{quoted(read.field.title)} holds {listed(shown, 4)}, and none is "
+                    "in both. Spell the classes alike in the two"
+                    + (
+                        "."
+                        if self.conventions.normalize
+                        else f", or try {option('normalize', True)}."
+                    )
                 )
 
     def _model(self, scores: Read | None, pred: Read | None) -> ModelRoles:
@@ -167,10 +183,10 @@ class Roles:
         """The share of rows whose predicted label is the class of their top column."""
         if (counts := self._statistics.tops.get(pred.specs[0])) is None:
             return 1.0
-        predicted = [self.classes.of[cell] for cell in self.texts[pred.specs[0]]]
-        return sum(n for (code, top), n in counts.items() if predicted[code] == columns[top]) / sum(
-            counts.values()
-        )
+        predicted = [self.classes.of.get(cell) for cell in self.texts[pred.specs[0]]]
+        answered = sum(n for (code, _), n in counts.items() if predicted[code] is not None)
+        same = sum(n for (code, top), n in counts.items() if predicted[code] == columns[top])
+        return same / max(answered, 1)
 
     def _score_classes(self, scores: Read, pred: Read | None) -> tuple[Label, ...]:
         field, present = scores.field, self.present
@@ -240,8 +256,9 @@ class Roles:
                     f"{quoted(self.positive)}. Give that class's score."
                 )
             if own != self.positive:
+                turned = "minus" if self.conventions.logits else "1 minus"
                 self.notes.append(
-                    f"{title} is for {quoted(own)}, so 1 minus it is the score for "
+                    f"{title} is for {quoted(own)}, so {turned} it is the score for "
                     f"{quoted(self.positive)}."
                 )
             related = ends is None or len(present) > 2 or confidence.is_thresholded(ends)
@@ -255,6 +272,12 @@ class Roles:
                 "score per row. Name the right truth, or the class that the score is for.",
                 blanks=[{"truth": "COLUMN"}, {"pos_label": "CLASS"}],
             )
+        if (
+            ends is not None
+            and self.conventions.of_answers
+            and (named_so or (confidence.scale_of(ends) and not confidence.is_thresholded(ends)))
+        ):
+            return self._confidence(model, title, 1 if ends[1].max() <= 1 else 100)
         if self.positive is None and len(present) == 2 and plain_pair(present) is None:
             self._find_positive(title, ends, present)
         if ends is None or pred is None:
@@ -263,7 +286,7 @@ class Roles:
             return self._among_many(model, title, ends, named_so)
         negative, positive = binary_pair(present, self.positive, "the truth")
         ends = self._ends(pred, (negative, positive))
-        reading = confidence.reading_of(ends, 1, named_so)
+        reading = "score" if self.conventions.logits else confidence.reading_of(ends, 1, named_so)
         if reading == "either":
             raise InputError(
                 f"{quoted(title)} is never below one half, so it could be the score for "
@@ -272,11 +295,13 @@ class Roles:
             )
         if reading == "score":
             return self._if_related(model, confidence.is_thresholded(ends))
+        if self.conventions.of_answers:
+            return self._confidence(model, title, confidence.scale_of(ends))
         self.notes.append(
             f"{title} is the predicted class's confidence, and is converted to the "
             f"probability of {quoted(positive)}."
         )
-        return model._replace(use="confidence", scale=confidence.scale_of(ends))
+        return model._replace(use="converted", scale=confidence.scale_of(ends))
 
     def _find_positive(self, title: str, ends: Array | None, pair: Sequence[Label]) -> None:
         """Of two classes that are no plain pair, take that which is predicted at high scores."""
@@ -312,15 +337,20 @@ class Roles:
             )
             self.notes.append(f"With {len(ends[0])} classes, {title} {why}, and is not used.")
             return ModelRoles(model.pred.field.model, None, model.pred)
+        return self._confidence(model, title, scale)
+
+    def _confidence(self, model: ModelRoles, title: str, scale: int) -> ModelRoles:
+        assert model.pred is not None
         self.notes.append(
-            f"{title} is the predicted class's confidence, and is used only for calibration."
+            f"{title} is the predicted class's confidence, and is used only for calibration and "
+            "the risk-coverage curve."
         )
         return model._replace(name=model.pred.field.model, use="confidence", scale=scale)
 
     def _ends(self, pred: Read, classes: Iterable[Label]) -> Array:
         """The least and the greatest score where each class is predicted."""
         ends = self._statistics.ends[pred.specs[0]]
-        predicted = np.array([self.classes.of[cell] for cell in self.texts[pred.specs[0]]], object)[
+        predicted = np.array([*map(self.classes.of.get, self.texts[pred.specs[0]])], object)[
             : ends.shape[1]
         ]
         found = [

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from rocsolid.results.errors import InputError
+from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.formats.frames import open_frame
 from rocsolid.tables.formats.opening import Part, Parts
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
@@ -29,7 +30,11 @@ def make_plan(tables: list[Parts], named: Named, distinct: Distinct) -> ReadPlan
         if len(table.parts) == 1 and table.names and not table.sample(table.names[0]):
             no_rows = Scanner(table, [ColumnSpec(table.names[0], "id", "cells")], False)
             no_rows.everything()  # It raises.
-    sides = [Columns(table) for table in tables]
+    marks = [
+        own for own in (*named.conventions.ignore, *named.conventions.abstain) if own is not None
+    ]
+    blanked = CellMarks.of(marks, named.conventions.normalize) if marks else None
+    sides = [Columns(table, blanked) for table in tables]
     try:
         plan = plan_of([side.without(()) for side in sides], named, functools.cache(distinct))
     except UnsettledError as error:
@@ -68,10 +73,12 @@ def _try_on_the_sample(plan: ReadPlan) -> None:
     if len(plan.tables) > 1:  # Two tables' samples are not of the same rows.
         return
     specs = [spec for read in (plan.truth, *plan.scores, *plan.preds) for spec in read.specs]
+    specs += [spec for spec in plan.specs[0] if spec.ignored]
     cells = {spec.column: plan.tables[0].sample(spec.column) for spec in specs}
     scanner = Scanner(Parts([Part(open_frame(cells), {})], ()), specs, True)
     rows = scanner.everything()
-    rows = rows if rows.bad is None else rows.take((~rows.bad).nonzero()[0])
+    kept, _ = rows.usable()
+    rows = rows if kept is None else rows.take(kept.nonzero()[0])
     if not rows.size:
         raise InputError("Every row lacks a value.")
     models = Roles(plan, scanner.texts, ColumnStatistics.of(plan, rows)).models

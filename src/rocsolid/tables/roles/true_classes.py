@@ -35,6 +35,7 @@ class TrueClasses:
         self, answers: Columns, columns: Columns, field: Field, given: set[str], distinct: Distinct
     ) -> None:
         self.field, self._table, self._distinct = field, answers.table, distinct
+        self._marks = answers.marks
         column = answers[field.columns[0]]
         self._is_text = not field.classes and not column.indicators
         self.mark = column.list_mark(_name_parts(columns.free)) if self._is_text else None
@@ -64,7 +65,8 @@ class TrueClasses:
         spec = ColumnSpec(self.field.title, "text", "labels", most=limits.LABEL_SETS)
         codes = {label: code for code, label in self._table.value_labels(spec.column).items()}
         cells = (codes.get(cell, cell) for cell in self._distinct(self._table, spec))
-        return self.classes | self._classes_in(cells)
+        marks = self._marks
+        return self.classes | self._classes_in(c for c in cells if not (marks and marks.holds(c)))
 
     @property
     def codes(self) -> Array | None:

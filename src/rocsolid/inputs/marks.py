@@ -1,0 +1,174 @@
+"""Labels that are marks and no classes: a truth to ignore, an abstention, an invalid answer."""
+
+import contextlib
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rocsolid._core.arrays import code_type, gathered
+from rocsolid.inputs.arrays import as_arrow, column_names, library, to_numpy
+from rocsolid.inputs.conventions import Conventions
+from rocsolid.inputs.labels import (
+    Labels,
+    drop_unused,
+    encode,
+    from_distinct,
+    is_missing,
+    plain_label,
+)
+from rocsolid.inputs.normalizing import normalized
+from rocsolid.inputs.numbers import as_numbers
+from rocsolid.results.errors import InputError, counted, listed, option
+from rocsolid.results.report import Finding, Frozen
+from rocsolid.results.types import Array
+
+
+def as_written(values: Any, name: str) -> Labels | Array:
+    """As `encode`, but the values may be of mixed types, in any order, and None where missing."""
+    with contextlib.suppress(InputError):
+        return encode(values, name, classes_only=False)
+    array = with_missing(values, name)
+    array = array[:, 0] if array.shape[1:] == (1,) else array
+    if array.ndim > 1:
+        return array
+    if array.dtype.kind == "f":
+        distinct, codes = np.unique(array, return_inverse=True)
+        return Labels([*map(_plain, distinct.tolist())], codes)
+    place: dict[Any, int] = {}
+    codes = np.array([place.setdefault(_plain(one), len(place)) for one in array.tolist()])
+    return Labels([*place], codes.astype(code_type(len(place))))
+
+
+def _plain(value: Any) -> Any:
+    return None if is_missing(value) else plain_label(value)
+
+
+def with_missing(values: Any, name: str) -> Array:
+    """As `to_numpy`, with None or NaN for a null."""
+    if (arrow := as_arrow(values)) is not None:
+        values = arrow.to_pylist()
+    elif library(values) == "pandas":
+        values = values.to_numpy(dtype=object)
+    elif (names := column_names(values)) is not None:
+        values = np.array([with_missing(values[one], name) for one in names], object).T
+    elif isinstance(values, np.ma.MaskedArray):
+        values = values.tolist()
+    return to_numpy(values, name)
+
+
+def rows_where(column: Labels, test: Callable[[Any], bool]) -> Array | None:
+    """Whether each row's value passes a test; None if none does."""
+    passes = np.array([*map(test, column.classes)], bool)
+    return gathered(passes, column.codes) if passes.any() else None
+
+
+def is_among(marks: Collection[Any], conventions: Conventions) -> Callable[[Any], bool]:
+    """The test of whether a label is one of some marks."""
+    if not conventions.normalize:
+        return set(marks).__contains__
+    keys = set(map(normalized, marks))
+    return lambda label: normalized(label) in keys
+
+
+def without(
+    column: Labels,
+    is_mark: Callable[[Any], bool],
+    filler: Any,
+    name: str,
+    left_out: Array | None = None,
+) -> Labels:
+    """Checked Labels with a `filler` for each mark, and for any bad label in rows `left_out`."""
+    classes = [filler if is_mark(label) else label for label in column.classes]
+    try:
+        return from_distinct(classes, column.codes, name)
+    except InputError:
+        if left_out is None:
+            raise
+    codes = np.where(left_out, np.array(len(classes), code_type(len(classes) + 1)), column.codes)
+    return from_distinct(*drop_unused([*classes, filler], codes), name)
+
+
+def labelled_cells(matrix: Array, marks: Collection[Any]) -> Array:
+    """Whether each cell of a multilabel matrix holds no mark."""
+    if matrix.dtype == object:
+        return np.asarray(np.vectorize(lambda cell: _plain(cell) not in marks, [bool])(matrix))
+    labelled = ~np.isin(matrix, [mark for mark in marks if isinstance(mark, int | float)])
+    return np.asarray(labelled & (matrix == matrix) if None in marks else labelled)
+
+
+def blanked(predicted: Labels | Array, labelled: Array) -> Labels | Array:
+    """Multilabel predictions, with 0 for anything but a 1 in the cells that nobody labelled."""
+    if isinstance(predicted, Labels) or predicted.shape != labelled.shape:
+        return predicted
+    return np.where(labelled | (predicted == 1), predicted, False)
+
+
+def with_filler(values: Any, name: str, unused: Array) -> Any:
+    """Scores. If any is not finite, the first that is used stands in for each `unused` one."""
+    with contextlib.suppress(InputError):
+        if np.isfinite(array := as_numbers(values, name)).all():
+            return array
+    array = with_missing(values, name)
+    array = array[:, 0] if array.shape[1:] == (1,) else array
+    if array.shape[: unused.ndim] != unused.shape:
+        return array
+    filled = array.copy()
+    filled[unused] = 0 if unused.all() else array[~unused][0]
+    return filled
+
+
+class Answers(NamedTuple):
+    """One model's predicted labels, and the rows that have a filler in place of one.
+
+    Attributes:
+        abstained: Whether the model declined to answer; None if it never did.
+        unusable: Whether the answer is missing or of another type than the classes; or None.
+    """
+
+    labels: Labels
+    abstained: Array | None
+    unusable: Array | None
+
+
+def answers_in(
+    column: Labels, name: str, filler: Any, left_out: Array | None, conventions: Conventions
+) -> Answers:
+    """What a column of predictions says. `filler` is a true class."""
+    abstains = is_among(conventions.abstain, conventions)
+
+    def is_unusable(label: Any) -> bool:
+        alike = isinstance(label, str) if isinstance(filler, str) else isinstance(label, int)
+        return conventions.invalid and not alike and not abstains(label)
+
+    labels = without(column, lambda one: abstains(one) or is_unusable(one), filler, name, left_out)
+    return Answers(labels, rows_where(column, abstains), rows_where(column, is_unusable))
+
+
+def either(*masks: Array | None) -> Array | None:
+    """The rows that any of some masks has; None if there is no mask."""
+    given = [mask for mask in masks if mask is not None]
+    return np.logical_or.reduce(given) if len(given) > 1 else next(iter(given), None)
+
+
+def refuse_true_abstention(both: Sequence[Any]) -> None:
+    """Refuse the labels that are both an abstention and a true class, if there are any."""
+    if both:
+        raise InputError(
+            f"{listed(both[:1])} is given to {option('abstain')}, but some rows truly have it. "
+            f"Leave those rows out with {option('ignore', both[0])}, or let it be a class."
+        )
+
+
+def on_ignoring(marks: Sequence[Any], rows: int, cells: int = 0) -> list[Finding]:
+    """The finding that counts what was left out, if anything was."""
+    what = listed(["NaN" if mark is None else mark for mark in marks]).replace("'NaN'", "NaN")
+    parts = [f"Left out {counted(rows, 'row')} whose truth is {what}."] if rows else []
+    if cells:
+        parts = [
+            f"Left out {counted(cells, 'cell')} whose truth is {what}. Each label is judged on "
+            "the rows that have a truth for it.",
+            *([f"That left nothing of {counted(rows, 'row')}."] if rows else []),
+        ]
+    numbers = Frozen({"rows": rows, "cells": cells})
+    return [Finding("ignored-rows", " ".join(parts), None, numbers)] if parts else []
