@@ -695,6 +695,9 @@ def _leeway(parent, key):
 
 NEW_FINDINGS = {"repeated-subjects", "unequal-errors", "drift", "unknown-answers"}
 NEW_ADVICE = {"looks-like-logits", "one-vs-rest"}
+ADDED_WORDS = re.compile(
+    r" An AUC of [\d.]+ is \w+ by rule of thumb[^.]*\.| and the risk-coverage curve"
+)
 NEW_METRICS = {"calibration_slope", "calibration_intercept", "observed_expected", "aurc"}
 
 
@@ -762,6 +765,8 @@ def differences(found, wanted, path="", leeway=0):
         wanted = _without_net_benefits_at_a_half(found, wanted)
     if path.endswith("/findings") and isinstance(found, list) and isinstance(wanted, list):
         found = _with_calibration_as_it_was(found, wanted)
+    if isinstance(found, str):
+        found = ADDED_WORDS.sub("", found)
     if path == "/err":
         found = re.sub(r"Warning: Column 'patient' repeats.*\n", "", found)
     if isinstance(wanted, dict) and isinstance(found, dict):

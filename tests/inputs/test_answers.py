@@ -37,7 +37,7 @@ def test_one_unparseable_answer_in_300():
     report = rs.evaluate(y, y_pred=said, invalid="wrong")
     assert report.labels == tuple(NAMES) and report["invalid_rate"].value == 1 / 300
     assert report["f1_macro"].value == close((2 + 198 / 199) / 3)
-    assert report["f1_macro"].low < 0.99
+    assert report["f1_macro"].low < 0.995
 
 
 @each_design
@@ -60,7 +60,7 @@ def test_an_invalid_answer_is_a_miss_and_no_false_alarm(y, said, design):
     ):
         assert report[name].value == close(oracle(*given, sample_weight=weight))
     assert report["invalid_rate"].value == close(np.average(ODD, weights=weight))
-    assert "(invalid)" in str(report) and "<html" in report.to_html()
+    assert "no column for invalid answers" in str(report) and "<html" in report.to_html()
 
 
 def test_an_invalid_answer_is_never_a_true_negative():

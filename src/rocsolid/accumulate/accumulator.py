@@ -31,6 +31,9 @@ from rocsolid.results.arguments import Marks, Metrics, Seed, Thresholds
 from rocsolid.results.errors import InputError, check_choice, check_count, counted, joined
 from rocsolid.results.expressions import Expression
 from rocsolid.results.files import replacing
+from rocsolid.results.language import (
+    Language,
+)
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 _WAITING_VALUES = 1 << 18
@@ -238,10 +241,11 @@ class Accumulator:
         require: str | Iterable[str] | None = None,
         level: float = 0.95,
         rng: Seed = 0,
+        lang: Language = "en",
     ) -> Report:
         """The report on the rows so far. The options are those of `evaluate`."""
         options = replace(
-            self._options, prevalence=prevalence, require=require, level=level, rng=rng
+            self._options, prevalence=prevalence, require=require, level=level, rng=rng, lang=lang
         )
         return assemble(evaluation_of(self._state(), options))
 

@@ -6,21 +6,27 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from rocsolid.cli import flags
 from rocsolid.cli.delivery import (
+    BriefFlag,
     FeatureFlag,
+    FiguresFlag,
     FindFlag,
     Format,
     FormatFlag,
     GateFlag,
     HtmlFlag,
+    MetricsFlag,
     Picture,
     PictureFlag,
     PlotsFlag,
     SliceMetricFlag,
     ThresholdFlag,
+    check_brief,
     check_table,
     exit_by_gates,
+    figure_kinds,
     save,
     show,
+    tell_notes,
 )
 from rocsolid.cli.flags import OUTPUT, Input, flag
 from rocsolid.cli.output import emit_document, tell
@@ -69,6 +75,9 @@ def report(
     html: HtmlFlag = None,
     plots: PlotsFlag = None,
     plot_format: PictureFlag = Picture.png,
+    figures: FiguresFlag = None,
+    metrics: MetricsFlag = None,
+    brief: BriefFlag = False,
 ) -> None:
     """Evaluate the predictions in a file. Commonly named columns are found by themselves.
 
@@ -91,16 +100,19 @@ def report(
     from rocsolid.report.assemble import assemble
 
     check_table(table, [*TABLES], form, baseline)
+    check_brief(brief, form)
+    kinds = figure_kinds(figures, plots)
     options = {"threshold": flags.thresholds(threshold), "require": require, "baseline": baseline}
-    options |= {"mistakes": mistakes, "mistakes_file": mistakes_file}
+    options |= {"mistakes": mistakes, "mistakes_file": mistakes_file, "metrics": metrics or None}
     options |= {"find_slices": find_slices, "feature": feature, "slice_metric": slice_metric}
     with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         result = assemble(evaluation, source)
-        save(result, html, plots, plot_format)
+        save(result, html, plots, plot_format, kinds)
     if mistakes_file is not None:
         tell(f"Wrote {mistakes_file}.")
     records = None if table is None or table == "metrics" else TABLES[table](result)
-    show(result, form, lambda: sections.describe(result), result.to_dict, records=records)
+    describe = sections.in_brief if brief else sections.describe
+    show(result, form, lambda: describe(result), result.to_dict, records=records)
     exit_by_gates(result)
 
 
@@ -144,6 +156,9 @@ def threshold(
     html: HtmlFlag = None,
     plots: PlotsFlag = None,
     plot_format: PictureFlag = Picture.png,
+    figures: FiguresFlag = None,
+    metrics: MetricsFlag = None,
+    brief: BriefFlag = False,
 ) -> None:
     """Choose the best threshold. Exits with 1 if none meets the constraints."""
     from rocsolid.analysis.thresholds import Goal
@@ -152,14 +167,19 @@ def threshold(
     from rocsolid.report.decisions import decide
 
     goal = Goal.of(maximize, minimize, flags.prices(cost), require, confidence)
-    with _evaluated(given, html, plots, plot_format, costs=goal.by_row) as (evaluation, source):
+    check_brief(brief, form)
+    kinds, options = (
+        figure_kinds(figures, plots),
+        {"costs": goal.by_row, "metrics": metrics or None},
+    )
+    with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         choices = decide(evaluation, goal)
         result = assemble(evaluation, source)
-        save(result, html, plots, plot_format, decision(result, choices))
+        save(result, html, plots, plot_format, kinds, decision(result, choices))
     show(
         result,
         form,
-        lambda: decision_sections(result, choices),
+        lambda: decision_sections(result, choices, brief),
         lambda: decision_dict(result, choices),
         {name: one.total_cost for name, one in choices.items() if one.total_cost is not None},
     )
@@ -210,7 +230,7 @@ def curve(
         )
         for number, table in enumerate(tables):
             if not number:
-                tell("\n".join(preamble(evaluation.warnings, source)))
+                tell_notes(preamble(evaluation.warnings, source), evaluation.options.lang)
             yield from csv_pieces(table, header=not number)
 
     with _evaluated(given) as evaluated:

@@ -21,10 +21,7 @@ def compare(
         str | None, flag(_KEYS, "COL", "The fold of cross-validation.", "--fold")
     ] = None,
     dataset: Annotated[str | None, flag(_KEYS, "COL", "The data set.", "--dataset")] = None,
-    metrics: Annotated[
-        list[str] | None,
-        flag(OUTPUT, "A,B", "Only these metrics. The first ranks the models.", "--metrics"),
-    ] = None,
+    metrics: delivery.MetricsFlag = None,
     flips: Annotated[
         str | None,
         flag(OUTPUT, "FILE", "Write the rows that the second model fixes or breaks.", "--flips"),
@@ -47,6 +44,8 @@ def compare(
     html: delivery.HtmlFlag = None,
     plots: delivery.PlotsFlag = None,
     plot_format: delivery.PictureFlag = Picture.png,
+    figures: delivery.FiguresFlag = None,
+    brief: delivery.BriefFlag = False,
 ) -> None:
     """Say which model is better, across files, runs, folds and data sets.
 
@@ -66,7 +65,8 @@ def compare(
     from rocsolid.report import sections
 
     delivery.check_table(table, [*COMPARISON_TABLES], form, None)
-    options = dict(given.options)
+    delivery.check_brief(brief, form)
+    kinds, options = delivery.figure_kinds(figures, plots), dict(given.options)
     options |= {"threshold": flags.thresholds(threshold), "require": require}
     options |= {"model": model, "run": run, "fold": fold, "dataset": dataset}
     options |= {"find_slices": find_slices, "feature": feature, "slice_metric": slice_metric}
@@ -77,13 +77,13 @@ def compare(
         result = comparison(entries, progress, metrics=metrics or None, flips=flips, **options)
     if flips is not None:
         tell(f"Wrote {flips}.")
-    delivery.save(result, html, plots, plot_format)
+    delivery.save(result, html, plots, plot_format, kinds)
     delivery.show(
         result,
         form,
-        lambda: sections.describe(result),
+        lambda: sections.in_brief(result) if brief else sections.describe(result),
         result.to_dict,
         records=None if table is None or table == "metrics" else COMPARISON_TABLES[table](result),
-        latex=result.to_latex,
+        latex=None if brief else result.to_latex,
     )
     delivery.exit_by_gates(result)

@@ -1,6 +1,7 @@
 """How a command hands over its result: the flags, the files, the output and the exit status."""
 
 import enum
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -9,6 +10,12 @@ import typer
 from rocsolid.cli.flags import CLASSES, OUTPUT, flag
 from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
 from rocsolid.results.errors import InputError, check_choice, counted
+from rocsolid.results.language import (
+    Language,
+    in_language,
+    tr,
+    translated,
+)
 
 if TYPE_CHECKING:
     from rocsolid.render.blocks import Section
@@ -43,6 +50,15 @@ PictureFlag = Annotated[
 FormatFlag = Annotated[
     Format,
     flag(OUTPUT, "FORM", "As text (the default), json, markdown, csv or latex.", "--format"),
+]
+FiguresFlag = Annotated[
+    list[str] | None,
+    flag(OUTPUT, "A,B", "With --plots, only these figures, such as roc,pr,confusion.", "--figures"),
+]
+BriefFlag = Annotated[bool, flag(OUTPUT, None, "Say only what fits one screen.", "--brief")]
+MetricsFlag = Annotated[
+    list[str] | None,
+    flag(OUTPUT, "A,B", "Only these metrics. The verdict rests on the first.", "--metrics"),
 ]
 ThresholdFlag = Annotated[
     list[str] | None,
@@ -83,11 +99,34 @@ def check_table(table: str | None, known: list[str], form: Format, baseline: str
         raise no_baseline()
 
 
+def check_brief(brief: bool, form: Format) -> None:
+    """Refuse --brief for data, which is always whole."""
+    if brief and form in (Format.json, Format.csv):
+        raise InputError(
+            f"--brief is for text, Markdown and LaTeX. For less {form.upper()}, give --metrics."
+        )
+
+
+def figure_kinds(figures: list[str] | None, plots: str | None) -> list[str]:
+    """The value of --figures, checked before a long read."""
+    if not (kinds := [kind for text in figures or () for kind in re.findall(r"[^,\s]+", text)]):
+        return []
+    if plots is None:
+        raise InputError("--figures chooses what --plots writes. Give both, or leave it out.")
+    from rocsolid.plot.gallery import KINDS
+
+    kinds = [kind.lower().replace("_", "-") for kind in kinds]
+    for kind in kinds:
+        check_choice("figures", kind, KINDS)
+    return kinds
+
+
 def save(
     result: "Report",
     html: str | None,
     plots: str | None,
     form: Picture,
+    kinds: list[str],
     decision: "Section | None" = None,
 ) -> None:
     """Write the page and the figures, if they are wanted."""
@@ -100,7 +139,8 @@ def save(
     if plots is not None:
         from rocsolid.plot.gallery import save_all
 
-        tell(f"Wrote {counted(len(save_all(result, plots, form.value)), 'figure')} in {plots}.")
+        paths = save_all(result, plots, form.value, kinds)
+        tell(f"Wrote {counted(len(paths), 'figure')} in {plots}.")
 
 
 def show(
@@ -119,19 +159,25 @@ def show(
     if form == Format.csv:
         notes = result.baseline.notes if result.baseline else ()
         table = long_table(result, True, total_costs) if records is None else records
-        show_table(table, [*preamble(result.findings, result.source), *notes])
+        show_table(table, [*preamble(result.findings, result.source), *notes], result.lang)
     elif form == Format.latex and latex is not None:  # The usual form has this in its comments.
-        tell("\n".join([*preamble(result.findings, result.source), result.verdict]))
+        tell_notes([*preamble(result.findings, result.source), result.verdict], result.lang)
         emit_document(latex())
     else:
-        show_document(form, sections, data)
+        with in_language(result.lang):
+            show_document(form, sections, data)
 
 
-def show_table(table: "Table", notes: list[str]) -> None:
+def tell_notes(notes: list[str], lang: Language) -> None:
+    """Write a line for each to standard error."""
+    tell("\n".join(translated(note, lang) for note in notes))
+
+
+def show_table(table: "Table", notes: list[str], lang: Language) -> None:
     """Print CSV, and tell the notes that it has no room for."""
     from rocsolid.render.csv_text import csv_pieces
 
-    tell("\n".join(notes))
+    tell_notes(notes, lang)
     emit_document(csv_pieces(table))
 
 
@@ -159,5 +205,7 @@ def exit_by_gates(result: "ReportData") -> None:
     from rocsolid.report import gates
 
     if not result.passed:
-        tell(sections_text([gates.describe(result)[0]._replace(title="Not every gate is met.")]))
+        with in_language(result.lang):
+            failed = gates.describe(result)[0]._replace(title=tr("Not every gate is met."))
+            tell(sections_text([failed]))
         raise typer.Exit(1)

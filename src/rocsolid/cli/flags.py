@@ -26,7 +26,7 @@ FLAGS = {
         *("truth", "score", "pred", "weight", "count", "labels", "threshold", "strict"),
         *("lower_is_positive", "softmax", "prevalence", "maximize", "minimize", "require"),
         *("confidence", "by", "cluster", "level", "date_order", "bins", "baseline", "table"),
-        *("logits", "ignore", "invalid", "abstain", "normalize"),
+        *("logits", "ignore", "invalid", "abstain", "normalize", "lang", "figures"),
         *("find_slices", "feature", "slice_metric"),
         *("model", "run", "fold", "dataset", "metrics", "flips", "mistakes", "mistakes_file"),
         *("value", "width", "recall", "spread"),
@@ -48,6 +48,9 @@ _FILES = (
     "parts; or `-` for standard input."
 )
 _PARTS = " Several files are the parts of one table."
+
+
+LangFlag = Annotated[str, flag(OUTPUT, "LANG", "en (the default), or zh for Chinese.", "--lang")]
 
 
 class Input(NamedTuple):
@@ -215,6 +218,7 @@ def _input(
     rng: Annotated[
         int, flag(OUTPUT, "N", "The seed of any bootstrap; 0 by default.", "--seed")
     ] = 0,
+    lang: LangFlag = "en",
 ) -> Input:
     options = {
         name: value for name, value in locals().items() if name not in ("files", "lower_for")

@@ -102,7 +102,7 @@ def rank(
         write_text(html, result.page())
         tell(f"Wrote {html}.")
     if form == Format.csv:
-        delivery.show_table(result.table(table or "metrics"), result.preamble())
+        delivery.show_table(result.table(table or "metrics"), result.preamble(), "en")
     else:
         delivery.show_document(form, result.sections, result.to_dict)
     delivery.exit_by_gates(result.as_report)

@@ -14,7 +14,7 @@ from rocsolid.comparison.fields import fields_of
 from rocsolid.comparison.folds import Folds
 from rocsolid.comparison.layout import Entry, check_counts, entries_of
 from rocsolid.comparison.plans import Piece, Planner
-from rocsolid.comparison.questions import Questions, chosen_measures
+from rocsolid.comparison.questions import Questions, ranking_measures
 from rocsolid.comparison.reading import Reader, Sample
 from rocsolid.comparison.report import ComparisonReport
 from rocsolid.comparison.runs import Runs
@@ -23,8 +23,12 @@ from rocsolid.engines.table import named_and_options
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.report.assemble import in_its_language
 from rocsolid.results.arguments import DaskClient, Marks, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.language import (
+    Language,
+)
 from rocsolid.results.types import Label, LabelLike, LabelsLike
 from rocsolid.tables.formats.opening import Reading
 from rocsolid.tables.scan import Progress
@@ -76,6 +80,7 @@ def compare(
     require: str | Iterable[str] | None = None,
     level: float = 0.95,
     rng: Seed = 0,
+    lang: Language = "en",
 ) -> ComparisonReport:
     """Compare models across tables, and over runs, folds and data sets.
 
@@ -110,7 +115,7 @@ def compare(
         As for `evaluate`.
     logits, ignore, invalid, abstain, normalize
         As for `evaluate`.
-    prevalence, require, level, rng
+    prevalence, require, level, rng, lang
         As for `evaluate`.
 
     Returns
@@ -156,7 +161,7 @@ def comparison(
     named, options = named_and_options(given)
     named, questions = (
         replace(named, date_order=date_order),
-        Questions(options, chosen_measures(metrics)),
+        Questions(options, ranking_measures(metrics)),
     )
     with contextlib.ExitStack() as cleanup:
         how = Reading(encoding, sheet, {*named.all(), *columns.values()}, cleanup)
@@ -186,7 +191,9 @@ def comparison(
                 check_not_input(option("flips", path), path, sorted(planner.paths))
                 changes.write(answers, flips)
             answers.source.keep()
-        return ComparisonReport(**fields, source=read, _state=answers)
+        return in_its_language(
+            ComparisonReport(**fields, source=read, _state=answers), options.lang
+        )
 
 
 def _answers(reader: Reader, pieces: Sequence[Piece], questions: Questions) -> Answers:

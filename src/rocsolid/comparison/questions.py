@@ -7,37 +7,25 @@ from dataclasses import dataclass, replace
 from rocsolid.evaluation.lookup import refusal, request
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.schema import Schema
+from rocsolid.measures.chosen import chosen_measures
 from rocsolid.measures.metric import Measure
-from rocsolid.measures.registry import measure, measure_of
+from rocsolid.measures.registry import measure
 from rocsolid.report.contents import compared_measures, reported_measures
-from rocsolid.results.errors import InputError, option, quoted
-from rocsolid.results.expressions import parse_expression, split_expressions
+from rocsolid.results.errors import InputError, option
 
 Question = tuple[Measure, str | None]  # A measure, and a slicing.
 DATASET = "dataset"  # The slicing by data set.
 
 
-def chosen_measures(metrics: str | Iterable[str] | None) -> tuple[Measure, ...]:
-    """The measures that the user named, in one text or several."""
-    texts = [metrics] if isinstance(metrics, str) else metrics or ()
-    found = []
-    for text in (one for own in texts for one in split_expressions(own)):
-        expression = parse_expression(text)
-        if expression.end or expression.qualifiers.keys() & {"label", "class", "each", "model"}:
+def ranking_measures(metrics: str | Iterable[str] | None) -> tuple[Measure, ...]:
+    """The measures that the user named, each of which must be able to rank models."""
+    for one in (found := chosen_measures(metrics)):
+        if not one.metric.direction:
             raise InputError(
-                f"{option('metrics')} takes metrics of all the rows and classes, and "
-                f"{quoted(text)} is narrower. Put it in {option('require')}, or name the class "
-                f"with {option('pos_label')}."
+                f"Neither a higher nor a lower {one.name} is better, so it cannot rank models. "
+                f"Leave it out of {option('metrics')}."
             )
-        found.append(measure_of(text))
-        if not found[-1].metric.direction:
-            raise InputError(
-                f"Neither a higher nor a lower {found[-1].name} is better, so it cannot rank "
-                f"models. Leave it out of {option('metrics')}."
-            )
-    if metrics is not None and not found:
-        raise InputError(f"{option('metrics')} names no metric. Name some, as in roc_auc,f1.")
-    return tuple(dict.fromkeys(found))
+    return found
 
 
 @dataclass(frozen=True)

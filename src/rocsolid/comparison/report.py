@@ -48,9 +48,8 @@ def _banner(report: Any, figures: Figures) -> Chapter:
 
 
 def _findings(report: Any, most: int = TEXT_ROWS) -> list[Section]:
-    """As in a report, less the readings of each AUC, and no longer for many models."""
-    kept = tuple(one for one in report.findings if one.code != "auc-reading")
-    sections = findings.describe(replace(report, findings=kept))
+    """As in a report, but no longer for many models."""
+    sections = findings.describe(report)
     for section in sections:
         (bullets,) = section.blocks
         assert isinstance(bullets, Bullets)

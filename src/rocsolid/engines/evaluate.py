@@ -17,6 +17,9 @@ from rocsolid.results.arguments import (
     TableLike,
     Thresholds,
 )
+from rocsolid.results.language import (
+    Language,
+)
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 
@@ -51,6 +54,8 @@ def evaluate(
     baseline: PathLike | Mapping[str, object] | Report | None = None,
     level: float = 0.95,
     rng: Seed = 0,
+    metrics: str | Iterable[str] | None = None,
+    lang: Language = "en",
 ) -> Report:
     """Evaluate one or more classifiers on the same rows.
 
@@ -130,6 +135,11 @@ def evaluate(
         The confidence level of every interval and test.
     rng : int, numpy.random.Generator or None, default 0
         The seed for the few metrics that need the bootstrap.
+    metrics : str or list of str, optional
+        The only metrics to show and compare, in every form, such as "roc_auc,ks,gini". The verdict
+        rests on the first.
+    lang : {"en", "zh"}, default "en"
+        The language of the verdict, findings, text, page and figures. "zh" is Simplified Chinese.
 
     Returns
     -------
@@ -163,6 +173,8 @@ def evaluate(
         invalid=invalid,
         abstain=abstain,
         normalize=normalize,
+        metrics=metrics,
+        lang=lang,
     )
     columns = RowArguments.of(
         y_true,

@@ -14,6 +14,9 @@ from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
 from rocsolid.results.arguments import DaskClient, Marks, PathLike, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option
+from rocsolid.results.language import (
+    Language,
+)
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
 from rocsolid.tables.cells.where import Where
@@ -63,6 +66,8 @@ def evaluate_table(
     mistakes_file: PathLike | None = None,
     level: float = 0.95,
     rng: Seed = 0,
+    metrics: str | Iterable[str] | None = None,
+    lang: Language = "en",
     sample_weight: str | None = None,
     weight_kind: WeightKind = "sampling",
 ) -> Report:
@@ -107,7 +112,7 @@ def evaluate_table(
         As for `evaluate`.
     logits, ignore, invalid, abstain, normalize
         As for `evaluate`.
-    prevalence, require, baseline, slice_metric, mistakes, level, rng
+    prevalence, require, baseline, slice_metric, mistakes, level, rng, metrics, lang
         As for `evaluate`.
     find_slices : bool, default False
         Search the other columns for slices on which a model is weak. See `Report.weak_slices`.

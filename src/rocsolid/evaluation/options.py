@@ -1,9 +1,9 @@
 """The options of an evaluation, apart from the rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 from rocsolid.evaluation.baseline import StoredReport
 from rocsolid.evaluation.given_thresholds import thresholds_for
@@ -13,9 +13,14 @@ from rocsolid.inputs.axes import check_axis
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.conventions import Conventions
 from rocsolid.inputs.schema import Schema
+from rocsolid.measures.chosen import chosen_measures
+from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import check_limit, find_metric, measure_of
-from rocsolid.results.errors import InputError, check_share, listed, option, quoted
+from rocsolid.results.errors import InputError, check_choice, check_share, listed, option, quoted
 from rocsolid.results.expressions import Condition, parse_conditions
+from rocsolid.results.language import (
+    Language,
+)
 from rocsolid.results.rule import Rule
 
 
@@ -54,12 +59,21 @@ class Options:
     invalid: str | None = None
     normalize: bool = False
     class_axis: int | None = None
+    metrics: Any = None
+    lang: Language = "en"
 
     def __post_init__(self) -> None:
         if self.labels_listed is None:
             object.__setattr__(self, "labels_listed", self.labels is not None)
+        if not isinstance(self.metrics, str | None):
+            object.__setattr__(
+                self,
+                "metrics",
+                tuple(self.metrics) if isinstance(self.metrics, Iterable) else (self.metrics,),
+            )
         # Checked before any row is read, so that a slip costs no time.
-        _ = self.conventions
+        _ = self.conventions, self.chosen
+        check_choice("lang", self.lang, get_args(Language))
         if self.class_axis is not None:
             object.__setattr__(self, "class_axis", check_axis(self.class_axis))
         object.__setattr__(self, "level", check_share("level", self.level))
@@ -80,6 +94,11 @@ class Options:
     def conditions(self) -> list[Condition]:
         """The gates."""
         return parse_conditions(self.require)
+
+    @cached_property
+    def chosen(self) -> tuple[Measure, ...]:
+        """The `metrics`."""
+        return chosen_measures(self.metrics)
 
     @cached_property
     def conventions(self) -> Conventions:

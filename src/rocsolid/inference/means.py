@@ -80,7 +80,7 @@ def of_absolute_gaps(
         effect = np.where(bounds.has_variance(by_row), quotient(variance, by_row), 1)
         noise = noise * np.fmax(effect, 1)[:, None]
         rows = small_samples.independent_rows(rows, design.units, variance, by_row)
-    error = student.critical(level) * np.sqrt(noise.sum(axis=1) + 0.5 / rows**2)
+    error = student.critical(level) * np.sqrt(noise.sum(axis=1) + quotient(0.5, rows**2))
     bias = math.sqrt(2 / math.pi) * np.sqrt(noise).sum(axis=1)
     found = Estimates(value, value - bias - error, value + error, level, "delta-debiased")
     return found._replace(adjusted=over_clusters is not None)

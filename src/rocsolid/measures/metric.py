@@ -17,6 +17,10 @@ from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Need, Pair, Statistics
 from rocsolid.results.errors import InputError, check_count, quoted
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    reworded,
+    tr,
+)
 from rocsolid.results.types import Array
 
 Reads = Literal[
@@ -36,6 +40,8 @@ Needs = list[Need[Any]]
 NO_ROWS = "there are no rows"
 NO_POSITIVES = "no row is truly positive"
 ONE_CLASS = "the rows are all of one class"
+
+_AVERAGES = {"macro": tr("macro"), "micro": tr("micro"), "weighted": tr("weighted")}
 
 EACH = ...  # In place of a label: every class against the rest.
 _DEFINED: dict[tuple[str, ...], "Metric"] = {}
@@ -80,15 +86,20 @@ class Measure(NamedTuple):
     @property
     def title(self) -> str:
         """The name in prose."""
-        title = self.metric.title.format_map(self.options)
-        return f"{title}, {self.average}" if self.average else title
+        title = tr(self.metric.title, **self.options)
+        if not self.average:
+            return title
+        return tr("{title}, {average}", title=title, average=_AVERAGES[self.average])
 
     @property
     def in_prose(self) -> str:
         """The name inside a sentence, such as "macro average precision"."""
-        title = self.metric.title.format_map(self.options)
-        title = title if title[1].isupper() or title[1].isdigit() else title[0].lower() + title[1:]
-        return f"{self.average} {title}" if self.average else title
+        title: str = tr(self.metric.title, **self.options)
+        if not (title[1].isupper() or title[1].isdigit()):
+            title = reworded(title, title[0].lower() + title[1:])
+        if not self.average:
+            return title
+        return tr("{average} {title}", title=title, average=_AVERAGES[self.average])
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib.style
@@ -26,8 +26,11 @@ from rocsolid.plot import (
     weak,
 )
 from rocsolid.plot.series import Classes, Series, gather, schema_of
-from rocsolid.results.errors import InputError
+from rocsolid.results.errors import InputError, listed, option
 from rocsolid.results.files import replacing
+from rocsolid.results.language import (
+    in_language,
+)
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import shown_gaps
 
@@ -65,6 +68,7 @@ _READINGS = {
         "500 rows can get there by chance."
     ),
 }
+KINDS = tuple(_READINGS)
 _MINOR = ("thresholds", "reliability", "risk-coverage", "gain", "lift", "det", "net-benefit")
 _PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
 _TITLES = {
@@ -224,8 +228,16 @@ def own_settings(**settings: Any) -> Iterator[None]:
         yield
 
 
-def save_all(report: Any, folder: str, extension: str) -> list[str]:
-    """Write every figure into a folder, and give their paths."""
+def save_all(report: Any, folder: str, extension: str, kinds: Sequence[str] = ()) -> list[str]:
+    """Write the figures of some `kinds`, or all, into a folder, and give their paths."""
+    with in_language(report.lang):
+        found = exhibits(report, scored(report))
+    there = [*dict.fromkeys(one.kind for one in found)]
+    if lacking := [kind for kind in kinds if kind not in there]:
+        raise InputError(
+            f"This report has no figure {listed(lacking)}. In {option('figures')}, name some of "
+            f"{listed(there, len(KINDS))}."
+        )
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
@@ -233,8 +245,8 @@ def save_all(report: Any, folder: str, extension: str) -> list[str]:
             f"Cannot make the folder {folder}: {error.strerror}. Choose another."
         ) from None
     stems: list[str] = []
-    with own_settings():
-        for exhibit in exhibits(report, scored(report)):
+    with own_settings(), in_language(report.lang):
+        for exhibit in (one for one in found if not kinds or one.kind in kinds):
             stem = exhibit.kind + (
                 "-" + re.sub(r"\W+", "-", exhibit.of).strip("-")[:50] if exhibit.of else ""
             )

@@ -5,6 +5,10 @@ from typing import NamedTuple, TypeAlias
 
 from rocsolid.measures.registry import measure_of
 from rocsolid.results.estimate import Estimate, with_interval
+from rocsolid.results.grid import CORNER
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.text import amount
 from rocsolid.results.types import Array, Label
 
@@ -36,7 +40,7 @@ class Matrix(NamedTuple):
             [name, *map(amount, row)]
             for name, row in zip(names, self.weights.tolist(), strict=True)
         ]
-        return Grid([["true \\ predicted", *names], *rows])
+        return Grid([[CORNER, *names], *rows])
 
 
 class Bullets(NamedTuple):
@@ -69,7 +73,7 @@ def title_of(name: str) -> str:
 
 def short_title(name: str) -> str:
     """The same for a crowded table."""
-    return "FPR" if name == "fpr" else title_of(name)
+    return tr("FPR") if name == "fpr" else title_of(name)
 
 
 def cell_text(cell: Cell) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from rocsolid.results.baseline import Change
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, option
-from rocsolid.results.report import ModelResult, ReportData
+from rocsolid.results.report import ModelResult, ReportData, as_chosen
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.weak_slices import WeakSlice
 
@@ -21,6 +21,7 @@ def long_table(
     report: ReportData, thresholds: bool = False, total_costs: Mapping[str, float] | None = None
 ) -> Table:
     """The table. `by`, `slice` and `label` are empty for a metric of all rows and classes."""
+    report = as_chosen(report)
     rows = list(_rows(report.models, None, None))
     for name, model in report.models.items() if thresholds else ():
         if model.threshold is not None:

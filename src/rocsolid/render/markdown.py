@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 
 from rocsolid.render.blocks import Block, Bullets, Command, Grid, Matrix, Section, cell_text
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.text import plain
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")
@@ -27,7 +30,7 @@ def sections_markdown(sections: Sequence[Section]) -> str:
         [text for detail, text in parts if detail == wanted] for wanted in (False, True)
     )
     if folded:
-        main += ["<details><summary>Details</summary>", *folded, "</details>"]
+        main += [f"<details><summary>{plain(tr('Details'))}</summary>", *folded, "</details>"]
     return "\n\n".join(main)
 
 

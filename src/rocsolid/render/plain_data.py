@@ -10,7 +10,7 @@ import numpy as np
 
 from rocsolid.results.estimate import Estimate, MeanEstimate
 from rocsolid.results.leaderboard import ComparisonData
-from rocsolid.results.report import ReportData
+from rocsolid.results.report import ReportData, as_chosen
 from rocsolid.results.version import __version__
 
 FORMAT = 1
@@ -19,7 +19,7 @@ FORMAT = 1
 def report_dict(report: ReportData) -> dict[str, Any]:
     """The whole report."""
     kind = ComparisonData if isinstance(report, ComparisonData) else ReportData
-    return {"format": FORMAT, "version": __version__} | _record(report, kind)
+    return {"format": FORMAT, "version": __version__} | _record(as_chosen(report), kind)
 
 
 def strict(value: Any) -> Any:
@@ -70,7 +70,7 @@ def _estimate(estimate: Estimate) -> dict[str, Any]:
             "method": estimate.method,
         }
     if estimate.reason is not None:
-        data["reason"] = estimate.reason
+        data["reason"] = str(estimate.reason)
     if estimate.bounds is not None:
         data["bounds"] = strict(estimate.bounds)
     return data

@@ -13,6 +13,8 @@ WIDTH = 80
 _INDENT = "  "
 _NAME_WIDTH = 28
 _STAR = " *"
+# Chinese may break after any character, but not before a closing mark or after an opening one.
+_WORDS = re.compile(r" *[（“]*(?:[一-鿿]|[^ 一-鿿（“。，、；：？！）”]+|[^ ])[。，、；：？！）”]*")
 
 
 def sections_text(
@@ -42,7 +44,7 @@ def _lines(block: Block, room: int) -> list[str]:
 def wrapped(text: str, first: str, rest: str) -> list[str]:
     """Break prose into lines, counting wide characters as two columns."""
     lines, line = [], first
-    for word in re.findall(r" *[^ ]+", plain(text)):
+    for word in _WORDS.findall(plain(text)):
         if width(line + word) > WIDTH and line.strip(" -"):
             lines.append(line)
             line, word = rest, word.lstrip()
@@ -103,7 +105,7 @@ def _shared(texts: Sequence[str]) -> int:
 
 
 def _starred(texts: Sequence[str], strong: Collection[int]) -> list[str]:
-    return [text + _STAR * (row in strong) for row, text in enumerate(texts)]
+    return [text + _STAR if row in strong else text for row, text in enumerate(texts)]
 
 
 def _column(cells: Sequence[Cell], strong: Collection[int], terse: bool) -> list[str]:

@@ -11,12 +11,15 @@ from rocsolid.measures.registry import measure
 from rocsolid.report.calibration_check import on_calibration
 from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Finding, Frozen, ModelResult, warning
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
 
 END_TIES = EndTies("one-vs-rest")
-_READINGS = ((0.7, "low"), (0.85, "fair"), (0.95, "good"), (math.inf, "excellent"))
+_READINGS = ((0.7, tr("low")), (0.85, tr("fair")), (0.95, tr("good")), (math.inf, tr("excellent")))
 
 
 def finding(code: str, message: str, model: str | None = None, **numbers: Any) -> Finding:
@@ -57,8 +60,21 @@ def is_reversed(result: ModelResult) -> bool:
     return auc is not None and auc.high < 0.5
 
 
+def beats_chance(result: ModelResult) -> bool:
+    """Whether a model's AUC is clearly above it."""
+    auc = _auc(result)
+    return auc is not None and auc.low > 0.5
+
+
 def _auc(result: ModelResult) -> Estimate | None:
     return result.metrics.get("roc_auc") or result.metrics.get("roc_auc_macro")
+
+
+def reading_of(result: ModelResult) -> tuple[float, str] | None:
+    """A model's AUC and the usual word for it, unless it is reversed or has no interval."""
+    if (auc := _auc(result)) is None or math.isnan(auc.low) or is_reversed(result):
+        return None
+    return auc.value, next(word for limit, word in _READINGS if auc.value < limit)
 
 
 def on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
@@ -77,7 +93,7 @@ def on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
     if auc is None or math.isnan(auc.low):
         return
     stated = f"An AUC of {decimal(auc.value)}"
-    if is_reversed(result):
+    if (reading := reading_of(result)) is None:
         turn = lower_for(result.name) if several else option("lower_is_positive", True)
         fix = (
             "take this model's high scores as positive"
@@ -92,11 +108,11 @@ def on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
             roc_auc=auc.value,
         )
         return
-    word = next(word for limit, word in _READINGS if auc.value < limit)
+    _, word = reading
     advice = " So high a score is worth a check for leakage." if word == "excellent" else ""
     advice += " It is not clearly better than chance." if auc.low <= 0.5 else ""
     message = f"{stated} is {word} by the usual rule of thumb.{advice}"
-    yield finding("auc-reading", message, result.name, roc_auc=auc.value, reading=word)
+    yield finding("auc-reading", message, result.name, roc_auc=auc.value, reading=str(word))
 
 
 def on_the_scores(

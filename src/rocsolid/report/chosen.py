@@ -24,7 +24,9 @@ def decision(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> Sect
     return Section(title, [*blocks, Command(_flags_for(choices))])
 
 
-def decision_sections(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> list[Section]:
+def decision_sections(
+    report: ReportData, choices: Mapping[str, ThresholdChoice], brief: bool
+) -> list[Section]:
     """The thresholds in place of the verdict, then the report at them."""
     shorter = replace(
         report,
@@ -32,6 +34,8 @@ def decision_sections(report: ReportData, choices: Mapping[str, ThresholdChoice]
         findings=tuple(one for one in report.findings if one.code not in _REDUNDANT),
         models={name: replace(model, mistakes=()) for name, model in report.models.items()},
     )
+    if brief:
+        return sections.in_brief(shorter, decision(report, choices).blocks)
     opening, *rest = sections.describe(shorter)
     return [opening, decision(report, choices), *rest]
 

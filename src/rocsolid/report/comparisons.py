@@ -2,7 +2,8 @@
 
 import heapq
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from rocsolid.evaluation.answers import Answers
@@ -11,45 +12,54 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.inference.paired import holm
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
-from rocsolid.measures.registry import measure
+from rocsolid.measures.registry import measure_of
 from rocsolid.measures.statistics import Pair
 from rocsolid.render.blocks import Block, Bullets, Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
-from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
+from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, ranked_by
 from rocsolid.results.comparisons import Comparison, Crossing, Lead
 from rocsolid.results.errors import joined, option
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    clauses,
+    labelled,
+    sentences,
+    tr,
+)
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import p_cell
 
 _LEADS_KEPT = 6
 # How a test's name reads in prose. Any other is shown as it is.
 _TESTS = {
-    "delong": "DeLong's",
-    "delong-adjusted": "DeLong's, adjusted for thin data,",
-    "paired-delta-adjusted": "the delta method, adjusted for thin data,",
-    "mcnemar": "McNemar's",
-    "paired-delta": "the delta method",
-    "bootstrap": "the bootstrap",
-    "unpaired": "the models' own intervals",
-    "runs-and-rows": "Student's, over both runs and rows,",
-    "nadeau-bengio": "Nadeau and Bengio's corrected test",
-    "wilcoxon": "Wilcoxon's signed ranks",
+    "delong": tr("DeLong's"),
+    "delong-adjusted": tr("DeLong's, adjusted for thin data,"),
+    "paired-delta-adjusted": tr("the delta method, adjusted for thin data,"),
+    "mcnemar": tr("McNemar's"),
+    "paired-delta": tr("the delta method"),
+    "bootstrap": tr("the bootstrap"),
+    "unpaired": tr("the models' own intervals"),
+    "runs-and-rows": tr("Student's, over both runs and rows,"),
+    "nadeau-bengio": tr("Nadeau and Bengio's corrected test"),
+    "wilcoxon": tr("Wilcoxon's signed ranks"),
 }
-TUNED = "a threshold was tuned on these rows, and the test takes it as fixed"
+TUNED = tr("a threshold was tuned on these rows, and the test takes it as fixed")
 
 
 def plan(evaluation: Evaluation) -> None:
     """Every pair on each headline metric, and its ROC curves."""
-    for one, pairs in _compared_pairs(evaluation.schema).items():
+    for one, pairs in _compared_pairs(evaluation).items():
         evaluation.plan.compare(pairs, one)
     evaluation.plan.add(Leads(), _curve_pairs(evaluation.schema))
 
 
-def _compared_pairs(schema: Schema) -> dict[Measure, list[Pair]]:
+def _compared_pairs(evaluation: Evaluation) -> dict[Measure, list[Pair]]:
+    schema, chosen = evaluation.schema, evaluation.options.chosen
     pairs: dict[Measure, list[Pair]] = {}
+    # The verdict rests on what all the models give.
+    common = ranked_by(schema, chosen, *schema.models) if chosen else []
     for pair in itertools.combinations(schema.models, 2):
-        for one in compared_measures(schema, *pair):
+        for one in dict.fromkeys([*common, *ranked_by(schema, chosen, *pair)]):
             pairs.setdefault(one, []).append(pair)
     return pairs
 
@@ -62,7 +72,7 @@ def _curve_pairs(schema: Schema) -> list[Pair]:
 def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     """The comparisons and crossings of every pair of models."""
     return {
-        "comparisons": compare(evaluation, _compared_pairs(evaluation.schema)),
+        "comparisons": compare(evaluation, _compared_pairs(evaluation)),
         "crossings": tuple(_crossings(evaluation)),
     }
 
@@ -107,35 +117,41 @@ def _crossings(evaluation: Evaluation) -> Iterator[Crossing]:
 
 def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
     """The paired differences, then where the ROC curves cross."""
-    blocks: list[Block] = []
-    several, found = len(report.models) > 2, report.comparisons
-    pair = "" if several or not found else f"{found[0].a} − {found[0].b}"
-    by_metric = [list(own) for _, own in itertools.groupby(found, lambda c: c.metric)]
-    for own in by_metric if several else filter(None, [found]):
-        head = [
-            title_of(own[0].metric) if several else "",
-            "difference",
-            "adjusted p" if several else "p",
-            "better",
-        ]
-        rows: list[list[Cell]] = [
-            [f"{c.a} − {c.b}" if several else title_of(c.metric), *_outcome(c)]
-            for c in own[:most_rows]
-        ]
-        blocks.append(Grid([head, *rows]))
-        if len(own) > most_rows:
-            blocks.append(f"{len(own) - most_rows:,} more pairs are in the JSON.")
-    if found:
-        blocks += how_tested(report)
-    if report.crossings:
+    found, several = report.comparisons, len(report.models) > 2
+    blocks = [*_table(found, several, most_rows), *how_tested(report)] if found else []
+    if report.crossings and not (several and most_rows == TEXT_ROWS):
         blocks.append(Bullets([_crossing_text(crossing) for crossing in report.crossings[:6]]))
-    return [Section(f"Comparison: {pair}" if pair else "Comparison", blocks)] if blocks else []
+    title: str = tr("Comparison")
+    title = title if several or not found else labelled(title, f"{found[0].a} − {found[0].b}")
+    return [Section(title, blocks)] if blocks else []
+
+
+def _table(found: Sequence[Comparison], several: bool, most_rows: int) -> list[Block]:
+    """Every metric and pair in one table. Of many pairs, the surest differences."""
+    by_metric = [list(own) for _, own in itertools.groupby(found, lambda c: c.metric)]
+    most = max(3 * most_rows // len(by_metric), 1)
+    rows: list[list[Cell]] = []
+    for own in by_metric:
+        surest = heapq.nsmallest(
+            most, own, lambda c: 2 if math.isnan(c.p_adjusted) else c.p_adjusted
+        )
+        for at, c in enumerate(own if len(own) <= most else surest):
+            pair = [f"{c.a} − {c.b}"] if several else []
+            rows.append(["" if at else title_of(c.metric), *pair, *_outcome(c)])
+    head = ["", "", tr("difference"), tr("adjusted p")] if several else ["", tr("difference"), "p"]
+    table = Grid([[*head, tr("better")], *rows], 2 if several else 1)
+    if len(rows) == len(found):
+        return [table]
+    return [
+        table,
+        tr("These are the surest differences. The JSON has {n:,} more.", n=len(found) - len(rows)),
+    ]
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """The tables, beside a figure of each model's intervals."""
     cards = [Card(section) for section in describe(report, PAGE_ROWS)]
-    return Chapter("comparison", "Comparison", [*cards, *figures.of("models")] if cards else [])
+    return Chapter("comparison", tr("Comparison"), [*cards, *figures.of("models")] if cards else [])
 
 
 def how_tested(report: ReportData) -> list[str]:
@@ -146,23 +162,24 @@ def how_tested(report: ReportData) -> list[str]:
 def _outcome(one: Comparison) -> list[Cell]:
     """The difference, the p-value and the winner."""
     if one.reason == TUNED:
-        return [Estimate(one.difference), "no test", "not judged"]
+        return [Estimate(one.difference), tr("no test"), tr("not judged")]
     return [
         Estimate(one.difference, one.low, one.high),
         p_cell(one.p_adjusted),
-        one.better or "cannot tell",
+        one.better or tr("cannot tell"),
     ]
 
 
 def _tuning_text(report: ReportData) -> str:
     """Why some differences are not judged, if any is not."""
-    names = {measure(c.metric).in_prose: None for c in report.comparisons if c.reason == TUNED}
+    names = {measure_of(c.metric).in_prose: None for c in report.comparisons if c.reason == TUNED}
     if not names:
         return ""
-    return (
-        f"No winner is named on {joined([*names], 'or')} at a threshold that was tuned on these "
-        "rows: tuning alone makes equally good models differ there. Compare them on other rows, "
-        f"with {option('threshold')}."
+    return tr(
+        "No winner is named on {metrics} at a threshold that was tuned on these rows: tuning alone "
+        "makes equally good models differ there. Compare them on other rows, with {option}.",
+        metrics=joined([*names], "or"),
+        option=option("threshold"),
     )
 
 
@@ -171,27 +188,43 @@ def _tests_text(report: ReportData) -> str:
     for one in report.comparisons:
         if one.test and one.reason != TUNED:
             test = _TESTS.get(one.test, one.test)
-            by_test.setdefault(test, {})[measure(one.metric).in_prose] = None
-    used = [f"{test} for {joined([*names])}" for test, names in by_test.items()]
-    text = f"Paired tests: {'; '.join(used) or 'none'}."
-    if len(report.models) > 2:
-        text += " P-values have Holm's adjustment across the pairs; the intervals do not."
-    return text
+            by_test.setdefault(test, {})[measure_of(one.metric).in_prose] = None
+    used = clauses(
+        tr("{test} for {metrics}", test=test, metrics=joined([*names]))
+        for test, names in by_test.items()
+    )
+    adjusted = tr("P-values have Holm's adjustment across the pairs; the intervals do not.")
+    listing = tr("Paired tests: {tests}.", tests=used or tr("none"))
+    return sentences(listing, adjusted if len(report.models) > 2 else None)
 
 
 def _crossing_text(crossing: Crossing) -> str:
     """Where each of two ROC curves leads."""
     a, b, leads = crossing.a, crossing.b, crossing.leads
     if not leads:
-        return f"{a} and {b} have the same ROC curve."
+        return tr("{a} and {b} have the same ROC curve.", a=a, b=b)
     if not crossing.count:
         upper, lower = (a, b) if leads[0].model == a else (b, a)
-        return f"The ROC curve of {upper} is nowhere below that of {lower}."
+        return tr(
+            "The ROC curve of {upper} is nowhere below that of {lower}.", upper=upper, lower=lower
+        )
     ranges = {
-        model: [f"{x.fpr_low:.3g} to {x.fpr_high:.3g}" for x in leads if x.model == model]
+        model: [
+            tr("{low:.3g} to {high:.3g}", low=x.fpr_low, high=x.fpr_high)
+            for x in leads
+            if x.model == model
+        ]
         for model in (a, b)
     }
-    parts = [f"{model} leads at FPR {joined(spans)}" for model, spans in ranges.items() if spans]
-    lead_in = "In the largest stretches, " if crossing.count >= len(leads) else ""
-    times = {1: "once", 2: "twice"}.get(crossing.count, f"{crossing.count:,} times")
-    return f"The ROC curves of {a} and {b} cross {times}. {lead_in}{'; '.join(parts)}."
+    where = clauses(
+        tr("{model} leads at FPR {ranges}", model=model, ranges=joined(own))
+        for model, own in ranges.items()
+        if own
+    )
+    times = {1: tr("once"), 2: tr("twice")}.get(crossing.count, tr("{n:,} times", n=crossing.count))
+    return sentences(
+        tr("The ROC curves of {a} and {b} cross {times}.", a=a, b=b, times=times),
+        tr("In the largest stretches, {leads}.", leads=where)
+        if crossing.count >= len(leads)
+        else tr("{leads}.", leads=where),
+    )

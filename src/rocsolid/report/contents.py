@@ -1,7 +1,9 @@
 """Which metrics a report holds, and how much of a long table it shows."""
 
 import functools
+from collections.abc import Iterable, Sequence
 
+from rocsolid.evaluation.lookup import refusal
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import EACH, Measure
 from rocsolid.measures.registry import measure
@@ -50,6 +52,18 @@ def compared_measures(schema: Schema, *models: str) -> list[Measure]:
 @functools.cache
 def _compared(kind: str, scored: bool) -> list[Measure]:
     return [m for m in map(measure, _COMPARED[kind]) if scored or m.metric.reads != "scores"]
+
+
+def given_by(schema: Schema, models: Iterable[str], measures: Iterable[Measure]) -> list[Measure]:
+    """Those of some measures that all these models can give of all the rows."""
+    found = (one for one in measures if one.metric.reads != "periods")
+    return [one for one in found if not any(refusal(schema, model, one) for model in models)]
+
+
+def ranked_by(schema: Schema, chosen: Sequence[Measure], *models: str) -> list[Measure]:
+    """What some models are compared on: any of the `chosen` that can rank them, or the usual."""
+    own = given_by(schema, models, (one for one in chosen if one.metric.direction))
+    return own or compared_measures(schema, *models)
 
 
 def reported_measures(schema: Schema, name: str) -> list[Measure]:

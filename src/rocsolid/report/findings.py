@@ -1,7 +1,8 @@
 """What in a report deserves attention."""
 
 import itertools
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rocsolid.evaluation.evaluation import Evaluation
@@ -9,9 +10,16 @@ from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report import calibration_check, checks, drift, gaps, gates, label_checks
 from rocsolid.report.slices import weak_slices
-from rocsolid.report.summary import warnings_in
 from rocsolid.results.errors import joined
-from rocsolid.results.report import ReportData
+from rocsolid.results.language import (
+    labelled,
+    sentences,
+    tr,
+    translated,
+)
+from rocsolid.results.report import Finding, ReportData
+
+_BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])|(?<=。)(?=.)")
 
 
 def plan(evaluation: Evaluation) -> None:
@@ -51,19 +59,61 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
     return {"findings": tuple(found)}
 
 
+def warnings_in(findings: Sequence[Finding]) -> list[str]:
+    """The messages of the warnings."""
+    return list(dict.fromkeys(one.message for one in findings if one.warning))
+
+
+def worth_saying(report: ReportData) -> list[Finding]:
+    """The findings, less the readings of AUCs that the verdict makes needless."""
+
+    def is_news(one: Finding) -> bool:
+        return one.code != "auc-reading" or not checks.beats_chance(report.models[one.model or ""])
+
+    return [*filter(is_news, report.findings)]
+
+
+def split(message: str) -> list[str]:
+    """A message's sentences, in the language that it is being shown in."""
+    return _BETWEEN_SENTENCES.split(translated(message))
+
+
+def said_once(findings: Sequence[Finding], several: bool) -> list[tuple[Finding, str]]:
+    """A paragraph for each kind of finding, with the first of that kind.
+
+    What `several` models share is said once: a whole message, or the advice that it ends with.
+    """
+    kinds: dict[tuple[Any, ...], list[Finding]] = {}
+    for one in findings:
+        about = (one.numbers.get(key) for key in ("by", "metric"))
+        kinds.setdefault((one.code, *about, None if one.model else one.message), []).append(one)
+    return [(own[0], _paragraph(own, several)) for own in kinds.values()]
+
+
+def _paragraph(findings: Sequence[Finding], several: bool) -> str:
+    models: dict[tuple[str, ...], list[str]] = {}
+    for one in findings:
+        models.setdefault(tuple(split(one.message)), []).extend(filter(None, [one.model]))
+    shortest, shared = min(map(len, models)), 0
+    while shared + 1 < shortest and len({own[-1 - shared] for own in models}) == 1:
+        shared += 1
+    said = []
+    for own, names in models.items():
+        text, names = sentences(*own[: len(own) - shared]), [*dict.fromkeys(names)]
+        said.append(labelled(joined(names), text) if several and names else text)
+    return sentences(*said, *(next(iter(models))[-shared:] if shared else ()))
+
+
 def describe(report: ReportData) -> list[Section]:
-    """Each message once, with its models where the report has several."""
-    models: dict[str, list[str]] = {}
-    for finding in (one for one in report.findings if not one.warning):
-        models.setdefault(finding.message, []).extend([finding.model] if finding.model else [])
-    several = len(report.models) > 1
-    items = [
-        f"{joined(names)}: {text}" if several and names else text for text, names in models.items()
-    ]
-    return [Section("Findings", [Bullets(items)])] if items else []
+    """Those that are no warnings, with their models where the report has several."""
+    found = [one for one in worth_saying(report) if not one.warning]
+    items = [text for _, text in said_once(found, len(report.models) > 1)]
+    return [Section(tr("Findings"), [Bullets(items)])] if items else []
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A notice at the top."""
-    warned = [Section("Warnings", [Bullets(own)])] if (own := warnings_in(report.findings)) else []
+    warned = (
+        [Section(tr("Warnings"), [Bullets(own)])] if (own := warnings_in(report.findings)) else []
+    )
     return Chapter(*HEADER, [Notice(section) for section in warned + describe(report)])

@@ -7,12 +7,18 @@ from typing import Any
 
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.lookup import Request, request
-from rocsolid.render.blocks import Bullets, Section
+from rocsolid.render.blocks import Block, Bullets, Section
 from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report import baseline
 from rocsolid.report.comparisons import tuned_among
-from rocsolid.results.errors import InputError, joined, option, quoted
+from rocsolid.results.errors import InputError, joined, more, option, quoted
 from rocsolid.results.expressions import Condition
+from rocsolid.results.language import (
+    clauses,
+    labelled,
+    phrases,
+    tr,
+)
 from rocsolid.results.report import Finding, Gate, ReportData, warning
 from rocsolid.results.text import p_text
 
@@ -81,9 +87,13 @@ def on_tuned_differences(evaluation: Answers) -> Iterator[Finding]:
             if tuned := [name for name in why if why[name]]:
                 yield warning(
                     "tuned-gate",
-                    f"The gate {quoted(condition.text, 200)} can pass or fail by luck: "
-                    f"{why[tuned[0]]}. Give both reports a {option('threshold')} from other rows, "
-                    "or compare roc_auc.",
+                    tr(
+                        "The gate {gate} can pass or fail by luck: {cause}. Give both reports a "
+                        "{option} from other rows, or compare roc_auc.",
+                        gate=quoted(condition.text, 200),
+                        cause=why[tuned[0]],
+                        option=option("threshold"),
+                    ),
                     require=condition.text,
                     models=tuned,
                 )
@@ -93,40 +103,61 @@ def on_tuned_differences(evaluation: Answers) -> Iterator[Finding]:
         if tuned := tuned_among(evaluation, asked.measure, models):
             yield warning(
                 "tuned-gate",
-                f"The gate {quoted(condition.text, 200)} can pass or fail by luck: the threshold "
-                f"of {joined(tuned)} was tuned on these rows, and tuning alone makes equally good "
-                f"models differ. Give {option('threshold')} from other rows, or compare roc_auc.",
+                tr(
+                    "The gate {gate} can pass or fail by luck: the threshold of {models} was tuned "
+                    "on these rows, and tuning alone makes equally good models differ. Give "
+                    "{option} from other rows, or compare roc_auc.",
+                    gate=quoted(condition.text, 200),
+                    models=joined(tuned),
+                    option=option("threshold"),
+                ),
                 require=condition.text,
                 models=tuned,
             )
 
 
-def describe(report: ReportData) -> list[Section]:
-    """Each gate in a line, and by how much the worst failures fail."""
-    items = []
-    for require, found in itertools.groupby(report.gates, lambda gate: gate.require):
-        own = list(found)
+def lines(report: ReportData, most: int = 5) -> list[tuple[bool, Gate, str]]:
+    """For each condition: whether it is met, its worst Gate, and a line on the `most` worst."""
+    found: list[tuple[bool, Gate, str]] = []
+    for require, each in itertools.groupby(report.gates, lambda gate: gate.require):
+        own = list(each)
         failed = sorted(
             (g for g in own if not g.passed), key=lambda g: (g.margin == g.margin, g.margin)
         )
-        shown = failed[:5] or [min(own, key=lambda gate: gate.margin)]
+        shown = failed[:most] or [min(own, key=lambda gate: gate.margin)]
         results = [_gate_text(gate, len(report.models) > 1) for gate in shown]
-        if len(failed) > 5:
-            results.append(f"{len(failed) - 5:,} more")
-        count = (
-            f" in {len(failed):,} of {len(own):,}" if failed else f" in all {len(own):,}; closest"
-        )
-        items.append(
-            f"{'FAILED' if failed else 'passed'} {require}{count if len(own) > 1 else ''}: "
-            f"{'; '.join(results)}"
-        )
-    return [Section("Gates", [Bullets(items)])] if items else []
+        results += [more(len(failed) - most)] if failed[most:] else []
+        if failed and len(own) > 1:
+            outcome = tr(
+                "FAILED {gate} in {n:,} of {of:,}", gate=require, n=len(failed), of=len(own)
+            )
+        elif len(own) > 1:
+            outcome = tr("passed {gate} in all {n:,}; closest", gate=require, n=len(own))
+        else:
+            outcome = (
+                tr("FAILED {gate}", gate=require) if failed else tr("passed {gate}", gate=require)
+            )
+        found.append((not failed, shown[0], labelled(outcome, clauses(results))))
+    return found
+
+
+def describe(report: ReportData) -> list[Section]:
+    """Each gate in a line, and by how much the worst failures fail."""
+    items = [text for _, _, text in lines(report)]
+    return [Section(tr("Gates"), [Bullets(items)])] if items else []
+
+
+def in_brief(report: ReportData, most: int) -> list[Block]:
+    """The worst failure of the first few gates that fail."""
+    if not (failed := [text for met, _, text in lines(report, 1) if not met]):
+        return [tr("Every gate is met.")] if report.gates else []
+    return [Bullets([*failed[:most], *([more(len(failed) - most)] if failed[most:] else [])])]
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A notice at the top, coloured by the outcome."""
     title, tone = (
-        ("Every gate is met", "good") if report.passed else ("Not every gate is met", "bad")
+        (tr("Every gate is met"), "good") if report.passed else (tr("Not every gate is met"), "bad")
     )
     return Chapter(*HEADER, [Notice(one._replace(title=title), tone) for one in describe(report)])
 
@@ -137,10 +168,12 @@ def _gate_text(gate: Gate, several_models: bool) -> str:
     if gate.slice is not None:
         where.append(f"{gate.by} {gate.slice}")
     if gate.label is not None:
-        where.append(f"class {gate.label}")
-    prefix = f"{', '.join(where)}: " if where else ""
+        where.append(tr("class {label}", label=gate.label))
+    text: str = f"{gate.value:.4g}"
     if math.isnan(gate.value):
-        return f"{prefix}undefined ({gate.reason})"
-    shortfall = "" if gate.passed else f", off by {-gate.margin + 0:.3g}"
-    test = "" if gate.p_value is None else f" ({p_text(gate.p_value)} for no difference)"
-    return f"{prefix}{gate.value:.4g}{shortfall}{test}"
+        text = tr("undefined ({reason})", reason=gate.reason)
+    elif not gate.passed:
+        text = tr("{value}, off by {gap:.3g}", value=text, gap=-gate.margin + 0)
+    if gate.p_value is not None and not math.isnan(gate.value):
+        text = tr("{result} ({test} for no difference)", result=text, test=p_text(gate.p_value))
+    return labelled(phrases(where), text) if where else text

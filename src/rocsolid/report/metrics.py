@@ -6,10 +6,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.lookup import refusal
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.periods import periods_of
+from rocsolid.measures.registry import measure_of
 from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import classes, mistakes
-from rocsolid.report.contents import reported_measures
+from rocsolid.report.contents import given_by, reported_measures
+from rocsolid.results.errors import InputError, option
+from rocsolid.results.language import (
+    sentences,
+    tr,
+)
 from rocsolid.results.report import Frozen, ModelResult, ReportData
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
@@ -19,18 +28,36 @@ _LEFT_OUT = {
     *("roc_auc_weighted", "average_precision_weighted", "fpr", "fnr", "jaccard"),
     *("precision_micro", "recall_micro", "precision_weighted", "recall_weighted"),
 }
-_CLINICAL = {"precision": " (PPV)", "recall": " (sensitivity)"}
+_CLINICAL = {"precision": tr("Precision (PPV)"), "recall": tr("Recall (sensitivity)")}
 _SINGLE_LABEL_REPEATS = {"f1_micro"}
 
 
 def plan(evaluation: Evaluation, by: str | None = None) -> None:
     """Every model's metrics, overall and by class; for all the rows, its worst mistakes too."""
     schema, asked = evaluation.schema, evaluation.plan
+    for one in evaluation.options.chosen:
+        if reason := _refusal(evaluation, one):
+            raise InputError(f"In {option('metrics', one.name)}: {reason}")
     for name in schema.models:
-        for one in (*reported_measures(schema, name), *classes.measures_of(schema, name, by)):
+        for one in (*_measures(evaluation, name), *classes.measures_of(schema, name, by)):
             asked.estimate(name, one, by)
         if by is None:
             mistakes.plan(evaluation, name)
+
+
+def _refusal(evaluation: Evaluation, one: Measure) -> str | None:
+    """Why no model gives a metric, if none does."""
+    schema = evaluation.schema
+    if one.metric.reads == "periods" and not any(periods_of(schema, by) for by in schema.slices):
+        return f"It is for periods. Name a column of them, as with {option('by', 'date:month')}."
+    reasons = [refusal(schema, name, one) for name in schema.models]
+    return reasons[0] if all(reasons) else None
+
+
+def _measures(evaluation: Evaluation, name: str) -> list[Measure]:
+    """The usual metrics, which the findings rest on, and any others that were chosen."""
+    chosen = given_by(evaluation.schema, [name], evaluation.options.chosen)
+    return [*dict.fromkeys([*reported_measures(evaluation.schema, name), *chosen])]
 
 
 def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,12 +67,13 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
             {name: model_results(evaluation, name)[0] for name in evaluation.schema.models}
         ),
         "prevalence": prevalences(evaluation)[0],
+        "chosen": tuple(one.name for one in evaluation.options.chosen),
     }
 
 
 def model_results(evaluation: Evaluation, name: str, by: str | None = None) -> list[ModelResult]:
     """Everything that a report says of one model, for each slice."""
-    measures = reported_measures(evaluation.schema, name)
+    measures = _measures(evaluation, name)
     names, of_classes = (
         [one.name for one in measures],
         classes.measures_of(evaluation.schema, name, by),
@@ -87,25 +115,46 @@ def describe(report: ReportData) -> list[Section]:
     left_out = _LEFT_OUT if report.task == "multilabel" else _LEFT_OUT | _SINGLE_LABEL_REPEATS
     richest = sorted(models, key=lambda model: -len(model.metrics))
     names = [n for n in dict.fromkeys(n for m in richest for n in m.metrics) if n not in left_out]
+    names = [n for n in report.chosen if any(n in model.metrics for model in models)] or names
+    at_a_cut = next((name for name in names if is_at_a_threshold(name)), None)
     rows: list[list[Cell]] = [["", *(model.name for model in models)]]
     for name in names:
-        if name in ("accuracy", "subset_accuracy"):
+        if name == at_a_cut:
             thresholded = all(model.rule.cut is not None for model in models)
             rules = [rule_text(model.rule) for model in models]
-            rows.append(["Threshold" if thresholded else "Predictions", *rules])
-        title = title_of(name) + _CLINICAL.get(name, "")
+            rows.append([tr("Threshold") if thresholded else tr("Predictions"), *rules])
+        title = _CLINICAL.get(name) or title_of(name)
         rows.append([title, *(model.metrics.get(name, "") for model in models)])
         if (guess := baseline(report, name)) is not None:
             guesses = [decimal(guess) if name in model.metrics else "" for model in models]
-            rows.append(["  by guessing", *guesses])
+            rows.append(["  " + tr("by guessing"), *guesses])
     undefined = {
-        f"{title_of(name)} is undefined: {model.metrics[name].reason}."
+        tr(
+            "{metric} is undefined: {reason}.",
+            metric=title_of(name),
+            reason=model.metrics[name].reason,
+        )
         for model in models
         for name in names
         if name in model.metrics and math.isnan(model.metrics[name].value)
     }
-    notes = [" ".join(sorted(undefined))] if undefined else []
-    return [Section(f"Metrics, with {percent(report.level)} intervals", [Grid(rows), *notes])]
+    notes = [*sorted(undefined), *_without_intervals(report)]
+    title = tr("Metrics, with {level} intervals", level=percent(report.level))
+    return [Section(title, [Grid(rows), *([sentences(*notes)] if notes else [])])]
+
+
+def is_at_a_threshold(name: str) -> bool:
+    """Whether a metric is of the predicted classes."""
+    return measure_of(name).metric.reads in ("counts", "grades", "label sets")
+
+
+def _without_intervals(report: ReportData) -> list[str]:
+    """A sentence on why no metric has an interval, if that is so for one reason."""
+    every = [one for model in report.models.values() for one in model.metrics.values()]
+    reasons = {one.reason for one in every if not math.isnan(one.value)}
+    if len(reasons) != 1 or (reason := reasons.pop()) is None:
+        return []
+    return [tr("There are no intervals: {reason}.", reason=reason)]
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
@@ -115,9 +164,11 @@ def on_page(report: ReportData, figures: Figures) -> Chapter:
 
 def rule_text(rule: Rule) -> str:
     """How the predictions were made, in a few words."""
+    if rule.cut is None and rule.source == "tuned":
+        return tr("tuned in each run")
     if rule.cut is None:
-        return "top class" if rule.source == "top class" else "as given"
-    return rule.comparison + (" (tuned)" if rule.source == "tuned" else "")
+        return tr("top class") if rule.source == "top class" else tr("as given")
+    return tr("{cut} (tuned)", cut=rule.comparison) if rule.source == "tuned" else rule.comparison
 
 
 def baseline(report: ReportData, metric: str) -> float | None:

@@ -2,8 +2,8 @@
 
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, overload
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, get_args, overload
 
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.lookup import look_up, request
@@ -18,6 +18,10 @@ from rocsolid.results.errors import check_choice
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.files import write_text
+from rocsolid.results.language import (
+    Language,
+    in_language,
+)
 from rocsolid.results.report import ReportData
 from rocsolid.results.table import Table
 from rocsolid.results.types import LabelLike
@@ -214,18 +218,22 @@ class Report(ReportData):
         return self._tables[table](self).to_pandas()
 
     @overload
-    def to_html(self, path: None = None) -> str: ...
+    def to_html(self, path: None = None, *, lang: Language | None = None) -> str: ...
 
     @overload
-    def to_html(self, path: str | os.PathLike[str]) -> None: ...
+    def to_html(self, path: str | os.PathLike[str], *, lang: Language | None = None) -> None: ...
 
-    def to_html(self, path: str | os.PathLike[str] | None = None) -> str | None:
+    def to_html(
+        self, path: str | os.PathLike[str] | None = None, *, lang: Language | None = None
+    ) -> str | None:
         """The report as one page that works offline.
 
         Parameters
         ----------
         path : str or path-like, optional
             The file to write, whole or not at all.
+        lang : {"en", "zh"}, optional
+            The language, if it is not to be the report's own.
 
         Returns
         -------
@@ -238,7 +246,8 @@ class Report(ReportData):
         >>> "<html" in rs.evaluate([0, 1, 0, 1], [0.2, 0.3, 0.4, 0.9]).to_html()
         True
         """
-        page = sections.page(self)
+        check_choice("lang", lang := lang or self.lang, get_args(Language))
+        page = sections.page(replace(self, lang=lang))
         if path is None:
             return page
         write_text(path, page)
@@ -253,4 +262,5 @@ class Report(ReportData):
         return long_table(self).__arrow_c_stream__(requested_schema)
 
     def __repr__(self) -> str:
-        return sections_text(sections.describe(self))
+        with in_language(self.lang):
+            return sections_text(sections.describe(self))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocsolid.evaluation.evaluation import Evaluation
-from rocsolid.render.blocks import Section
+from rocsolid.render.blocks import Block, Section, title_of
 from rocsolid.render.page.layout import HEADER, Card, Chapter, Figures, Notice
 from rocsolid.report import (
     baseline,
@@ -22,7 +22,11 @@ from rocsolid.report import (
     summary,
     weak_slices,
 )
+from rocsolid.report.brief import brief
 from rocsolid.report.order import as_shown
+from rocsolid.results.language import (
+    in_language,
+)
 from rocsolid.results.report import ReportData
 
 
@@ -85,11 +89,28 @@ def describe(report: ReportData) -> list[Section]:
     return [section for spec in _of(report) if spec.describe for section in spec.describe(report)]
 
 
+def in_brief(report: ReportData, lead: Sequence[Block] = ()) -> list[Section]:
+    """What it says on one screen. A `lead` takes the place of the verdict."""
+    columns = {name: title_of(name) for name in summary.leading_metrics(report)}
+    heading, opening = describe(report)[0].title, [*filter(None, [summary.adjustment(report)])]
+    models = summary.best_first(report)
+    rules = [report.models[name].rule for name in models]
+    cut = any(map(metrics.is_at_a_threshold, columns)) and any(
+        one.source not in ("predictions", "top class") for one in rules
+    )
+    cuts = [*map(metrics.rule_text, rules)] if cut else []
+    return brief(report, heading, [*opening, *(lead or [report.verdict])], columns, models, cuts)
+
+
 def page(report: ReportData, decision: Section | None = None) -> str:
     """A report as one HTML page. A `decision` stands under the headline numbers."""
+    with in_language(report.lang):
+        return _page(as_shown(report), decision)
+
+
+def _page(report: ReportData, decision: Section | None) -> str:
     from rocsolid.render.page.build import draw, page_html
 
-    report = as_shown(report)
     figures, chapters = draw(report), []
     for spec in _of(report):
         if spec.on_page:

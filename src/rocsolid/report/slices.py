@@ -21,7 +21,12 @@ from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import metrics
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
-from rocsolid.results.errors import counted, joined, quoted
+from rocsolid.results.errors import counted, joined, more, quoted
+from rocsolid.results.language import (
+    labelled,
+    sentences,
+    tr,
+)
 from rocsolid.results.report import Finding, Frozen, ReportData, SliceResult, SliceSummary
 from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array
@@ -141,12 +146,18 @@ def _finding(
 ) -> Finding:
     shown = [f"{quoted(s)} ({decimal(v)})" for s, v in zip(slices[:5], values, strict=False)]
     if len(slices) > 5:
-        shown.append(f"{len(slices) - 5:,} more")
+        shown.append(more(len(slices) - 5))
     return finding(
         "weak-slice",
-        f"In {counted(len(slices), 'slice')} of {by}, the {one.in_prose} is further below the "
-        f"typical {decimal(typical)} than chance explains: {joined(shown)}. Look at how those "
-        "rows differ.",
+        tr(
+            "In {slices} of {by}, the {metric} is further below the typical {typical} than chance "
+            "explains: {values}. Look at how those rows differ.",
+            slices=counted(len(slices), "slice"),
+            by=by,
+            metric=one.in_prose,
+            typical=decimal(typical),
+            values=joined(shown),
+        ),
         name,
         by=by,
         metric=one.name,
@@ -162,7 +173,8 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
     for by, found in itertools.groupby(report.slices, lambda part: part.by):
         parts = list(found)
         for model in report.models:
-            title = f"By {by}: {model}" if len(report.models) > 1 else f"By {by}"
+            title = tr("By {by}", by=by)
+            title = labelled(title, model) if len(report.models) > 1 else title
             sections.append(Section(title, _slice_blocks(report, parts, model, most_rows), True))
     return sections
 
@@ -170,15 +182,16 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A figure for each slicing column, then the tables."""
     cards = [Card(section) for section in describe(report, PAGE_ROWS // 2)]
-    return Chapter("slices", "Slices", [*figures.of("slices"), *cards])
+    return Chapter("slices", tr("Slices"), [*figures.of("slices"), *cards])
 
 
 def _slice_blocks(
     report: ReportData, parts: list[SliceResult], model: str, most_rows: int
 ) -> list[Block]:
-    names = _slice_columns(parts[0], model)
+    given = parts[0].models[model].metrics.keys() - {PSI.name}
+    names = [name for name in report.chosen if name in given] or _slice_columns(parts[0], model)
     shown = _shown_slices(parts, model, most_rows)
-    head = ["rows"] if report.positive is None else ["rows", "pos."]
+    head: list[str] = [tr("rows")] if report.positive is None else [tr("rows"), tr("pos.")]
     in_time = PSI.name in parts[0].models[model].metrics
     head += [PSI.title] if in_time else []
     rows: list[list[Cell]] = [["", *head, *map(short_title, names)]]
@@ -191,15 +204,18 @@ def _slice_blocks(
     summary = {
         s.metric: s for s in report.slice_summaries if (s.by, s.model) == (parts[0].by, model)
     }
-    for field, title in (("mean", "mean"), ("sd", "SD")):
+    for field, title in (("mean", tr("mean")), ("sd", tr("SD"))):
         rows.append(
             [title, *[""] * len(head), *(decimal(getattr(summary[n], field)) for n in names)]
         )
-    notes = []
+    notes: list[str] = []
     if len(shown) < len(parts):
         notes.append(
-            f"These are the {len(shown)} most surely worst of {len(parts):,} slices. The JSON "
-            "and CSV have all."
+            tr(
+                "These are the {n} most surely worst of {of:,} slices. The JSON and CSV have all.",
+                n=len(shown),
+                of=len(parts),
+            )
         )
     notes += _psi_by_chance(parts, model) if in_time and report.task == "binary" else []
     notes += _weakest_classes(parts, model) if report.task == "multiclass" else []
@@ -209,10 +225,14 @@ def _slice_blocks(
         ]
         if undefined:
             notes.append(
-                f"{title_of(name)} is undefined in {counted(len(undefined), 'slice')}: "
-                f"{undefined[0].reason}."
+                tr(
+                    "{metric} is undefined in {slices}: {reason}.",
+                    metric=title_of(name),
+                    slices=counted(len(undefined), "slice"),
+                    reason=undefined[0].reason,
+                )
             )
-    return [Grid(rows), *([" ".join(notes)] if notes else [])]
+    return [Grid(rows), *([sentences(*notes)] if notes else [])]
 
 
 def _psi_text(value: float) -> str:
@@ -225,8 +245,11 @@ def _psi_by_chance(parts: Sequence[SliceResult], model: str) -> list[str]:
     noise = by_chance(rows[0], float(np.median(rows)))
     if noise < _NOISY or "roc_auc" not in parts[0].models[model].metrics:
         return []
-    size = f"about {noise:.2f}" if noise < _LARGE else f"over {_LARGE}"
-    return [f"In periods this small, chance alone gives a PSI of {size}."]
+    if noise < _LARGE:
+        return [
+            tr("In periods this small, chance alone gives a PSI of about {psi:.2f}.", psi=noise)
+        ]
+    return [tr("In periods this small, chance alone gives a PSI of over {psi}.", psi=_LARGE)]
 
 
 def _slice_columns(part: SliceResult, model: str) -> tuple[str, ...]:
@@ -253,5 +276,12 @@ def _weakest_classes(parts: Sequence[SliceResult], model: str) -> list[str]:
         recalls = [(row.metrics["recall"].value, row) for row in part.models[model].classes]
         if missed := [pair for pair in recalls if pair[0] < 1]:
             lowest[str(min(missed, key=lambda pair: pair[0])[1].label)] += 1
-    shown = [f"{label} in {counted(count, 'slice')}" for label, count in lowest.most_common(3)]
-    return [f"The class with the lowest recall is {joined(shown)}."] if shown else []
+    shown = [
+        tr("{label} in {slices}", label=label, slices=counted(count, "slice"))
+        for label, count in lowest.most_common(3)
+    ]
+    return (
+        [tr("The class with the lowest recall is {classes}.", classes=joined(shown))]
+        if shown
+        else []
+    )

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Any
 
+from rocsolid.results.language import reworded, together, tr, trn
+
 _SPELLING: ContextVar[Mapping[str, str] | None] = ContextVar("spelling", default=None)
 
 
@@ -107,8 +109,13 @@ def listed(values: Sequence[object], most: int = 6) -> str:
     """
     shown = [quoted(value) for value in values[:most]]
     if len(values) > most:
-        shown.append(f"{len(values) - most:,} more")
+        shown.append(more(len(values) - most))
     return joined(shown)
+
+
+def more(count: int) -> str:
+    """What ends a list that is cut short."""
+    return tr("{n:,} more", n=count)
 
 
 def lower_for(model: str) -> str:
@@ -120,12 +127,18 @@ def lower_for(model: str) -> str:
 
 def joined(words: Sequence[str], last: str = "and") -> str:
     """Join words with commas and a final conjunction."""
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+    if len(words) < 2:
+        return next(iter(words), "")
+    fields = {
+        "some": together(words[:-1], reworded(tr("(between the items of a list)"), ", ")),
+        "last": words[-1],
+    }
+    return tr("{some} or {last}", **fields) if last == "or" else tr("{some} and {last}", **fields)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     """A count with its noun, such as "1 row" or "1,200 rows"."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    return trn(f"{{n:,}} {noun}", f"{{n:,}} {plural or noun + 's'}", count)
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

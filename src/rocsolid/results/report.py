@@ -1,13 +1,16 @@
 """What a report holds. The layers above fill these in, and the renderers read them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NoReturn, TypeVar
 
 from rocsolid.results.baseline import Baseline
 from rocsolid.results.comparisons import Comparison, Crossing
 from rocsolid.results.errors import quoted
 from rocsolid.results.estimate import Estimate, with_interval
+from rocsolid.results.language import (
+    Language,
+)
 from rocsolid.results.rule import Rule, ThresholdSource
 from rocsolid.results.slices import Gap, Trend
 from rocsolid.results.types import Array, Label, Task, WeightKind
@@ -399,6 +402,10 @@ class ReportData:
         How it was made, if there was one.
     baseline : Baseline or None
         The changes since a stored report, if one was given.
+    chosen : tuple of str
+        The metrics that its text and its other forms are limited to, if any were named.
+    lang : {"en", "zh"}
+        The language of its verdict, findings, text, page and figures.
     """
 
     task: Task
@@ -425,11 +432,36 @@ class ReportData:
     baseline: Baseline | None = field(default=None, kw_only=True)
     weak_slices: tuple[WeakSlice, ...] = field(default=(), kw_only=True)
     slice_search: SliceSearch | None = field(default=None, kw_only=True)
+    chosen: tuple[str, ...] = field(default=(), kw_only=True, metadata={"json": ()})
+    lang: Language = field(default="en", kw_only=True, metadata={"json": ()})
 
     @property
     def passed(self) -> bool:
         """Whether every gate is met. With no gates, True."""
         return all(gate.passed for gate in self.gates)
+
+
+def as_chosen(report: ReportData) -> ReportData:
+    """The report with only its `chosen` metrics, if it has any. Its findings needed the others."""
+    if not (chosen := report.chosen):
+        return report
+
+    def only(metrics: Mapping[str, Estimate]) -> Frozen[Estimate]:
+        return Frozen((name, metrics[name]) for name in chosen if name in metrics)
+
+    def narrowed(model: ModelResult) -> ModelResult:
+        classes = tuple(replace(row, metrics=only(row.metrics)) for row in model.classes)
+        return replace(model, metrics=only(model.metrics), classes=classes)
+
+    def each(models: Mapping[str, ModelResult]) -> Frozen[ModelResult]:
+        return Frozen((name, narrowed(model)) for name, model in models.items())
+
+    return replace(
+        report,
+        models=each(report.models),
+        slices=tuple(replace(part, models=each(part.models)) for part in report.slices),
+        slice_summaries=tuple(one for one in report.slice_summaries if one.metric in chosen),
+    )
 
 
 def shown_gaps(report: ReportData) -> list[Gap]:

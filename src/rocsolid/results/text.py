@@ -4,14 +4,18 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
+from rocsolid.results.language import tr, translated
+
 
 def plain(value: object) -> str:
     """Text that cannot move a cursor, break a line or reorder its neighbours.
 
+    A message is translated too, since every renderer puts its text through this.
+
     >>> print(plain("a\\x1b[2Jb"))
     a\\x1b[2Jb
     """
-    text = str(value)
+    text = str(translated(value) if isinstance(value, str) else value)
     if text.isprintable():
         return text
     return "".join(
@@ -96,13 +100,14 @@ def percent(share: float) -> str:
 def p_text(p_value: float) -> str:
     """A p-value as a paper gives it."""
     if math.isnan(p_value):
-        return "no test"
+        return tr("no test")
     return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{2 if p_value >= 0.1 else 3}f}"
 
 
 def p_cell(p_value: float) -> str:
     """The same in a column of p-values."""
-    return p_text(p_value).removeprefix("p ").removeprefix("= ")
+    text = p_text(p_value)
+    return text if math.isnan(p_value) else text.removeprefix("p ").removeprefix("= ")
 
 
 def aligned(rows: Sequence[Sequence[str]], left: int = 1, gap: int = 2) -> list[str]:

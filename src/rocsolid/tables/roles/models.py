@@ -41,7 +41,7 @@ def find_models(
     ]
     unsure = "pred" if score and not pred else "score" if pred and not score else None
     if not pred:
-        preds = _find_preds(columns, truth, bool(score), decisions)
+        preds = _find_preds(columns, truth, bool(score), decisions, named.conventions.invalid)
         preds = [f for f in preds if not score or f.classes or _may_match(columns[f.title], truth)]
     if not score and len(pred) < 2:
         scores = _find_scores(columns, truth, preds, named)
@@ -165,8 +165,9 @@ def _check_not_confidence(
 
 
 def _find_preds(
-    columns: Columns, truth: TrueClasses, optional: bool, decisions: Sequence[str]
+    columns: Columns, truth: TrueClasses, optional: bool, decisions: Sequence[str], stray: bool
 ) -> list[Field]:
+    """The predicted labels. Some answers may be `stray` ones, which are no class."""
     names = [
         n for n in columns.having("pred", without=("score", "confidence")) if not columns[n].scores
     ]
@@ -179,7 +180,7 @@ def _find_preds(
     ]
     if flags:
         return [columns.take(field) for field in flags]
-    names = [name for name in names if not _is_graded(columns[name], truth)] or list(decisions)
+    names = [n for n in names if stray or not _is_graded(columns[n], truth)] or list(decisions)
     if len(names) > 1 and not truth.is_multilabel:
         names = [name for name in names if _may_match(columns[name], truth)] or names
         names = _without_repeats(columns, names, truth)
