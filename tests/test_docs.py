@@ -17,7 +17,12 @@ from rocsolid.measures import count_formulas, curve_metric, mean_formulas, regis
 from rocsolid.measures.registry import METRICS
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [
+    ROOT / "README.md",
+    ROOT / "README.zh.md",
+    ROOT / "CONTRIBUTING.md",
+    *sorted((ROOT / "docs").glob("*.md")),
+]
 
 
 def fenced(page, language):
@@ -57,6 +62,7 @@ def test_every_other_example_is_run_by_a_test():
     ]
     assert others == [
         ("README.md", "sh"),  # Below, and .ci/installs.
+        ("README.zh.md", "sh"),  # The same.
         *[("CONTRIBUTING.md", "python")] * 3,  # Below.
         ("accumulator.md", "python"),  # accumulate/test_accumulator.py
         ("scale.md", "sh"),  # engines/test_clusters.py
