@@ -6,7 +6,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 QUICK := not (cluster or browser or tensor or sklearn_suite or slow)
 CYTHON_FILES := $(wildcard src/rocsolid/_core/*.pyx src/rocsolid/_core/*.pxd)
 
-.PHONY: demo test test-all lint bench simulate core
+.PHONY: demo test test-all lint docs bench simulate core
 
 demo: core
 	@mkdir -p build
@@ -25,6 +25,12 @@ lint: $(VENV)/.has-lint
 	$(if $(CYTHON_FILES),PATH="$(abspath $(BIN)):$$PATH" cython-lint $(CYTHON_FILES))
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.has-docs
+	@rm -rf build/pages && mkdir -p build/pages/examples
+	@cp -r README.md README.zh.md CONTRIBUTING.md docs build/pages
+	@cp examples/README.md build/pages/examples
+	$(BIN)/mkdocs build
 
 bench: $(VENV)/.has-bench core
 	$(BIN)/python benchmarks/run.py $(ONLY)

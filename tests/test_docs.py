@@ -107,3 +107,10 @@ def test_every_metric_is_defined():
     assert [
         name for name in METRICS if not re.search(rf"^\| `{name}[`(]", page, re.MULTILINE)
     ] == []
+
+
+def test_the_reference_has_every_public_name():
+    names = re.findall(
+        r"^::: rocsolid\.(\w+)", (ROOT / "docs" / "reference.md").read_text("utf-8"), re.MULTILINE
+    )
+    assert sorted(names) == sorted({*rs.__all__, "plot", "metrics"} - {"__version__"})
