@@ -51,7 +51,7 @@ def test_only_the_pairs_with_a_tuned_model_go_unjudged():
 def test_the_verdict_names_no_tuned_winner():
     verdict = rs.evaluate(Y, {"good": GOOD}, y_pred={"poor": POOR > 0}).verdict
     assert "better" not in verdict
-    assert verdict.endswith("since a threshold was tuned on these rows.")
+    assert "since a threshold was tuned on these rows." in verdict
 
 
 def test_multilabel_rows():

@@ -41,7 +41,9 @@ class _Curves(NamedTuple):
         sizes = np.array([bins.weight, bins.weight * bins.observed])
         large = (sizes > 0.02 * sizes.sum(axis=1, keepdims=True)).any(axis=0)
         return float(
-            np.r_[line.predicted, line.observed, bins.predicted[large], bins.observed[large]].max()
+            np.r_[
+                line.predicted, line.observed, bins.predicted[large], bins.observed[large], 0
+            ].max()
         )
 
 

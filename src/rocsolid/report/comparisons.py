@@ -119,7 +119,7 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
     """The paired differences, then where the ROC curves cross."""
     found, several = report.comparisons, len(report.models) > 2
     blocks = [*_table(found, several, most_rows), *how_tested(report)] if found else []
-    if report.crossings and not (several and most_rows == TEXT_ROWS):
+    if report.crossings:
         blocks.append(Bullets([_crossing_text(crossing) for crossing in report.crossings[:6]]))
     title: str = tr("Comparison")
     title = title if several or not found else labelled(title, f"{found[0].a} − {found[0].b}")
@@ -128,23 +128,31 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
 
 def _table(found: Sequence[Comparison], several: bool, most_rows: int) -> list[Block]:
     """Every metric and pair in one table. Of many pairs, the surest differences."""
+    if several and most_rows == TEXT_ROWS:  # A note names the metrics that are not judged.
+        found = [one for one in found if one.reason != TUNED] or found
     by_metric = [list(own) for _, own in itertools.groupby(found, lambda c: c.metric)]
     most = max(3 * most_rows // len(by_metric), 1)
-    rows: list[list[Cell]] = []
+    rows, shown, in_columns = list[list[Cell]](), 0, several and most_rows > TEXT_ROWS
     for own in by_metric:
         surest = heapq.nsmallest(
             most, own, lambda c: 2 if math.isnan(c.p_adjusted) else c.p_adjusted
         )
-        for at, c in enumerate(own if len(own) <= most else surest):
-            pair = [f"{c.a} − {c.b}"] if several else []
-            rows.append(["" if at else title_of(c.metric), *pair, *_outcome(c)])
-    head = ["", "", tr("difference"), tr("adjusted p")] if several else ["", tr("difference"), "p"]
-    table = Grid([[*head, tr("better")], *rows], 2 if several else 1)
-    if len(rows) == len(found):
+        title, pairs = title_of(own[0].metric), own if len(own) <= most else surest
+        shown += len(pairs)
+        if not several:
+            rows.append([title, *_outcome(own[0])])
+        elif in_columns:
+            rows += [[title, f"{c.a} − {c.b}", *_outcome(c)] for c in pairs]
+        else:  # A terminal has no room for a column of metrics beside one of pairs.
+            rows += [[title, "", "", ""], *([f"  {c.a} − {c.b}", *_outcome(c)] for c in pairs)]
+    names = [""] * (2 if in_columns else 1)
+    head = [*names, tr("difference"), tr("adjusted p") if several else "p", tr("better")]
+    table = Grid([head, *rows], len(names))
+    if shown == len(found):
         return [table]
     return [
         table,
-        tr("These are the surest differences. The JSON has {n:,} more.", n=len(found) - len(rows)),
+        tr("These are the surest differences. The JSON has {n:,} more.", n=len(found) - shown),
     ]
 
 

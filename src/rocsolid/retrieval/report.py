@@ -15,6 +15,7 @@ from rocsolid.report import findings, gates, summary
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import Language
 from rocsolid.results.report import Finding, Gate, ReportData
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.text import p_cell, percent
@@ -54,6 +55,7 @@ class RunReport:
     notes: tuple[str, ...]
     ids: Sequence[bytes] = field(metadata={"json": ()})
     values: Mapping[str, Mapping[str, Array]] = field(metadata={"json": ()})
+    lang: Language = field(default="en", metadata={"json": ()})
 
     @property
     def passed(self) -> bool:
