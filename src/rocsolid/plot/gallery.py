@@ -160,7 +160,11 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     for one in singles:
         add("thresholds", scores.thresholds, [one], one.name)
     detailed = report.models if _shows_each_model(report) else {}
-    calibrated = [name for name, model in detailed.items() if "calibration_error" in model.metrics]
+    calibrated = [
+        name
+        for name, model in detailed.items()
+        if float(model.metrics.get("calibration_error", "nan")) >= 0
+    ]
     if calibrated:
         add("reliability", risks.reliability, report)
     if any(float(model.metrics.get("aurc", "nan")) >= 0 for model in detailed.values()):

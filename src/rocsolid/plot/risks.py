@@ -71,7 +71,7 @@ def _of_report(report: Evaluated, model: str | None) -> dict[str, _Curves]:
             with_interval(report.get("calibration_error", model=one)),
         )
         for one in model_names(report, model)
-        if "calibration_error" in report.models[one].metrics
+        if float(report.models[one].metrics.get("calibration_error", "nan")) >= 0
     }
     if not found:
         raise InputError("A reliability curve needs probabilities, and the report has none.")
