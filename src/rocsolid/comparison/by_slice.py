@@ -9,6 +9,9 @@ from rocsolid.measures.registry import measure_of
 from rocsolid.render.blocks import Cell, Grid, Section
 from rocsolid.report.contents import PAGE_ROWS
 from rocsolid.results.estimate import Estimate, as_mean
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import SliceResult
 from rocsolid.results.text import decimal
@@ -23,10 +26,14 @@ def describe(report: ComparisonData) -> list[Section]:
         parts = list(found)
         of_datasets = report.over == "datasets" and by == DATASET
         more = len(parts) - PAGE_ROWS * (2 if of_datasets else 1)
-        notes = [f"{more:,} more are in the JSON and CSV."] if more > 0 else []
+        notes = [tr("{n:,} more are in the JSON and CSV.", n=more)] if more > 0 else []
         grid = _grid(report, parts[: len(parts) - max(more, 0)], of_datasets)
-        notes += ["Marked: the best value on each data set."] if grid.strong else []
-        title = f"{main.title} by {'data set' if of_datasets else by}"
+        notes += [tr("Marked: the best value on each data set.")] if grid.strong else []
+        title = (
+            tr("{metric} by data set", metric=main.title)
+            if of_datasets
+            else tr("{metric} by {by}", metric=main.title, by=by)
+        )
         sections.append(Section(title, [grid, *notes], not of_datasets))
     return sections
 
@@ -38,7 +45,7 @@ def _grid(report: ComparisonData, parts: Sequence[SliceResult], marks: bool) -> 
 
     def cell(estimate: Estimate) -> Cell:
         if math.isnan(estimate.value):
-            return "undefined" if as_mean(estimate).runs else "missing"
+            return tr("undefined") if as_mean(estimate).runs else tr("missing")
         return estimate if narrow else decimal(estimate.value)
 
     rows: list[Sequence[Cell]] = [["", *models]]

@@ -28,12 +28,17 @@ from rocsolid.report.checks import finding
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, counted, joined, listed, option, quoted
 from rocsolid.results.estimate import Estimate, MeanEstimate, as_mean
+from rocsolid.results.language import (
+    sentences,
+    tr,
+    trn,
+)
 from rocsolid.results.leaderboard import Ranks
 from rocsolid.results.report import Finding, Frozen, warning
 from rocsolid.results.types import Label
 
-MISSING = "there are no predictions of this model for this data set"
-TOO_FEW = "there are too few data sets for a rank test to find a difference"
+MISSING = tr("there are no predictions of this model for this data set")
+TOO_FEW = tr("there are too few data sets for a rank test to find a difference")
 
 
 class Datasets(Repeats):
@@ -74,7 +79,7 @@ class Datasets(Repeats):
     def _cell(self, at: int, model: str, place: Place) -> Estimate:
         if (own := self.records[at].estimates.get(model)) is None:
             return MeanEstimate(math.nan, reason=MISSING, runs=0)
-        lacking = Estimate(math.nan, reason="this data set's predictions do not give it")
+        lacking = Estimate(math.nan, reason=tr("this data set's predictions do not give it"))
         return as_mean(own.get(place, lacking))
 
     def complete(self, place: Place) -> list[int]:
@@ -99,10 +104,12 @@ class Datasets(Repeats):
         if by == DATASET:
             return self._cell(self.names.index(name), model, (one, None, None))
         if not (values := self._values(model, place)):
-            return MeanEstimate(math.nan, reason="on no data set has every model a value", runs=0)
-        mean, level = plain_mean([*map(Estimate, values)], "data set"), self.options.level
+            return MeanEstimate(
+                math.nan, reason=tr("on no data set has every model a value"), runs=0
+            )
+        mean, level = plain_mean([*map(Estimate, values)], self.over), self.options.level
         if not mean.sd > 0:
-            return replace(mean, reason="the data sets show no spread to measure")
+            return replace(mean, reason=tr("the data sets show no spread to measure"))
         half = float(critical(level, np.array(mean.runs - 1))) * mean.sd / math.sqrt(mean.runs)
         return with_arms(mean, one, [half, half], level, "student")
 
@@ -144,9 +151,18 @@ class Datasets(Repeats):
         if pairs and count < needed:
             yield finding(
                 "too-few-datasets",
-                f"On {counted(count, 'data set')}, a rank test cannot part {models} models, even "
-                f"if one wins on all. That takes {needed} data sets. Add some"
-                f"{', or compare fewer models' if models > 2 else ''}; or compare on each alone.",
+                sentences(
+                    tr(
+                        "On {datasets}, a rank test cannot part {models} models, even if one wins "
+                        "on all. That takes {needed} data sets.",
+                        datasets=counted(count, "data set"),
+                        models=models,
+                        needed=needed,
+                    ),
+                    tr("Add some, or compare fewer models; or compare on each alone.")
+                    if models > 2
+                    else tr("Add some; or compare on each alone."),
+                ),
                 datasets=count,
                 needed=needed,
             )
@@ -166,12 +182,25 @@ class Datasets(Repeats):
             if names := list(dict.fromkeys(name for name, _ in cells)):
                 name, model = cells[0]
                 cell = self._cell(self.names.index(name), model, (own[0], None, None))
+                left_out = trn(
+                    "{datasets} is left out of every model's mean and rank in {metrics}, for lack "
+                    "of {values}.",
+                    "{datasets} are left out of every model's mean and rank in {metrics}, for lack "
+                    "of {values}.",
+                    len(names),
+                    datasets=listed(names),
+                    metrics=joined([one.in_prose for one in own]),
+                    values=counted(len(cells), "value"),
+                )
+                why = tr(
+                    "For {model} on {dataset}: {reason}.",
+                    model=quoted(model),
+                    dataset=quoted(name),
+                    reason=cell.reason or tr("the value is infinite"),
+                )
                 yield warning(
                     "missing-cells",
-                    f"{listed(names)} {'is' if len(names) == 1 else 'are'} left out of every "
-                    f"model's mean and rank in {joined([one.in_prose for one in own])}, for lack "
-                    f"of {counted(len(cells), 'value')}. For {quoted(model)} on {quoted(name)}: "
-                    f"{cell.reason or 'the value is infinite'}.",
+                    sentences(left_out, why),
                     metrics=[one.name for one in own],
                     cells=[list(cell) for cell in cells],
                 )

@@ -26,9 +26,13 @@ from rocsolid.report import checks, comparisons, gates, sections, slices, summar
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.estimate import MeanEstimate, as_mean
+from rocsolid.results.language import (
+    sentences,
+    tr,
+)
 from rocsolid.results.report import Finding, Frozen, ModelResult, SliceResult
 
-_FITTED = " With one run each, this is about these fitted models, not their methods."
+_FITTED = tr("With one run each, this is about these fitted models, not their methods.")
 
 
 def fields_of(answers: Answers, questions: Questions) -> dict[str, Any]:
@@ -51,7 +55,7 @@ def fields_of(answers: Answers, questions: Questions) -> dict[str, Any]:
     nearest = sorted(tested, key=lambda c: (math.isnan(c.difference), abs(c.difference)))
     verdict = summary.verdict(measures[0], board[0].model, models, nearest, expected)
     return fields | {
-        "verdict": verdict + _FITTED if single else _over(answers, verdict),
+        "verdict": sentences(verdict, _FITTED) if single else _over(answers, verdict),
         "over": answers.over if isinstance(answers, Repeats) else None,
         "leaderboard": tuple(board),
         "flips": single and flips.count(single),
@@ -62,11 +66,11 @@ def fields_of(answers: Answers, questions: Questions) -> dict[str, Any]:
 def _over(answers: Answers, verdict: str) -> str:
     assert isinstance(answers, Repeats)
     counted = {
-        "runs": "This allows for both the runs and the test rows.",
-        "folds": "This allows for the overlap of the folds' training rows.",
-        "datasets": "The values are means over data sets, and the tests go by ranks.",
+        "runs": tr("This allows for both the runs and the test rows."),
+        "folds": tr("This allows for the overlap of the folds' training rows."),
+        "datasets": tr("The values are means over data sets, and the tests go by ranks."),
     }
-    return f"{verdict} {counted[answers.over]}"
+    return sentences(verdict, counted[answers.over])
 
 
 def _as_reported(evaluation: Evaluation) -> dict[str, Any]:
@@ -205,9 +209,12 @@ def _findings(
     if tuned := [name for name, rule in answers.rules.items() if rule.source == "tuned"]:
         yield finding(
             "tuned-threshold",
-            f"The threshold of {joined([*tuned[:6], *(['others'] if tuned[6:] else [])])} was "
-            "chosen on the test rows, so the figures at it are optimistic. Set your own with "
-            f"{option('threshold')}.",
+            tr(
+                "The threshold of {models} was chosen on the test rows, so the figures at it are "
+                "optimistic. Set your own with {option}.",
+                models=joined([*tuned[:6], *([tr("others")] if tuned[6:] else [])]),
+                option=option("threshold"),
+            ),
             models=tuned,
         )
     yield from gates.on_tuned_differences(answers)

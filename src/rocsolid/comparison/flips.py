@@ -17,6 +17,10 @@ from rocsolid.render.blocks import Block, Cell, Grid, Section
 from rocsolid.render.csv_text import csv_pieces
 from rocsolid.report.contents import TEXT_ROWS
 from rocsolid.results.files import replacing
+from rocsolid.results.language import (
+    sentences,
+    tr,
+)
 from rocsolid.results.leaderboard import ClassFlips, ComparisonData, Flips
 from rocsolid.results.rule import Rule
 from rocsolid.results.table import Table, object_column
@@ -112,9 +116,11 @@ def describe(report: ComparisonData, most_rows: int = TEXT_ROWS) -> list[Section
     notes = []
     if len(shown) > most_rows:
         shown = sorted(shown, key=lambda one: -one.fixed - one.broken)[:most_rows]
-        notes.append(f"These are the {most_rows} of {len(own):,} classes that change most.")
+        notes.append(
+            tr("These are the {n} of {of:,} classes that change most.", n=most_rows, of=len(own))
+        )
     if report.weights == "sampling":
-        notes.append("The numbers are sums of weights.")
+        notes.append(tr("The numbers are sums of weights."))
 
     def row(name: str, fixed: float, broken: float) -> list[Cell]:
         return [
@@ -125,9 +131,18 @@ def describe(report: ComparisonData, most_rows: int = TEXT_ROWS) -> list[Section
         ]
 
     rows: list[list[Cell]] = [
-        ["label" if report.task == "multilabel" else "true class", "fixed", "broken", "net"],
+        [
+            tr("label") if report.task == "multilabel" else tr("true class"),
+            tr("fixed"),
+            tr("broken"),
+            tr("net"),
+        ],
         *(row(str(one.label), one.fixed, one.broken) for one in shown),
-        row("whole rows" if report.task == "multilabel" else "all", flips.fixed, flips.broken),
+        row(
+            tr("whole rows") if report.task == "multilabel" else tr("all"),
+            flips.fixed,
+            flips.broken,
+        ),
     ]
-    blocks: list[Block] = [Grid(rows), *([" ".join(notes)] if notes else [])]
-    return [Section(f"What changed from {flips.old} to {flips.new}", blocks)]
+    blocks: list[Block] = [Grid(rows), *([sentences(*notes)] if notes else [])]
+    return [Section(tr("What changed from {old} to {new}", old=flips.old, new=flips.new), blocks)]

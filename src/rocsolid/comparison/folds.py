@@ -31,6 +31,10 @@ from rocsolid.measures.statistics import Pair
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    sentences,
+    tr,
+)
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.roles.columns import Columns
@@ -153,15 +157,18 @@ class Folds(Repeats):
             raise InputError(
                 f"{next(iter(cells)).text} has no other fold beside it. Give every run its folds."
             )
-        message = (
-            f"Each of the {len(self._sets):,} test sets is taken to hold {percent(self._share)} of "
-            "the rows, and the models to be trained on the rest."
+        message = tr(
+            "Each of the {n:,} test sets is taken to hold {share} of the rows, and the models to "
+            "be trained on the rest.",
+            n=len(self._sets),
+            share=percent(self._share),
         )
         if any(one.sketch is None for one in first):
-            message += (
-                " If they are random splits or repeated folds, the test is too bold: add an id "
+            advice = tr(
+                "If they are random splits or repeated folds, the test is too bold: add an id "
                 "column, which shows how they overlap."
             )
+            message = sentences(message, advice)
         self.assumptions.append(finding("test-share", message, share=self._share))
 
     def _place(self, found: TestSet) -> int:
@@ -189,10 +196,10 @@ class Folds(Repeats):
 
     def _mean(self, model: str, place: Place) -> Estimate:
         each, level = self._each(model, place), self.options.level
-        if not math.isfinite((mean := plain_mean(each, "fold")).value):
+        if not math.isfinite((mean := plain_mean(each, self.over)).value):
             return mean
         values = self._by_set(model, place).tolist()
-        mean = plain_mean([*map(Estimate, values)], "fold")
+        mean = plain_mean([*map(Estimate, values)], self.over)
         error = math.sqrt(corrected_variance(values, self._share))
         half = float(critical(level, np.array(len(values) - 1))) * error
         # Folds may agree by luck, or be perfect. The mean is no surer than all the rows make it.

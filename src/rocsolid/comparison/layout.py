@@ -7,6 +7,10 @@ from typing import Any, NamedTuple
 
 from rocsolid.comparison import patterns
 from rocsolid.results.errors import InputError, counted, quoted
+from rocsolid.results.language import (
+    phrases,
+    tr,
+)
 from rocsolid.results.types import Label
 from rocsolid.tables.formats.opening import is_path
 
@@ -25,8 +29,13 @@ class Key(NamedTuple):
     @property
     def text(self) -> str:
         """As prose, such as "model 'a', run 3"."""
-        parts = zip(("data set", "model", "run", "fold"), self, strict=True)
-        return ", ".join(f"{role} {quoted(value)}" for role, value in parts if value is not None)
+        roles = (
+            tr("data set {name}", name=quoted(self.dataset)),
+            tr("model {name}", name=quoted(self.model)),
+            tr("run {name}", name=quoted(self.run)),
+            tr("fold {name}", name=quoted(self.fold)),
+        )
+        return phrases(text for text, value in zip(roles, self, strict=True) if value is not None)
 
 
 class Entry(NamedTuple):
@@ -45,8 +54,8 @@ class Entry(NamedTuple):
     def name(self) -> str:
         """What messages call it."""
         if self.paths:
-            return "standard input" if self.paths[0] == "-" else self.paths[0]
-        return f"the table of {self.key.text}" if self.key.text else "the table"
+            return tr("standard input") if self.paths[0] == "-" else self.paths[0]
+        return tr("the table of {key}", key=self.key.text) if self.key.text else tr("the table")
 
 
 def paths_in(source: Any) -> list[str]:

@@ -3,19 +3,29 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 
+from rocsolid.comparison.repeats import counted_over
 from rocsolid.measures.metric import Measure
 from rocsolid.render.blocks import Block, Cell, Grid, Section, title_of
 from rocsolid.report.comparisons import TUNED, how_tested
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted
 from rocsolid.results.estimate import Estimate, MeanEstimate, as_mean
+from rocsolid.results.language import (
+    reworded,
+    sentences,
+    tr,
+)
 from rocsolid.results.leaderboard import ComparisonData, Ranks, Standing
 from rocsolid.results.report import ModelResult
 from rocsolid.results.text import decimal, p_cell, p_text, percent
 
 _MANY = 8
-_NOUNS = {"runs": "run", "folds": "fold", "datasets": "data set"}
-_MARKED = "Marked: the best, and those that this data cannot tell from it."
+_UNCOUNTED = {
+    "runs": reworded(tr("several runs"), "runs"),
+    "folds": tr("folds"),
+    "datasets": tr("data sets"),
+}
+_MARKED = tr("Marked: the best, and those that this data cannot tell from it.")
 
 
 def standings(
@@ -77,24 +87,37 @@ def _repeats(report: ComparisonData) -> tuple[str, bool]:
     """What the means are over, such as "5 runs"; and whether the models differ in that number."""
     assert report.over is not None
     counts = {_mean(report, model, report.headline).runs for model in report.models}
-    noun = _NOUNS[report.over]
-    return (f"{noun}s", True) if len(counts) > 1 else (counted(counts.pop(), noun), False)
+    if len(counts) == 1:
+        return counted_over(report.over, counts.pop()), False
+    return _UNCOUNTED[report.over], True
 
 
 def describe(report: ComparisonData) -> list[Section]:
     """The headline metric in full, and then the values of the others."""
     boards, many = _by_metric(report), len(report.models) > _MANY
-    notes = [_MARKED] if any(map(_marked, boards.values())) else []
+    notes: list[str] = [_MARKED] if any(map(_marked, boards.values())) else []
     notes += how_tested(report) if len(report.models) > 2 else []
     if ranks := _mean_ranks(report):
         count, p_value = counted(len(ranks.datasets), "data set"), p_text(ranks.p_value)
-        notes.append(f"Friedman's test that the models rank alike on {count}: {p_value}.")
+        notes.append(
+            tr(
+                "Friedman's test that the models rank alike on {datasets}: {test}.",
+                datasets=count,
+                test=p_value,
+            )
+        )
     blocks: list[Block] = [_headline(report, boards[report.headline])]
-    means = f": means over {_repeats(report)[0]}" if report.over else ""
-    title = f"Leaderboard{means}, with {percent(report.level)} intervals"
-    sections = [Section(title, [*blocks, *([" ".join(notes)] if notes else [])])]
+    level = percent(report.level)
+    title = tr("Leaderboard, with {level} intervals", level=level)
+    if report.over:
+        title = tr(
+            "Leaderboard: means over {repeats}, with {level} intervals",
+            repeats=_repeats(report)[0],
+            level=level,
+        )
+    sections = [Section(title, [*blocks, *([sentences(*notes)] if notes else [])])]
     if len(boards) > 1 and (report.over or len(report.models) > 2):
-        sections.append(Section("Other metrics", [wide(report, [*boards][1:], True)], many))
+        sections.append(Section(tr("Other metrics"), [wide(report, [*boards][1:], True)], many))
     return sections
 
 
@@ -103,24 +126,24 @@ def _headline(report: ComparisonData, board: Mapping[str, Standing]) -> Grid:
     means, size = [_mean(report, name, metric) for name in board], len(str(len(board)))
     columns: dict[str, Sequence[Cell]] = {
         "": [f"{one.rank or '-':>{size}}" for one in board.values()],
-        "model": [*board],
+        tr("model"): [*board],
         title_of(metric): means,
     }
     if report.over:
-        columns["SD"] = ["" if math.isnan(one.sd) else decimal(one.sd) for one in means]
+        columns[tr("SD")] = ["" if math.isnan(one.sd) else decimal(one.sd) for one in means]
     if report.over and _repeats(report)[1]:
-        columns["runs"] = [f"{one.runs:,}" for one in means]
+        columns[tr("runs")] = [f"{one.runs:,}" for one in means]
     if ranks := _mean_ranks(report):
-        columns["mean rank"] = [f"{ranks.mean_ranks[name]:.2f}" for name in board]
+        columns[tr("mean rank")] = [f"{ranks.mean_ranks[name]:.2f}" for name in board]
     rest = [*board.values()][1:]
     if len(board) > _MANY or ranks:  # There is no room for intervals, which are not adjusted.
-        columns["gap"] = ["", *(decimal(one.difference) for one in rest)]
+        columns[tr("gap")] = ["", *(decimal(one.difference) for one in rest)]
         columns["p"] = [
             "",
             *("" if s.tied_with_best is None else p_cell(s.p_adjusted) for s in rest),
         ]
     elif rest:
-        columns["gap to the best"] = ["", *map(_gap, rest)]
+        columns[tr("gap to the best")] = ["", *map(_gap, rest)]
     strong = [(at, 2) for at, name in enumerate(board, 1) if name in marked]
     return Grid([[*columns], *zip(*columns.values(), strict=True)], 2, strong)
 
@@ -150,24 +173,36 @@ def wide(report: ComparisonData, metrics: Sequence[str], terse: bool = False) ->
         for column, metric in enumerate(metrics, 1)
         for model in _marked(boards[metric])
     ]
-    return Grid([["" if terse else "Model", *map(title_of, metrics)], *rows], strong=strong)
+    return Grid([["" if terse else tr("Model"), *map(title_of, metrics)], *rows], strong=strong)
 
 
 def for_a_paper(report: ComparisonData) -> tuple[Grid, str]:
     """Every compared metric in one table, and its caption."""
     grid, level = wide(report, [*_by_metric(report)]), percent(report.level)
     models, more = [str(row[0]) for row in grid.rows[1:]], list[list[str]]()
-    caption = f"Values with {level} intervals"
+    shown = tr("Values with {level} intervals", level=level)
     if report.over:
         repeats, uneven = _repeats(report)
-        caption = f"Mean ± standard deviation over {repeats}"
+        shown = tr("Mean ± standard deviation over {repeats}", repeats=repeats)
         counts = (str(_mean(report, model, report.headline).runs) for model in models)
-        more += [["Runs", *counts]] if uneven else []
+        more += [[tr("Runs"), *counts]] if uneven else []
     if ranks := _mean_ranks(report):
-        more.append(["Mean rank", *(f"{ranks.mean_ranks[model]:.2f}" for model in models)])
-    caption += "." if report.over == "datasets" else f", on {counted(report.rows, 'row')}."
+        more.append([tr("Mean rank"), *(f"{ranks.mean_ranks[model]:.2f}" for model in models)])
+    caption = tr("{values}, on {rows}.", values=shown, rows=counted(report.rows, "row"))
+    if report.over == "datasets":
+        caption = tr("{values}.", values=shown)
     if grid.strong:
-        holm = ", with Holm's adjustment" if len(models) > 2 else ""
-        caption += f" Bold: the best, and those that cannot be told from it at {level}{holm}."
+        caption = sentences(
+            caption,
+            tr(
+                "Bold: the best, and those that cannot be told from it at {level}, with Holm's "
+                "adjustment.",
+                level=level,
+            )
+            if len(models) > 2
+            else tr(
+                "Bold: the best, and those that cannot be told from it at {level}.", level=level
+            ),
+        )
     rows = [[*row, *cells] for row, *cells in zip(grid.rows, *more, strict=True)]
     return grid._replace(rows=rows), caption

@@ -11,6 +11,9 @@ from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
 from rocsolid.engines.mistakes_file import paths_of
 from rocsolid.engines.workspace import Workspace
 from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Finding, warning
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
@@ -103,9 +106,11 @@ class Planner:
             shapes.setdefault(_NUMBERED.sub(_as_a_field, name), []).append(name)
         for shape, own in shapes.items():
             if len(own) > 1:
-                message = (
-                    f"{listed(own, 3)} look like runs or folds of one model, and are compared as "
-                    f"models. To compare methods, give a pattern with {quoted(shape)} in it."
+                message = tr(
+                    "{models} look like runs or folds of one model, and are compared as models. To "
+                    "compare methods, give a pattern with {pattern} in it.",
+                    models=listed(own, 3),
+                    pattern=quoted(shape),
                 )
                 return [warning("runs-as-models", message, models=own)]
         return []

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Finding, warning
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Parts
@@ -64,9 +67,13 @@ def on_a_saved_order(tables: tuple[Parts, Parts], names: tuple[str, str]) -> Ite
     if len(saved) == 1:
         yield warning(
             "different-indexes",
-            f"{saved[0]} has a saved index that is not 0, 1, 2, as sorted or shuffled rows have, "
-            f"and its rows are paired with those of {names[saved[0] == names[0]]} by position. If "
-            "their orders differ, every figure is wrong: save both with an id column.",
+            tr(
+                "{table} has a saved index that is not 0, 1, 2, as sorted or shuffled rows have, "
+                "and its rows are paired with those of {other} by position. If their orders "
+                "differ, every figure is wrong: save both with an id column.",
+                table=saved[0],
+                other=names[saved[0] == names[0]],
+            ),
             table=saved[0],
         )
 
@@ -82,9 +89,16 @@ def on_repeats(rows: Predictions, size: int, name: str) -> Iterator[Finding]:
         if same_truth(stacked) or (same_truth(interleaved) and count >= 100):
             yield warning(
                 "stacked-rows",
-                f"{name} seems to hold the same {cases:,} cases {times} times, and they are "
-                "pooled, so the intervals are too narrow. If those are runs, name their column "
-                f"with {option('run')}, or put {{run}} in the pattern.",
+                tr(
+                    "{table} seems to hold the same {cases:,} cases {times} times, and they are "
+                    "pooled, so the intervals are too narrow. If those are runs, name their column "
+                    "with {option}, or put {field} in the pattern.",
+                    table=name,
+                    cases=cases,
+                    times=times,
+                    option=option("run"),
+                    field="{run}",
+                ),
                 cases=cases,
             )
             return

@@ -4,6 +4,9 @@ from collections import defaultdict
 
 from rocsolid.comparison.plans import Piece
 from rocsolid.results.errors import counted, option
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Frozen, Source
 from rocsolid.tables.vocabulary import KEYS, words_of
 
@@ -36,8 +39,12 @@ class Provenance:
 
     def paired(self, column: str | None) -> None:
         """Note how two pieces' rows were paired: on a column, or else by position."""
-        how = f"on {column}" if column else "by position, since they share no id"
-        self._pairings[f"The models' rows are paired {how}."] = None
+        note = (
+            tr("The models' rows are paired on {column}.", column=column)
+            if column
+            else tr("The models' rows are paired by position, since they share no id.")
+        )
+        self._pairings[note] = None
 
     def source(self) -> Source:
         """All of it."""
@@ -46,15 +53,23 @@ class Provenance:
         notes = [*self._pairings, *list(self._notes)[:_MOST_NOTES]]
         if self._dropped:
             notes.append(
-                f"Dropped {counted(self._dropped, 'row')} that some model lacked, or that lacked "
-                "a value."
+                tr(
+                    "Dropped {rows} that some model lacked, or that lacked a value.",
+                    rows=counted(self._dropped, "row"),
+                )
             )
         if self._spare:
             notes.append(
-                f"Left out the rows of {counted(self._spare, 'table')} that another lacks."
+                tr(
+                    "Left out the rows of {tables} that another lacks.",
+                    tables=counted(self._spare, "table"),
+                )
             )
         notes += [
-            f"Folds are pooled; {option('fold', name)} would compare methods over them."
+            tr(
+                "Folds are pooled; {option} would compare methods over them.",
+                option=option("fold", name),
+            )
             for name in skipped
             if " ".join(words_of(name)) in KEYS["fold"]
         ]

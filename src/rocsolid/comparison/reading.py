@@ -30,6 +30,9 @@ from rocsolid.results.errors import (
     quoted,
     spelling,
 )
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
 from rocsolid.tables.roles.plan import Edges, ReadPlan
@@ -115,14 +118,14 @@ class Reader:
         if own.softmax and any(model.scored and not model.probabilities for model in models):
             evaluation, source, size, tallies, edges = evaluated(own)
         elif own.softmax:
-            note = "Scores that are probabilities already get no softmax."
+            note = tr("Scores that are probabilities already get no softmax.")
             source = replace(source, notes=(*source.notes, note))
         elif own.logits and all(model.like_probabilities for model in models if model.scored):
             plan = replace(
                 plan, named=replace(plan.named, conventions=own.conventions._replace(logits=False))
             )
             evaluation, source, size, tallies, edges = evaluated(replace(own, logits=False))
-            note = "Scores that are probabilities already are not read as logits."
+            note = tr("Scores that are probabilities already are not read as logits.")
             source = replace(source, notes=(*source.notes, note))
         schema = evaluation.schema
         if model is not None and len(schema.models) > 1:

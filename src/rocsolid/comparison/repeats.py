@@ -19,12 +19,15 @@ from rocsolid.measures.statistics import Pair
 from rocsolid.report import label_checks
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.results.estimate import Estimate, MeanEstimate
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.leaderboard import Over
 from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
 
 Place = tuple[Measure, str | None, Any]  # A measure, a slicing and a slice.
-NOT_ASKED = "it needs the rows, which were not kept; name it in metrics= or require="
+NOT_ASKED = tr("it needs the rows, which were not kept; name it in metrics= or require=")
 
 
 class Size(NamedTuple):
@@ -201,7 +204,7 @@ class Repeats(Answers):
 
     def _each(self, model: str, place: Place) -> list[Estimate]:
         """A model's estimate in each record that has the model."""
-        lacking = Estimate(math.nan, reason="the slice, the class or the scores are not there")
+        lacking = Estimate(math.nan, reason=tr("the slice, the class or the scores are not there"))
         return [own.get(place, lacking) for own in self._own[model]]
 
     def _student(
@@ -214,14 +217,26 @@ class Repeats(Answers):
         return checked_test(np.concatenate(found[:4]).tolist(), a, b, name, level)
 
 
-def plain_mean(each: Sequence[Estimate], noun: str) -> MeanEstimate:
+def counted_over(over: Over, count: int) -> str:
+    """So many runs, folds or data sets."""
+    if over == "datasets":
+        return counted(count, "data set")
+    return counted(count, "run") if over == "runs" else counted(count, "fold")
+
+
+def plain_mean(each: Sequence[Estimate], over: Over) -> MeanEstimate:
     """The mean with no interval. It is undefined if any value is."""
     values = np.array([one.value for one in each])
     if undefined := [one for one in each if math.isnan(one.value)]:
-        reason = f"in {len(undefined):,} of {counted(len(each), noun)}, {undefined[0].reason}"
+        reason = tr(
+            "in {n:,} of {repeats}, {reason}",
+            n=len(undefined),
+            repeats=counted_over(over, len(each)),
+            reason=undefined[0].reason,
+        )
         return MeanEstimate(math.nan, reason=reason, runs=len(each))
     if not np.isfinite(values).all():
-        return MeanEstimate(sum(values.tolist()), reason="a value is infinite", runs=len(each))
+        return MeanEstimate(sum(values.tolist()), reason=tr("a value is infinite"), runs=len(each))
     sd = float(values.std(ddof=1)) if len(each) > 1 else math.nan
     return MeanEstimate(math.fsum(values) / len(each), sd=sd, runs=len(each))
 

@@ -25,6 +25,10 @@ from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
 from rocsolid.report.report import Report
 from rocsolid.report.sections import SectionSpec
 from rocsolid.results.errors import counted
+from rocsolid.results.language import (
+    in_language,
+    tr,
+)
 from rocsolid.results.leaderboard import ClassFlips, ComparisonData, Standing
 from rocsolid.results.table import Table, object_column
 
@@ -54,7 +58,7 @@ def _findings(report: Any, most: int = TEXT_ROWS) -> list[Section]:
         (bullets,) = section.blocks
         assert isinstance(bullets, Bullets)
         if (more := len(bullets.items) - most) > 0:
-            cut = Bullets([*bullets.items[:most], f"{more:,} more are in the JSON."])
+            cut = Bullets([*bullets.items[:most], tr("{n:,} more are in the JSON.", n=more)])
             return [section._replace(blocks=[cut])]
     return sections
 
@@ -69,7 +73,7 @@ def _notices(report: Any, figures: Figures) -> Chapter:
 def _board(report: Any, figures: Figures) -> Chapter:
     cards = [Card(section, most_columns=0) for section in leaderboard.describe(report)]
     return Chapter(
-        "leaderboard", "Leaderboard", [*cards, *figures.of("differences", "ranks", "models")]
+        "leaderboard", tr("Leaderboard"), [*cards, *figures.of("differences", "ranks", "models")]
     )
 
 
@@ -79,11 +83,11 @@ def _of_a_pair(report: Any, most_rows: int = TEXT_ROWS) -> list[Section]:
 
 
 def _pair(report: Any, figures: Figures) -> Chapter:
-    return Chapter("comparison", "Comparison", [*map(Card, _of_a_pair(report, PAGE_ROWS))])
+    return Chapter("comparison", tr("Comparison"), [*map(Card, _of_a_pair(report, PAGE_ROWS))])
 
 
 def _slices(report: Any, figures: Figures) -> Chapter:
-    title = "Data sets" if report.over == "datasets" else "Slices"
+    title = tr("Data sets") if report.over == "datasets" else tr("Slices")
     return Chapter("slices", title, [*map(Card, by_slice.describe(report)), *figures.of("slices")])
 
 
@@ -197,5 +201,6 @@ class ComparisonReport(Report, ComparisonData):
         from rocsolid.render.latex import latex_table, sections_latex
         from rocsolid.report.order import as_shown
 
-        tables = sections_latex(by_slice.describe(as_shown(self))) if self.slices else ""
-        return "\n\n".join(filter(None, [latex_table(*leaderboard.for_a_paper(self)), tables]))
+        with in_language(self.lang):
+            tables = sections_latex(by_slice.describe(as_shown(self))) if self.slices else ""
+            return "\n\n".join(filter(None, [latex_table(*leaderboard.for_a_paper(self)), tables]))

@@ -41,6 +41,11 @@ from rocsolid.measures.statistics import KeptInfluence, Pair
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import joined, listed
 from rocsolid.results.estimate import Estimate, as_mean
+from rocsolid.results.language import (
+    sentences,
+    tr,
+    trn,
+)
 from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
 
@@ -152,8 +157,11 @@ def _on_copies(names: Sequence[str], marks: Sequence[Mapping[str, int]]) -> Iter
         if len(same) > 1:
             yield warning(
                 "identical-runs",
-                f"{joined(same[:2])} hold the same predictions, and count as separate runs. If one "
-                "is a copy, remove it.",
+                tr(
+                    "{tables} hold the same predictions, and count as separate runs. If one is a "
+                    "copy, remove it.",
+                    tables=joined(same[:2]),
+                ),
                 tables=same,
             )
             return
@@ -195,15 +203,26 @@ class Runs(Repeats):
         if one:
             yield finding(
                 "single-run",
-                f"With one run, {listed(one)} {'is' if len(one) == 1 else 'are each'} taken to "
-                "vary as much as a rival with several. If it has no randomness, that is cautious.",
+                sentences(
+                    trn(
+                        "With one run, {models} is taken to vary as much as a rival with several.",
+                        "With one run, {models} are each taken to vary as much as a rival with "
+                        "several.",
+                        len(one),
+                        models=listed(one),
+                    ),
+                    tr("If it has no randomness, that is cautious."),
+                ),
                 models=one,
             )
         if two:
             yield finding(
                 "two-runs",
-                f"Two runs of {listed(two)} say little of how much runs vary, and a test can then "
-                "be wrong more often than its level says. Give three or more.",
+                tr(
+                    "Two runs of {models} say little of how much runs vary, and a test can then be "
+                    "wrong more often than its level says. Give three or more.",
+                    models=listed(two),
+                ),
                 models=two,
             )
 
@@ -228,7 +247,7 @@ class Runs(Repeats):
 
     def _mean(self, model: str, place: Place) -> Estimate:
         each, level = self._each(model, place), self.options.level
-        mean = plain_mean(each, "run")
+        mean = plain_mean(each, self.over)
         if len(each) == 1:
             return as_mean(each[0])
         if not math.isfinite(mean.value):

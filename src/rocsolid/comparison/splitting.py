@@ -18,6 +18,9 @@ from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
 from rocsolid.inputs.marks import on_ignoring
 from rocsolid.results.errors import InputError, counted, joined, option, quoted
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
@@ -175,7 +178,12 @@ class SplitTable:
             check_counts(set(models), len(self._by_codes))
         if tests := joined([str(spec.where) for spec in self._tests]):
             self.notes.append(
-                f"Took the {taken + ignored:,} of {counted(read, 'row')} with {tests}."
+                tr(
+                    "Took the {n:,} of {rows} with {tests}.",
+                    n=taken + ignored,
+                    rows=counted(read, "row"),
+                    tests=tests,
+                )
             )
         self.notes += [one.message for one in on_ignoring(self._marks, ignored)]
 

@@ -18,11 +18,25 @@ from rocsolid.report.metrics import rule_text
 from rocsolid.results.baseline import Baseline, Change, Outcome
 from rocsolid.results.errors import counted, joined, option
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    phrases,
+    reworded,
+    sentences,
+    tr,
+)
 from rocsolid.results.report import ModelResult, ReportData
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import percent
 
-TUNED_BASELINE = "the baseline's threshold was tuned on its rows, and the test takes it as fixed"
+TUNED_BASELINE = tr(
+    "the baseline's threshold was tuned on its rows, and the test takes it as fixed"
+)
+_OUTCOMES = {
+    "better": reworded(tr("better than the baseline"), "better"),
+    "worse": reworded(tr("worse than the baseline"), "worse"),
+    "higher": reworded(tr("higher than the baseline"), "higher"),
+    "lower": reworded(tr("lower than the baseline"), "lower"),
+}
 _SHIFT = 1.1  # A note says when either class's share has grown or shrunk by this factor.
 _LONGEST_TITLE = 22  # Beside a longer one, a terminal has no room to repeat the present value.
 _MODELS_IN_FULL = 2  # The tables of more models are details, which Markdown folds away.
@@ -109,9 +123,9 @@ def _on_the_models(
     theirs = (metric for own in pairs.values() for metric in stored.models[own].metrics)
     shared, now = {change.metric for change in changes}, dict.fromkeys(ours)
     if new := [metric for metric in now if metric not in shared]:
-        yield f"The baseline does not hold {joined(new, 'or')}."
+        yield tr("The baseline does not hold {metrics}.", metrics=joined(new, "or"))
     if gone := [metric for metric in dict.fromkeys(theirs) if metric not in now]:
-        yield f"Only the baseline holds {joined(gone)}."
+        yield tr("Only the baseline holds {metrics}.", metrics=joined(gone))
 
 
 def _on_the_thresholds(rules: Mapping[str, tuple[Rule, Rule]]) -> Iterator[str]:
@@ -119,24 +133,32 @@ def _on_the_thresholds(rules: Mapping[str, tuple[Rule, Rule]]) -> Iterator[str]:
     moved: dict[str, list[str]] = {}
     for name, (was, now) in rules.items():
         if _cut(was) != _cut(now):
-            texts = f"{rule_text(was)} in the baseline, and {rule_text(now)} here"
-            moved.setdefault(texts, []).append(name)
-    for texts, names in moved.items():
-        of = f" of {joined(names)}" if len(rules) > 1 else ""
-        yield (
-            f"The predictions{of} are cut differently: {texts}. That alone can move recall, "
-            "precision and the like."
+            cuts = tr(
+                "{was} in the baseline, and {now} here", was=rule_text(was), now=rule_text(now)
+            )
+            moved.setdefault(cuts, []).append(name)
+    for both, names in moved.items():
+        yield sentences(
+            tr(
+                "The predictions of {models} are cut differently: {cuts}.",
+                models=joined(names),
+                cuts=both,
+            )
+            if len(rules) > 1
+            else tr("The predictions are cut differently: {cuts}.", cuts=both),
+            tr("That alone can move recall, precision and the like."),
         )
     places = [
         rows
-        for side, rows in enumerate(("the baseline's rows", "these rows"))
+        for side, rows in enumerate((tr("the baseline's rows"), tr("these rows")))
         if any(pair[side].source == "tuned" for pair in rules.values())
     ]
     if places:
-        yield (
-            f"No change is judged at a threshold that was tuned on {joined(places, 'or')}: tuning "
-            "alone makes equally good models differ there. Give both reports a "
-            f"{option('threshold')} from other rows."
+        yield tr(
+            "No change is judged at a threshold that was tuned on {rows}: tuning alone makes "
+            "equally good models differ there. Give both reports a {option} from other rows.",
+            rows=joined(places, "or"),
+            option=option("threshold"),
         )
 
 
@@ -153,21 +175,33 @@ def _on_the_rows(
 ) -> Iterator[str]:
     """Whether the two sets of rows are weighted alike, mixed alike, and perhaps the same."""
     if evaluation.schema.sampling != (stored.weights == "sampling"):
-        only = "this report" if evaluation.schema.sampling else "the baseline"
-        yield f"Only {only} has sampling weights, so the two may describe different populations."
+        yield (
+            tr(
+                "Only this report has sampling weights, so the two may describe different "
+                "populations."
+            )
+            if evaluation.schema.sampling
+            else tr(
+                "Only the baseline has sampling weights, so the two may describe different "
+                "populations."
+            )
+        )
     was, name = stored.prevalence, next(iter(pairs))
     if was is not None and prevalence is not None:
         shares = (was, prevalence), (1 - was, 1 - prevalence)
         if stored.restated_prevalence is None and any(max(s) > _SHIFT * min(s) for s in shares):
-            yield (
-                f"The positives' share went from {percent(was)} to {percent(prevalence)}. That "
-                "alone moves average precision, precision, F1, accuracy and the like. To take it "
-                f"out, give both reports one {option('prevalence')}."
+            yield tr(
+                "The positives' share went from {was} to {now}. That alone moves average "
+                "precision, precision, F1, accuracy and the like. To take it out, give both "
+                "reports one {option}.",
+                was=percent(was),
+                now=percent(prevalence),
+                option=option("prevalence"),
             )
         if not math.isclose(was, prevalence):
             return
     if _same_sizes(models[name], stored.models[pairs[name]]):
-        yield (
+        yield tr(
             "Each class has as many rows as in the baseline. If they are the same rows, these "
             "intervals are too wide: `rocsolid compare` pairs the two sets of predictions."
         )
@@ -186,45 +220,60 @@ def describe(report: ReportData, longest_title: float = _LONGEST_TITLE) -> list[
     if (baseline := report.baseline) is None:
         return []
     by_model = [list(own) for _, own in itertools.groupby(baseline.changes, lambda c: c.model)]
-    share = "" if baseline.prevalence is None else f", {percent(baseline.prevalence)} positive"
-    adjusted = " Outcomes have Holm's adjustment across the models; the intervals do not."
+    size = [counted(baseline.rows, "row")]
+    if baseline.prevalence is not None:
+        size.append(tr("{share} positive", share=percent(baseline.prevalence)))
+    adjusted = tr("Outcomes have Holm's adjustment across the models; the intervals do not.")
     opening: list[Block] = [
-        f"Against {baseline.file or 'a stored report'} ({counted(baseline.rows, 'row')}{share}). "
-        f"The {percent(report.level)} intervals are unpaired: they count the chance in both sets "
-        "of rows." + adjusted * (len(by_model) > 1)
+        sentences(
+            tr(
+                "Against {baseline} ({size}). The {level} intervals are unpaired: they count the "
+                "chance in both sets of rows.",
+                baseline=baseline.file or tr("a stored report"),
+                size=phrases(size),
+                level=percent(report.level),
+            ),
+            adjusted if len(by_model) > 1 else None,
+        )
     ]
     opening += [Bullets(baseline.notes)] if baseline.notes else []
     folded = len(by_model) > _MODELS_IN_FULL
     tables = [Section(_title(own[0]), _table(own, longest_title), folded) for own in by_model]
-    return [Section("Baseline", opening), *tables]
+    return [Section(tr("Baseline"), opening), *tables]
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """The same, with the present values beside every title."""
     cards = [Card(section) for section in describe(report, math.inf)]
-    return Chapter("baseline", "Changes", cards)
+    return Chapter("baseline", tr("Changes"), cards)
 
 
 def _title(change: Change) -> str:
-    other = "" if change.model == change.baseline_model else f"'s {change.baseline_model}"
-    return f"Change: {change.model} − the baseline{other}"
+    if change.model == change.baseline_model:
+        return tr("Change: {model} − the baseline", model=change.model)
+    return tr(
+        "Change: {model} − the baseline's {other}", model=change.model, other=change.baseline_model
+    )
 
 
 def _table(changes: list[Change], longest_title: float) -> list[Block]:
     """One model's changes, and why any has no interval."""
-    rows: list[list[Cell]] = [["", "baseline", "now", "change", "outcome"]]
+    rows: list[list[Cell]] = [["", tr("baseline"), tr("now"), tr("change"), tr("outcome")]]
     untested: dict[str, list[str]] = {}
     for one in changes:
         gap = Estimate(one.difference, one.low, one.high)
-        outcome: str = one.outcome or "cannot tell"
+        outcome = _OUTCOMES[one.outcome] if one.outcome else tr("cannot tell")
         if one.reason in (TUNED, TUNED_BASELINE):
-            gap, outcome = Estimate(one.difference), "not judged"
+            gap, outcome = Estimate(one.difference), tr("not judged")
         elif one.reason:
-            outcome = "no test"
+            outcome = tr("no test")
             untested.setdefault(one.reason, []).append(measure_of(one.metric).in_prose)
         values = Estimate(one.baseline_value), Estimate(one.value)
         rows.append([title_of(one.metric), *values, gap, outcome])
     if any(len(title_of(one.metric)) > longest_title for one in changes):
         rows = [[*row[:2], *row[3:]] for row in rows]
-    reasons = [f"No test of {joined(names, 'or')}: {why}." for why, names in untested.items()]
-    return [Grid(rows), *([" ".join(reasons)] if reasons else [])]
+    reasons = [
+        tr("No test of {metrics}: {reason}.", metrics=joined(names, "or"), reason=why)
+        for why, names in untested.items()
+    ]
+    return [Grid(rows), *([sentences(*reasons)] if reasons else [])]

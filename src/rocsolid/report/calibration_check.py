@@ -10,6 +10,11 @@ from rocsolid.measures.calibration_error import BINS
 from rocsolid.measures.calibration_line import FINITE_SLOPE
 from rocsolid.measures.probabilities import EVEN_EDGES
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    phrases,
+    sentences,
+    tr,
+)
 from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import decimal
 
@@ -42,23 +47,36 @@ def _of_the_level(intercept: Estimate, ratio: Estimate) -> str | None:
         side = _side(
             *np.exp(np.clip([intercept.value, intercept.low, intercept.high], -9, 9)).tolist()
         )
-    numbers = f"observed / expected {decimal(ratio.value)}"
-    numbers += "" if math.isnan(intercept.value) else f", intercept {decimal(intercept.value)}"
-    return f"too {'low' if side > 0 else 'high'} ({numbers})" if side else None
+    if not side:
+        return None
+    numbers = [tr("observed / expected {ratio}", ratio=decimal(ratio.value))]
+    if not math.isnan(intercept.value):
+        numbers.append(tr("intercept {intercept}", intercept=decimal(intercept.value)))
+    if side > 0:
+        return tr("too low ({numbers})", numbers=phrases(numbers))
+    return tr("too high ({numbers})", numbers=phrases(numbers))
 
 
-def _of_the_spread(slope: Estimate, among: str) -> str | None:
+def _of_the_spread(slope: Estimate, without_ends: bool) -> str | None:
     if not (side := _side(slope.value, slope.low, slope.high)):
         return None
-    way = "too close together" if side > 0 else "reversed" if slope.high < 0 else "too extreme"
-    return f"{way} (calibration slope {decimal(slope.value)}{among})"
+    numbers = tr("calibration slope {slope}", slope=decimal(slope.value))
+    if without_ends:
+        numbers = phrases([numbers, tr("without 0 and 1")])
+    if side > 0:
+        return tr("too close together ({numbers})", numbers=numbers)
+    if slope.high < 0:
+        return tr("reversed ({numbers})", numbers=numbers)
+    return tr("too extreme ({numbers})", numbers=numbers)
 
 
 def _of_the_worst_bin(evaluation: Evaluation, name: str) -> str:
     (gaps,), _ = evaluation.get(BINS, name).gaps(evaluation.schema.prevalence)
     worst = int(np.abs(gaps).argmax())
-    low, high = EVEN_EDGES[worst : worst + 2]
-    return f"too {'low' if gaps[worst] > 0 else 'high'} from {low:g} to {high:g}"
+    low, high = map(float, EVEN_EDGES[worst : worst + 2])
+    if gaps[worst] > 0:
+        return tr("too low from {low:g} to {high:g}", low=low, high=high)
+    return tr("too high from {low:g} to {high:g}", low=low, high=high)
 
 
 def on_calibration(
@@ -68,26 +86,29 @@ def on_calibration(
     name, metrics = result.name, result.metrics
     if (error := metrics.get("calibration_error")) is None:
         return
-    ways, numbers = list[str](), {"calibration_error": error.value}
+    level, spread, numbers = None, None, {"calibration_error": error.value}
     if (slope := metrics.get("calibration_slope")) is not None:
-        intercept, ratio, among = metrics["calibration_intercept"], metrics["observed_expected"], ""
+        intercept, ratio = metrics["calibration_intercept"], metrics["observed_expected"]
         numbers |= {
             "calibration_slope": slope.value,
             "calibration_intercept": intercept.value,
             "observed_expected": ratio.value,
         }
-        if math.isnan(slope.value):
-            ((slope,),), among = evaluation.estimates(name, [FINITE_SLOPE]), ", without 0 and 1"
-        ways += filter(None, (_of_the_level(intercept, ratio), _of_the_spread(slope, among)))
+        if without_ends := math.isnan(slope.value):
+            ((slope,),) = evaluation.estimates(name, [FINITE_SLOPE])
+        level, spread = _of_the_level(intercept, ratio), _of_the_spread(slope, without_ends)
+    how = level or spread
+    if level and spread:
+        how = tr("{level} and {spread}", level=level, spread=spread)
     if error.low > min(0.05, (prevalence or 1) / 2):
-        how = " and ".join(ways) or _of_the_worst_bin(evaluation, name)
-        state = f"off by {decimal(error.value)} on average: {how}"
-    elif not (state := " and ".join(ways)):
+        state = tr(
+            "As probabilities, the scores are off by {error} on average: {how}.",
+            error=decimal(error.value),
+            how=how or _of_the_worst_bin(evaluation, name),
+        )
+    elif how:
+        state = tr("As probabilities, the scores are {how}.", how=how)
+    else:
         return
-    yield Finding(
-        "poor-calibration",
-        f"As probabilities, the scores are {state}. The ranking is not harmed, but recalibrate "
-        "before reading them as risks.",
-        name,
-        Frozen(numbers),
-    )
+    advice = tr("The ranking is not harmed, but recalibrate before reading them as risks.")
+    yield Finding("poor-calibration", sentences(state, advice), name, Frozen(numbers))

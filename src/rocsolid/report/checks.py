@@ -9,12 +9,14 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.registry import measure
 from rocsolid.report.calibration_check import on_calibration
-from rocsolid.results.errors import counted, joined, listed, lower_for, option, quoted
+from rocsolid.results.errors import counted, joined, listed, lower_for, more, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.language import (
+    sentences,
     tr,
+    trn,
 )
-from rocsolid.results.report import Finding, Frozen, ModelResult, warning
+from rocsolid.results.report import ClassResult, Confused, Finding, Frozen, ModelResult, warning
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
 
@@ -35,9 +37,13 @@ def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:
         ):
             yield warning(
                 "threshold-on-difference",
-                f"The threshold {threshold:g} cuts the difference of two scores that do not add up "
-                f"to 1, on which 0 is even odds. To cut a probability, set "
-                f"{option('logits', True)}; to cut one column, give that column alone.",
+                tr(
+                    "The threshold {threshold:g} cuts the difference of two scores that do not add "
+                    "up to 1, on which 0 is even odds. To cut a probability, set {option}; to cut "
+                    "one column, give that column alone.",
+                    threshold=threshold,
+                    option=option("logits", True),
+                ),
                 threshold=threshold,
             )
 
@@ -48,9 +54,13 @@ def on_logits(schema: Schema) -> Iterator[Finding]:
         if model.like_probabilities:
             yield warning(
                 "looks-like-probabilities",
-                f"The scores of {quoted(name)} could all be probabilities, but were read as "
-                "logits. If they are probabilities, that spoils the log loss and every figure at "
-                f"a threshold: leave {option('logits', True)} out.",
+                tr(
+                    "The scores of {model} could all be probabilities, but were read as logits. If "
+                    "they are probabilities, that spoils the log loss and every figure at a "
+                    "threshold: leave {option} out.",
+                    model=quoted(name),
+                    option=option("logits", True),
+                ),
             )
 
 
@@ -84,34 +94,46 @@ def on_the_ranking(result: ModelResult, several: bool) -> Iterator[Finding]:
         if (area := result.metrics.get(name)) and area.bounds:
             yield finding(
                 "binned-scores",
-                f"The scores were binned. The exact {measure(name).in_prose} of these rows is from "
-                f"{area.bounds[0]:.6f} to {area.bounds[1]:.6f}; more bins would narrow that.",
+                tr(
+                    "The scores were binned. The exact {metric} of these rows is from {low:.6f} to "
+                    "{high:.6f}; more bins would narrow that.",
+                    metric=measure(name).in_prose,
+                    low=area.bounds[0],
+                    high=area.bounds[1],
+                ),
                 result.name,
                 metric=name,
                 bounds=list(area.bounds),
             )
     if auc is None or math.isnan(auc.low):
         return
-    stated = f"An AUC of {decimal(auc.value)}"
     if (reading := reading_of(result)) is None:
         turn = lower_for(result.name) if several else option("lower_is_positive", True)
-        fix = (
-            "take this model's high scores as positive"
+        message = sentences(
+            tr(
+                "An AUC of {auc} is clearly below chance, so the score or the positive class is "
+                "probably reversed.",
+                auc=decimal(auc.value),
+            ),
+            tr(
+                "Check {option}, or take this model's high scores as positive.",
+                option=option("pos_label"),
+            )
             if result.lower_is_positive
-            else f"set {turn}"
+            else tr("Check {option}, or set {turn}.", option=option("pos_label"), turn=turn),
         )
-        yield finding(
-            "auc-reversed",
-            f"{stated} is clearly below chance, so the score or the positive class is probably "
-            f"reversed. Check {option('pos_label')}, or {fix}.",
-            result.name,
-            roc_auc=auc.value,
-        )
+        yield finding("auc-reversed", message, result.name, roc_auc=auc.value)
         return
     _, word = reading
-    advice = " So high a score is worth a check for leakage." if word == "excellent" else ""
-    advice += " It is not clearly better than chance." if auc.low <= 0.5 else ""
-    message = f"{stated} is {word} by the usual rule of thumb.{advice}"
+    message = sentences(
+        tr(
+            "An AUC of {auc} is {word} by the usual rule of thumb.",
+            auc=decimal(auc.value),
+            word=word,
+        ),
+        tr("So high a score is worth a check for leakage.") if word == "excellent" else None,
+        tr("It is not clearly better than chance.") if auc.low <= 0.5 else None,
+    )
     yield finding("auc-reading", message, result.name, roc_auc=auc.value, reading=str(word))
 
 
@@ -125,9 +147,14 @@ def on_the_scores(
         negative, positive = map(quoted, evaluation.schema.pair)
         yield finding(
             "looks-like-logits",
-            f"The two scores of a row do not add up to 1, so they look like logits. Rows are "
-            f"ranked by the score for {positive} less that for {negative}; "
-            f"{option('logits', True)} turns each row into probabilities.",
+            tr(
+                "The two scores of a row do not add up to 1, so they look like logits. Rows are "
+                "ranked by the score for {positive} less that for {negative}; {option} turns each "
+                "row into probabilities.",
+                positive=positive,
+                negative=negative,
+                option=option("logits", True),
+            ),
             name,
             **dict(zip(("low", "high"), map(float, model.score_range or ()), strict=True)),
         )
@@ -135,9 +162,14 @@ def on_the_scores(
         low, high = map(float, model.score_range)
         yield finding(
             "looks-like-logits",
-            f"The class scores run from {low:.3g} to {high:.3g}, so they look like logits. They "
-            f"are ranked as given; {option('logits', True)} turns each row into probabilities, "
-            "which changes the one-vs-rest areas.",
+            tr(
+                "The class scores run from {low:.3g} to {high:.3g}, so they look like logits. They "
+                "are ranked as given; {option} turns each row into probabilities, which changes "
+                "the one-vs-rest areas.",
+                low=low,
+                high=high,
+                option=option("logits", True),
+            ),
             name,
             low=low,
             high=high,
@@ -146,8 +178,10 @@ def on_the_scores(
     if at_ends > 1 - 1e-12:
         yield finding(
             "hard-labels",
-            "The scores take at most two values, so the curves have one point and the areas say "
-            "little. Give the model's probabilities or margins.",
+            tr(
+                "The scores take at most two values, so the curves have one point and the areas "
+                "say little. Give the model's probabilities or margins."
+            ),
             name,
             tied_pairs=tied_pairs,
         )
@@ -155,8 +189,11 @@ def on_the_scores(
     if model.probabilities and at_ends >= 0.5 and tied_pairs >= 0.01:
         yield finding(
             "saturated-scores",
-            f"{percent(at_ends)} of the rows have the very highest or lowest score, where no "
-            "threshold can part them. Save the scores with more digits, or as logits.",
+            tr(
+                "{share} of the rows have the very highest or lowest score, where no threshold can "
+                "part them. Save the scores with more digits, or as logits.",
+                share=percent(at_ends),
+            ),
             name,
             share=at_ends,
             tied_pairs=tied_pairs,
@@ -178,30 +215,45 @@ def _saturation(evaluation: Evaluation, name: str) -> tuple[float, float]:
 def on_tuning(model: str, rule: Rule) -> Iterator[Finding]:
     """A threshold that was chosen on the rows that it is judged on."""
     if rule.source == "tuned":
-        goal = f", for the best {rule.objective}" if rule.objective else ""
-        yield finding(
-            "tuned-threshold",
-            f"The threshold was chosen on this same data{goal}, so the figures at it are "
-            f"optimistic. Check it on other rows, or set your own with {option('threshold')}.",
-            model,
-            threshold=rule.threshold,
+        message = sentences(
+            tr(
+                "The threshold was chosen on this same data, for the best {objective}, so the "
+                "figures at it are optimistic.",
+                objective=rule.objective,
+            )
+            if rule.objective
+            else tr(
+                "The threshold was chosen on this same data, so the figures at it are optimistic."
+            ),
+            tr(
+                "Check it on other rows, or set your own with {option}.", option=option("threshold")
+            ),
         )
+        yield finding("tuned-threshold", message, model, threshold=rule.threshold)
 
 
 def on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Finding]:
     """A tuned threshold, classes never predicted, and accuracy that guessing would earn."""
     name = result.name
     retune = (
-        f"Try another {option('threshold')}."
+        tr("Try another {option}.", option=option("threshold"))
         if result.rule.cut is not None
-        else "Check the model and its labels."
+        else tr("Check the model and its labels.")
     )
     yield from on_tuning(name, result.rule)
     if missed := [row.label for row in result.classes if row.support and not row.predicted]:
         yield finding(
             "class-never-predicted",
-            f"{counted(len(missed), 'class is', 'classes are')} never predicted: {listed(missed)}. "
-            f"Precision is undefined there, and counts as 0 in averages. {retune}",
+            sentences(
+                trn(
+                    "{n:,} class is never predicted: {labels}.",
+                    "{n:,} classes are never predicted: {labels}.",
+                    len(missed),
+                    labels=listed(missed),
+                ),
+                tr("Precision is undefined there, and counts as 0 in averages."),
+                retune,
+            ),
             name,
             labels=missed,
         )
@@ -213,8 +265,13 @@ def on_the_predictions(result: ModelResult, multilabel: bool) -> Iterator[Findin
     if accuracy <= baseline + 1e-12:
         yield finding(
             "no-better-than-majority",
-            f"An accuracy of {decimal(accuracy)} is no better than always guessing "
-            f"{quoted(largest.label)} ({decimal(baseline)}). Judge it by recall and precision.",
+            tr(
+                "An accuracy of {accuracy} is no better than always guessing {label} ({share}). "
+                "Judge it by recall and precision.",
+                accuracy=decimal(accuracy),
+                label=quoted(largest.label),
+                share=decimal(baseline),
+            ),
             name,
             accuracy=accuracy,
             baseline=baseline,
@@ -228,19 +285,31 @@ def on_weak_classes(result: ModelResult) -> Iterator[Finding]:
     if not weak:
         return
     usual = {pair.true: pair for pair in reversed(result.most_confused)}
-    shown = [
-        f"{quoted(row.label)} (recall {decimal(row.metrics['recall'].value)}"
-        + (f"; {percent(pair.share)} are taken for {quoted(pair.predicted)})" if pair else ")")
-        for row in weak[:3]
-        for pair in [usual.get(row.label)]
-    ]
+    shown = [_missed(row, usual.get(row.label)) for row in weak[:3]]
     if len(weak) > 3:
-        shown.append(f"{len(weak) - 3:,} more")
+        shown.append(more(len(weak) - 3))
     yield finding(
         "weak-class",
-        f"Most rows are missed in {counted(len(weak), 'class', 'classes')}: {joined(shown)}.",
+        tr(
+            "Most rows are missed in {classes}: {labels}.",
+            classes=counted(len(weak), "class", "classes"),
+            labels=joined(shown),
+        ),
         result.name,
         labels=[row.label for row in weak],
+    )
+
+
+def _missed(row: ClassResult, pair: Confused | None) -> str:
+    label, recall = quoted(row.label), decimal(row.metrics["recall"].value)
+    if pair is None:
+        return tr("{label} (recall {recall})", label=label, recall=recall)
+    return tr(
+        "{label} (recall {recall}; {share} are taken for {other})",
+        label=label,
+        recall=recall,
+        share=percent(pair.share),
+        other=quoted(pair.predicted),
     )
 
 
@@ -250,7 +319,11 @@ def on_the_thresholds(results: Mapping[str, ModelResult]) -> Iterator[Finding]:
     if 0 < len(tuned) < len(results):
         yield finding(
             "unlike-thresholds",
-            f"Only {joined(tuned)} had a threshold tuned, so accuracy, F1, precision and recall "
-            f"do not compare the models fairly. Give each its own {option('threshold')}.",
+            tr(
+                "Only {models} had a threshold tuned, so accuracy, F1, precision and recall do not "
+                "compare the models fairly. Give each its own {option}.",
+                models=joined(tuned),
+                option=option("threshold"),
+            ),
             models=tuned,
         )

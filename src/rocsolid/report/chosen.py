@@ -10,6 +10,10 @@ from rocsolid.render.blocks import Block, Command, Section, title_of
 from rocsolid.render.plain_data import report_dict, strict
 from rocsolid.report import sections
 from rocsolid.results.errors import joined
+from rocsolid.results.language import (
+    sentences,
+    tr,
+)
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, money, percent
 
@@ -18,10 +22,15 @@ _REDUNDANT = ("tuned-threshold", "auc-reading", "no-better-than-majority")
 
 def decision(report: ReportData, choices: Mapping[str, ThresholdChoice]) -> Section:
     """The thresholds, why they were chosen, and how to apply them."""
-    title, it = ("Thresholds", "them") if len(choices) > 1 else ("Threshold", "it")
+    title, how = (
+        tr("Threshold"),
+        tr("The figures are optimistic, since these same rows chose it. To apply it:"),
+    )
+    if len(choices) > 1:
+        title = tr("Thresholds")
+        how = tr("The figures are optimistic, since these same rows chose them. To apply them:")
     blocks: list[Block] = [_explained(report, name, choice) for name, choice in choices.items()]
-    blocks.append(f"The figures are optimistic, since these same rows chose {it}. To apply {it}:")
-    return Section(title, [*blocks, Command(_flags_for(choices))])
+    return Section(title, [*blocks, how, Command(_flags_for(choices))])
 
 
 def decision_sections(
@@ -50,22 +59,44 @@ def decision_dict(report: ReportData, choices: Mapping[str, ThresholdChoice]) ->
 
 
 def _explained(report: ReportData, name: str, choice: ThresholdChoice) -> str:
-    best = "highest" if choice.goal == "maximize" else "lowest"
-    given = f" with {joined(choice.require)}" if choice.require else ""
-    given += f", held with {percent(choice.confidence)} confidence" if choice.confidence else ""
-    share = choice.confusion.metric("flagged")
-    which = {0.0: " That flags nothing.", 1.0: " That flags everything."}.get(share, "")
-    if choice.total_cost is None:
-        outcome = f"{title_of(choice.objective)} is then {decimal(choice.value)}"
-    else:
-        prices = choice.objective.removeprefix("cost")
-        outcome = (
-            f"The total cost {prices} is then {money(choice.total_cost)}, or "
-            f"{decimal(choice.value)} per row"
+    comparison = report.models[name].rule.comparison
+    extremes = {0.0: tr("That flags nothing."), 1.0: tr("That flags everything.")}
+    return sentences(
+        tr(
+            "Predict {label} where {model} {comparison}.",
+            label=report.positive,
+            model=name,
+            comparison=comparison,
+        ),
+        extremes.get(choice.confusion.metric("flagged")),
+        _outcome(choice),
+    )
+
+
+def _outcome(choice: ThresholdChoice) -> str:
+    """The objective's value, and the thresholds among which that is the best."""
+    among = tr("any threshold")
+    if choice.require:
+        among = tr("any threshold with {limits}", limits=joined(choice.require))
+    if choice.confidence:
+        among = tr(
+            "{thresholds}, held with {level} confidence",
+            thresholds=among,
+            level=percent(choice.confidence),
         )
-    return (
-        f"Predict {report.positive} where {name} {report.models[name].rule.comparison}.{which} "
-        f"{outcome}, the {best} of any threshold{given}."
+    best = tr("highest") if choice.goal == "maximize" else tr("lowest")
+    fields = {"value": decimal(choice.value), "best": best, "thresholds": among}
+    if choice.total_cost is None:
+        return tr(
+            "{metric} is then {value}, the {best} of {thresholds}.",
+            metric=title_of(choice.objective),
+            **fields,
+        )
+    return tr(
+        "The total cost {prices} is then {total}, or {value} per row, the {best} of {thresholds}.",
+        prices=choice.objective.removeprefix("cost"),
+        total=money(choice.total_cost),
+        **fields,
     )
 
 

@@ -15,19 +15,23 @@ from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import mistakes
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, class_measures
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import (
+    labelled,
+    tr,
+)
 from rocsolid.results.report import ClassResult, Confused, Frozen, ModelResult, ReportData
 from rocsolid.results.table import read_only
 from rocsolid.results.text import amount, percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 
-CHAPTER = "classes", "Metrics and classes"
+CHAPTER = "classes", tr("Metrics and classes")
 
 # Beyond these sizes, over all slices, the dense matrices and the rows for classes are left out.
 _MOST_CELLS = 2000**2
 _MOST_CLASS_ROWS = 100_000
-_CLASS_COLUMNS = {"precision": "precision", "recall": "recall", "f1": "F1"}
-_CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP", "prevalence": "guess"}
+_CLASS_COLUMNS = {"precision": tr("precision"), "recall": tr("recall"), "f1": "F1"}
+_CLASS_COLUMNS |= {"roc_auc": "AUC", "average_precision": "AP", "prevalence": tr("guess")}
 
 
 def measures_of(schema: Schema, name: str, by: str | None) -> list[Measure]:
@@ -90,16 +94,20 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
     for model in report.models.values():
         parts: dict[str, Sequence[Block]] = {}
         if report.task != "multilabel" and model.confusion is not None and len(report.labels) <= 12:
-            parts["Confusion matrix"] = [Matrix(report.labels, model.confusion), *_beside(model)]
+            parts[tr("Confusion matrix")] = [
+                Matrix(report.labels, model.confusion),
+                *_beside(model),
+            ]
         if report.positive is None and model.classes:
-            noun = "Labels" if report.task == "multilabel" else "Classes"
+            noun = tr("Labels") if report.task == "multilabel" else tr("Classes")
             parts[noun] = _class_blocks(model, most_rows)
         if model.most_confused:
-            parts["Most confused"] = [_confused_grid(model, 5)]
+            parts[tr("Most confused")] = [_confused_grid(model, 5)]
         if model.mistakes:
             parts |= mistakes.describe(report, model)
-        of = f": {model.name}" if len(report.models) > 1 else ""
-        sections += [Section(title + of, blocks, detail=True) for title, blocks in parts.items()]
+        if len(report.models) > 1:
+            parts = {labelled(title, model.name): blocks for title, blocks in parts.items()}
+        sections += [Section(title, blocks, detail=True) for title, blocks in parts.items()]
     return sections
 
 
@@ -115,7 +123,7 @@ def _beside(model: ModelResult) -> list[str]:
         return []
     assert model.confusion is not None
     left = sum(row.support for row in model.classes) - model.confusion.sum()
-    return [f"The matrix has no column for invalid answers ({amount(left)})."]
+    return [tr("The matrix has no column for invalid answers ({count}).", count=amount(left))]
 
 
 def _class_blocks(model: ModelResult, most_rows: int) -> list[Block]:
@@ -124,10 +132,16 @@ def _class_blocks(model: ModelResult, most_rows: int) -> list[Block]:
     if len(shown) > most_rows:
         shown.sort(key=lambda row: (not row.support, row.metrics["f1"].value, -row.support))
         blocks.append(
-            f"The {most_rows} with the lowest F1, of {len(shown):,}. The JSON and CSV have all."
+            tr(
+                "The {n} with the lowest F1, of {of:,}. The JSON and CSV have all.",
+                n=most_rows,
+                of=len(shown),
+            )
         )
     names = [name for name in _CLASS_COLUMNS if name in shown[0].metrics]
-    notes = ["The last column is the AP that guessing would earn."] if "prevalence" in names else []
+    notes = (
+        [tr("The last column is the AP that guessing would earn.")] if "prevalence" in names else []
+    )
 
     def cell(row: ClassResult, name: str) -> Cell:
         # A terminal has no room for every interval.
@@ -136,7 +150,7 @@ def _class_blocks(model: ModelResult, most_rows: int) -> list[Block]:
         )
         return row.metrics[name] if whole else Estimate(row.metrics[name].value)
 
-    rows: list[list[Cell]] = [["", "support", *(_CLASS_COLUMNS[name] for name in names)]]
+    rows: list[list[Cell]] = [["", tr("support"), *(_CLASS_COLUMNS[name] for name in names)]]
     rows += [
         [str(row.label), amount(row.support), *(cell(row, name) for name in names)]
         for row in shown[:most_rows]
@@ -150,4 +164,4 @@ def _confused_grid(model: ModelResult, most_rows: int) -> Grid:
         [str(pair.true), str(pair.predicted), amount(pair.count), percent(pair.share)]
         for pair in model.most_confused[:most_rows]
     ]
-    return Grid([["true", "predicted", "count", "of true class"], *rows], names=2)
+    return Grid([[tr("true"), tr("predicted"), tr("count"), tr("of true class")], *rows], names=2)

@@ -15,6 +15,11 @@ from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import RARE, SPENT, kind_of
+from rocsolid.results.language import (
+    labelled,
+    sentences,
+    tr,
+)
 from rocsolid.results.report import Finding, ReportData
 from rocsolid.results.slices import Trend
 from rocsolid.results.text import decimal, p_cell, p_text
@@ -103,37 +108,53 @@ def _cause(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -> 
     risk, schema = 1 - evaluation.options.level, evaluation.schema
     ranking = next((one for one in trends.values() if "auc" in one.metric), None)
     if fall is ranking:
-        return "ranking", "The ranking is getting worse, and no other threshold will undo that."
-    holds = " No loss of ranking shows." if ranking and _p_of_a_fall(ranking) >= risk else ""
+        return "ranking", tr("The ranking is getting worse, and no other threshold will undo that.")
+    holds = tr("No loss of ranking shows.") if ranking and _p_of_a_fall(ranking) >= risk else ""
     if fall.metric in _OF_PREVALENCE:
-        return (
-            "prevalence",
-            f"That follows the prevalence, which {_moves(trends['prevalence'])}.{holds}",
+        follows = tr(
+            "That follows the prevalence, which {moves}.", moves=_moves(trends["prevalence"])
         )
+        return "prevalence", sentences(follows, holds)
     other = trends.get(_OPPOSITE.get(fall.metric, ""))
     if other and other.end > other.start and other.p_value < risk:
         psi = evaluation.values(fall.model, PSI, fall.by)[schema.slices[fall.by].index(fall.worst)]
-        what = "scores" if schema.models[fall.model].scored else "predictions"
-        return "scores", (
-            f"The {other.metric} {_moves(other)}, so the {what} have shifted (PSI {decimal(psi)} "
-            f"in that period).{holds} Set the threshold again on recent rows."
+        fields = {
+            "metric": measure(other.metric).in_prose,
+            "moves": _moves(other),
+            "psi": decimal(psi),
+        }
+        shifted = (
+            tr(
+                "The {metric} {moves}, so the scores have shifted (PSI {psi} in that period).",
+                **fields,
+            )
+            if schema.models[fall.model].scored
+            else tr(
+                "The {metric} {moves}, so the predictions have shifted (PSI {psi} in that period).",
+                **fields,
+            )
         )
+        return "scores", sentences(shifted, holds, tr("Set the threshold again on recent rows."))
     if fall.metric == "accuracy" and (periods := periods_of(schema, fall.by)):
         by_mix = from_class_mix(evaluation, fall.model, fall.by, periods)
         if by_mix <= _MOSTLY * (fall.end - fall.start):
-            return "prevalence", f"Most of that is the harder classes growing more common.{holds}"
+            mostly = tr("Most of that is the harder classes growing more common.")
+            return "prevalence", sentences(mostly, holds)
     if ranking and not holds:
         name = measure_of(ranking.metric).in_prose
-        return "ranking", f"The {name} {_moves(ranking)}, so the ranking is getting worse."
-    return "unclear", "These rows do not tell a loss of ranking from a shift of the scores."
+        return "ranking", tr(
+            "The {metric} {moves}, so the ranking is getting worse.",
+            metric=name,
+            moves=_moves(ranking),
+        )
+    return "unclear", tr("These rows do not tell a loss of ranking from a shift of the scores.")
 
 
 def _moves(trend: Trend) -> str:
-    return f"{'falls' if trend.end < trend.start else 'rises'} by {decimal(_size(trend))}"
-
-
-def _size(trend: Trend) -> float:
-    return abs(trend.end - trend.start)
+    size = decimal(abs(trend.end - trend.start))
+    if trend.end < trend.start:
+        return tr("falls by {size}", size=size)
+    return tr("rises by {size}", size=size)
 
 
 def _finding(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -> Finding:
@@ -141,18 +162,28 @@ def _finding(evaluation: Evaluation, fall: Trend, trends: Mapping[str, Trend]) -
     value = float(evaluation.values(fall.model, one, fall.by)[names.index(fall.worst)])
     cause, reading = _cause(evaluation, fall, trends)
     also = [
-        f" The {measure_of(own.metric).in_prose} also {_moves(own)}."
+        tr("The {metric} also {moves}.", metric=measure_of(own.metric).in_prose, moves=_moves(own))
         for own in trends.values()
         if own.p_adjusted < 1 - evaluation.options.level
         and own is not fall
         and own.metric not in _OF_PREVALENCE
         and (own.metric, cause) != ("prevalence", "prevalence")
     ]
+    what = tr(
+        "From {by} {first} to {last}, the {metric} {moves} along its trend ({test}). It is worst "
+        "in {worst}, at {value}.",
+        by=fall.by,
+        first=fall.first,
+        last=fall.last,
+        metric=one.in_prose,
+        moves=_moves(fall),
+        test=p_text(fall.p_adjusted),
+        worst=fall.worst,
+        value=decimal(value),
+    )
     return finding(
         "drift",
-        f"From {fall.by} {fall.first} to {fall.last}, the {one.in_prose} {_moves(fall)} along its "
-        f"trend ({p_text(fall.p_adjusted)}). It is worst in {fall.worst}, at {decimal(value)}. "
-        f"{reading}{''.join(also)}",
+        sentences(what, reading, *also),
         fall.model,
         by=fall.by,
         metric=fall.metric,
@@ -168,18 +199,18 @@ def describe(report: ReportData) -> list[Section]:
     """A table for each column in time and model."""
     sections = []
     for (by, model), found in itertools.groupby(report.trends, lambda one: (one.by, one.model)):
-        rows: list[list[Cell]] = [["", "lowest in", "change", "p of a fall"]]
+        rows: list[list[Cell]] = [["", tr("lowest in"), tr("change"), tr("p of a fall")]]
         for one in found:
-            change = f"{'+' * (one.end > one.start)}{decimal(one.end - one.start)}"
+            change = ("+" if one.end > one.start else "") + decimal(one.end - one.start)
             test = p_cell(one.p_adjusted)
-            either = one.metric == "prevalence"
-            rows.append(
-                [title_of(one.metric), str(one.worst), change, "either way: " * either + test]
-            )
-        title = f"Trend by {by}: {model}" if len(report.models) > 1 else f"Trend by {by}"
+            if one.metric == "prevalence":
+                test = tr("either way: {p}", p=test)
+            rows.append([title_of(one.metric), str(one.worst), change, test])
+        title = tr("Trend by {by}", by=by)
+        title = labelled(title, model) if len(report.models) > 1 else title
         sections.append(Section(title, [Grid(rows, 2)], True))
     if sections:
-        note = (
+        note = tr(
             "A change is along the fitted line, from the first period to the last. The p-values "
             "allow for all the trends that were tested."
         )
@@ -189,4 +220,6 @@ def describe(report: ReportData) -> list[Section]:
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """The figures over time, then the tables."""
-    return Chapter("drift", "Drift", [*figures.of("drift", "psi"), *map(Card, describe(report))])
+    return Chapter(
+        "drift", tr("Drift"), [*figures.of("drift", "psi"), *map(Card, describe(report))]
+    )

@@ -16,6 +16,11 @@ from rocsolid.report.checks import finding
 from rocsolid.report.contents import SPENT, kind_of
 from rocsolid.results.errors import listed, quoted
 from rocsolid.results.estimate import with_interval
+from rocsolid.results.language import (
+    labelled,
+    sentences,
+    tr,
+)
 from rocsolid.results.report import Finding, ReportData, shown_gaps
 from rocsolid.results.slices import Gap
 from rocsolid.results.text import decimal, p_text
@@ -25,11 +30,6 @@ _WATCHED = {
     "multiclass": ("accuracy",),
     "multilabel": ("subset_accuracy",),
 }
-_ADVICE = {
-    "recall": "Positives are missed more often in {lowest}.",
-    "fpr": "Negatives are flagged more often in {highest}.",
-}
-_OF_CLASSES = "See whether {lowest} has harder classes, or does worse on the same ones."
 
 
 def _asked(schema: Schema) -> list[tuple[str, str, Measure]]:
@@ -84,17 +84,28 @@ def _finding(gap: Gap, extremes: Extremes, p_adjusted: float, unjudged: list[Any
     (lowest, least), (highest, most) = extremes.lowest(), extremes.highest()
     (whole, _), (low, high) = extremes.gap(), extremes.surest_pair()
     # The extremes may be slices of a few rows, so the message names those that show the gap.
-    advice = _ADVICE.get(gap.metric, _OF_CLASSES).format(
-        lowest=quoted(low[0]), highest=quoted(high[0])
+    lower, higher = quoted(low[0]), quoted(high[0])
+    message = sentences(
+        tr(
+            "The {metric} differs by {by} more than chance explains ({test}): it is {high} for "
+            "{higher} and {low} for {lower}. The largest gap is {gap}.",
+            metric=measure(gap.metric).in_prose,
+            by=gap.by,
+            test=p_text(p_adjusted),
+            high=decimal(high[1]),
+            higher=higher,
+            low=decimal(low[1]),
+            lower=lower,
+            gap=with_interval(whole),
+        ),
+        _advice(gap.metric, lower, higher),
+        tr("There are too few rows to judge {slices}.", slices=listed(unjudged))
+        if unjudged
+        else None,
     )
-    rest = f" There are too few rows to judge {listed(unjudged)}." if unjudged else ""
     return finding(
         "unequal-errors",
-        f"The {measure(gap.metric).in_prose} differs by {gap.by} more than chance explains "
-        f"({p_text(p_adjusted)}): it is {decimal(high[1])} for {quoted(high[0])} and "
-        f"{decimal(low[1])} for {quoted(low[0])}. The largest gap is "
-        f"{with_interval(whole)}. "
-        f"{advice}{rest}",
+        message,
         gap.model,
         by=gap.by,
         metric=gap.metric,
@@ -110,28 +121,42 @@ def _finding(gap: Gap, extremes: Extremes, p_adjusted: float, unjudged: list[Any
     )
 
 
+def _advice(metric: str, lower: str, higher: str) -> str:
+    if metric == "recall":
+        return tr("Positives are missed more often in {slice}.", slice=lower)
+    if metric == "fpr":
+        return tr("Negatives are flagged more often in {slice}.", slice=higher)
+    return tr(
+        "See whether {slice} has harder classes, or does worse on the same ones.", slice=lower
+    )
+
+
+def _lacking(gap: Gap) -> str:
+    """Why a gap has no value or no interval."""
+    fields = {"metric": measure_of(gap.metric).in_prose, "reason": gap.gap.reason}
+    if math.isnan(gap.gap.value):
+        return tr("The gap in {metric} has no value, since {reason}.", **fields)
+    return tr("The gap in {metric} has no interval, since {reason}.", **fields)
+
+
 def describe(report: ReportData) -> list[Section]:
     """A table for each column and model."""
     sections = []
     for (by, model), found in itertools.groupby(shown_gaps(report), lambda g: (g.by, g.model)):
         gaps = list(found)
-        rows: list[list[Cell]] = [["", "lowest", "highest", "gap", "ratio"]]
+        rows: list[list[Cell]] = [["", tr("lowest"), tr("highest"), tr("gap"), tr("ratio")]]
         for gap in gaps:
             names = ["" if one is None else str(one) for one in (gap.lowest, gap.highest)]
             title = short_title(gap.metric)
             rows.append([title, *(names if gap.gap.value else ["", ""]), gap.gap, gap.ratio])
-        notes = [
-            f"The gap in {measure_of(gap.metric).in_prose} has no "
-            f"{'value' if math.isnan(gap.gap.value) else 'interval'}, since {gap.gap.reason}."
-            for gap in gaps
-            if gap.gap.reason
-        ]
-        title = f"Gaps by {by}: {model}" if len(report.models) > 1 else f"Gaps by {by}"
-        sections.append(Section(title, [Grid(rows, 3), *filter(None, [" ".join(notes)])], True))
+        notes = sentences(*(_lacking(gap) for gap in gaps if gap.gap.reason))
+        title = tr("Gaps by {by}", by=by)
+        title = labelled(title, model) if len(report.models) > 1 else title
+        sections.append(Section(title, [Grid(rows, 3), *filter(None, [notes])], True))
     return sections
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A figure for each column, then the tables."""
     cards = [Card(section, most_columns=5) for section in describe(report)]
-    return Chapter("gaps", "Gaps", [*figures.of("gaps"), *cards])
+    return Chapter("gaps", tr("Gaps"), [*figures.of("gaps"), *cards])

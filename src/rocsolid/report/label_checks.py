@@ -11,6 +11,11 @@ from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import RARE
 from rocsolid.results.errors import counted, listed, option, quoted
+from rocsolid.results.language import (
+    sentences,
+    tr,
+    trn,
+)
 from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import percent
 
@@ -26,9 +31,15 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
         predicts = predicts and not evaluation.options.conventions.of_answers
         yield finding(
             "one-vs-rest",
-            f"{quoted(schema.labels[schema.positive])} is set against the rest: "
-            f"{listed(schema.merged)} all count as negative. Check that none is a "
-            "misspelling of it." + (f" {_other_readings()}" if predicts else ""),
+            sentences(
+                tr(
+                    "{label} is set against the rest: {others} all count as negative. Check that "
+                    "none is a misspelling of it.",
+                    label=quoted(schema.labels[schema.positive]),
+                    others=listed(schema.merged),
+                ),
+                _other_readings() if predicts else None,
+            ),
             labels=list(schema.merged),
         )
     spellings: dict[str, list[str]] = {}
@@ -38,24 +49,32 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
     if alike := [label for group in spellings.values() if len(group) > 1 for label in group]:
         yield finding(
             "labels-differ-in-case",
-            f"{listed(alike)} differ only in letter case, Unicode form or spaces, and are kept "
-            "as separate classes. If they mean the same, spell them the same, or set "
-            f"{option('normalize', True)}.",
+            tr(
+                "{labels} differ only in letter case, Unicode form or spaces, and are kept as "
+                "separate classes. If they mean the same, spell them the same, or set {option}.",
+                labels=listed(alike),
+                option=option("normalize", True),
+            ),
             labels=alike,
         )
     if (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
         yield finding(
             "one-hot-truth",
-            "Every row has exactly one label, but the truth is a matrix and so was read as "
-            "multilabel. For a multiclass report, give the truth as one label per row, or give "
-            f"scores that add up to 1, as {option('softmax', True)} makes them, and no threshold.",
+            tr(
+                "Every row has exactly one label, but the truth is a matrix and so was read as "
+                "multilabel. For a multiclass report, give the truth as one label per row, or give "
+                "scores that add up to 1, as {option} makes them, and no threshold.",
+                option=option("softmax", True),
+            ),
         )
 
 
 def _other_readings() -> str:
-    return (
-        f"Count an answer that is no class as a miss with {option('invalid', 'wrong')}, or name "
-        f"one that declines to answer with {option('abstain')}."
+    return tr(
+        "Count an answer that is no class as a miss with {invalid}, or name one that declines to "
+        "answer with {abstain}.",
+        invalid=option("invalid", "wrong"),
+        abstain=option("abstain"),
     )
 
 
@@ -69,9 +88,15 @@ def on_unknown_answers(evaluation: Evaluation, model: str) -> Iterator[Finding]:
     if labels := [schema.labels[at] for at in unknown.nonzero()[0]]:
         yield Finding(
             "unknown-answers",
-            f"No row is truly {listed(labels, 3)}, but some are predicted so. Each such answer "
-            "counts as a class with an F1 of 0, which lowers every macro average. "
-            f"{_other_readings()} If these are classes, list all in {option('labels')}.",
+            sentences(
+                tr(
+                    "No row is truly {labels}, but some are predicted so. Each such answer counts "
+                    "as a class with an F1 of 0, which lowers every macro average.",
+                    labels=listed(labels, 3),
+                ),
+                _other_readings(),
+                tr("If these are classes, list all in {option}.", option=option("labels")),
+            ),
             model,
             Frozen({"labels": list(labels)}),
         )
@@ -82,15 +107,22 @@ def on_the_answers(evaluation: Evaluation, result: ModelResult) -> Iterator[Find
     schema, name = evaluation.schema, result.name
     model = schema.models[name]
     if model.invalid and (share := result.metrics["invalid_rate"].value):
-        advice = ""
+        advice = None
         if share >= _MOSTLY and not evaluation.options.normalize:
-            advice = (
-                f" If they differ only in how they are written, set {option('normalize', True)}."
+            advice = tr(
+                "If they differ only in how they are written, set {option}.",
+                option=option("normalize", True),
             )
         yield Finding(
             "invalid-answers",
-            f"{percent(share)} of the answers are missing or are no class. Each counts as a miss "
-            f"of its true class, and as no class's false alarm.{advice}",
+            sentences(
+                tr(
+                    "{share} of the answers are missing or are no class. Each counts as a miss of "
+                    "its true class, and as no class's false alarm.",
+                    share=percent(share),
+                ),
+                advice,
+            ),
             name,
             Frozen({"share": share}),
             share >= _MOSTLY,
@@ -99,8 +131,11 @@ def on_the_answers(evaluation: Evaluation, result: ModelResult) -> Iterator[Find
         share = result.metrics["coverage"].value
         yield finding(
             "abstentions",
-            f"{percent(share)} of the rows are answered, and the other metrics are of those rows "
-            "alone. A model that answers fewer may look better for it.",
+            tr(
+                "{share} of the rows are answered, and the other metrics are of those rows alone. "
+                "A model that answers fewer may look better for it.",
+                share=percent(share),
+            ),
             name,
             coverage=share,
         )
@@ -130,22 +165,37 @@ def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator
     sizes = dict(zip(schema.labels, evaluation.design().class_rows[0].tolist(), strict=True))
     if absent := [label for label, size in sizes.items() if not size]:
         effect = (
-            "Metrics that need both classes are undefined."
+            tr("Metrics that need both classes are undefined.")
             if schema.positive is not None
-            else "Averages of ROC AUC and average precision leave such a class out; where it is "
-            "predicted, averages of recall count it as 0."
+            else tr(
+                "Averages of ROC AUC and average precision leave such a class out; where it is "
+                "predicted, averages of recall count it as 0."
+            )
         )
-        message = f"No row is truly {listed(absent)}. {effect} Add rows of every class to judge it."
+        message = sentences(
+            tr("No row is truly {labels}.", labels=listed(absent)),
+            effect,
+            tr("Add rows of every class to judge it."),
+        )
         yield finding("class-never-present", message, labels=absent)
     if few := sorted(
         (label for label, size in sizes.items() if 0 < size < _FEW - 0.5), key=sizes.__getitem__
     ):
-        fewest = counted(round(sizes[few[0]]), "row") + (" in effect" if schema.sampling else "")
+        fewest = counted(round(sizes[few[0]]), "row")
+        if schema.sampling:
+            fewest = tr("{rows} in effect", rows=fewest)
+        small = trn(
+            "{labels} has under {least} rows ({fewest}), too few to conclude much.",
+            "{labels} each have under {least} rows (as few as {fewest}), too few to conclude much.",
+            len(few),
+            labels=listed(few, 3),
+            least=_FEW,
+            fewest=fewest,
+        )
+        advice = tr("Go by the intervals, not the values, and add rows if you can.")
         yield finding(
             "too-few-rows",
-            f"{listed(few, 3)} {'has' if len(few) == 1 else 'each have'} under {_FEW} rows"
-            f" ({'' if len(few) == 1 else 'as few as '}{fewest}), too few to conclude much. Go by "
-            "the intervals, not the values, and add rows if you can.",
+            sentences(small, advice),
             labels=few,
             rows=[sizes[label] for label in few],
         )
@@ -155,15 +205,21 @@ def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator
         if heavier > 50:
             yield finding(
                 "heavy-negatives",
-                f"One negative row stands for {heavier:,.0f} times as much as a positive, so "
-                "precision and average precision hang on a few rows, and tend to be too high. Go "
-                "by the lower ends of their intervals, or keep more negatives.",
+                tr(
+                    "One negative row stands for {times:,.0f} times as much as a positive, so "
+                    "precision and average precision hang on a few rows, and tend to be too high. "
+                    "Go by the lower ends of their intervals, or keep more negatives.",
+                    times=heavier,
+                ),
                 ratio=heavier,
             )
     if prevalence is not None and 0 < prevalence < RARE:
         yield finding(
             "rare-positives",
-            f"At a prevalence of only {percent(prevalence)}, accuracy and ROC AUC can "
-            "look good while most flags are false. Read precision and average precision.",
+            tr(
+                "At a prevalence of only {share}, accuracy and ROC AUC can look good while most "
+                "flags are false. Read precision and average precision.",
+                share=percent(prevalence),
+            ),
             prevalence=prevalence,
         )

@@ -6,6 +6,9 @@ from collections.abc import Sequence
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.mistakes import SHOWN, Kinds, WorstMistakes, listed_of, with_both_kinds
 from rocsolid.render.blocks import Block, Grid
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Mistake, ModelResult, ReportData
 
 
@@ -37,11 +40,12 @@ def describe(report: ReportData, model: ModelResult) -> dict[str, Sequence[Block
     if isinstance(evaluation, Evaluation) and evaluation.options.mistakes is None:
         shown = with_both_kinds(shown, _kinds(evaluation, model.name))
     by_id = any(one.id is not None for one in shown)
-    rows = [["id" if by_id else "position", "true", "predicted", "score", "margin"]]
+    which = tr("id") if by_id else tr("position")
+    rows: list[list[str]] = [[which, tr("true"), tr("predicted"), tr("score"), tr("margin")]]
     for one in shown:
         names = one.id if by_id else one.position, one.true, one.predicted
         rows.append([*map(str, names), f"{one.score:.6g}", f"{one.margin:.3g}"])
     if not math.isnan(shown[0].margin):
-        return {"Most confident mistakes": [Grid(rows, names=3)]}
-    note = "With no scores to rank them by, these are the first in the order of the rows."
-    return {"Mistakes": [Grid([row[:3] for row in rows], names=3), note]}
+        return {tr("Most confident mistakes"): [Grid(rows, names=3)]}
+    note = tr("With no scores to rank them by, these are the first in the order of the rows.")
+    return {tr("Mistakes"): [Grid([row[:3] for row in rows], names=3), note]}
