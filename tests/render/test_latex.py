@@ -12,9 +12,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import rocsolid as rs
 from rocsolid.render.blocks import Bullets, Command, Grid, Matrix, Section
 from rocsolid.render.latex import latex_table, sections_latex
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import in_language, tr
 
 LITERAL = [
     *("[1pt]", "*star", "a--b---c", "<<a>>|b", '"q"', "a,,b", "50%&#1$", "{a}}", "^^M^^5c"),
@@ -147,3 +149,29 @@ def test_a_wide_matrix_loses_no_cell(compiled):
     source = sections_latex([Section("Matrix", [Matrix([f"c{at}" for at in range(30)], weights)])])
     found = re.findall(r"\b\d{3}\b", "".join(compiled(source)))
     assert sorted(map(int, found)) == weights.ravel().tolist()
+
+
+def chinese_comparison():
+    old = {"label": [0, 1, 0, 1], "score": [0.2, 0.3, 0.4, 0.9]}
+    new = {"label": [0, 1, 0, 1], "score": [0.2, 0.7, 0.4, 0.9]}
+    return rs.compare({"旧😀": old, "new": new}, metrics="recall", lang="zh").to_latex()
+
+
+def test_a_chinese_report_gives_chinese_that_can_be_edited():
+    source = chinese_comparison()
+    assert r"\usepackage{ctex}" in source.splitlines()[0]
+    assert r"\caption[{指标值及 95\% 置信区间，基于 4 个样本}]" in source
+    assert "模型 & 召回率" in source and r"旧\rsChar{128512}" in source
+    with in_language("zh"):
+        assert "% - 发现" in sections_latex([Section("", [Bullets([tr("Findings")])])])
+        assert r"\caption{发现 （续）}" in latex_table(leaderboard(120), tr("Findings"))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("engine", ["xelatex"])
+def test_chinese_is_set_or_stops_with_what_it_needs(compiled):
+    font = r'\usepackage{fontspec}\setmainfont{Noto Sans CJK SC}\XeTeXlinebreaklocale "zh"'
+    (page,) = compiled(chinese_comparison(), font)
+    assert "召回率" in page and "旧[U+1F600]" in page.replace(" ", "")
+    with pytest.raises(AssertionError, match="This table is in Chinese"):
+        compiled(chinese_comparison())

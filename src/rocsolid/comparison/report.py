@@ -188,7 +188,7 @@ class ComparisonReport(Report, ComparisonData):
         Returns
         -------
         str
-            LaTeX that needs only the package booktabs.
+            LaTeX that needs the package booktabs, and in Chinese also ctex.
 
         Examples
         --------

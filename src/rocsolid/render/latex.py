@@ -1,4 +1,4 @@
-"""Tables as LaTeX to paste into a paper. They need booktabs, and nothing else.
+"""Tables as LaTeX to paste into a paper. They need booktabs, and in Chinese a Chinese document.
 
 Without other packages a table can be neither scaled nor broken across pages, and what runs off the
 page is lost. So sizes are estimated here: long cells wrap, a large table gets smaller type, and
@@ -6,14 +6,26 @@ one that is still too large is set in parts.
 """
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rocsolid.render.blocks import Bullets, Command, Grid, Matrix, Section, cell_text
 from rocsolid.render.latex_text import CHARACTER_MACRO, readable, typeset
 from rocsolid.render.text import wrapped
+from rocsolid.results.language import (
+    current_language,
+    tr,
+)
 
-_NEEDS = r"% Needs \usepackage{booktabs}."
+_NEEDS = {
+    "en": r"% Needs \usepackage{booktabs}.",
+    "zh": r"% 需要 \usepackage{booktabs} 和 \usepackage{ctex}，请用 XeLaTeX 编译。",
+}
+# XeTeX and LuaTeX would drop every character that the font lacks, and say so only in the log.
+_NEEDS_CHINESE = r"""\ifnum0\ifdefined\Umathcode\iffontchar\font20013 1\fi\else1\fi
+  \ifdefined\xeCJKsetup1\fi\ifdefined\ltjsetparameter1\fi=0
+  \errmessage{This table is in Chinese. Load the package ctex}\fi"""
 _SMALL = r"\fontsize{8}{9}\selectfont\setlength{\tabcolsep}{4pt}"
 # Widths in ems and heights in lines, for the page of the article class.
 _WIDTH, _LINES = 32, 34
@@ -49,7 +61,7 @@ def sections_latex(sections: Sequence[Section]) -> str:
             elif isinstance(block, Command):
                 parts.append(f"%   {readable(block.text)}")
             elif isinstance(block, Bullets):
-                parts.append("\n".join(_comment(f"- {item}") for item in block.items))
+                parts.append("\n".join(_comment("- " + item) for item in block.items))
             else:
                 parts += _tables(block.grid() if isinstance(block, Matrix) else block, title)
     return _joined(parts)
@@ -60,7 +72,7 @@ def _comment(text: str) -> str:
 
 
 def _joined(parts: Sequence[str]) -> str:
-    whole, floats = [_NEEDS], 0
+    whole, floats = [_NEEDS[current_language()]], 0
     for part in filter(None, parts):
         if part.startswith(r"\begin{table}"):
             if floats and not floats % _WAITING_FLOATS:
@@ -82,28 +94,29 @@ def _tables(grid: Grid, caption: str) -> list[str]:
     small = len(tabulars) > 1 or any(
         one.ems > _WIDTH or one.lines + caption_lines > _LINES for one in tabulars
     )
+    continued = " " + readable(tr("(continued)"))
     return [
-        _table(page, caption, " (continued)" if number else "", small)
+        _table(page, caption, continued if number else "", small)
         for number, page in enumerate(pages)
     ]
 
 
 def _table(tabulars: Sequence[_Box], caption: str, suffix: str, small: bool) -> str:
     long = typeset(caption, _LONGEST_CAPTION, _WIDTH).source + suffix
-    listed = (
-        typeset(caption.partition(". ")[0], _LONGEST_LISTED, _WIDTH, stand_ins=True).source + suffix
-    )
+    first = re.split(r"\. |。", readable(caption))[0]
+    listed = typeset(first, _LONGEST_LISTED, _WIDTH, stand_ins=True).source + suffix
     body = "\n\\par\\medskip\n".join(
         f"\\makebox[\\linewidth]{{%\n{one.source}}}" if one.ems > _SMALL_WIDTH else one.source
         for one in tabulars
     )
     lines = [
         r"\begin{table}[htbp]",
+        _NEEDS_CHINESE if current_language() == "zh" else "",
         CHARACTER_MACRO if r"\rsChar" in long + body else "",
         r"\centering\frenchspacing",
         # The list of tables is set where the macro is not defined.
         rf"\caption{{{long}}}" if long == listed else rf"\caption[{{{listed}}}]{{{long}}}",
-        r"\smallskip" + _SMALL * small,
+        r"\smallskip" + (_SMALL if small else ""),
         body,
         r"\end{table}",
     ]

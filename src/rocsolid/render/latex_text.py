@@ -1,9 +1,15 @@
-"""Any text as LaTeX that shows it as it is, in every engine and with no package."""
+"""Any text as LaTeX that shows it as it is, in every engine and with no package.
+
+Only a report in Chinese needs more: its characters stand as they are, for a Chinese document.
+"""
 
 import re
 import unicodedata
 from typing import NamedTuple
 
+from rocsolid.results.language import (
+    current_language,
+)
 from rocsolid.results.text import plain, shorten, width
 
 # \rsChar{code}{character}{stand-in}. An engine drops a character that its font lacks, and says so
@@ -69,6 +75,11 @@ def readable(text: str) -> str:
     return plain(text).replace(_REPLACEMENT, r"\ufffd")
 
 
+def _is_native(char: str) -> bool:
+    """Whether the report is in Chinese, and every Chinese font has this character."""
+    return current_language() == "zh" and width(char) == 2 and bool(char.encode("gb2312", "ignore"))
+
+
 def typeset(text: str, most: float, unbroken: float, stand_ins: bool = False) -> Piece:
     """Text as LaTeX.
 
@@ -91,7 +102,9 @@ def typeset(text: str, most: float, unbroken: float, stand_ins: bool = False) ->
         if char == " ":
             parts.append(" " if before.strip() and at + 1 < len(text) else "~")
         else:
-            if too_long[at] and run > _UNBROKEN:
+            if _is_native(char) or _is_native(before):
+                run = 0.0  # A Chinese document knows where its lines may break.
+            elif too_long[at] and run > _UNBROKEN:
                 parts.append(r"\allowbreak{}")
                 run = 0.0
             elif char in _LIGATING and before in _LIGATING:
@@ -115,6 +128,8 @@ def _character(char: str, stand_in: bool) -> Piece:
         return Piece(f"\\{_ACCENTS[mark]}{{{letter}}}", _character(base, True).ems)
     if unicodedata.category(char) == "Zs":
         return Piece("~", 0.32)
+    if _is_native(char):
+        return Piece(char, 1.1)
     code = f"[U+{ord(char):04X}]"
     other = Piece(_GREEK[char], 0.8) if char in _GREEK else Piece(f"{{{code}}}", 0.62 * len(code))
     if stand_in:
