@@ -18,6 +18,7 @@ from rocsolid.inputs.schema import Model, Schema
 from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.measures.statistics import Need, Statistics
 from rocsolid.results.errors import InputError
+from rocsolid.results.language import tr
 from rocsolid.results.rule import Rule
 
 
@@ -67,7 +68,7 @@ class LabelCounts(RowSource):
     def lacks(self, need: Need[Any]) -> str | None:
         if need == OUTCOMES:
             return None
-        return (
+        return tr(
             "the Accumulator keeps each label's counts alone; name accuracy among its metrics to "
             "keep each row's labels together"
         )

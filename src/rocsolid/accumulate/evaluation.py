@@ -16,6 +16,7 @@ from rocsolid.evaluation.sources import RowSource
 from rocsolid.inputs.marks import on_ignoring
 from rocsolid.inputs.spelling import Slips, look_alikes, slips_among
 from rocsolid.results.errors import InputError
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 
 
@@ -48,10 +49,12 @@ def evaluation_of(state: State, options: Options) -> Evaluation:
         found.warnings.append(
             warning(
                 "ranked-by-one-column",
-                "Some rows' two scores may be logits, which only their difference ranks. But "
-                "earlier rows were kept by the positive class's column alone, as probabilities "
-                "are and as the first release kept all, so every row is ranked by that column. "
-                "Add the rows to a new Accumulator, with softmax=True for logits.",
+                tr(
+                    "Some rows' two scores may be logits, which only their difference ranks. But "
+                    "earlier rows were kept by the positive class's column alone, as probabilities "
+                    "are and as the first release kept all, so every row is ranked by that column. "
+                    "Add the rows to a new Accumulator, with softmax=True for logits."
+                ),
             )
         )
     return found
@@ -68,4 +71,4 @@ def _slips(form: BatchSchema, outcomes: Tally, options: Options) -> Slips:
         for name, codes in columns.items()
     }
     every = slips_among(look_alikes(names), counts, options.labels or ())
-    return Slips(every, [f"in {slip.column}" for slip in Slips.named(every)])
+    return Slips(every, [tr("in {table}", table=slip.column) for slip in Slips.named(every)])

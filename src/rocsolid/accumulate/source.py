@@ -55,11 +55,12 @@ from rocsolid.measures.statistics import (
     Statistics,
     Variance,
 )
+from rocsolid.results.language import tr
 from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 from rocsolid.summaries.sweep_state import SweepState
 
-DEPENDENT = "pixels of one image are not independent, and only evaluate tells the images apart"
+DEPENDENT = tr("pixels of one image are not independent, and only evaluate tells the images apart")
 _SCHEMES: tuple[Scheme, ...] = "one-vs-rest", "micro"
 
 

@@ -10,6 +10,7 @@ from rocsolid.evaluation.sources import RowsInMemory
 from rocsolid.inputs.arrays import library
 from rocsolid.inputs.features import Binned
 from rocsolid.results.errors import InputError, counted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.tables.formats.frames import open_frame
 from rocsolid.tables.formats.opening import Part, Parts
@@ -47,7 +48,7 @@ def with_features(evaluation: Evaluation, features: Any, y_true: Any) -> Evaluat
     searched.warnings = evaluation.warnings + table.warnings
     searched.as_multilabel = evaluation.as_multilabel
     if library(features) == library(y_true) == "pandas" and not features.index.equals(y_true.index):
-        message = (
+        message = tr(
             "find_slices and y_true have different pandas indexes, and their rows are paired by "
             "position. If that is wrong, give features.loc[y_true.index]."
         )

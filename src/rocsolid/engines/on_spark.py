@@ -139,7 +139,8 @@ def _pieces(names: list[str], rows: int, read: Reader, batches: Iterable[Any]) -
     first = 0
     held = list[Any]()
     for batch in itertools.chain(batches, [None]):
-        held += [batch] * (batch is not None)
+        if batch is not None:
+            held.append(batch)
         size = sum(one.num_rows for one in held)
         if size and (batch is None or 4 * size >= rows):
             table = pa.Table.from_batches(held).rename_columns(names)

@@ -7,6 +7,7 @@ from rocsolid.engines.quantiles import Tallies, notes_on
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.inputs.marks import on_ignoring
 from rocsolid.results.errors import counted, joined, option
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, Frozen, Source
 from rocsolid.results.types import Array
 from rocsolid.tables import vocabulary
@@ -66,10 +67,19 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
     remarks += notes_on(roles.edges)
     for name in () if plan.weight else skipped:
         if vocabulary.parse_name(name).has("weight"):
-            ways = f"{option('weight', name)} or {option('count', name)}"
-            remarks.append(f"Rows count alike; {ways} would weigh them.")
+            ways = joined([option("weight", name), option("count", name)], "or")
+            remarks.append(tr("Rows count alike; {options} would weigh them.", options=ways))
     if tests := joined([str(spec.where) for spec in plan.where]):
-        remarks.append(f"Took the {kept + dropped:,} of {counted(read, 'row')} with {tests}.")
-    remarks += [f"Dropped {counted(dropped, 'row')} that lacked a value."] if dropped else []
+        remarks.append(
+            tr(
+                "Took the {n:,} of {rows} with {tests}.",
+                n=kept + dropped,
+                rows=counted(read, "row"),
+                tests=tests,
+            )
+        )
+    remarks += (
+        [tr("Dropped {rows} that lacked a value.", rows=counted(dropped, "row"))] if dropped else []
+    )
     columns = Frozen({role: own for role, own in names.items() if own})
     return Source(plan.tables[0].files, columns, skipped, tuple(dict.fromkeys(remarks)), dropped)

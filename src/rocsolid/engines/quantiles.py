@@ -15,6 +15,7 @@ import numpy as np
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.results.errors import counted, option
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.bins import Bins
 from rocsolid.tables.roles.plan import Edges, ReadPlan
@@ -123,16 +124,25 @@ def _shortened(edge: float, following: float) -> float:
 
 def notes_on(edges: Edges) -> list[str]:
     """What may surprise in some quantile bins."""
-    notes = []
+    notes = list[str]()
     for (column, asked, _), own in edges.items():
         if len(own) + 1 < asked:
             notes.append(
-                f"{column} has fewer bins than the {asked:,} asked for, since equal values stay "
-                "together."
+                tr(
+                    "{column} has fewer bins than the {n:,} asked for, since equal values stay "
+                    "together.",
+                    column=column,
+                    n=asked,
+                )
             )
         if asked > _MANY:
             notes.append(
-                f"{column}:{asked} asks for {counted(asked, 'bin')}; "
-                f"{option('by', f'{column}:{asked},')} would cut at that value."
+                tr(
+                    "{column}:{n} asks for {bins}; {option} would cut at that value.",
+                    column=column,
+                    n=asked,
+                    bins=counted(asked, "bin"),
+                    option=option("by", f"{column}:{asked},"),
+                )
             )
     return notes

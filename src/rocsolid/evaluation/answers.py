@@ -14,11 +14,14 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.statistics import Pair
 from rocsolid.results.errors import listed
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
 
 Test = tuple[Estimate, float]  # A difference, and its p-value.
+
+_INFINITE = tr("a value is infinite")
 
 
 class Answers(ABC):
@@ -82,7 +85,15 @@ class Answers(ABC):
             r = correlation[a, b] if isinstance(correlation, np.ndarray) else correlation
             found, p_value = unpaired_test(each[a], each[b], self.options.level, float(r))
             if lacking := [names[at] for at in (a, b) if math.isnan(each[at].low)]:
-                found = replace(found, reason=f"for {by} {listed(lacking)}, {found.reason}")
+                found = replace(
+                    found,
+                    reason=tr(
+                        "for {by} {slices}, {reason}",
+                        by=by,
+                        slices=listed(lacking),
+                        reason=found.reason,
+                    ),
+                )
             return (replace(found, method="mover") if r and found.method else found), p_value
 
         return [test(*pair) for pair in pairs]
@@ -105,7 +116,7 @@ def unpaired_test(a: Estimate, b: Estimate, level: float, correlation: float = 0
         (a.value, a.low, a.high), (b.value, b.low, b.high), level, correlation
     )
     if math.isnan(low + high):
-        return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
+        return Estimate(value, reason=a.reason or b.reason or _INFINITE), math.nan
     return Estimate(value, low, high, level, "unpaired"), p_value
 
 
@@ -113,7 +124,7 @@ def checked_test(numbers: list[float], a: Estimate, b: Estimate, test: str, leve
     """A difference from its value, ends and p-value, given the two models' own estimates."""
     value, low, high, p_value = numbers
     if not math.isfinite(value):
-        return Estimate(value, reason=a.reason or b.reason or "a value is infinite"), math.nan
+        return Estimate(value, reason=a.reason or b.reason or _INFINITE), math.nan
     if math.isnan(a.low + b.low + low) and test != "mcnemar":
         reason = a.reason or b.reason or bounds.TOO_FEW
         return Estimate(value, reason=reason), 1.0 if value == 0 else math.nan

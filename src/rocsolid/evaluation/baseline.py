@@ -1,5 +1,6 @@
 """Read an earlier report from its JSON, which docs/json.md describes."""
 
+import functools
 import json
 import math
 import os
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple, NoReturn, get_args
 
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import Message, tr
 from rocsolid.results.report import ReportData
 from rocsolid.results.rule import Rule, ThresholdSource
 from rocsolid.results.types import Label, Task, WeightKind
@@ -259,13 +261,21 @@ def _metrics(owner: _Node, level: float) -> dict[str, Estimate]:
     return {name: _estimate(one, level) for name, one in owner.at("metrics").members().items()}
 
 
+@functools.lru_cache(256)
+def _why_not_stored(reason: str | None, lacks_value: bool) -> str:
+    if reason:  # One with no fields is its own key in the catalogues.
+        why = Message(reason, reason, {})
+    else:
+        why = tr("no value is stored") if lacks_value else tr("no interval is stored")
+    return tr("in the baseline, {reason}", reason=why)
+
+
 def _estimate(node: _Node, level: float) -> Estimate:
     value = node.at("value").number()
     low, high = (node.optional(end).number() for end in ("low", "high"))
     reason = node.optional("reason").of_type(str | None, "text")
     if math.isnan(value) or math.isnan(low) or math.isnan(high):
-        lacking = f"no {'value' if math.isnan(value) else 'interval'} is stored"
-        return Estimate(value, reason=f"in the baseline, {reason or lacking}")
+        return Estimate(value, reason=_why_not_stored(reason, math.isnan(value)))
     if not low - _ROUNDING <= value <= high + _ROUNDING:
         node.damaged(f"has the value {value}, outside its own interval of {low} to {high}")
     if (bounds := node.optional("bounds")).data is not None:

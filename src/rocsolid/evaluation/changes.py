@@ -11,6 +11,7 @@ from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import Measure
 from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import tr
 
 
 def matched(values: Collection[Any], stored: Collection[Any]) -> dict[Any, Any]:
@@ -124,7 +125,7 @@ def stored_estimates(
         names = [one.name, one.metric.applied(one, schema, model).name]
         if next(_held(stored, stored.models[name], names, label), None) is None:
             raise InputError(_not_held(stored, name, one, label))
-        absent = Estimate(math.nan, reason="the baseline does not have it for this slice")
+        absent = Estimate(math.nan, reason=tr("the baseline does not have it for this slice"))
         found.append([next(_held(stored, part, names, label), absent) for part in parts])
     return found
 

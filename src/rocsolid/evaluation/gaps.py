@@ -12,6 +12,7 @@ from rocsolid.inference.bounds import critical
 from rocsolid.measures.metric import Measure
 from rocsolid.results.errors import listed
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import labelled, tr
 
 _METHOD = "tukey-mover"
 
@@ -57,18 +58,19 @@ class Extremes:
         why = self._each[at[0]].reason
         shown = np.argsort(self._answers.schema.shown(self._asked[2]))[self._places[at]]
         names = listed([self._names[place] for place in at[shown.argsort()].tolist()], 10)
-        return f"{problem} for {self._asked[2]} {names}" + (f": {why}" if why else "")
+        said = tr("{problem} for {by} {slices}", problem=problem, by=self._asked[2], slices=names)
+        return labelled(said, why) if why else said
 
     def _no_value(self) -> str | None:
         name, values = self._asked[1].name, self._ends[0]
         return (
-            self._naming(np.isnan(values), f"{name} is undefined")
-            or self._naming(np.isinf(values), f"{name} is infinite")
-            or (f"{self._asked[2]} has only one slice" if len(values) < 2 else None)
+            self._naming(np.isnan(values), tr("{metric} is undefined", metric=name))
+            or self._naming(np.isinf(values), tr("{metric} is infinite", metric=name))
+            or (tr("{by} has only one slice", by=self._asked[2]) if len(values) < 2 else None)
         )
 
     def _no_interval(self) -> str | None:
-        return self._naming(~np.isfinite(self._ends).all(axis=0), "there is no interval")
+        return self._naming(~np.isfinite(self._ends).all(axis=0), tr("there is no interval"))
 
     def _groups(self, level: float) -> gaps.Groups:
         """Intervals at the stricter level are the plain ones stretched, which is safe for a slice
@@ -99,9 +101,13 @@ class Extremes:
     def ratio(self) -> Estimate:
         """The smallest value over the largest."""
         name, values, level = self._asked[1].name, self._ends[0], self._answers.options.level
-        reason = self._no_value() or self._naming(values < 0, f"{name} is below 0")
+        reason = self._no_value() or self._naming(
+            values < 0, tr("{metric} is below 0", metric=name)
+        )
         if reason or not values.any():
-            return Estimate(math.nan, reason=reason or f"{name} is 0 in every slice")
+            return Estimate(
+                math.nan, reason=reason or tr("{metric} is 0 in every slice", metric=name)
+            )
         value = self.lowest()[1] / self.highest()[1]
         if reason := self._no_interval():
             return Estimate(value, reason=reason)

@@ -60,7 +60,9 @@ class Request(NamedTuple):
     def _stored(self, evaluation: Answers, model: str) -> list[list[Estimate]]:
         schema = evaluation.schema
         if (stored := evaluation.options.baseline) is None:
-            models = f", or subtract one of {listed([*schema.models])}" * (len(schema.models) > 1)
+            models = (
+                f", or subtract one of {listed([*schema.models])}" if len(schema.models) > 1 else ""
+            )
             raise InputError(
                 f"minus={_BASELINE} needs an earlier report to subtract. Give its JSON with "
                 f"{option('baseline')}{models}."

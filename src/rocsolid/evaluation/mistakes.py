@@ -12,6 +12,7 @@ from rocsolid._core.arrays import defined
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import RowSum
 from rocsolid.results.errors import InputError, check_count, option
+from rocsolid.results.language import tr
 from rocsolid.results.report import Mistake
 from rocsolid.results.types import Array
 
@@ -166,7 +167,7 @@ def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -
     if label is None:
         pair = labels[rows.truth[row]], labels[place]
     else:
-        pair = labels[label], f"not {labels[label]}"
+        pair = labels[label], tr("not {label}", label=labels[label])
         pair = pair if rows.truth[row, label] else pair[::-1]
     lacks = scores is None or (scores.ndim == 2 and place == scores.shape[1])
     score = math.nan if scores is None or lacks else scores[(row, place)[: scores.ndim]].item()

@@ -27,6 +27,7 @@ from rocsolid.measures.net_benefit import CountsAtRisk
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.selective_risk import RiskCurves
 from rocsolid.measures.statistics import Areas, CurveValue, Need, RowInfluences, Statistics
+from rocsolid.results.language import tr
 from rocsolid.results.rule import Rule
 from rocsolid.summaries.class_sweeps import sort_scores
 from rocsolid.summaries.sweep_state import SweepState
@@ -38,28 +39,35 @@ class Bootstrap(Need[None]):
     """Resampling the rows. It is no statistic, but a source can lack it as it can one."""
 
 
-_NO_ROWS = "it needs each row's scores side by side, and an Accumulator keeps no rows"
+_NO_ROWS = tr("it needs each row's scores side by side, and an Accumulator keeps no rows")
 
 # For each thing that may be true of a source: the needs, or classes of them, that it rules out.
 UNAVAILABLE: dict[str, dict[Any, str]] = {
-    "distributed": {Bootstrap: "it needs the bootstrap, which works only on rows in memory"},
+    "distributed": {Bootstrap: tr("it needs the bootstrap, which works only on rows in memory")},
     "gone": {
-        Need: "it needs the rows, which were not kept in memory; name it in require= to have it "
-        "worked out with the report"
+        Need: tr(
+            "it needs the rows, which were not kept in memory; name it in require= to have it "
+            "worked out with the report"
+        )
     },
     "accumulated": dict.fromkeys(
         (RowInfluences, Areas("one-vs-one"), MeanSums, WorstMistakes, RiskCurves), _NO_ROWS
     ),
     "binned": {
-        CurveValue: "the scores were binned; only the AUC and average precision have bounds "
-        "for that",
-        LineSums: "the scores were binned, and their logits are then kept only for a single score "
-        "and not by the first release",
-        CountsAtRisk: "the scores were binned, and a bin lies across that risk; give the "
-        "Accumulator the risk as its threshold=, or more bins",
+        CurveValue: tr(
+            "the scores were binned; only the AUC and average precision have bounds for that"
+        ),
+        LineSums: tr(
+            "the scores were binned, and their logits are then kept only for a single score and "
+            "not by the first release"
+        ),
+        CountsAtRisk: tr(
+            "the scores were binned, and a bin lies across that risk; give the Accumulator the "
+            "risk as its threshold=, or more bins"
+        ),
     },
     "summed weights": {
-        Bootstrap: "resampling needs each row's own weight, and the rows were not kept"
+        Bootstrap: tr("resampling needs each row's own weight, and the rows were not kept")
     },
 }
 

@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 UNSEEN = "unseen-share"
 FEW = 10  # The variance of fewer units than this is too uncertain to be taken as it stands.
-TOO_FEW = "there are too few rows or clusters to measure the spread"
+TOO_FEW = tr("there are too few rows or clusters to measure the spread")
 
 
 class Limits(NamedTuple):

@@ -11,14 +11,15 @@ import numpy as np
 
 from rocsolid._core.arrays import defined, quotient
 from rocsolid._core.logits import CERTAIN, Fault, Logits, Nodes, expit
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 NO_SLOPE = {
     Fault.NONE: None,
-    Fault.ONE_CLASS: "the rows are all of one class",
-    Fault.REFUTED: "a probability of exactly 0 or 1 was wrong, and its logit is infinite",
-    Fault.CONSTANT: "the probabilities between 0 and 1 are all the same",
-    Fault.SEPARATED: "the probabilities separate the classes, or all but do",
+    Fault.ONE_CLASS: tr("the rows are all of one class"),
+    Fault.REFUTED: tr("a probability of exactly 0 or 1 was wrong, and its logit is infinite"),
+    Fault.CONSTANT: tr("the probabilities between 0 and 1 are all the same"),
+    Fault.SEPARATED: tr("the probabilities separate the classes, or all but do"),
 }
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from rocsolid.inference import bounds
 from rocsolid.inference.paired import normal_test
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 _SHARE = bounds.Limits(0.0, 1.0)
-_ONE = "one query has no spread to measure"
+_ONE = tr("one query has no spread to measure")
 
 
 def mean_over_queries(values: Array, level: float) -> Estimate:
@@ -22,7 +23,7 @@ def mean_over_queries(values: Array, level: float) -> Estimate:
     """
     values = values[~np.isnan(values)]
     if (size := len(values)) < 2:
-        reason = _ONE if size else "no query has the items that it needs"
+        reason = _ONE if size else tr("no query has the items that it needs")
         return Estimate(float(values[0]) if size else math.nan, reason=reason)
     mean, top = values.mean(keepdims=True), min(2 * values.max(), 1) or 1
     centre = (size * mean + top / 2) / (size + 1)
@@ -43,7 +44,7 @@ def difference_over_queries(first: Array, second: Array, level: float) -> tuple[
     gaps = (first - second)[~np.isnan(first + second)]
     gaps[np.abs(gaps) < 1e-12] = 0  # Equal values can be sums in different orders.
     if (size := len(gaps)) < 2:
-        reason = _ONE if size else "the two have no query in common"
+        reason = _ONE if size else tr("the two have no query in common")
         return Estimate(float(gaps[0]) if size else math.nan, reason=reason), math.nan
     variance = gaps.var(ddof=1) / size
     found = normal_test(gaps.mean(), variance, np.array(size - 1), level, None)

@@ -19,9 +19,12 @@ from rocsolid.inputs.labels import (
 )
 from rocsolid.inputs.normalizing import normalized
 from rocsolid.inputs.numbers import as_numbers
-from rocsolid.results.errors import InputError, counted, listed, option
+from rocsolid.results.errors import InputError, counted, joined, listed, more, option, quoted
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
+
+_SHOWN = 6
 
 
 def as_written(values: Any, name: str) -> Labels | Array:
@@ -162,13 +165,19 @@ def refuse_true_abstention(both: Sequence[Any]) -> None:
 
 def on_ignoring(marks: Sequence[Any], rows: int, cells: int = 0) -> list[Finding]:
     """The finding that counts what was left out, if anything was."""
-    what = listed(["NaN" if mark is None else mark for mark in marks]).replace("'NaN'", "NaN")
-    parts = [f"Left out {counted(rows, 'row')} whose truth is {what}."] if rows else []
+    if not (rows or cells):
+        return []
+    shown = ["NaN" if mark in (None, "NaN") else quoted(mark) for mark in marks[:_SHOWN]]
+    what = joined([*shown, more(len(marks) - _SHOWN)] if marks[_SHOWN:] else shown)
+    message = tr("Left out {rows} whose truth is {marks}.", rows=counted(rows, "row"), marks=what)
     if cells:
-        parts = [
-            f"Left out {counted(cells, 'cell')} whose truth is {what}. Each label is judged on "
-            "the rows that have a truth for it.",
-            *([f"That left nothing of {counted(rows, 'row')}."] if rows else []),
-        ]
-    numbers = Frozen({"rows": rows, "cells": cells})
-    return [Finding("ignored-rows", " ".join(parts), None, numbers)] if parts else []
+        message = sentences(
+            tr(
+                "Left out {cells} whose truth is {marks}. Each label is judged on the rows that "
+                "have a truth for it.",
+                cells=counted(cells, "cell"),
+                marks=what,
+            ),
+            tr("That left nothing of {rows}.", rows=counted(rows, "row")) if rows else None,
+        )
+    return [Finding("ignored-rows", message, None, Frozen({"rows": rows, "cells": cells}))]

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from rocsolid.results.errors import InputError, joined, listed, option, quoted
+from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.language import clauses, tr
 from rocsolid.results.report import Finding, Frozen
 
 _SPACES_AND_QUOTES = re.compile(r"[\s\"'`‘’‚“”„«»‹›「」『』\u200b\ufeff]+")
@@ -54,8 +55,20 @@ def on_merging(spellings: Mapping[Any, Any]) -> list[Finding]:
             merged.setdefault(chosen, []).append(label)
     if not merged:
         return []
-    shown = [f"{listed(own, 4)} as {quoted(label)}" for label, own in [*merged.items()][:_SHOWN]]
-    shown += [f"the spellings of {len(merged) - _SHOWN:,} more"] if len(merged) > _SHOWN else []
-    text = "; ".join(shown) if len(shown) > 1 else joined(shown)
+    shown = [
+        tr("{spellings} as {label}", spellings=listed(own, 4), label=quoted(label))
+        for label, own in [*merged.items()][:_SHOWN]
+    ]
+    shown += (
+        [tr("the spellings of {n:,} more", n=len(merged) - _SHOWN)] if len(merged) > _SHOWN else []
+    )
+    text = clauses(shown)
     numbers = Frozen({"labels": [*merged], "spellings": [*merged.values()]})
-    return [Finding("normalized-labels", f"Labels were normalized, reading {text}.", None, numbers)]
+    return [
+        Finding(
+            "normalized-labels",
+            tr("Labels were normalized, reading {merges}.", merges=text),
+            None,
+            numbers,
+        )
+    ]

@@ -10,6 +10,7 @@ from rocsolid.inputs.classes import check_labels, is_class
 from rocsolid.inputs.front_door import CheckedRows
 from rocsolid.inputs.labels import Labels
 from rocsolid.results.errors import option
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
 
@@ -27,9 +28,11 @@ def has_padding(classes: Collection[Any]) -> bool:
 
 
 def _way_out(label: int) -> str:
-    return (
-        f"Leave those rows out with {option('ignore', label)}. "
-        f"If {label} is a class, list it in {option('labels')}."
+    return tr(
+        "Leave those rows out with {ignore}. If {label} is a class, list it in {labels}.",
+        ignore=option("ignore", label),
+        label=label,
+        labels=option("labels"),
     )
 
 
@@ -85,6 +88,13 @@ def on_padding(
     has_shifted = place == 0 and shifted > 2 * right
     if label == -1 and not has_shifted and place in predicted:
         return []
-    effect = ", which seems to have shifted the others by one" if has_shifted else ""
-    message = f"The label {label} looks like padding, but counts as a class{effect}."
-    return [warning("padding-label", f"{message} {_way_out(label)}", label=label)]
+    doubt = (
+        tr(
+            "The label {label} looks like padding, but counts as a class, which seems to have "
+            "shifted the others by one.",
+            label=label,
+        )
+        if has_shifted
+        else tr("The label {label} looks like padding, but counts as a class.", label=label)
+    )
+    return [warning("padding-label", sentences(doubt, _way_out(label)), label=label)]

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from rocsolid.inputs.features import Features
 from rocsolid.inputs.order import shown_order
+from rocsolid.results.language import tr
 from rocsolid.results.types import Label, Task
 
-INVALID = "(invalid)"  # What an answer that is no class is shown as.
+INVALID = tr("(invalid)")  # What an answer that is no class is shown as.
 
 
 class Model(NamedTuple):

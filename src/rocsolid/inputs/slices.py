@@ -11,6 +11,7 @@ from rocsolid.inputs.labels import Labels, encode_column, is_missing
 from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.weights import keep
 from rocsolid.results.errors import InputError, RowsError, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 
@@ -91,13 +92,13 @@ def many_slices(schema: Schema, by: str, fix: str) -> list[Finding]:
     """The finding on a slicing that could be binned, if it has too many slices to read."""
     if (count := schema.groups(by)) <= READABLE:
         return []
-    message = f"{by} has {count:,} slices, too many to read. {fix}"
+    message = tr("{by} has {count:,} slices, too many to read. {fix}", by=by, count=count, fix=fix)
     return [Finding("many-slices", message, None, Frozen({"by": by, "slices": count}))]
 
 
 def advice_on_numbers(schema: Schema) -> list[Finding]:
     """The same for columns that were given as arrays of numbers."""
-    fix = "Bin it first, as with pandas.qcut, or give evaluate_table a name such as 'age:4'."
+    fix = tr("Bin it first, as with pandas.qcut, or give evaluate_table a name such as 'age:4'.")
     return [
         finding
         for by, values in schema.slices.items()

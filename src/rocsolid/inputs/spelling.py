@@ -14,6 +14,7 @@ from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.front_door import CheckedRows
 from rocsolid.inputs.labels import Labels
 from rocsolid.results.errors import InputError, counted, option, quoted
+from rocsolid.results.language import clauses, sentences, tr, trn
 from rocsolid.results.report import Finding, warning
 
 # How many times rarer a label must be, if it differs only in marks or case, and if in a letter.
@@ -45,9 +46,14 @@ class Slip(NamedTuple):
         """The slip as prose, given where it first occurs."""
         rare, common = quoted(self.rare), quoted(self.common)
         rare = ascii(self.rare) if composed(rare) == composed(common) else rare
-        return (
-            f"{rare} ({counted(self.rows, 'row')}, {'first ' if self.rows > 1 else ''}{place}) "
-            f"nearly spells {common} ({counted(self.common_rows, 'row')})"
+        return trn(
+            "{rare} ({n:,} row, {place}) nearly spells {common} ({others})",
+            "{rare} ({n:,} rows, first {place}) nearly spells {common} ({others})",
+            self.rows,
+            rare=rare,
+            place=place,
+            common=common,
+            others=counted(self.common_rows, "row"),
         )
 
 
@@ -176,16 +182,22 @@ class Slips(NamedTuple):
     def _said(self) -> str:
         named = [slip.sentence(place) for slip, place in zip(self.every, self.places, strict=False)]
         more = len(self.every) - len(named)
-        others = [f"so {'does' if more == 1 else 'do'} {more:,} more"] if more else []
-        leave = f", or leave it out with {self.without}" if self.without else ""
-        slips = "; ".join(named + others)
-        return f"The label {slips}, but counts as another class. Correct it{leave}."
+        others = [trn("so does {n:,} more", "so do {n:,} more", more)] if more else []
+        return sentences(
+            tr("The label {slips}, but counts as another class.", slips=clauses(named + others)),
+            tr("Correct it, or leave it out with {option}.", option=self.without)
+            if self.without
+            else tr("Correct it."),
+        )
 
     def warnings(self) -> list[Finding]:
         """The warning that a report leads with, if there is a slip."""
         if not self.every:
             return []
-        message = f"{self._said()} If it is a class, list all the classes in {option('labels')}."
+        otherwise = tr(
+            "If it is a class, list all the classes in {option}.", option=option("labels")
+        )
+        message = sentences(self._said(), otherwise)
         rare, common, rows, *_ = map(list, zip(*self.every, strict=True))
         return [warning("misspelt-label", message, labels=rare, resembles=common, rows=rows)]
 
@@ -225,6 +237,7 @@ def slips_in(rows: CheckedRows, labels: Any = None) -> Slips:
     def place(slip: Slip) -> str:
         classes, codes = columns[slip.column]
         row = int(np.argmax(codes == classes.index(slip.rare)))
-        return f"at position {row if rows.kept is None else rows.kept[row]} of {slip.column}"
+        at = row if rows.kept is None else int(rows.kept[row])
+        return tr("at position {at} of {column}", at=at, column=slip.column)
 
     return Slips(every, [place(slip) for slip in Slips.named(every)])

@@ -1,5 +1,6 @@
 """The family of metrics that come from regressing the outcome on the logit of its probability."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
@@ -19,6 +20,7 @@ from rocsolid.measures.metric import ONE_CLASS, Measure, Metric, Needs, Reads, m
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
 from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.text import decimal
 from rocsolid.results.types import Array
 
@@ -26,7 +28,16 @@ from rocsolid.results.types import Array
 def _why_no_slope(fault: Fault, of_the_rest: float) -> str | None:
     if fault != Fault.REFUTED or of_the_rest != of_the_rest:
         return NO_SLOPE[fault]
-    return f"{NO_SLOPE[fault]}; the rows between 0 and 1 have a slope of {decimal(of_the_rest)}"
+    return _refuted(decimal(of_the_rest))
+
+
+@functools.lru_cache(4096)
+def _refuted(slope: str) -> str:
+    return tr(
+        "{reason}; the rows between 0 and 1 have a slope of {slope}",
+        reason=NO_SLOPE[Fault.REFUTED],
+        slope=slope,
+    )
 
 
 def _forecasts(rows: ModelRows, place: int | None) -> tuple[Array, Array]:
@@ -149,7 +160,7 @@ class LineMetric(Metric):
         variance = self._variances(measure, statistics, model)[1]
         error = np.where(bounds.has_variance(variance), z * np.sqrt(variance), np.nan)
         one_class = ~fitted.strata.weight.all(axis=0)
-        reasons = np.where(one_class & (value != value), ONE_CLASS, None)  # type: ignore[call-overload]
+        reasons = np.array([None, ONE_CLASS], object)[(one_class & (value != value)).astype(int)]
         if self.part == "slope":
             faults = statistics[_need(measure, schema), model].faults.tolist()
             reasons = np.array(list(map(_why_no_slope, faults, fitted.value.tolist())), object)

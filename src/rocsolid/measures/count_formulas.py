@@ -16,14 +16,20 @@ from rocsolid.measures.mean_metric import MeanMetric
 from rocsolid.measures.metric import NO_POSITIVES, NO_ROWS, ONE_CLASS, Option
 from rocsolid.measures.registry import register
 from rocsolid.measures.rows import ModelRows
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
-NO_NEGATIVES = "no row is truly negative"
-NOTHING_FLAGGED = "no row is predicted positive"
-NO_POSITIVES_AT_ALL = "no row is positive, in truth or in prediction"
-ONE_SAME_CLASS = "the truth and the prediction are one same class in every row"
-
+NO_NEGATIVES = tr("no row is truly negative")
+NOTHING_FLAGGED = tr("no row is predicted positive")
+NO_POSITIVES_AT_ALL = tr("no row is positive, in truth or in prediction")
+ONE_SAME_CLASS = tr("the truth and the prediction are one same class in every row")
+NOTHING_PASSED = tr("no row is predicted negative")
+ONE_SIDE_CONSTANT = tr("the truth or the prediction is the same in every row")
 _Parts = Callable[..., tuple[Any, ...]]
+
+
+def _either(one: str, other: str) -> str:
+    return tr("{one}, or {other}", one=one, other=other)
 
 
 def count_metric(
@@ -134,7 +140,7 @@ def _specificity(c: Counts) -> tuple[Any, ...]:
     return c.tn, c.negatives
 
 
-@count_metric("npv", "NPV", "no row is predicted negative", rate=True, of_negatives="precision")
+@count_metric("npv", "NPV", NOTHING_PASSED, rate=True, of_negatives="precision")
 def _npv(c: Counts) -> tuple[Any, ...]:
     return c.tn, c.unflagged
 
@@ -198,7 +204,7 @@ def _youden(c: Counts) -> tuple[Any, ...]:
 @count_metric(
     "lr_plus",
     "LR+",
-    f"{ONE_CLASS}, or {NOTHING_FLAGGED}",
+    _either(ONE_CLASS, NOTHING_FLAGGED),
     high=math.inf,
     prevalence_free=True,
     two_answers=True,
@@ -211,7 +217,7 @@ def _lr_plus(c: Counts) -> tuple[Any, ...]:
 @count_metric(
     "lr_minus",
     "LR-",
-    f"{ONE_CLASS}, or no row is predicted negative",
+    _either(ONE_CLASS, NOTHING_PASSED),
     direction=-1,
     high=math.inf,
     prevalence_free=True,
@@ -225,7 +231,7 @@ def _lr_minus(c: Counts) -> tuple[Any, ...]:
 @count_metric(
     "diagnostic_odds_ratio",
     "Diagnostic odds ratio",
-    "the truth or the prediction is the same in every row",
+    ONE_SIDE_CONSTANT,
     high=math.inf,
     prevalence_free=True,
     two_answers=True,
@@ -238,7 +244,7 @@ def _diagnostic_odds_ratio(c: Counts) -> tuple[Any, ...]:
 @count_metric(
     "mcc",
     "MCC",
-    "the truth or the prediction is the same in every row",
+    ONE_SIDE_CONSTANT,
     combine=lambda shared, predicted, true: shared / np.sqrt(predicted * true),
     low=-1.0,
     overall="pooled",
@@ -277,7 +283,7 @@ def _alerts(c: Counts) -> tuple[Any, ...]:
     return c.flagged, c.total / c.total.real
 
 
-@count_metric("lift", "Lift", f"{NO_POSITIVES}, or {NOTHING_FLAGGED}", high=math.inf)
+@count_metric("lift", "Lift", _either(NO_POSITIVES, NOTHING_FLAGGED), high=math.inf)
 def _lift(c: Counts) -> tuple[Any, ...]:
     return c.tp * c.total, c.flagged * c.positives
 

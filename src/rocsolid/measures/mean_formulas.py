@@ -10,6 +10,7 @@ from rocsolid.measures.calibration_line import LineMetric
 from rocsolid.measures.mean_metric import MeanMetric
 from rocsolid.measures.metric import NO_ROWS, ONE_CLASS, Option
 from rocsolid.measures.registry import register
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 
@@ -63,14 +64,18 @@ register(
     LineMetric(
         "calibration_intercept",
         "Calibration intercept",
-        "no shift of the logits makes the expected positives equal those observed",
+        tr("no shift of the logits makes the expected positives equal those observed"),
         part="intercept",
         aliases=("calibration_in_the_large",),
     )
 )
 register(
     LineMetric(
-        "observed_expected", "Observed / expected", "every probability is 0", part="ratio", low=0
+        "observed_expected",
+        "Observed / expected",
+        tr("every probability is 0"),
+        part="ratio",
+        low=0,
     )
 )
 TOP_K = register(

@@ -37,9 +37,9 @@ Reads = Literal[
 Needs = list[Need[Any]]
 
 # Why a metric has no value.
-NO_ROWS = "there are no rows"
-NO_POSITIVES = "no row is truly positive"
-ONE_CLASS = "the rows are all of one class"
+NO_ROWS = tr("there are no rows")
+NO_POSITIVES = tr("no row is truly positive")
+ONE_CLASS = tr("the rows are all of one class")
 
 _AVERAGES = {"macro": tr("macro"), "micro": tr("micro"), "weighted": tr("weighted")}
 

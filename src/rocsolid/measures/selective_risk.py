@@ -21,10 +21,13 @@ from rocsolid.measures.registry import register
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 MOST_CONFIDENCES = 2_000_000
-TOO_MANY = f"there are over {MOST_CONFIDENCES:,} distinct confidences; round them to fewer digits"
+TOO_MANY = tr(
+    "there are over {n:,} distinct confidences; round them to fewer digits", n=MOST_CONFIDENCES
+)
 
 
 class RiskCurve(NamedTuple):
@@ -137,7 +140,9 @@ class RiskArea(Metric):
         variance = variance + self._one_error(statistics, model) / 2
         found = bounds.by_delta(self.limits, value, centre, variance, rows, level, z)
         too_many = statistics[RISK_CURVES, model] is None
-        return found._replace(reasons=np.full(len(value), TOO_MANY, object) if too_many else None)
+        return found._replace(
+            reasons=np.array([TOO_MANY] * len(value), object) if too_many else None
+        )
 
     def test_needs(self, measure: Measure, schema: Schema) -> Needs:
         return [Variance(measure)]
@@ -166,7 +171,7 @@ register(
     RiskArea(
         "aurc",
         "Area under risk-coverage",
-        "no row is answered",
+        tr("no row is answered"),
         reads="confidence",
         direction=-1,
         by_class=False,

@@ -17,6 +17,7 @@ from rocsolid.measures.registry import register
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Need, RowSum, Statistics, Subject, ThresholdSum
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 Cut = tuple[Any, bool]  # A threshold, and whether it is strict.
@@ -97,7 +98,7 @@ def by_chance(first: float, other: float) -> float:
 class StabilityIndex(Metric):
     """Of a model's one score; of any other model, of the classes that it predicts."""
 
-    no_interval: ClassVar[str | None] = "it is judged by rule of thumb"
+    no_interval: ClassVar[str | None] = tr("it is judged by rule of thumb")
 
     def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
         if schema.multilabel:
@@ -138,7 +139,7 @@ PSI = Measure(
         StabilityIndex(
             "psi",
             "PSI",
-            "the slice is not a period",
+            tr("the slice is not a period"),
             reads="periods",
             direction=-1,
             high=np.inf,

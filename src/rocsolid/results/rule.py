@@ -2,6 +2,8 @@
 
 from typing import Literal, NamedTuple
 
+from rocsolid.results.language import tr
+
 ThresholdSource = Literal["given", "predictions", "default", "tuned", "top class"]
 
 
@@ -36,5 +38,6 @@ class Rule(NamedTuple):
         """The threshold as a test on the score, such as ">= 0.5"."""
         sign = ("<" if self.lower_is_positive else ">") + ("" if self.strict else "=")
         if self.thresholds:
-            return f"{sign} {min(self.thresholds)!r} to {max(self.thresholds)!r}, by label"
+            low, high = repr(min(self.thresholds)), repr(max(self.thresholds))
+            return tr("{sign} {low} to {high}, by label", sign=sign, low=low, high=high)
         return f"{sign} {self.threshold!r}"

@@ -4,6 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from rocsolid.results.language import reworded, together, tr
+
 
 @dataclass(frozen=True, slots=True)
 class WeakSlice:
@@ -68,8 +70,17 @@ def in_words(where: Sequence[str]) -> str:
     >>> in_words(["age>=65", "income=", "sex!="])
     'age>=65 and income is missing and sex is given'
     """
-    plain = (re.sub(r"^([^=<>]+)!=$", r"\1 is given", test) for test in where)
-    return " and ".join(re.sub(r"^([^=<>]+)=$", r"\1 is missing", test) for test in plain)
+    return together(
+        map(_test_in_words, where), reworded(tr("(between tests that all hold)"), " and ")
+    )
+
+
+def _test_in_words(test: str) -> str:
+    if given := re.fullmatch("([^=<>]+)!=", test):
+        return tr("{column} is given", column=given[1])
+    if missing := re.fullmatch("([^=<>]+)=", test):
+        return tr("{column} is missing", column=missing[1])
+    return test
 
 
 @dataclass(frozen=True, slots=True)

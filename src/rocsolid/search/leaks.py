@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid.measures.rows import ModelRows
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 
 _NEARLY_ALL, _ALL = 0.9, 0.995
@@ -62,13 +63,15 @@ def _columns(labels: Array) -> Iterator[Array]:
 def restates(codes: Array, model: ModelRows, order: Array | None) -> str | None:
     """What a binned column restates, if anything. `order` is `by_score`, for an ordered column."""
     if any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.truth)):
-        return "the truth, restated"
+        return tr("the truth, restated")
     # One broken site may hold nearly all the errors, and that is to be found.
     wrong, two = model.rightness(), model.schema.positive is not None
     kinds: list[Any] = [slice(None), *([model.positive, ~model.positive] if two else [])]
     if any(len(codes[rows]) and _foretold(codes[rows], wrong[rows]) > _ALL for rows in kinds):
-        return "the errors, restated"
+        return tr("the errors, restated")
     predicts = any(_foretold(codes, own) > _NEARLY_ALL for own in _columns(model.predicted))
     return (
-        "a model's output" if predicts or (order is not None and _follows(order, codes)) else None
+        tr("a model's output")
+        if predicts or (order is not None and _follows(order, codes))
+        else None
     )

@@ -21,6 +21,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure, measure_of
 from rocsolid.measures.rows import ModelRows
 from rocsolid.results.errors import InputError, option
+from rocsolid.results.language import tr
 from rocsolid.results.report import Frozen
 from rocsolid.results.types import Array
 from rocsolid.results.weak_slices import SliceSearch, WeakSlice
@@ -31,7 +32,7 @@ from rocsolid.search.split import Split, like, some
 
 _LEAK_ROWS = 20_000
 _BY = "slice"
-_ODD = "text among numbers or dates, in rows that a test of != can leave out"
+_ODD = tr("text among numbers or dates, in rows that a test of != can leave out")
 
 
 class Tried(NamedTuple):
@@ -147,7 +148,7 @@ def _unfit(
         lambda own: np.array([(codes == UNREADABLE).any() for codes in binned(own)[1]], bool),
         np.logical_or.reduce,
     )
-    found = dict.fromkeys(odd.nonzero()[0].tolist(), _ODD)
+    found: dict[int, str] = dict.fromkeys(odd.nonzero()[0].tolist(), _ODD)
     if sample is None:
         return found
     few = some(sample, np.arange(0, len(sample), -(-len(sample) // _LEAK_ROWS)))

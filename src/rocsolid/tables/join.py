@@ -7,9 +7,11 @@ import pyarrow.compute as pc
 
 from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.errors import InputError, counted, listed, option
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import cell_text, filled, one_array
 from rocsolid.tables.cells.ids import empty_ids
+from rocsolid.tables.roles.keys import INDEX
 from rocsolid.tables.scan import ColumnSpec, Rows
 
 
@@ -61,9 +63,14 @@ def places_in(ids: Any, others: Any) -> Array:
 def join_note(keys: tuple[ColumnSpec, ColumnSpec] | None, truth: str, lost: int) -> str:
     """How the tables were paired."""
     if keys is None:
-        return f"The files share no id, so rows are paired with {truth} by position."
-    dropped = f" Dropped {counted(lost, 'row')} of it with no prediction." if lost else ""
-    return f"Rows are joined with {truth} on {keys[0].column}.{dropped}"
+        return tr(
+            "The files share no id, so rows are paired with {truth} by position.", truth=truth
+        )
+    column = tr("the index") if keys[0].column == INDEX else keys[0].column
+    return sentences(
+        tr("Rows are joined with {truth} on {column}.", truth=truth, column=column),
+        tr("Dropped {rows} of it with no prediction.", rows=counted(lost, "row")) if lost else None,
+    )
 
 
 def check_sizes(predictions: int, truth: int, names: tuple[str, str]) -> None:

@@ -12,6 +12,7 @@ from rocsolid.inputs.classes import MAX_CLASSES
 from rocsolid.inputs.features import Feature
 from rocsolid.inputs.labels import recode
 from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, binary_array, cell_texts, distinct_cells
 from rocsolid.tables.cells.bins import Bins, Measured, measured
@@ -250,7 +251,13 @@ class Scanner:
                 raise cells[spec].lack(int(lacking.argmax()))
             if spec.droppable:
                 how = option("drop_missing", True)
-                part.reader.note(f"With {how}, rows with no {spec.column} count in no result.")
+                part.reader.note(
+                    tr(
+                        "With {option}, rows with no {column} count in no result.",
+                        option=how,
+                        column=spec.column,
+                    )
+                )
             bad = lacking if bad is None else bad | lacking
         return Rows({spec: values for spec, (values, _) in read.items()}, bad, size)
 
@@ -264,7 +271,9 @@ class Scanner:
         passes[rows] = np.array([verdict is not False for verdict in verdicts])[codes]
         where, lacks = spec.where, (spec.style or Style()).lacks
         if where and where.comparison == "!=" and not lacks(where.value) and any(map(lacks, texts)):
-            cells.part.reader.note(f"Rows with no {spec.column} do not pass {where}.")
+            cells.part.reader.note(
+                tr("Rows with no {column} do not pass {test}.", column=spec.column, test=str(where))
+            )
         if None not in verdicts:
             return Numbers(passes, None)
         bad = np.zeros(len(passes), bool)

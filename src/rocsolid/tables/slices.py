@@ -13,6 +13,7 @@ from rocsolid.inputs.order import ranks
 from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.slices import MAX_SLICES, many_slices
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding
 from rocsolid.tables.cells.style import EMPTY_SLICE, Style, slice_values
 from rocsolid.tables.roles.plan import ReadPlan
@@ -120,5 +121,7 @@ def advice_to_bin(plan: ReadPlan, schema: Schema) -> list[Finding]:
     for title, specs in plan.by.items():
         texts = [better(spec, len(specs) == 1) for spec in specs]
         if texts != [*map(as_asked, specs)]:
-            found += many_slices(schema, title, f"Bin it, as with {option('by', '*'.join(texts))}.")
+            found += many_slices(
+                schema, title, tr("Bin it, as with {option}.", option=option("by", "*".join(texts)))
+            )
     return found

@@ -9,6 +9,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rocsolid.results.errors import InputError, counted, quoted
+from rocsolid.results.language import tr
 from rocsolid.tables.cells.arrow import binary_array, one_array
 from rocsolid.tables.formats.reader import Batch
 from rocsolid.tables.formats.records import is_plain
@@ -133,14 +134,14 @@ class Arff(TextReader):
 
     def _batch(self, chunk: bytes, line: int, columns: Sequence[int]) -> Batch:
         def place(row: int) -> str:
-            return f"line {[number for number, _ in self._rows(chunk, line)][row]:,}"
+            return tr("line {n:,}", n=[number for number, _ in self._rows(chunk, line)][row])
 
         if (arrays := self._as_csv(chunk, columns)) is not None:
             return Batch(arrays, place)
         cells: list[list[bytes]] = [[] for _ in columns]
         for _, row in self._rows(chunk, line):
             if row[-1] != b"1" and len(row) > len(self.names):
-                self.note("A few rows end with a weight in braces, which is not used.")
+                self.note(tr("A few rows end with a weight in braces, which is not used."))
             for own, column in zip(cells, columns, strict=True):
                 own.append(row[column])
         return Batch(list(map(binary_array, cells)), place)

@@ -5,7 +5,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from rocsolid.tables.formats.reader import reading
+from rocsolid.results.language import tr
+from rocsolid.tables.formats.reader import UNNAMED, reading
 from rocsolid.tables.formats.typed import Arrays, Typed, sliced
 
 
@@ -51,8 +52,8 @@ class ArrowDataset(Typed):
 
     def __init__(self, dataset: Any) -> None:
         self._dataset, self._schema = dataset, dataset.schema
-        with reading("the table", self._kind):
-            self._begin("the table", self._schema.names, dataset.count_rows())
+        with reading(UNNAMED, self._kind):
+            self._begin(UNNAMED, self._schema.names, dataset.count_rows())
         self.unnested()
 
     def _tables(self, fields: Sequence[int], size: int) -> Iterator[Arrays]:
@@ -72,4 +73,4 @@ class ArrowDataset(Typed):
             yield batch.columns
 
     def _place(self, start: int, row: int) -> str:
-        return f"position {start + row}"
+        return tr("position {n}", n=start + row)

@@ -14,6 +14,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from rocsolid.results.errors import InputError, counted, quoted
+from rocsolid.results.language import tr
 from rocsolid.tables import limits
 from rocsolid.tables.cells.arrow import binary_array, one_array
 from rocsolid.tables.formats import headers
@@ -68,7 +69,10 @@ class Delimited(TextReader):
         self._row_bytes = mean_length([record.text for record in found])
         if place:
             self.notes.append(
-                f"The header is on line {header.line}; the lines above it are left out."
+                tr(
+                    "The header is on line {line}; the lines above it are left out.",
+                    line=header.line,
+                )
             )
 
     @staticmethod
@@ -286,7 +290,7 @@ class Delimited(TextReader):
                     f"{quoted(record.text.decode(errors='replace').rstrip())}. {hint}"
                 )
         arrays = [binary_array([record.cells[column] for record in found]) for column in columns]
-        return Batch(arrays, lambda row: f"line {found[row].line:,}")
+        return Batch(arrays, lambda row: tr("line {n:,}", n=found[row].line))
 
     def _check_swallowed(self, record: Record) -> None:
         """Refuse a quoted cell that spans lines which are plainly rows: two stray quotes paired."""

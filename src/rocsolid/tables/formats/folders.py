@@ -8,6 +8,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from rocsolid.results.errors import InputError
+from rocsolid.results.language import tr
 from rocsolid.tables.formats import lakes
 
 
@@ -47,7 +48,13 @@ def files_in(folder: str, notes: list[str]) -> Iterator[File]:
             elif _leads_elsewhere(path, roots):
                 inner.append((path, constants | _constant(name), [*roots, Path(path).resolve()]))
             else:
-                notes.append(f"{path} is a link to {os.readlink(path)}, which is read only once.")
+                notes.append(
+                    tr(
+                        "{path} is a link to {target}, which is read only once.",
+                        path=path,
+                        target=os.readlink(path),
+                    )
+                )
         waiting += sorted(inner, key=lambda own: own[0], reverse=True)
 
 

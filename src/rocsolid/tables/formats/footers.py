@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from rocsolid.results.errors import option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.formats.headers import Row
@@ -32,14 +33,23 @@ class Footer(NamedTuple):
     def tell(self, reader: TableReader, unit: str, numbers: Sequence[int]) -> None:
         """Note what is left out, and warn of what is not. `numbers` are those of the last rows."""
         for number in numbers[::-1][: self.rows]:
-            reader.note(f"{unit.title()} {number:,} sums up the rows, and is left out.")
+            reader.note(
+                tr("Line {n:,} sums up the rows, and is left out.", n=number)
+                if unit == "line"
+                else tr("Row {n:,} sums up the rows, and is left out.", n=number)
+            )
         if self.doubts:
             column, word = self.doubts[0]
             tests = [f"{name}!={cell}" for name, cell in self.doubts]
-            message = (
-                f"{reader.name}, {unit} {numbers[-1 - self.rows]:,} has {quoted(word)} in column "
-                f"{quoted(column)}, so it may sum up the rows above it. It counts as a row; "
-                f"leave it out with {' '.join(option('where', test) for test in tests)}."
+            at = numbers[-1 - self.rows]
+            message = tr(
+                "{table}, {place} has {word} in column {column}, so it may sum up the rows above "
+                "it. It counts as a row; leave it out with {option}.",
+                table=reader.name,
+                place=tr("line {n:,}", n=at) if unit == "line" else tr("row {n:,}", n=at),
+                word=quoted(word),
+                column=quoted(column),
+                option=" ".join(option("where", test) for test in tests),
             )
             reader.warn(warning("possible-total-row", message, where=tests))
 

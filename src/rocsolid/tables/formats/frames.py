@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from rocsolid.inputs.arrays import column_names, library, outside_the_package, to_numpy
 from rocsolid.results.errors import InputError, listed, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, one_array, text_array
 from rocsolid.tables.formats import nested
 from rocsolid.tables.formats.arrow_files import ArrowDataset
 from rocsolid.tables.formats.hugging_face import open_dataset
-from rocsolid.tables.formats.reader import TableReader
+from rocsolid.tables.formats.reader import UNNAMED, TableReader
 from rocsolid.tables.formats.typed import Arrays, Typed
 
 
@@ -28,7 +29,7 @@ class Frame(Typed):
 
     _kind = "a table"
 
-    def __init__(self, frame: Any, name: str = "the table", first: int = 0) -> None:
+    def __init__(self, frame: Any, name: str = UNNAMED, first: int = 0) -> None:
         self.first_row = first
         if hasattr(frame, "collect") and library(frame) == "polars":
             frame = frame.collect()
@@ -68,9 +69,13 @@ class Frame(Typed):
             self.index = indexes[0][1] if indexes else None
             return
         self.warn_of_indexes(
-            f"The columns {quoted(indexes[0][0])} and {quoted(odd)} have different pandas indexes, "
-            "and their rows are paired by position. To pair them by index, give "
-            "pd.DataFrame(columns); if position is right, give each as .to_numpy()."
+            tr(
+                "The columns {first} and {second} have different pandas indexes, and their rows "
+                "are paired by position. To pair them by index, give pd.DataFrame(columns); if "
+                "position is right, give each as .to_numpy().",
+                first=quoted(indexes[0][0]),
+                second=quoted(odd),
+            )
         )
 
     def warn_of_indexes(self, message: str) -> None:
@@ -102,7 +107,7 @@ class Frame(Typed):
         yield [self._readable(at, as_arrow(_rows_of(self._columns[at], rows))) for at in fields]
 
     def _place(self, start: int, row: int) -> str:
-        return f"position {start + row}"
+        return tr("position {n}", n=start + row)
 
 
 def open_frame(source: Any) -> TableReader:

@@ -6,9 +6,10 @@ from typing import Any
 import pyarrow as pa
 
 from rocsolid.results.errors import InputError, listed, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import numbers_and_nulls, one_array
-from rocsolid.tables.formats.reader import TableReader
+from rocsolid.tables.formats.reader import UNNAMED, TableReader
 from rocsolid.tables.formats.typed import Arrays, Typed
 from rocsolid.tables.vocabulary import loose, parse_name, splits
 
@@ -40,7 +41,7 @@ class HuggingFace(Typed):
 
     def __init__(self, dataset: Any) -> None:
         self._dataset, self._schema = dataset.with_format("arrow"), dataset.features.arrow_schema
-        self._begin("the table", self._schema.names, len(dataset))
+        self._begin(UNNAMED, self._schema.names, len(dataset))
         self._class_names: dict[int, list[str]] = {}
         self._numbered: set[int] = set()
         self.unnested()
@@ -61,7 +62,13 @@ class HuggingFace(Typed):
             if spelt or not (outputs and parse_name(title).is_role):
                 self._class_names[field] = names
             else:
-                self.notes.append(f"In {title}, the classes from 0 up are {listed(names)}.")
+                self.notes.append(
+                    tr(
+                        "In {column}, the classes from 0 up are {classes}.",
+                        column=title,
+                        classes=listed(names),
+                    )
+                )
         self._samples.clear()
 
     def _spells(self, column: int, classes: set[str]) -> bool:
@@ -94,4 +101,4 @@ class HuggingFace(Typed):
         yield [self._readable(field, own) for field, own in zip(fields, columns, strict=True)]
 
     def _place(self, start: int, row: int) -> str:
-        return f"position {start + row}"
+        return tr("position {n}", n=start + row)

@@ -11,6 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from rocsolid.results.errors import InputError
+from rocsolid.results.language import tr
 from rocsolid.tables import limits
 from rocsolid.tables.cells.arrow import cell_text, one_array, text_array
 from rocsolid.tables.formats.nesting import Flattener, Record
@@ -133,7 +134,7 @@ class Document(_Json):
     def pieces(self, columns: Sequence[int]) -> Iterator[Callable[[], Batch]]:
         def batch(start: int) -> Batch:
             arrays = self._arrays(self._all[start : start + _BATCH_ROWS], columns)
-            return Batch(arrays, lambda row: f"record {start + row + 1:,}")
+            return Batch(arrays, lambda row: tr("record {n:,}", n=start + row + 1))
 
         for start in range(0, len(self._all), _BATCH_ROWS):
             yield functools.partial(batch, start)
@@ -209,7 +210,9 @@ class JsonLines(_Json):
         from pyarrow import json as arrow_json
 
         def place(row: int) -> str:
-            return f"line {next(itertools.islice(self._numbered(chunk, line), row, None))[0]:,}"
+            return tr(
+                "line {n:,}", n=next(itertools.islice(self._numbered(chunk, line), row, None))[0]
+            )
 
         if schema is not None and not re.search(rb"(?:^|\n)[ \t]*[^{\s]", chunk):
             try:

@@ -11,14 +11,15 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from rocsolid.results.errors import InputError, option
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, warning
 from rocsolid.tables.cells.arrow import cell_text
 from rocsolid.tables.formats.reader import needing, reading
 
-_DELTA = "a Delta table"
+_DELTA = tr("a Delta table")
 # With no features but these, a table's rows are just those of its files.
 _PLAIN_FEATURES = {"timestampNtz", "v2Checkpoint", "vacuumProtocolCheck"}
-_EXPORT = "Export its rows to Parquet, or give its DataFrame to evaluate_table."
+_EXPORT = tr("Export its rows to Parquet, or give its DataFrame to evaluate_table.")
 
 
 def is_delta(folder: str | Path) -> bool:
@@ -30,9 +31,9 @@ def _kind(folder: str | Path) -> str | None:
     if is_delta(folder):
         return _DELTA
     if glob.glob("metadata/*.metadata.json*", root_dir=folder):
-        return "an Iceberg table"
+        return tr("an Iceberg table")
     marks = (".hoodie", ".hoodie_partition_metadata", ".hoodie_partition_metadata.parquet")
-    return "a Hudi table" if any(os.path.exists(Path(folder, mark)) for mark in marks) else None
+    return tr("a Hudi table") if any(os.path.exists(Path(folder, mark)) for mark in marks) else None
 
 
 def refuse_others(folder: str | Path, given: str | None = None) -> None:
@@ -62,10 +63,17 @@ def strays(files: dict[str, str]) -> list[Finding]:
     for path, name in files.items():
         for above in Path(path).resolve().parents:
             if kind := kind_of(above):
-                fix = f"To read its present rows, give {above}." if kind == _DELTA else _EXPORT
-                message = (
-                    f"{name} lies in the folder of {kind}, so it may hold rows that were deleted "
-                    f"or replaced, and they count. {fix}"
+                fix = (
+                    tr("To read its present rows, give {folder}.", folder=str(above))
+                    if kind == _DELTA
+                    else _EXPORT
+                )
+                message = tr(
+                    "{file} lies in the folder of {kind}, so it may hold rows that were deleted or "
+                    "replaced, and they count. {fix}",
+                    file=name,
+                    kind=kind,
+                    fix=fix,
                 )
                 return [warning("files-of-a-table", message, table=str(above))]
     return []
@@ -94,7 +102,11 @@ def delta_files(root: str, name: str, part: str, scratch: Callable[[], str]) -> 
     with reading(name, _DELTA):
         table = deltalake.DeltaTable(os.path.abspath(root))
         columns = [field.name for field in table.schema().fields]
-        note = f"{name} is read as version {table.version()} of {_DELTA}."
+        note = tr(
+            "{name} is read as version {version} of a Delta table.",
+            name=name,
+            version=table.version(),
+        )
         protocol, inside = table.protocol(), Path(part).resolve()
         adds = pa.table(table.get_add_actions(flatten=True))
         keys = table.metadata().partition_columns

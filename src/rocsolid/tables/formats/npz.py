@@ -5,6 +5,7 @@ import zipfile
 import numpy as np
 
 from rocsolid.results.errors import InputError, listed
+from rocsolid.results.language import tr
 from rocsolid.tables import limits
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.reader import reading
@@ -35,10 +36,18 @@ def open_npz(path: str, name: str) -> Frame:
     }
     frame = Frame(kept, name)
     if other := [key for key in arrays if key not in kept]:
-        frame.notes.append(f"Left out {listed(other)}: not a value for each of the {rows:,} rows.")
+        frame.notes.append(
+            tr(
+                "Left out {arrays}: not a value for each of the {rows:,} rows.",
+                arrays=listed(other),
+                rows=rows,
+            )
+        )
     if pickled:
         frame.notes.append(
-            f"Left out {listed(pickled)}: pickled objects could run code, so save them with "
-            "astype(str)."
+            tr(
+                "Left out {arrays}: pickled objects could run code, so save them with astype(str).",
+                arrays=listed(pickled),
+            )
         )
     return frame

@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 import numpy as np
 
 from rocsolid.results.errors import InputError, listed, quoted, suggestion
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding
 from rocsolid.tables import limits
 from rocsolid.tables.formats import lakes
@@ -76,11 +77,9 @@ class Parts:
         self.parts = parts
         self.files = tuple(files)
         self.names = parts[0].names
-        self.name = (
-            parts[0].reader.name
-            if len(parts) == 1
-            else files[0] + (" and the other parts" if len(files) > 1 else "")
-        )
+        self.name = parts[0].reader.name if len(parts) == 1 else files[0]
+        if len(parts) > 1 and len(files) > 1:
+            self.name = tr("{file} and the other parts", file=files[0])
         self._samples = dict(samples or {})
 
     def sample(self, name: str) -> Sequence[str]:
@@ -140,7 +139,7 @@ def open_table(source: Any, how: Reading) -> Parts:
     parts[0].reader.notes[:0] = notes
     for doubt in lakes.strays(loose):
         parts[0].reader.warn(doubt)
-    return Parts(parts, ["standard input" if path == "-" else path for path in given])
+    return Parts(parts, [tr("standard input") if path == "-" else path for path in given])
 
 
 def _refuse_twice(files: Iterable[tuple[str, str]]) -> None:
@@ -158,7 +157,7 @@ def _refuse_twice(files: Iterable[tuple[str, str]]) -> None:
 def _files(path: str, cleanup: contextlib.ExitStack, notes: list[str]) -> Iterator[File]:
     """The files that a path stands for. A Delta table, or a partition of one, is its folder."""
     if path == "-":
-        yield File(_copied(sys.stdin.buffer, cleanup), "standard input", {})
+        yield File(_copied(sys.stdin.buffer, cleanup), tr("standard input"), {})
         return
     try:
         mode = os.stat(path).st_mode

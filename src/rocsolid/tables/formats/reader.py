@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from rocsolid.results.errors import InputError, counted
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.tables import limits
 
 SAMPLE_ROWS = 2000
 SAMPLE_CELLS = 200_000
+
+UNNAMED = tr("the table")  # The name of one that is no file.
 
 
 class Batch(NamedTuple):

@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from rocsolid.results.errors import listed, option
+from rocsolid.results.language import tr
 from rocsolid.tables.cells.arrow import cell_text, text_array
 from rocsolid.tables.formats.encodings import check_encoding
 from rocsolid.tables.formats.reader import Batch, TableReader, needing, reading, sample_rows
@@ -51,7 +52,12 @@ class Statistical(TableReader):
         self.value_labels = {column: _labels(own) for column, own in labelled.items()}
         self._samples: dict[int, Sequence[str]] = {}
         if meta.missing_ranges:
-            self.note(f"The missing codes of {listed([*meta.missing_ranges])} count as missing.")
+            self.note(
+                tr(
+                    "The missing codes of {columns} count as missing.",
+                    columns=listed([*meta.missing_ranges]),
+                )
+            )
 
     def _read(self, **options: Any) -> tuple[dict[str, Any], Any]:
         title = _KINDS[self._kind][0]
@@ -75,7 +81,7 @@ class Statistical(TableReader):
 
         with reading(os.path.basename(path), "a SAS catalog"):
             labels = pyreadstat.read_sas7bcat(path, **self._options)[1].value_labels
-        self.note(f"The value labels are from {os.path.basename(path)}.")
+        self.note(tr("The value labels are from {file}.", file=os.path.basename(path)))
         bare = {name: own.rstrip(".0123456789") for name, own in formats.items()}  # Less the width.
         return {name: labels[own] for name, own in bare.items() if own in labels}
 
@@ -130,7 +136,7 @@ def _labels(labels: Mapping[Any, str]) -> dict[str, str]:
 
 
 def _place(start: int, row: int) -> str:
-    return f"row {start + row + 1:,}"
+    return tr("row {n:,}", n=start + row + 1)
 
 
 def _text(value: Any) -> str:

@@ -5,13 +5,14 @@ import re
 from collections.abc import Sequence
 
 from rocsolid.results.errors import InputError, joined, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.tables.formats.encodings import TITLES, Guess, guess_legacy
 from rocsolid.tables.formats.reader import TableReader
 from rocsolid.tables.formats.streams import Text
 from rocsolid.tables.vocabulary import parse_name
 
-_OTHERS = "cp949 for Korean, big5 for Traditional Chinese or cp1251 for Russian"
+_OTHERS = tr("cp949 for Korean, big5 for Traditional Chinese or cp1251 for Russian")
 
 
 class TextReader(TableReader):
@@ -24,11 +25,15 @@ class TextReader(TableReader):
         if text.guessed:
             self._note_guess(text.guess)
         elif text.guess.encoding != "utf-8":
-            self.note(f"The text is in {_title(text.guess)}.")
+            self.note(tr("The text is in {encoding}.", encoding=_title(text.guess)))
 
     def _note_guess(self, guess: Guess) -> None:
         self.note(
-            f"The text is taken to be in {_title(guess)}; {option('encoding')} overrides that."
+            tr(
+                "The text is taken to be in {encoding}; {option} overrides that.",
+                encoding=_title(guess),
+                option=option("encoding"),
+            )
         )
 
     def split(self, rows: int) -> Sequence[TableReader]:
@@ -57,11 +62,15 @@ class TextReader(TableReader):
             )
         word = next((text for text in texts if not text.isascii()), None)
         if guessed and word and not self._confirms_guess():
-            message = (
-                f"{self.name} is not UTF-8, and was guessed to be {_title(guess)}, which gives "
-                f"{quoted(word)}. If that is right, confirm it with "
-                f"{option('encoding', guess.encoding)}. If it is garbled, name another, such as "
-                f"{_OTHERS}."
+            message = tr(
+                "{file} is not UTF-8, and was guessed to be {encoding}, which gives {word}. If "
+                "that is right, confirm it with {option}. If it is garbled, name another, such as "
+                "{others}.",
+                file=self.name,
+                encoding=_title(guess),
+                word=quoted(word),
+                option=option("encoding", guess.encoding),
+                others=_OTHERS,
             )
             self.warn(warning("guessed-encoding", message, encoding=guess.encoding))
         return texts

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pyarrow as pa
 
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, cell_texts, decoded, one_array
 from rocsolid.tables.formats import nested
@@ -145,7 +146,7 @@ class Typed(TableReader):
                 self.progress = start / max(self._rows, 1)
 
     def _place(self, start: int, row: int) -> str:
-        return f"row {start + row + 1:,}"
+        return tr("row {n:,}", n=start + row + 1)
 
 
 def spread(rows: int, size: int) -> Array:

@@ -13,13 +13,13 @@ import numpy as np
 
 from rocsolid.results.errors import (
     InputError,
-    counted,
     joined,
     listed,
     option,
     quoted,
     suggestion,
 )
+from rocsolid.results.language import sentences, tr, trn
 from rocsolid.results.report import warning
 from rocsolid.results.types import Array
 from rocsolid.tables import limits
@@ -33,7 +33,7 @@ from rocsolid.tables.formats.streams import members
 from rocsolid.tables.vocabulary import parse_name
 
 _BATCH_CELLS = 200_000
-_CALCULATE = "Open the workbook in Excel and save it, or write values in place of the formulas."
+_CALCULATE = tr("Open the workbook in Excel and save it, or write values in place of the formulas.")
 
 Numbered = tuple[int, list[str]]
 
@@ -67,10 +67,21 @@ class Workbook(TableReader):
             last = self._keep(rows, marks.summing - marks.subtotals)
         if subtotals := sorted(marks.subtotals):
             self.note(
-                f"Left out {counted(len(subtotals), 'row')} of subtotals: {listed(subtotals)}."
+                trn(
+                    "Left out {n:,} row of subtotals: {rows}.",
+                    "Left out {n:,} rows of subtotals: {rows}.",
+                    len(subtotals),
+                    rows=listed(subtotals),
+                )
             )
         if hidden := sum(int(np.isin(own, [*marks.hidden]).sum()) for own, _ in self._batches):
-            self.note(f"Kept {counted(hidden, 'row')} that the sheet hides or filters out.")
+            self.note(
+                trn(
+                    "Kept {n:,} row that the sheet hides or filters out.",
+                    "Kept {n:,} rows that the sheet hides or filters out.",
+                    hidden,
+                )
+            )
         self._leave_out(marks.uncalculated(), first, last, requested)
 
     def _choose(
@@ -106,15 +117,24 @@ class Workbook(TableReader):
             )
         (title,) = choices
         if len(titles) > 1:
-            self.note(f"The sheet is {quoted(title)}.")
+            self.note(tr("The sheet is {sheet}.", sheet=quoted(title)))
         if named is None and title in hidden:
-            message = (
-                f"The sheet {quoted(title)} of {self.name} is hidden, and was read because no "
-                f"visible one holds a table. Confirm it with {option('sheet', title)}."
+            message = tr(
+                "The sheet {sheet} of {file} is hidden, and was read because no visible one holds "
+                "a table. Confirm it with {option}.",
+                sheet=quoted(title),
+                file=self.name,
+                option=option("sheet", title),
             )
             self.warn(warning("hidden-sheet", message, sheet=title))
         elif named is None and hidden:
-            self.note(f"Passed over the hidden {listed(hidden)}; {option('sheet')} reads any.")
+            self.note(
+                tr(
+                    "Passed over the hidden {sheets}; {option} reads any.",
+                    sheets=listed(hidden),
+                    option=option("sheet"),
+                )
+            )
         return title, starts[title]
 
     def _take_header(self, start: _Start, merged: Sequence[Area]) -> int:
@@ -134,7 +154,7 @@ class Workbook(TableReader):
         self.check_width(len(self.names))
         headers.check_header(self.name, self.names, start.body)
         if top > start.numbers[0]:
-            self.note(f"The header is on row {top}; the rows above it are left out.")
+            self.note(tr("The header is on row {row}; the rows above it are left out.", row=top))
         return bottom + 1
 
     def _keep(self, rows: Iterator[Numbered], summing: Collection[int]) -> int:
@@ -151,7 +171,7 @@ class Workbook(TableReader):
 
         self._sample = spread(stored(), sample_rows(len(self.names)))
         while last and last[-1][0] in summing and len(summing) <= MOST_TOTAL_ROWS:
-            self.note(f"Row {last.pop()[0]:,} sums up the rows, and is left out.")
+            self.note(tr("Row {n:,} sums up the rows, and is left out.", n=last.pop()[0]))
             self._sample.pop()
         numbers = [number for number, _ in last]
         footer = find_footer([row for _, row in last], self.names, lambda: self._sample)
@@ -182,19 +202,24 @@ class Workbook(TableReader):
         chosen = any(parse_name(name).has("score", "pred", "confidence") for name in requested)
         for column, row in stale.items():
             name = self.names[column]
-            problem = (
-                f"{self.name}, row {row:,}, column {quoted(name)} has a formula that was never "
-                "calculated, so the file does not hold its value."
+            problem = tr(
+                "{file}, row {row:,}, column {column} has a formula that was never calculated, so "
+                "the file does not hold its value.",
+                file=self.name,
+                row=row,
+                column=quoted(name),
             )
             needed = name in requested or (parse_name(name).is_role and not chosen)
             if needed or len(stale) == len(self.names):
                 raise InputError(f"{problem} {_CALCULATE}")
             if parse_name(name).is_role:
-                message = f"{problem} The column is left out. {_CALCULATE}"
+                message = sentences(problem, tr("The column is left out."), _CALCULATE)
                 self.warn(warning("uncalculated-formulas", message, column=name))
         if stale:
             names = listed([self.names[column] for column in stale])
-            self.note(f"Left out {names}, whose formulas were never calculated.")
+            self.note(
+                tr("Left out {columns}, whose formulas were never calculated.", columns=names)
+            )
         self._places = [column for column in range(len(self.names)) if column not in stale]
         self.names = [self.names[column] for column in self._places]
 
@@ -209,7 +234,7 @@ class Workbook(TableReader):
 
 
 def _place(numbers: Array, row: int) -> str:
-    return f"row {numbers[row]:,}"
+    return tr("row {n:,}", n=numbers[row])
 
 
 @contextlib.contextmanager

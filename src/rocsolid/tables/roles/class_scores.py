@@ -7,6 +7,7 @@ import numpy as np
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import joined, listed, option, quoted
+from rocsolid.results.language import phrases, sentences, tr
 from rocsolid.results.report import warning
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.roles import relations
@@ -67,11 +68,20 @@ def _are_models(columns: Columns, field: Field, truth: TrueClasses) -> bool:
         return False
     if by_number and between > 0.2:
         return True
-    as_models = joined([option("score", name) for name in field.columns], "with")
-    message = (
-        f"{listed(field.columns)} are named after the classes, but their rows do not add up to 1. "
-        f"They are read as {'two models' if by_number else 'the class scores of one model'}. "
-        f"Settle it with {option('score', field.title)} for one model, or {as_models} for two."
+    as_models = [option("score", name) for name in field.columns]
+    message = sentences(
+        tr(
+            "{columns} are named after the classes, but their rows do not add up to 1.",
+            columns=listed(field.columns),
+        ),
+        tr("They are read as two models.")
+        if by_number
+        else tr("They are read as the class scores of one model."),
+        tr(
+            "Settle it with {one} for one model, or {two} for two.",
+            one=option("score", field.title),
+            two=tr("{one} with {other}", one=phrases(as_models[:-1]), other=as_models[-1]),
+        ),
     )
     columns.warnings.append(warning("unsure-scores", message, columns=list(field.columns)))
     return by_number
@@ -133,18 +143,26 @@ def _with_numbers(columns: Columns, field: Field, truth: TrueClasses) -> Field:
     if numbers == [0, 1] and (pair := _negative_first(order)):
         return field._replace(classes=tuple(str(pair.index(name)) for name in order))
     scores, places = _matrix(columns, field.columns), truth.places_among(numbers)
-    how = "in order"
+    in_order = True
     if places is not None and not relations.fit_in_order(places, scores):
         best = [np.nanmean(scores[places == at], axis=0).argmax() for at in np.unique(places)]
         if sorted(best) != [*range(width)]:
             raise _unmatched(field, truth.classes, [])
-        order, how = [order[at] for at in best], "as if the model beats chance"
-    pairs = [f"{number} is {quoted(name)}" for number, name in zip(numbers, order, strict=True)]
-    shown = joined([*pairs[:3], "so on"] if width > 3 else pairs)
+        order, in_order = [order[at] for at in best], False
+    pairs = [
+        tr("{number} is {name}", number=number, name=quoted(name))
+        for number, name in zip(numbers, order, strict=True)
+    ]
+    shown = joined(pairs[:3])
+    if width > 3:
+        shown = tr("{some} and so on", some=phrases(pairs[:3]))
     names = ",".join(order if width <= 12 else [*order[:3], "..."])
-    message = (
-        "The truth holds numbers, and the scores are named after classes. They are matched "
-        f"{how}: {shown}. Settle it with {option('labels', names)}, or with another order."
+    message = sentences(
+        tr("The truth holds numbers, and the scores are named after classes."),
+        tr("They are matched in order: {pairs}.", pairs=shown)
+        if in_order
+        else tr("They are matched as if the model beats chance: {pairs}.", pairs=shown),
+        tr("Settle it with {option}, or with another order.", option=option("labels", names)),
     )
     columns.warnings.append(warning("unsure-classes", message, columns=list(field.columns)))
     return field._replace(classes=tuple(str(numbers[order.index(name)]) for name in field.classes))

@@ -12,6 +12,7 @@ import numpy as np
 
 from rocsolid.inputs.features import MOST_VALUES, Feature, Features
 from rocsolid.results.errors import InputError, joined, option, quoted
+from rocsolid.results.language import reworded, tr
 from rocsolid.tables.cells.dates import DateError, read_date
 from rocsolid.tables.cells.style import Style, form_of
 from rocsolid.tables.cells.where import Comparison, Where
@@ -62,9 +63,9 @@ def feature_specs(
                 specs[at] += [
                     ColumnSpec(name, "feature", "values", feature=f, style=style) for f in found
                 ]
-                why = None if found else "no values that a test can part"
+                why = None if found else tr("no values that a test can part")
             except _UnfitError as error:
-                why = str(error)
+                (why,) = error.args
         if why and chosen:
             raise InputError(f"{option('feature', name)} cannot be searched, having {why}.")
         left_out |= {name: why} if why else {}
@@ -107,21 +108,21 @@ def _why_not(column: Profile) -> str | None:
     """Why a column's name and cells say that it describes no case."""
     name, words, cells = column.parsed_name, set(words_of(column.name)), column.filled
     if column.width and len(column.distinct) > _FEW_CODES:  # Fewer may be bins, as "(0, 5]" is.
-        return "lists"
+        return tr("lists")
     if words & OF_ERRORS["sure"] or (words and words <= OF_ERRORS["alone"]):
-        return "the errors, restated"
+        return tr("the errors, restated")
     of_a_model = name.has("score", "confidence") and (column.probabilities or not name.extra)
     if of_a_model or name.has("pred"):
-        return "a model's output"
+        return tr("a model's output")
     all_differ = len(set(cells)) > 0.9 * len(cells) > 20
     if (
         "unnamed" in words
         or column.counts_rows
         or (name.has("id") and len(set(cells)) > len(cells) / 4)
     ):
-        return "ids"
+        return tr("ids")
     if all_differ and sum(cell.count(" ") for cell in cells) > 3 * len(cells):
-        return "prose"
+        return tr("prose")
     return None
 
 
@@ -129,13 +130,13 @@ def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
     """The column as edges, as codes, or as both."""
     name, cells = column.name, [cell for cell in column.cells if not style.lacks(cell)]
     if Where.of(f"{name}>=0").column != name:
-        raise _UnfitError("a name with =, < or >, which no test can spell")
+        raise _UnfitError(tr("a name with =, < or >, which no test can spell"))
     counts = Counter(cells)
     words = () if style.kind == "text" else tuple(c for c in counts if form_of(c) == "text")
     few = style.kind == "number" and not column.fractional and len(counts) <= _FEW_CODES
     edges = [] if style.codes else _edges(column, cells, style)  # Postcodes have no order.
     if len(words) > _MOST_WORDS and not few:
-        raise _UnfitError("many kinds of text among its numbers or dates")
+        raise _UnfitError(tr("many kinds of text among its numbers or dates"))
     if edges and len(words) <= _MOST_WORDS and not (few and len(counts) == 2):
         yield Feature(name, tuple(edges), True, chosen, words)
     if not (few or style.codes or style.kind == "text"):
@@ -148,7 +149,7 @@ def _features(column: Profile, style: Style, chosen: bool) -> Iterator[Feature]:
         if values and (len(counts) > 1 or len(cells) < len(column.cells) or chosen):
             yield Feature(name, tuple(values), False, chosen)
     elif not edges:
-        raise _UnfitError("text that nearly all differs")
+        raise _UnfitError(tr("text that nearly all differs"))
 
 
 def _edges(column: Profile, cells: Sequence[str], style: Style) -> list[str]:
@@ -209,7 +210,8 @@ def _day_edges(cells: Sequence[str], style: Style) -> list[str]:
     try:
         dates = [read_date(cell, style.orders) for cell in cells]
     except DateError as error:
-        raise _UnfitError(f"a date that {str(error).partition('.')[0]}") from None
+        why = f"a date that {str(error).partition('.')[0]}"
+        raise _UnfitError(reworded(tr("a date that cannot be read"), why)) from None
     days = [datetime.date(*one.start()).toordinal() for one in dates if one]
     ends = ((low, datetime.date.fromordinal(int(high))) for low, high in _cuts(days))
     return [

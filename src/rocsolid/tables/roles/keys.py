@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from rocsolid.results.language import tr
 from rocsolid.tables.cells.arrow import as_text
 from rocsolid.tables.cells.ids import id_cells
 from rocsolid.tables.formats.frames import Frame, as_arrow
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.vocabulary import parse_name
+
+INDEX = "the index"  # The column that is made of an index with no name.
 
 
 def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[str, str] | None:
@@ -41,9 +44,11 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
         return _by_index(sides, frames)
     if differ and len(frames[0].index) == len(frames[1].index):  # Otherwise they are refused.
         frames[0].warn_of_indexes(
-            "The predictions and the truth have different pandas indexes, and their rows are "
-            "paired by position. To pair them by index, give both with .rename_axis('id'); if "
-            "position is right, give both with .reset_index(drop=True)."
+            tr(
+                "The predictions and the truth have different pandas indexes, and their rows are "
+                "paired by position. To pair them by index, give both with .rename_axis('id'); if "
+                "position is right, give both with .reset_index(drop=True)."
+            )
         )
     return None
 
@@ -114,7 +119,7 @@ def _by_index(sides: Sequence[Columns], frames: Sequence[Frame]) -> tuple[str, s
     """Join on the indexes, making a column of each unless they are one already."""
     levels = list(frames[0].index.names)
     same_levels = None not in levels and set(levels) == set(frames[1].index.names)
-    title = ", ".join(map(str, levels)) if same_levels else "the index"
+    title = ", ".join(map(str, levels)) if same_levels else INDEX
     if not all(title in frame.index_names for frame in frames):
         while any(title in frame.names for frame in frames):
             title += " (index)"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.inputs.spelling import composed, folded
 from rocsolid.results.errors import listed
+from rocsolid.results.language import tr
 from rocsolid.results.types import Label
 from rocsolid.tables.cells.ids import whole_text
 from rocsolid.tables.roles.families import named_class
@@ -106,9 +107,11 @@ def resolve(
             groups.setdefault(key, []).append(text)
         labels = {text: _chosen(group, columns[0]) for group in groups.values() for text in group}
         if merged := [group for group in groups.values() if len(group) > 1]:
+            first = listed(sorted(merged[0]))
             notes.append(
-                f"{listed(sorted(merged[0]))} are taken as one "
-                f"class{', and others likewise' * (len(merged) > 1)}."
+                tr("{labels} are taken as one class, and others likewise.", labels=first)
+                if len(merged) > 1
+                else tr("{labels} are taken as one class.", labels=first)
             )
     labels |= _translation([{labels[text] for text in column} for column in columns], labels, notes)
     return ClassSpellings({cell: labels[text] for cell, text in bare.items()}, notes)
@@ -131,8 +134,13 @@ def _with_plain_numbers(bare: dict[str, str], notes: list[str]) -> dict[str, str
     is_pair = plain and plain_pair(sorted(set(map(folded, texts))))
     if not is_pair and texts.isdisjoint(plain.values()):
         return bare
-    first, more = min(plain), ", and others likewise" if len(plain) > 1 else ""
-    notes.append(f"{first!r} is taken as {plain[first]}{more}.")
+    first = min(plain)
+    said = {"text": repr(first), "label": plain[first]}
+    notes.append(
+        tr("{text} is taken as {label}, and others likewise.", **said)
+        if len(plain) > 1
+        else tr("{text} is taken as {label}.", **said)
+    )
     return {cell: plain.get(text, text) for cell, text in bare.items()}
 
 
@@ -160,7 +168,13 @@ def _translation(
             found |= {
                 text: truth[own.index(label)] for text, label in labels.items() if label in own
             }
-            notes.append(f"The predictions {listed(own)} are taken as {listed(truth)}.")
+            notes.append(
+                tr(
+                    "The predictions {predictions} are taken as {classes}.",
+                    predictions=listed(own),
+                    classes=listed(truth),
+                )
+            )
     return found
 
 

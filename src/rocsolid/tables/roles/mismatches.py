@@ -3,6 +3,7 @@
 import numpy as np
 
 from rocsolid.results.errors import option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.results.types import Array
 from rocsolid.tables.roles import confidence, relations
@@ -36,10 +37,11 @@ def check_not_ranked(columns: Columns, field: Field, truth: TrueClasses) -> None
             [{"pred": order.columns[0]}] if order.classes else [],
         )
     if falling and scores.shape[1] > 2 and len(scores) >= relations.ENOUGH_ROWS:
-        message = (
-            f"The scores in {quoted(field.title)} fall from first to last in every row, as those "
-            "of the top classes do. They are read in the order of the classes. If they are sorted, "
-            "save one column for each class instead."
+        message = tr(
+            "The scores in {column} fall from first to last in every row, as those of the top "
+            "classes do. They are read in the order of the classes. If they are sorted, save one "
+            "column for each class instead.",
+            column=quoted(field.title),
         )
         columns.warnings.append(warning("unsure-scores", message, columns=list(field.columns)))
 
@@ -85,10 +87,13 @@ def check_followed(columns: Columns, score: Field, pred: Field) -> None:
     is_confidence = confidence.scale_of(confidence.ranges_by_prediction(values, codes, 2))
     if is_confidence or relations.parting(codes, values) > _LEAST_PARTING:
         return
-    message = (
-        f"The predictions in {quoted(pred.title)} do not follow {quoted(score.title)}, so that may "
-        "be a feature or a confidence, and no score for the positive class. The curves and areas "
-        f"rest on it. Settle it with {option('pred', pred.title)} alone, or with "
-        f"{option('score', score.title)} too."
+    message = tr(
+        "The predictions in {pred} do not follow {score}, so that may be a feature or a "
+        "confidence, and no score for the positive class. The curves and areas rest on it. Settle "
+        "it with {pred_option} alone, or with {score_option} too.",
+        pred=quoted(pred.title),
+        score=quoted(score.title),
+        pred_option=option("pred", pred.title),
+        score_option=option("score", score.title),
     )
     columns.warnings.append(warning("unsure-scores", message, columns=[score.title]))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.tables.roles import class_scores, mismatches, relations
 from rocsolid.tables.roles.columns import Columns
@@ -256,10 +257,12 @@ def _doubt_a_confidence(columns: Columns, chosen: str, names: Sequence[str]) -> 
     """Warn where a confidence wins over probabilities, with no prediction for it to be of."""
     others = [name for name in names if name != chosen and columns[name].probabilities]
     if others and parse_name(chosen).has("confidence"):
-        message = (
-            f"{quoted(chosen)} is taken for the score, but it may be the confidence of a "
-            f"prediction, and {listed(others)} could be meant. Name the score, as with "
-            f"{option('score', others[0])}."
+        message = tr(
+            "{column} is taken for the score, but it may be the confidence of a prediction, and "
+            "{others} could be meant. Name the score, as with {option}.",
+            column=quoted(chosen),
+            others=listed(others),
+            option=option("score", others[0]),
         )
         columns.warnings.append(warning("unsure-scores", message, columns=[chosen]))
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from rocsolid.results.errors import InputError, counted, current_spelling, listed, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.where import Comparison
@@ -65,14 +66,15 @@ def _chosen(table: Parts, plan: ReadPlan) -> Array | None:
 
 
 def _training_rows(spare: Sequence[Profile], table: Parts) -> Iterator[Finding]:
-    effect = "are pooled, which flatters the model"
     for column in spare:
         trained, held_out = _sides_of_a_split(column)
         if trained and held_out:
-            message = (
-                f"Column {quoted(column.name)} holds {listed([trained[0], *held_out])}, so "
-                f"training rows and held-out rows {effect}. Judge it on the held-out rows alone "
-                f"with {option('where', f'{column.name}={held_out[0]}')}."
+            message = tr(
+                "Column {column} holds {values}, so training rows and held-out rows are pooled, "
+                "which flatters the model. Judge it on the held-out rows alone with {option}.",
+                column=quoted(column.name),
+                values=listed([trained[0], *held_out]),
+                option=option("where", f"{column.name}={held_out[0]}"),
             )
             yield warning("training-rows", message, column=column.name)
             return
@@ -81,9 +83,11 @@ def _training_rows(spare: Sequence[Profile], table: Parts) -> Iterator[Finding]:
     common = set.intersection(*steps)
     trained, held_out = _by_side(paths, [" ".join(own - common) for own in steps])
     if trained and held_out:
-        message = (
-            f"{listed([trained[0], held_out[0]])} look like training rows and held-out rows, and "
-            f"they {effect}. Give only {quoted(held_out[0], 300)}."
+        message = tr(
+            "{files} look like training rows and held-out rows, and they are pooled, which "
+            "flatters the model. Give only {held_out}.",
+            files=listed([trained[0], held_out[0]]),
+            held_out=quoted(held_out[0], 300),
         )
         yield warning("training-rows", message, files=[trained[0], held_out[0]])
 
@@ -202,11 +206,15 @@ def same_truth(blocks: Sequence[Array]) -> bool:
 
 def _stacked(column: Profile) -> Finding:
     name, first = column.name, column.distinct[0]
-    message = (
-        f"The rows look like the same cases once for each value of {quoted(name)}, and they are "
-        "pooled. The figures are then no single model's, and their intervals are too narrow. Take "
-        f"one with {option('where', f'{name}={first}')}, give the column that names each case to "
-        f"{option('cluster')} if these are repeats, or compare them with {_compare()}."
+    message = tr(
+        "The rows look like the same cases once for each value of {column}, and they are pooled. "
+        "The figures are then no single model's, and their intervals are too narrow. Take one with "
+        "{where}, give the column that names each case to {cluster} if these are repeats, or "
+        "compare them with {compare}.",
+        column=quoted(name),
+        where=option("where", f"{name}={first}"),
+        cluster=option("cluster"),
+        compare=_compare(),
     )
     return warning("stacked-rows", message, column=name)
 
@@ -226,10 +234,12 @@ def _same_cases(table: Parts, plan: ReadPlan, ids: Sequence[Profile]) -> Finding
         same_order = same_truth([np.array(own[truth.column].labels) for own in (first, second)])
         if same_order or any(_same_ids(first, second, name, truth.column) for name in names):
             both = [own.table.name for own in (first, second)]
-            message = (
-                f"{listed(both)} hold the same cases, as two models' files do, and their rows are "
-                "pooled. The figures are then neither model's. Give one file, or compare them "
-                f"with {_compare()}."
+            message = tr(
+                "{files} hold the same cases, as two models' files do, and their rows are pooled. "
+                "The figures are then neither model's. Give one file, or compare them with "
+                "{compare}.",
+                files=listed(both),
+                compare=_compare(),
             )
             return warning("stacked-rows", message, files=both)
     return None
@@ -259,9 +269,12 @@ def _repeated_subjects(ids: Iterable[Profile], plan: ReadPlan) -> Iterator[Findi
             least = max(10, counts.total() / 5)
         if repeats >= least and len(counts) > 2 and not column.fractional:
             cell, count = counts.most_common(1)[0]
-            message = (
-                f"Column {quoted(column.name)} repeats: {quoted(cell)} has at least "
-                f"{counted(count, 'row')}. Rows are taken as independent, so the intervals may be "
-                f"too narrow. Allow for that with {option('cluster', column.name)}."
+            message = tr(
+                "Column {column} repeats: {value} has at least {rows}. Rows are taken as "
+                "independent, so the intervals may be too narrow. Allow for that with {option}.",
+                column=quoted(column.name),
+                value=quoted(cell),
+                rows=counted(count, "row"),
+                option=option("cluster", column.name),
             )
             yield warning("repeated-subjects", message, column=column.name)

@@ -8,6 +8,7 @@ import numpy as np
 
 from rocsolid.inputs.classes import binary_pair, plain_pair
 from rocsolid.results.errors import InputError, counted, listed, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles import confidence
@@ -60,7 +61,7 @@ class Roles:
             plan.truth.specs[0].kind != "text" and not self.one_hot
         )
         if self.one_hot:
-            self.notes.append("The truth is one-hot, and is read as one class per row.")
+            self.notes.append(tr("The truth is one-hot, and is read as one class per row."))
         cells = [self._cells(read, labels) for read in (plan.truth, *plan.preds)]
         named = [part for read in plan.scores[:1] for part in read.field.classes]
         one_score = any(
@@ -229,7 +230,11 @@ class Roles:
         )
         if confirmed or (len(present) == width and not isinstance(present[0], str)):
             self.notes.append(
-                f"The scores in {field.title} are for {listed(present)}, in that order."
+                tr(
+                    "The scores in {column} are for {classes}, in that order.",
+                    column=field.title,
+                    classes=listed(present),
+                )
             )
             return tuple(present)
         ways = [{"pred": name} for name in self.plan.unused_preds[:3]]
@@ -247,7 +252,9 @@ class Roles:
         own = class_in_name(title, self.classes, len(self.plan.scores) == 1)
         if own is not None and self.positive is None:
             self.positive = own
-            self.notes.append(f"{quoted(own)} is positive, as the score's name says.")
+            self.notes.append(
+                tr("{label} is positive, as the score's name says.", label=quoted(own))
+            )
         ends = None if pred is None else self._ends(pred, present)
         if own is not None:
             if own != self.positive and len(present) > 2:
@@ -256,10 +263,14 @@ class Roles:
                     f"{quoted(self.positive)}. Give that class's score."
                 )
             if own != self.positive:
-                turned = "minus" if self.conventions.logits else "1 minus"
+                said = {"column": title, "label": quoted(own), "positive": quoted(self.positive)}
                 self.notes.append(
-                    f"{title} is for {quoted(own)}, so {turned} it is the score for "
-                    f"{quoted(self.positive)}."
+                    tr("{column} is for {label}, so minus it is the score for {positive}.", **said)
+                    if self.conventions.logits
+                    else tr(
+                        "{column} is for {label}, so 1 minus it is the score for {positive}.",
+                        **said,
+                    )
                 )
             related = ends is None or len(present) > 2 or confidence.is_thresholded(ends)
             return self._if_related(
@@ -298,8 +309,12 @@ class Roles:
         if self.conventions.of_answers:
             return self._confidence(model, title, confidence.scale_of(ends))
         self.notes.append(
-            f"{title} is the predicted class's confidence, and is converted to the "
-            f"probability of {quoted(positive)}."
+            tr(
+                "{column} is the predicted class's confidence, and is converted to the probability "
+                "of {positive}.",
+                column=title,
+                positive=quoted(positive),
+            )
         )
         return model._replace(use="converted", scale=confidence.scale_of(ends))
 
@@ -319,7 +334,11 @@ class Roles:
             )
         self.positive = pair[int(ends.sum(axis=0).argmax())]
         self.notes.append(
-            f"{quoted(self.positive)} is positive, as it is predicted where {title} is high."
+            tr(
+                "{label} is positive, as it is predicted where {column} is high.",
+                label=quoted(self.positive),
+                column=title,
+            )
         )
 
     def _among_many(self, model: ModelRoles, title: str, ends: Array, named_so: bool) -> ModelRoles:
@@ -330,20 +349,30 @@ class Roles:
             return model
         assert model.pred is not None
         if self.positive is not None or not scale:
-            why = (
-                "gives no score for one class"
+            said = {"n": len(ends[0]), "column": title}
+            self.notes.append(
+                tr(
+                    "With {n} classes, {column} gives no score for one class, and is not used.",
+                    **said,
+                )
                 if scale
-                else "is neither a score for each class nor a confidence"
+                else tr(
+                    "With {n} classes, {column} is neither a score for each class nor a "
+                    "confidence, and is not used.",
+                    **said,
+                )
             )
-            self.notes.append(f"With {len(ends[0])} classes, {title} {why}, and is not used.")
             return ModelRoles(model.pred.field.model, None, model.pred)
         return self._confidence(model, title, scale)
 
     def _confidence(self, model: ModelRoles, title: str, scale: int) -> ModelRoles:
         assert model.pred is not None
         self.notes.append(
-            f"{title} is the predicted class's confidence, and is used only for calibration and "
-            "the risk-coverage curve."
+            tr(
+                "{column} is the predicted class's confidence, and is used only for calibration "
+                "and the risk-coverage curve.",
+                column=title,
+            )
         )
         return model._replace(name=model.pred.field.model, use="confidence", scale=scale)
 
@@ -377,6 +406,8 @@ def _with_names(classes: ClassSpellings, names: Sequence[str]) -> ClassSpellings
             return classes
         numbers = list(range(first, first + len(names)))
     name_of: dict[Label, Label] = dict(zip(numbers, names, strict=True))
-    note = f"The classes {listed(numbers)} are named {listed(names)}."
+    note = tr(
+        "The classes {numbers} are named {names}.", numbers=listed(numbers), names=listed(names)
+    )
     spellings = {cell: name_of.get(label, label) for cell, label in classes.of.items()}
     return ClassSpellings(spellings | {name: name for name in names}, [*classes.notes, note])

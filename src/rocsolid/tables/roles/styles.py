@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from rocsolid.results.errors import InputError, check_choice, listed, option, quoted
+from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.tables.cells.dates import ORDERS, readings
 from rocsolid.tables.cells.numbers import decimal_marks, doubtful_mark, is_number
@@ -137,14 +138,25 @@ class _Column:
         )
         mark = "," if "number ,?" in forms else style.thousands
         if not own and f"number {mark}?" in forms:
-            reading = f"In {self._name}, 1{mark}500 would be read as {style.number(f'1{mark}500')}"
+            text = f"1{mark}500"
+            said = {"column": self._name, "text": text, "number": style.number(text)}
             if shown:
-                self._reader.note(f"{reading}, by the marks in the other columns.")
+                self._reader.note(
+                    tr(
+                        "In {column}, {text} would be read as {number}, by the marks in the other "
+                        "columns.",
+                        **said,
+                    )
+                )
             else:
                 self._warn(
                     "number-marks",
-                    f"{reading}, though nothing shows whether that mark is for decimals or "
-                    "thousands. Save it without thousands marks, with a point for decimals.",
+                    tr(
+                        "In {column}, {text} would be read as {number}, though nothing shows "
+                        "whether that mark is for decimals or thousands. Save it without thousands "
+                        "marks, with a point for decimals.",
+                        **said,
+                    ),
                 )
         return style
 
@@ -159,8 +171,16 @@ class _Column:
         if counts := [cell for cell in self._cells if is_number(cell) and readings(cell)]:
             digits = len(counts[0].replace(",", ".").partition(".")[0])
             if digits == 5 or digits > 8:
-                what = "Excel's serial numbers" if digits == 5 else "Unix times, in UTC"
-                self._reader.note(f"The dates in {self._name} are read as {what}.")
+                self._reader.note(
+                    tr(
+                        "The dates in {column} are read as Excel's serial numbers.",
+                        column=self._name,
+                    )
+                    if digits == 5
+                    else tr(
+                        "The dates in {column} are read as Unix times, in UTC.", column=self._name
+                    )
+                )
         return style._replace(orders=orders)
 
     def _order(self) -> tuple[str, ...]:
@@ -169,7 +189,13 @@ class _Column:
 
     def _note_missing(self, style: Style) -> None:
         if style.kind == "text" and (words := [c for c in self._cells if c and style.lacks(c)]):
-            self._reader.note(f"In {self._name}, no value is meant by {listed(words)}.")
+            self._reader.note(
+                tr(
+                    "In {column}, no value is meant by {words}.",
+                    column=self._name,
+                    words=listed(words),
+                )
+            )
 
     def _twins(self, style: Style, names: Sequence[object]) -> tuple[str, str] | None:
         """Two sampled cells that have different `names`, and yet spell one number."""
@@ -194,8 +220,12 @@ class _Column:
         if twins and not any(map(is_code, twins)):
             self._warn(
                 "slice-spellings",
-                f"In {self._name}, {listed(twins)} are separate slices, as versions would be. If "
-                "they are one number, write them alike.",
+                tr(
+                    "In {column}, {values} are separate slices, as versions would be. If they are "
+                    "one number, write them alike.",
+                    column=self._name,
+                    values=listed(twins),
+                ),
             )
         return style
 
@@ -268,8 +298,13 @@ class _Column:
                 example = next((c for c, form in self._forms.items() if form == "text"), "")
                 self._warn(
                     "text-order",
-                    f"{test} compares cells such as {quoted(example)} as text, in which 100 comes "
-                    f"before 65. Make {self._name} a column of numbers if they are meant.",
+                    tr(
+                        "{test} compares cells such as {example} as text, in which 100 comes "
+                        "before 65. Make {column} a column of numbers if they are meant.",
+                        test=test,
+                        example=quoted(example),
+                        column=self._name,
+                    ),
                 )
             elif (
                 where.ranks
@@ -277,16 +312,25 @@ class _Column:
             ):
                 self._warn(
                     "text-order",
-                    f"{test} goes by the alphabet, in which high comes before low, and 10:00 "
-                    f"before 9:30. For another order, leave values out with {self._name}!=VALUE.",
+                    tr(
+                        "{test} goes by the alphabet, in which high comes before low, and 10:00 "
+                        "before 9:30. For another order, leave values out with {column}!=VALUE.",
+                        test=test,
+                        column=self._name,
+                    ),
                 )
         elif comparison.number is not None and not where.ranks and not style.codes:
             alike = [c for c in self._cells if "." in c and style.number(c) == comparison.number]
             if len(set(slice_values(self._cells, style)) & set(alike)) > 1:
                 self._warn(
                     "slice-spellings",
-                    f"{test} takes {listed(alike)} as one number. If they are versions or codes, "
-                    f"{option('by', self._name)} keeps them apart.",
+                    tr(
+                        "{test} takes {values} as one number. If they are versions or codes, "
+                        "{option} keeps them apart.",
+                        test=test,
+                        values=listed(alike),
+                        option=option("by", self._name),
+                    ),
                 )
         elif comparison.number is None and comparison.date is None:
             value = where.value
@@ -294,10 +338,20 @@ class _Column:
             if not named and "text" not in self._all_forms:
                 if where.comparison != "!=":
                     raise comparison.mismatch()
+                said = {"test": test, "column": self._name}
                 self._warn(
                     "text-value",
-                    f"{test} passes every row that has a value, since {self._name} holds only "
-                    f"{style.kind}s. Write a {style.kind}, or leave the test out.",
+                    tr(
+                        "{test} passes every row that has a value, since {column} holds only "
+                        "dates. Write a date, or leave the test out.",
+                        **said,
+                    )
+                    if style.kind == "date"
+                    else tr(
+                        "{test} passes every row that has a value, since {column} holds only "
+                        "numbers. Write a number, or leave the test out.",
+                        **said,
+                    ),
                 )
 
     def for_numbers(self) -> Style | None:
@@ -317,8 +371,12 @@ class _Column:
         if needed and kind == "number" and rounded:
             self._warn(
                 "rounded-ids",
-                f"{self._name} holds floats such as {rounded[0]}, which have lost their last "
-                "digits, so different ids may have become one. Save them as integers or text.",
+                tr(
+                    "{column} holds floats such as {example}, which have lost their last digits, "
+                    "so different ids may have become one. Save them as integers or text.",
+                    column=self._name,
+                    example=rounded[0],
+                ),
             )
         thousands = "." if self._reader.decimal_comma else ","
         return Style(kind, words if kind == "text" else NO_VALUE, thousands=thousands)

@@ -6,6 +6,7 @@ from typing import NamedTuple, NoReturn
 
 from rocsolid.inputs.classes import plain_pair
 from rocsolid.results.errors import InputError, listed, option, quoted
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import warning
 from rocsolid.tables.roles import relations
 from rocsolid.tables.roles.columns import Columns
@@ -85,7 +86,9 @@ class TruthSearch:
         if is_plain and (self._apart or not self._outputs.bear_on(columns[found[0]])):
             return named
         if is_plain:
-            self._doubt(found[0], named[0], f"{quoted(named[0])} tells no rows apart")
+            self._doubt(
+                found[0], named[0], tr("{column} tells no rows apart.", column=quoted(named[0]))
+            )
         return found
 
     def _label_columns(self, columns: Columns, names: Sequence[str]) -> Field | None:
@@ -175,14 +178,23 @@ class TruthSearch:
         rivals = _best_named(named) or [n for n in rivals if outputs.bear_on(columns[n])]
         if not rivals:
             return None
-        cause = f"{listed(cuts)} can be read off the scores, as a prediction can"
         if _is_bare_role(field.title) and not field.classes and not named:
-            self._doubt(field.title, rivals[0], f"{cause}, and a perfect model's truth too")
+            cause = tr(
+                "{columns} can be read off the scores, as a prediction can, and a perfect model's "
+                "truth too.",
+                columns=listed(cuts),
+            )
+            self._doubt(field.title, rivals[0], cause)
             return None
         if len(rivals) > 1:
-            columns.refuse(
-                f"{cause}, and {listed(rivals)} could each be the truth.", "truth", rivals
+            problem = (
+                f"{listed(cuts)} can be read off the scores, as a prediction can, and "
+                f"{listed(rivals)} could each be the truth."
             )
+            columns.refuse(problem, "truth", rivals)
+        cause = tr(
+            "{columns} can be read off the scores, as a prediction can.", columns=listed(cuts)
+        )
         self._doubt(rivals[0], field.title, cause)
         return Found(Field.single(rivals[0]), field.columns)
 
@@ -208,14 +220,17 @@ class TruthSearch:
             surer = surer and not parse_name(name).has("sure", "true")
             if surer or (outputs.ignore(columns[name]) and outputs.bear_on(other)):
                 name, rival = rival, name
-            self._doubt(name, rival, f"{listed([name, rival])} could each be the truth")
+            cause = tr("{columns} could each be the truth.", columns=listed([name, rival]))
+            self._doubt(name, rival, cause)
             return name
         pointed_to = outputs.predicted or outputs.words & {*columns[name].classes, *words_of(name)}
         if parse_name(name).is_attribute and not pointed_to:
-            message = (
-                f"{quoted(name)} is taken as the truth only because no other column could be. If "
-                f"the truth is elsewhere, give {option('truth_file', 'FILE')}; if this is it, "
-                f"{option('truth', name)} says so."
+            message = tr(
+                "{column} is taken as the truth only because no other column could be. If the "
+                "truth is elsewhere, give {file_option}; if this is it, {option} says so.",
+                column=quoted(name),
+                file_option=option("truth_file", "FILE"),
+                option=option("truth", name),
             )
             columns.warnings.append(warning("unsure-truth", message, truth=name))
         return name
@@ -229,10 +244,13 @@ class TruthSearch:
         return outputs.decide(column) or all(score.may_be_confidence for score in scores)
 
     def _doubt(self, taken: str, other: str, cause: str) -> None:
-        message = (
-            f"{cause}. The truth is taken from {quoted(taken)}. Settle it with "
-            f"{option('truth', taken)} or {option('truth', other)}."
+        choice = tr(
+            "The truth is taken from {column}. Settle it with {one} or {other}.",
+            column=quoted(taken),
+            one=option("truth", taken),
+            other=option("truth", other),
         )
+        message = sentences(cause, choice)
         self._columns.warnings.append(warning("unsure-truth", message, truth=taken, rival=other))
 
     def _as_outputs_spell_it(self, name: str) -> str:
