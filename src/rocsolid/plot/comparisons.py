@@ -12,19 +12,22 @@ from matplotlib.ticker import MaxNLocator
 from rocsolid.measures.registry import measure_of, named
 from rocsolid.plot import style
 from rocsolid.plot.forest import metric_title
-from rocsolid.plot.lettering import distinct_names, label_ticks, letter
+from rocsolid.plot.lettering import distinct_names, label_ticks, letter, translating
 from rocsolid.results.comparisons import Comparison
-from rocsolid.results.errors import InputError, listed, quoted
+from rocsolid.results.errors import InputError, counted, listed, quoted
+from rocsolid.results.language import Language, phrases, reworded, tr
 from rocsolid.results.leaderboard import ComparisonData, Ranks
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import p_text, percent, width
+from rocsolid.results.text import p_text, plain, width
 
 _MOST_ROWS = 60
+_BETTER, _WORSE = reworded(tr("is better"), "better"), reworded(tr("is worse"), "worse")
+_UNCLEAR, _UNJUDGED = tr("cannot tell"), tr("not judged")
 _LOOKS: dict[str, dict[str, Any]] = {
-    "better": {"marker": "^", "color": style.COLOURS[0]},
-    "worse": {"marker": "v", "color": style.COLOURS[1]},
-    "cannot tell": {"marker": "o", "color": style.MUTED, "markerfacecolor": "none"},
-    "not judged": {"marker": "x", "color": style.MUTED},
+    _BETTER: {"marker": "^"},
+    _WORSE: {"marker": "v", "color": style.WRONG},
+    _UNCLEAR: {"marker": "o", "color": style.MUTED, "markerfacecolor": "none"},
+    _UNJUDGED: {"marker": "x", "color": style.MUTED},
 }
 _BAR_STEP = 0.45  # The height of a level of bars, in rows of names.
 _LETTER = 0.07  # About how many inches a letter of a name takes.
@@ -38,19 +41,21 @@ class _Row(NamedTuple):
 
     @property
     def has_interval(self) -> bool:
-        return self.outcome != "not judged" and math.isfinite(self.gap.low + self.gap.high)
+        return self.outcome != _UNJUDGED and math.isfinite(self.gap.low + self.gap.high)
 
     @property
     def outcome(self) -> str:
         if self.gap.better is not None:
-            return "better" if self.gap.better == self.gap.a else "worse"
-        return "not judged" if self.gap.reason or math.isnan(self.gap.p_adjusted) else "cannot tell"
+            return _BETTER if self.gap.better == self.gap.a else _WORSE
+        return _UNJUDGED if self.gap.reason or math.isnan(self.gap.p_adjusted) else _UNCLEAR
 
     @property
     def label(self) -> str:
-        if not math.isfinite(value := self.gap.difference):
-            return f"{self.title} ({'undefined' if math.isnan(value) else value})"
-        return self.title if self.has_interval else f"{self.title} (no interval)"
+        if math.isnan(value := self.gap.difference):
+            return tr("{name} (undefined)", name=self.title)
+        if math.isinf(value):
+            return self.title + f" ({value})"
+        return self.title if self.has_interval else tr("{name} (no interval)", name=self.title)
 
 
 def _chosen(metric: str | None, compared: Sequence[str], headline: str) -> str:
@@ -87,7 +92,11 @@ def _less(gap: Comparison, reference: str) -> Comparison:
 
 def _titled(metric: str) -> str:
     lower = measure_of(metric).metric.direction < 0
-    return metric_title(metric) + (" (lower is better)" if lower else "")
+    return (
+        tr("{metric} (lower is better)", metric=metric_title(metric))
+        if lower
+        else metric_title(metric)
+    )
 
 
 def _rows(report: ReportData, metric: str | None, model: str | None) -> tuple[list[_Row], str]:
@@ -102,12 +111,11 @@ def _rows(report: ReportData, metric: str | None, model: str | None) -> tuple[li
         _best([*names], pairs, direction) if model is None else named(model, [*names], "model")
     )
     others = [one for one in names if one != reference]
-    interval = f"with {percent(report.level)} interval"
     if len(others) == 1 and metric is None:
         rows = [_Row(_titled(gap.metric), _less(gap, reference)) for gap in report.comparisons]
         pair = names[others[0]], names[reference]
         between = " − " if width("".join(pair)) <= 36 else "\n− "
-        return rows, f"Difference, {interval}\n{between.join(pair)}"
+        return rows, style.with_level(tr("Difference"), report.level) + f"\n{between.join(pair)}"
     gaps = [_less(gap, reference) for gap in pairs if reference in (gap.a, gap.b)]
     if not gaps:
         raise InputError(f"{quoted(reference)} was not compared on {chosen}. Name another model.")
@@ -119,8 +127,10 @@ def _rows(report: ReportData, metric: str | None, model: str | None) -> tuple[li
         if one not in paired
     ]
     rows = [_Row(names[gap.a], gap) for gap in gaps]
-    title = _titled(chosen) + (", " if direction >= 0 else ",\n") + interval
-    return rows, f"{title}\neach model − {names[reference]}"
+    title = style.folded(
+        style.with_level(_titled(chosen), report.level), 44 if direction >= 0 else 0
+    )
+    return rows, f"{title}\n" + tr("each model − {model}", model=names[reference])
 
 
 def differences_size(
@@ -128,16 +138,18 @@ def differences_size(
 ) -> tuple[float, float]:
     """A figure size that gives each difference and its name room."""
     rows = _rows(report, metric, model)[0][:_MOST_ROWS]
-    longest = max(width(row.label) for row in rows)
+    longest = max(width(plain(row.label)) for row in rows)
     return max(style.SIZE[0], 3.9 + _LETTER * longest), 1.7 + 0.2 * len(rows)
 
 
+@translating
 def differences(
     report: ReportData,
     metric: str | None = None,
     *,
     model: str | None = None,
     ax: Axes | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """A forest plot of each other model less a reference model, the best first.
 
@@ -154,6 +166,8 @@ def differences(
         The reference. By default the best model on the metric.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -173,7 +187,8 @@ def differences(
     ax = style.axes(ax, differences_size(report, metric, model))
     ax.axvline(0, color=style.ink(), linewidth=0.9, zorder=1.5)
     entries = []
-    for outcome, look in _LOOKS.items():
+    for outcome, given in _LOOKS.items():
+        look = {"color": style.ink()} | given
         own = {at: row for at, row in enumerate(rows) if row.outcome == outcome}
         if bars := {at: row.gap for at, row in own.items() if row.has_interval}:
             lows, highs = zip(*((gap.low, gap.high) for gap in bars.values()), strict=True)
@@ -182,24 +197,23 @@ def differences(
         if dots := {at: value for at, value in values.items() if math.isfinite(value)}:
             (line,) = ax.plot([*dots.values()], [*dots], linestyle="", markersize=6, **look)
             entries.append((line, outcome))
-    cut = f"{len(rows)} best of {len(every):,}" if len(rows) < len(every) else ""
+    cut = tr("{n} best of {of:,}", n=len(rows), of=len(every)) if len(rows) < len(every) else ""
     style.frame(ax, subject, cut)
     ax.xaxis.label.set_fontsize(9)
     label_ticks(ax.yaxis, [row.label for row in rows], fontsize=9)
     ax.set_ylim(len(rows) - 0.4, -0.6)
     ax.locator_params(axis="x", nbins=5)
-    if entries:
-        ax.legend(
-            *zip(*entries, strict=True),
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            ncols=len(entries),
-            fontsize=8.5,
-            frameon=False,
-            borderaxespad=0,
-            handletextpad=0.1,
-            columnspacing=0.8,
-        )
+    style.legend(
+        ax,
+        entries,
+        "lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=len(entries),
+        frameon=False,
+        borderaxespad=0,
+        handletextpad=0.1,
+        columnspacing=0.8,
+    )
     return ax
 
 
@@ -241,8 +255,13 @@ def critical_difference_size(report: ReportData, metric: str | None = None) -> t
     return axis + 2 * _LETTER * longest, 1.1 + 0.2 * _depths(ranks)[1]
 
 
+@translating
 def critical_difference(
-    report: ReportData, metric: str | None = None, *, ax: Axes | None = None
+    report: ReportData,
+    metric: str | None = None,
+    *,
+    ax: Axes | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """Demšar's diagram of the models' mean ranks over data sets, the best on the left.
 
@@ -257,6 +276,8 @@ def critical_difference(
         One of the ranked metrics. By default the first.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -302,15 +323,18 @@ def critical_difference(
             members,
             [_BAR_STEP * (level + 1)] * len(members),
             "o-",
-            color=style.COLOURS[0],
+            color=style.ink(),
             linewidth=2.4,
             markersize=3.6,
         )
     used, total = len(ranks.datasets), len(ranks.datasets) + len(ranks.left_out)
-    share = f"{used:,} of {total:,}" if ranks.left_out else f"{used:,}"
-    test = "no test" if math.isnan(ranks.p_value) else f"Friedman's {p_text(ranks.p_value)}"
-    basis = f"{share} data set{'s' * (total > 1)}, {test}"
-    style.frame(ax, f"Mean rank by {metric_title(ranks.metric)}\n{basis}", "")
+    basis = counted(used, "data set")
+    if ranks.left_out:
+        basis = tr("{n:,} of {of:,} data sets", n=used, of=total)
+    test = p_text(ranks.p_value)
+    test = test if math.isnan(ranks.p_value) else tr("Friedman's {test}", test=test)
+    title = tr("Mean rank by {metric}", metric=metric_title(ranks.metric))
+    style.frame(ax, title + "\n" + phrases([basis, test]), "")
     ax.grid(False)
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.spines["top"].set(visible=True, color=style.MUTED, bounds=(1, count))

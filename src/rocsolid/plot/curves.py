@@ -8,10 +8,11 @@ from matplotlib.axes import Axes
 
 from rocsolid.analysis.curves import mean_curve
 from rocsolid.plot import style
-from rocsolid.plot.lettering import name
+from rocsolid.plot.lettering import name, translating
 from rocsolid.plot.series import Classes, Series, gather
 from rocsolid.plot.sources import CurveSource, MarkedThreshold
 from rocsolid.results.estimate import with_interval
+from rocsolid.results.language import Language, labelled, phrases, tr
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array
 from rocsolid.summaries.thresholds import Thresholds
@@ -24,6 +25,7 @@ _POINTS = {"roc": ("fpr", "recall"), "pr": ("recall", "precision")}
 Entries = list[tuple[Any, str]]
 
 
+@translating
 def roc(
     source: CurveSource,
     *,
@@ -31,6 +33,7 @@ def roc(
     model: str | None = None,
     threshold: MarkedThreshold | None = None,
     band: bool | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """The ROC curve, with the diagonal of chance.
 
@@ -47,6 +50,8 @@ def roc(
         The threshold to mark. A Report has its own.
     band : bool, optional
         Whether to shade the interval band. By default, for one or two models.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -64,11 +69,13 @@ def roc(
     ax = style.axes(ax, figure_size(found))
     style.guide(ax, [0, 1], [0, 1])
     entries = _draw(ax, found, "roc", band)
-    style.frame(ax, "False positive rate (1 − specificity)", "Recall (sensitivity)", "xy")
-    style.legend(ax, entries, "lower right", f"ROC AUC [{percent(found[0].level)} interval]")
+    style.frame(ax, tr("False positive rate (1 − specificity)"), tr("Recall (sensitivity)"), "xy")
+    title = tr("ROC AUC [{level} interval]", level=percent(found[0].level))
+    style.legend(ax, entries, "lower right", title)
     return ax
 
 
+@translating
 def pr(
     source: CurveSource,
     *,
@@ -76,6 +83,7 @@ def pr(
     model: str | None = None,
     threshold: MarkedThreshold | None = None,
     band: bool | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """The precision-recall curve in steps, with the precision of guessing and lines of equal F1.
 
@@ -92,6 +100,8 @@ def pr(
         The threshold to mark. A Report has its own.
     band : bool, optional
         Whether to shade the interval band. By default, for one or two models.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -120,7 +130,8 @@ def pr(
         ax.annotate(
             f"F1 {f1}",
             (1.02, f1 / (2 - f1)),
-            fontsize=7.5,
+            fontsize=8.5,
+            gid=f"{style.UNZOOMED}-{10 * f1:.0f}",
             color=style.MUTED,
             va="center",
             annotation_clip=False,
@@ -132,11 +143,14 @@ def pr(
             for one in found
         }
     ):
-        entries.append((style.guide(ax, [0, 1], [share] * 2), f"guessing: {share:.3g}"))
-    style.frame(ax, "Recall", "Precision", "xy")
+        entries.append(
+            (style.guide(ax, [0, 1], [share] * 2), labelled(tr("guessing"), f"{share:.3g}"))
+        )
+    style.frame(ax, tr("Recall"), tr("Precision"), "xy")
     best = max(np.nan_to_num(one.estimate("average_precision").value) for one in found)
     where = "lower left" if best > 0.6 else "upper right" if best < 0.3 else None
-    style.legend(ax, entries, where, f"Average precision [{percent(found[0].level)} interval]")
+    title = tr("Average precision [{level} interval]", level=percent(found[0].level))
+    style.legend(ax, entries, where, title)
     return ax
 
 
@@ -177,11 +191,12 @@ def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None
     if len(found) == 1 and isinstance(found[0], Classes):
         return _draw_classes(ax, found[0], curve, bool(band))
     entries = []
-    for number, one in enumerate(found):
-        look = style.stroke(number)
+    for one in found:
+        look = style.stroke(one.number)
         if isinstance(one, Classes):
             line = _macro(ax, one, curve, **look)
-            entries.append((line, _entry(f"{name(one.name, 16)}, macro", one.estimate, curve)))
+            title = phrases([name(one.name, 16), tr("macro")])
+            entries.append((line, _entry(title, one.estimate, curve)))
             continue
         entries.append(
             (
@@ -190,32 +205,28 @@ def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None
             )
         )
         if band or (band is None and len(found) <= 2):
-            _shade(ax, one, curve, look["color"], 0.16 if len(found) == 1 else 0.1)
-        mark(ax, one, number, *_POINTS[curve])
+            _shade(ax, one, curve, look, 0.16 if len(found) == 1 else 0.1)
+        mark(ax, one, *_POINTS[curve])
     return entries
 
 
-def _shade(ax: Axes, series: Series, curve: str, colour: str, alpha: float) -> None:
+def _shade(ax: Axes, series: Series, curve: str, look: dict[str, Any], alpha: float) -> None:
     if (table := series.band(curve)) is not None:
-        ax.fill_between(
-            table[table.columns[0]], table.low, table.high, color=colour, alpha=alpha, linewidth=0
-        )
+        style.shade(ax, table[table.columns[0]], table.low, table.high, look, alpha)
 
 
-def mark(ax: Axes, series: Series, number: int, x: str, y: str) -> None:
-    """A dot at the chosen threshold."""
+def mark(ax: Axes, series: Series, x: str, y: str, scale: Callable[[Any], Any] = list) -> None:
+    """A dot at the chosen threshold. `scale` takes the two metrics to the axes' units."""
     if series.matrix is not None:
-        colour = style.stroke(number)["color"]
-        point = [series.matrix.metric(metric) for metric in (x, y)]
         ax.plot(
-            *point,
+            *scale([series.matrix.metric(metric) for metric in (x, y)]),
             "o",
-            color=colour,
+            color=style.stroke(series.number)["color"],
             markeredgecolor=style.ink(),
             markersize=7,
             zorder=5,
-            clip_on=False,
-            gid=f"{style.CHOSEN}-{number}",
+            clip_on=scale is not list,
+            gid=f"{style.CHOSEN}-{series.number}",
         )
 
 
@@ -230,7 +241,7 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
     shown = members if len(members) <= _NAMED_CLASSES else members[:_WEAKEST_NAMED]
     others = members[len(shown) :]
     for number, member in enumerate(shown):
-        look = style.stroke(number, 1.3)
+        look = member.stroke(number)
         entries.append(
             (
                 _line(ax, *_points(member.thin, curve), curve, **look),
@@ -238,18 +249,19 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
             )
         )
         if band:
-            _shade(ax, member, curve, look["color"], 0.1)
+            _shade(ax, member, curve, look, 0.1)
     for number, member in enumerate(others[:: -(-len(others) // _GREY_CLASSES) or 1]):
         look = {
             "color": style.MUTED,
             "alpha": 0.5 if len(others) < 20 else 0.18,
             "linewidth": 0.6,
             "zorder": 1.6,
+            "gid": f"{style.SERIES}-class",
         }
         line = _line(ax, *_points(member.thin, curve), curve, **look)
         if not number:
-            entries.append((line, f"{len(others):,} stronger classes"))
-    macro = _macro(ax, classes, curve, color=style.ink(), linewidth=2.0)
+            entries.append((line, tr("{n:,} stronger classes", n=len(others))))
+    macro = _macro(ax, classes, curve, color=style.ink(), linewidth=2.0, gid=f"{style.SERIES}-mean")
     micro = _line(
         ax,
         *_points(classes.micro.thin, curve),
@@ -257,9 +269,10 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
         color=style.ink(),
         linewidth=1.4,
         linestyle=":",
+        gid=f"{style.SERIES}-mean",
     )
     averages = [
-        (macro, _entry("macro", classes.estimate, curve)),
-        (micro, _entry("micro", classes.micro.estimate, curve)),
+        (macro, _entry(tr("macro"), classes.estimate, curve)),
+        (micro, _entry(tr("micro"), classes.micro.estimate, curve)),
     ]
     return averages + entries

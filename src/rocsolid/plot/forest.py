@@ -9,15 +9,15 @@ from matplotlib.axes import Axes
 from rocsolid.evaluation.intervals import interval
 from rocsolid.measures.registry import measure
 from rocsolid.plot import style
-from rocsolid.plot.lettering import distinct_names, label_ticks, name
-from rocsolid.plot.series import Evaluated, model_names, schema_of
+from rocsolid.plot.lettering import distinct_names, label_ticks, name, translating
+from rocsolid.plot.series import Evaluated, colour_number, model_names, schema_of
 from rocsolid.plot.sources import IntervalSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
+from rocsolid.results.language import Language, tr
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import percent
 
 _MOST_ROWS = 40
 MARKERS = "osD^vP"
@@ -31,6 +31,7 @@ def forest_size(rows: int, series: int = 1) -> tuple[float, float]:
     )
 
 
+@translating
 def intervals(
     source: IntervalSource,
     metric: str | None = None,
@@ -38,6 +39,7 @@ def intervals(
     by: str | None = None,
     ax: Axes | None = None,
     model: str | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """A dot and a bar for each model, or with `by` for each slice.
 
@@ -54,6 +56,8 @@ def intervals(
         Where to draw. By default, on a new figure.
     model : str, optional
         The one model to show.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -69,13 +73,14 @@ def intervals(
     """
     overall: dict[str, float] = {}
     shown: list[int] = []
-    best, names = "", dict[str, str]()
+    best, names, numbers = "", dict[str, str](), dict[Any, int]()
     if isinstance(source, Evaluated) and isinstance(source, ReportData):
         metric = metric or ("recall" if by == "class" else source.headline)
         models, report = model_names(source, model), source
         if isinstance(source, ComparisonData) and model is None:
             models, best = _leaders(source, metric, MOST_SERIES if by else _MOST_ROWS)
             names = distinct_names(source.models, 24)
+        numbers = {one: colour_number(source, one, models) for one in models}
         if by is None:
             columns = {"": {one: report.get(metric, model=one) for one in models}}
         else:
@@ -91,6 +96,7 @@ def intervals(
     elif isinstance(source, Mapping) and source and by is None:
         if not all(isinstance(one, Estimate) for one in source.values()):
             metric = metric or "roc_auc"
+        numbers = {key: number for number, key in enumerate(source)}
         columns = {
             "": {
                 key: one if isinstance(one, Estimate) else interval(one, metric or "")
@@ -110,33 +116,33 @@ def intervals(
         ]
     ax = style.axes(ax, forest_size(len(keys), len(columns)))
     entries = []
-    for number, (title, estimates) in enumerate(columns.items()):
-        colour = style.stroke(number)["color"]
-        shift = 0.6 * ((number + 0.5) / len(columns) - 0.5)
+    for place, (title, estimates) in enumerate(columns.items()):
+        number = numbers[title] if by else 0
+        colour = style.stroke(number)["color"] if by else style.ink()
+        shift = 0.6 * ((place + 0.5) / len(columns) - 0.5)
         rows = [at + shift for at in range(len(keys))]
-        own = [estimates[key] for key in keys]
-        ax.hlines(rows, [e.low for e in own], [e.high for e in own], color=colour, linewidth=1.6)
-        (dots,) = ax.plot(
-            [e.value for e in own],
-            rows,
-            MARKERS[number % 6],
-            color=colour,
-            markersize=5,
-            clip_on=False,
-        )
+        own, gid = [estimates[key] for key in keys], style.stroke(number)["gid"] if by else None
+        # Where each row is a model, it has that model's colour, if the colours go round.
+        coloured = by is None and len(numbers) <= MOST_SERIES
+        colours = [style.COLOURS[numbers[key]] for key in keys] if coloured else colour
+        ends = [e.low for e in own], [e.high for e in own]
+        ax.hlines(rows, *ends, colors=colours, linewidth=1.6, gid=gid)
+        look: Any = {"color": colour, "markersize": 5, "clip_on": False, "gid": gid}
+        (dots,) = ax.plot([e.value for e in own], rows, MARKERS[number % MOST_SERIES], **look)
         if len(columns) > 1:
             entries.append((dots, names.get(title) or name(title)))
         if title in overall and math.isfinite(overall[title]):
-            ax.axvline(overall[title], color=colour, linewidth=0.9, linestyle=(0, (4, 3)))
-    level = next((f", with {percent(e.level)} interval" for e in first.values() if e.level), "")
-    lowest = f" ({len(keys)} lowest of {len(first):,})" if len(keys) < len(first) else ""
-    style.frame(ax, metric_title(metric) + level, (best if by is None else name(by)) + lowest)
+            ax.axvline(overall[title], color=colour, linewidth=0.9, linestyle="--", gid=gid)
+    across, down = metric_title(metric), best if by is None else name(by)
+    if level := next((e.level for e in first.values() if e.level), None):
+        across = style.with_level(across, level)
+    if len(keys) < len(first):
+        down = tr("{title} ({n} lowest of {of:,})", title=down, n=len(keys), of=len(first))
+    style.frame(ax, across, down)
     labels = {key: (by is None and names.get(key)) or name(key) for key in keys}
-    label_ticks(
-        ax.yaxis,
-        [labels[key] + (" (undefined)" if math.isnan(first[key].value) else "") for key in keys],
-        fontsize=9,
-    )
+    for key in (key for key in keys if math.isnan(first[key].value)):
+        labels[key] = tr("{name} (undefined)", name=labels[key])
+    label_ticks(ax.yaxis, [*labels.values()], fontsize=9)
     ax.set_ylim(len(keys) - 0.4, -0.6)
     ax.locator_params(axis="x", nbins=5)
     ax.grid(False, axis="y")
@@ -147,15 +153,19 @@ def intervals(
 def _leaders(report: ComparisonData, metric: str, most: int) -> tuple[list[str], str]:
     """The best models on the metric, or else on the headline, and a note if others are left out."""
     ranked = metric if any(one.metric == metric for one in report.leaderboard) else report.headline
-    order = [one.model for one in report.leaderboard if one.metric == ranked]
+    order = [
+        one.model
+        for one in report.leaderboard
+        if one.metric == ranked and one.model in report.models
+    ]
     models = [*dict.fromkeys([*order, *report.models])]
-    note = f"{most} best of {len(models):,} by {metric_title(ranked)}"
+    note = tr("{n} best of {of:,} by {metric}", n=most, of=len(models), metric=metric_title(ranked))
     return models[:most], note if len(models) > most else ""
 
 
 def metric_title(metric: str | None) -> str:
     """A metric's name or expression, for an axis."""
     if metric is None:
-        return "Value"
+        return tr("Value")
     expression = parse_expression(metric)
     return name(metric, 40) if expression.qualifiers else measure(expression.metric).title

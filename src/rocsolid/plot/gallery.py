@@ -30,59 +30,78 @@ from rocsolid.results.errors import InputError, listed, option
 from rocsolid.results.files import replacing
 from rocsolid.results.language import (
     in_language,
+    labelled,
+    tr,
 )
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import shown_gaps
 
 _READINGS = {
-    "roc": "Nearer the top left is better, and the dashed line is guessing.",
-    "pr": "Nearer the top right is better, and the dashed line is the precision of guessing.",
-    "distributions": "The less the two classes overlap, the fewer mistakes a threshold must make.",
-    "thresholds": (
+    "roc": tr("Nearer the top left is better, and the dashed line is guessing."),
+    "pr": tr("Nearer the top right is better, and the dashed line is the precision of guessing."),
+    "distributions": tr(
+        "The less the two classes overlap, the fewer mistakes a threshold must make."
+    ),
+    "thresholds": tr(
         "Read up from a threshold to see what it gains in one metric and gives up in another."
     ),
-    "det": "Nearer the bottom left is better; the axes spread out the small error rates.",
-    "gain": "It shows how many of the positives you find by checking only the top-scoring rows.",
-    "lift": "It shows how many times richer in positives the top-scoring rows are than all rows.",
-    "reliability": "On the dashed line a probability means what it says; below it, it is too high.",
-    "net-benefit": "At your own risk threshold, the highest line is the best policy.",
-    "risk-coverage": "Lower is better. It shows the errors left if unsure rows go to a person.",
-    "confusion": (
-        "Blue cells are right and orange cells are mistakes, shaded by their share of the "
-        "true class."
+    "det": tr("Nearer the bottom left is better; the axes spread out the small error rates."),
+    "gain": tr(
+        "It shows how many of the positives you find by checking only the top-scoring rows."
     ),
-    "models": (
+    "lift": tr(
+        "It shows how many times richer in positives the top-scoring rows are than all rows."
+    ),
+    "reliability": tr(
+        "On the dashed line a probability means what it says; below it, it is too high."
+    ),
+    "net-benefit": tr("At your own risk threshold, the highest line is the best policy."),
+    "risk-coverage": tr("Lower is better. It shows the errors left if unsure rows go to a person."),
+    "confusion": tr(
+        "Grey cells are right and red cells are mistakes, shaded by their share of the true class."
+    ),
+    "models": tr(
         "Each bar is the range that the data leaves open; the paired test decides between models."
     ),
-    "differences": (
+    "differences": tr(
         "The further a bar is from the line at 0, the clearer the difference. The markers allow "
         "for the number of pairs tested, and the bars do not."
     ),
-    "ranks": "Further left is better, and this data cannot tell apart models that a bar joins.",
-    "slices": "A bar far from the dashed overall value marks a slice that differs.",
-    "weak-slices": "The longer the line from the ring to the dot, the worse the slice.",
-    "gaps": "A bar that stops short of 0 marks a gap that picking the extremes does not explain.",
-    "drift": "The dashed line is the trend, and a ring marks the worst period of a sure fall.",
-    "psi": (
-        "By the rule of thumb, over 0.1 is some shift and over 0.25 a large one. Periods of under "
-        "500 rows can get there by chance."
+    "ranks": tr("Further left is better, and this data cannot tell apart models that a bar joins."),
+    "slices": tr("A bar far from the dashed overall value marks a slice that differs."),
+    "weak-slices": tr("The longer the line from the ring to the dot, the worse the slice."),
+    "gaps": tr(
+        "A bar that stops short of 0 marks a gap that picking the extremes does not explain."
+    ),
+    "drift": tr("The dashed line is the trend, and a ring marks the worst period of a sure fall."),
+    "psi": tr(
+        "By the rule of thumb, over 0.1 is some shift and over 0.25 a large one. Periods of under"
+        " 500 rows can get there by chance."
     ),
 }
 KINDS = tuple(_READINGS)
 _MINOR = ("thresholds", "reliability", "risk-coverage", "gain", "lift", "det", "net-benefit")
 _PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
 _TITLES = {
-    "roc": "ROC curve",
-    "pr": "Precision and recall",
-    "distributions": "Scores of the two classes",
-    "thresholds": "Metrics by threshold",
-    "det": "Error trade-off (DET)",
-    "confusion": "Confusion matrix",
-    "reliability": "Calibration curve",
-    "net-benefit": "Decision curve",
-    "risk-coverage": "Risk and coverage",
-    "ranks": "Mean ranks",
-    "psi": "Population stability",
+    "roc": tr("ROC curve"),
+    "pr": tr("Precision and recall"),
+    "distributions": tr("Scores of the two classes"),
+    "thresholds": tr("Metrics by threshold"),
+    "det": tr("Error trade-off (DET)"),
+    "gain": tr("Gain"),
+    "lift": tr("Lift"),
+    "reliability": tr("Calibration curve"),
+    "net-benefit": tr("Decision curve"),
+    "risk-coverage": tr("Risk and coverage"),
+    "confusion": tr("Confusion matrix"),
+    "models": tr("Models"),
+    "differences": tr("Differences"),
+    "ranks": tr("Mean ranks"),
+    "slices": tr("Slices"),
+    "weak-slices": tr("Weak slices"),
+    "gaps": tr("Gaps"),
+    "drift": tr("Drift"),
+    "psi": tr("Population stability"),
 }
 
 
@@ -97,8 +116,7 @@ class Exhibit(NamedTuple):
     @property
     def title(self) -> str:
         """Its heading."""
-        title = _TITLES.get(self.kind, self.kind.replace("-", " ").capitalize())
-        return f"{title}: {self.of}" if self.of else title
+        return labelled(_TITLES[self.kind], self.of) if self.of else _TITLES[self.kind]
 
     @property
     def reading(self) -> str:
@@ -145,7 +163,12 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
     ) -> None:
         size = _PAGE_MINOR if for_page and kind in _MINOR and singles else size
         shown.append(
-            Exhibit(kind, of or None, size, functools.partial(function, source, **options))
+            Exhibit(
+                kind,
+                of or None,
+                size,
+                functools.partial(function, source, lang=report.lang, **options),
+            )
         )
 
     has_curves = bool(found) and all(all(one.curve.total) for one in singles)

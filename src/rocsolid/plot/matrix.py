@@ -8,13 +8,14 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import FixedLocator
 
 from rocsolid.plot import style
-from rocsolid.plot.lettering import label_ticks, letter, name
+from rocsolid.plot.lettering import label_ticks, letter, name, translating
 from rocsolid.plot.series import Evaluated, evaluation_of, one_model
 from rocsolid.plot.sources import (
     MatrixSource,
 )
 from rocsolid.results.errors import InputError, check_choice, check_count
-from rocsolid.results.text import amount, decimal, width
+from rocsolid.results.language import Language, tr
+from rocsolid.results.text import amount, decimal, plain, width
 from rocsolid.results.types import Array
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.multilabel import MultilabelConfusion
@@ -35,6 +36,7 @@ def matrix_size(classes: int) -> tuple[float, float]:
     return side + 0.4, side
 
 
+@translating
 def confusion(
     source: MatrixSource,
     *,
@@ -42,6 +44,7 @@ def confusion(
     model: str | None = None,
     normalize: Literal["row", "column", "total"] | None = None,
     max_classes: int = _MOST_CLASSES,
+    lang: Language | None = None,
 ) -> Axes:
     """A confusion matrix: rows are the truth. A cell's shade is its share of its true class.
 
@@ -57,6 +60,8 @@ def confusion(
         Print shares of this in place of counts.
     max_classes : int, default 100
         Beyond this many, or as many as fit the Axes, those with the most errors are shown.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -114,7 +119,7 @@ def confusion(
             "column": np.c_[tp + fp, fn + tn, tp + fp, fn + tn],
             "total": weights.sum(axis=1, keepdims=True),
         }
-        columns = ["found", "missed", "false alarm", "rightly absent"]
+        columns = [tr("found"), tr("missed"), tr("false alarm"), tr("rightly absent")]
     with np.errstate(invalid="ignore"):
         shares = weights / whole["row"]
         values = weights / whole[normalize] if normalize else weights
@@ -134,24 +139,34 @@ def confusion(
         texts = [[*row, own] for row, own in zip(texts, recall, strict=True)]
         texts.append([*precision, accuracy])
         _letter_cells(
-            ax, texts, [*names, "precision"], [*columns, "recall"], weights.shape, room, "accuracy"
+            ax,
+            texts,
+            [*names, tr("precision")],
+            [*columns, tr("recall")],
+            weights.shape,
+            room,
+            tr("accuracy"),
         )
-        ax.set(xlabel="Predicted class", ylabel="True class")
+        titles = tr("Predicted class"), tr("True class")
     else:
         texts = [[*row, r, p] for row, r, p in zip(texts, recall, precision, strict=True)]
-        _letter_cells(ax, texts, names, [*columns, "recall", "precision"], weights.shape, room, "")
-        ax.set(xlabel=f"Outcome (subset accuracy {accuracy})", ylabel="Label")
+        _letter_cells(
+            ax, texts, names, [*columns, tr("recall"), tr("precision")], weights.shape, room, ""
+        )
+        titles = tr("Outcome (subset accuracy {value})", value=accuracy), tr("Label")
+    letter(ax.set_xlabel(""), titles[0])
+    letter(ax.set_ylabel(""), titles[1])
     if count < len(table):
         letter(
             ax.set_title("", fontsize=10),
-            f"The {count} classes with the most errors, of {len(table):,}",
+            tr("The {n} classes with the most errors, of {of:,}", n=count, of=len(table)),
         )
     return ax
 
 
 def _paint(ax: Axes, shares: Array, right: Array) -> None:
-    """Right answers in one colour and mistakes in another. The root lets small mistakes show."""
-    colours = np.where(right[..., None], to_rgb(style.COLOURS[0]), to_rgb(style.COLOURS[1]))
+    """Right answers in grey and mistakes in red. The root lets small mistakes show."""
+    colours = np.where(right[..., None], to_rgb(style.MUTED), to_rgb(style.WRONG))
     deepest = _DEEPEST if len(shares) <= 25 else 1.0
     image = np.dstack(
         [colours, deepest * (0.15 * (shares > 0) + 0.85 * np.sqrt(shares.clip(0, 1)))]
@@ -180,15 +195,16 @@ def _letter_cells(
             in_margin = y >= inner[0] or x >= inner[1]
             if y >= inner[0] and x >= inner[1]:
                 roomy = fitting >= 9 and cell_width > 45
-                ax.text(
+                total = ax.text(
                     x if roomy else x - 0.3,
                     y if roomy else y - 0.3,
-                    f"{corner}\n{text}",
+                    "",
                     ha="center" if roomy else "left",
                     va="center" if roomy else "top",
                     fontsize=min(max(fitting, 7), 9),
                     fontweight="bold",
                 )
+                letter(total, f"{plain(corner)}\n{text}")
             elif text and fitting >= 5.5:
                 ax.text(
                     x,
@@ -217,9 +233,10 @@ def _letter_cells(
         artist.set_position((left + extra * past[0], top + extra * past[1]))
     ax.set(xlim=(-0.5, len(columns) - 0.5 + 2 * extra), ylim=(len(rows) - 0.5 + 2 * extra, -0.5))
     slanted = (
-        0.6 * margin_size * max(map(width, columns[: inner[1]])) > cell_width or cell_width < 22
+        0.6 * margin_size * max(width(plain(one)) for one in columns[: inner[1]]) > cell_width
+        or cell_width < 22
     )
-    turn = {
+    turn: dict[str, Any] = {
         "rotation": 45 if cell_width > 14 else 90,
         "ha": "right",
         "va": "center" if cell_width <= 14 else "top",

@@ -14,11 +14,19 @@ from rocsolid.measures.calibration_error import BINS
 from rocsolid.measures.calibration_line import LineSums
 from rocsolid.measures.probabilities import EVEN_EDGES
 from rocsolid.plot import style
-from rocsolid.plot.lettering import name
-from rocsolid.plot.series import Evaluated, evaluation_of, flattened, gather, model_names
+from rocsolid.plot.lettering import name, translating
+from rocsolid.plot.series import (
+    Evaluated,
+    colour_number,
+    evaluation_of,
+    flattened,
+    gather,
+    model_names,
+)
 from rocsolid.plot.sources import CurveSource, ReliabilitySource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import with_interval
+from rocsolid.results.language import Language, tr
 from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
 from rocsolid.summaries.class_sweeps import ClassSweeps
@@ -33,6 +41,7 @@ class _Curves(NamedTuple):
     smooth: Table | None
     isotonic: Table | None
     error: str
+    number: int = 0
 
     @property
     def greatest(self) -> float:
@@ -62,15 +71,16 @@ def _smooth(evaluation: Evaluation, model: str) -> Table | None:
 
 
 def _of_report(report: Evaluated, model: str | None) -> dict[str, _Curves]:
-    evaluation = evaluation_of(report)
+    evaluation, names = evaluation_of(report), model_names(report, model)
     found = {
         one if len(report.models) > 1 else "": _Curves(
             reliability_table(EVEN_EDGES, evaluation.get(BINS, one), evaluation.schema.prevalence),
             _smooth(evaluation, one),
             None,
             with_interval(report.get("calibration_error", model=one)),
+            colour_number(report, one, names),
         )
-        for one in model_names(report, model)
+        for one in names
         if float(report.models[one].metrics.get("calibration_error", "nan")) >= 0
     }
     if not found:
@@ -107,12 +117,14 @@ def _reach(greatest: float) -> tuple[float, float]:
     return -0.015 * end, 1.015 * end
 
 
+@translating
 def reliability(
     source: ReliabilitySource,
     *,
     ax: Axes | None = None,
     model: str | None = None,
     band: bool | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """How often things happen against the probability that they were given.
 
@@ -129,6 +141,8 @@ def reliability(
         The one model to show.
     band : bool, optional
         Whether to shade the interval band. By default, for one or two models.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -146,38 +160,44 @@ def reliability(
         found = _of_report(source, model)
     else:
         named = source if isinstance(source, Mapping) else {"": source}
-        found = {str(key): _of_summary(one) for key, one in named.items()}
+        found = {
+            str(key): _of_summary(one)._replace(number=number)
+            for number, (key, one) in enumerate(named.items())
+        }
     ax, entries = style.axes(ax), []
     limits = _reach(max((one.greatest for one in found.values()), default=1))
     style.guide(ax, [0, 1], [0, 1])
-    for number, (title, (bins, smooth, isotonic, error)) in enumerate(found.items()):
+    for title, (bins, smooth, isotonic, error, number) in found.items():
         look, line = style.stroke(number, 1.7 if smooth else 1.2), smooth or bins
         colour = look["color"]
         entries.append(
             (ax.plot(line.predicted, line.observed, **look)[0], style.entry(title, error))
         )
         if smooth and (alpha := _opacity(band, len(found))):
-            ends = smooth.predicted, smooth.low, smooth.high
-            ax.fill_between(*ends, color=colour, alpha=alpha, linewidth=0)
+            style.shade(ax, smooth.predicted, smooth.low, smooth.high, look, alpha)
         dots = np.array([bins.predicted, bins.observed, 8 + 130 * bins.weight / bins.weight.max()])
         dots = dots[:, dots[:2].max(axis=0) <= limits[1]]
-        ax.scatter(*dots, color=colour, alpha=0.75, linewidth=0, zorder=3, clip_on=False)
+        ax.scatter(
+            *dots, color=colour, alpha=0.75, linewidth=0, zorder=3, clip_on=False, gid=look["gid"]
+        )
         if isotonic is not None and len(found) == 1:
             x = np.c_[isotonic.low, isotonic.high].ravel()
             y = isotonic.observed.repeat(2)
-            entries.append((ax.plot(x, y, color=style.COLOURS[1], linewidth=1)[0], "isotonic fit"))
-    style.frame(ax, "Predicted probability", "Observed share")
+            entries.append((ax.plot(x, y, color=style.ink(), linewidth=1)[0], tr("isotonic fit")))
+    style.frame(ax, tr("Predicted probability"), tr("Observed share"))
     ax.set(xlim=limits, ylim=limits)
-    style.legend(ax, entries, "best" if len(found) == 1 else None, "Calibration error")
+    style.legend(ax, entries, "best" if len(found) == 1 else None, tr("Calibration error"))
     return ax
 
 
+@translating
 def net_benefit(
     source: CurveSource,
     *,
     ax: Axes | None = None,
     model: str | None = None,
     band: bool | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """A decision curve: the net benefit of acting on the model, against treating all or none.
 
@@ -191,6 +211,8 @@ def net_benefit(
         The one model to show.
     band : bool, optional
         Whether to shade the interval band. By default, for one or two models.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -209,25 +231,24 @@ def net_benefit(
     ax, entries, alpha = style.axes(ax), [], _opacity(band, len(found))
     everyone: dict[float, Table] = {}  # Treating all earns the same wherever the prevalence is.
     for number, (series, table) in enumerate(zip(found, tables, strict=True)):
-        look = style.stroke(number)
+        look = series.stroke(number)
         entries.append(
-            (ax.plot(table.risk, table.net_benefit, **look)[0], name(series.name) or "model")
+            (ax.plot(table.risk, table.net_benefit, **look)[0], name(series.name) or tr("model"))
         )
         if alpha and (rows := series.band_rows()) is not None:
             table = decision_curve(rows, level=series.level)
-            ends = table.risk, table.low, table.high
-            ax.fill_between(*ends, color=look["color"], alpha=alpha, linewidth=0)
+            style.shade(ax, table.risk, table.low, table.high, look, alpha)
         everyone[round(series.curve.positive_share, 12)] = table
     for number, table in enumerate(everyone.values()):
         line = style.guide(ax, table.risk, table.treat_all)
-        entries += [] if number else [(line, "treat all")]
+        entries += [] if number else [(line, tr("treat all"))]
         if "treat_all_low" in table.columns:
             ends = table.risk, table.treat_all_low, table.treat_all_high
             ax.fill_between(*ends, color=style.MUTED, alpha=0.12, linewidth=0)
-    entries.append((ax.axhline(0, color=style.MUTED, linewidth=1), "treat none"))
+    entries.append((ax.axhline(0, color=style.MUTED, linewidth=1), tr("treat none")))
     top = max(everyone, default=0) or 1
     greatest = max([0.05, *everyone, *(float(series.curve.scores[0]) for series in found)])
     ax.set(xlim=_reach(greatest), ylim=(-0.15 * top, 1.15 * top))
-    style.frame(ax, "Risk at which treatment is worth it", "Net benefit")
+    style.frame(ax, tr("Risk at which treatment is worth it"), tr("Net benefit"))
     style.legend(ax, entries, None)
     return ax

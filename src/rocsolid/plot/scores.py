@@ -8,13 +8,14 @@ from matplotlib.axes import Axes
 
 from rocsolid.analysis.curves import class_histograms, score_range
 from rocsolid.plot import style
-from rocsolid.plot.lettering import name
+from rocsolid.plot.lettering import name, translating
 from rocsolid.plot.series import (
     Series,
     single,
 )
 from rocsolid.plot.sources import MarkedThreshold, ScoreSource
 from rocsolid.results.expressions import parse_expression
+from rocsolid.results.language import Language, tr
 from rocsolid.summaries.counted import count_measure
 
 
@@ -23,19 +24,27 @@ def _threshold_line(ax: Axes, series: Series) -> list[tuple[Any, str]]:
         return []
     place = float(np.clip(float(series.threshold), *ax.get_xlim()))
     line = ax.axvline(place, color=style.ink(), linewidth=1.2, zorder=4, gid=f"{style.CHOSEN}-line")
-    return [(line, "threshold")]
+    return [(line, tr("threshold"))]
+
+
+def _metric_stroke(series: Series, number: int) -> dict[str, Any]:
+    """Metrics differ in dashes, and take no colour that stands for another model."""
+    colours = style.stroke(series.number)["color"], style.ink(), style.MUTED
+    return style.stroke(number) | {"color": colours[number % len(colours)], "gid": None}
 
 
 def _score_title(series: Series) -> str:
-    return f"Score of {name(series.name, 36)}" if series.name else "Score"
+    return tr("Score of {model}", model=name(series.name, 36)) if series.name else tr("Score")
 
 
+@translating
 def distributions(
     source: ScoreSource,
     *,
     ax: Axes | None = None,
     model: str | None = None,
     threshold: MarkedThreshold | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """Each class's scores, as shares of that class, with the threshold.
 
@@ -49,6 +58,8 @@ def distributions(
         The one model to show.
     threshold : float, ThresholdChoice, or dict of either by model, optional
         The threshold to mark. A Report has its own.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -66,19 +77,22 @@ def distributions(
     edges, positive, negative = class_histograms(series.curve)
     entries = []
     for number, (shares, label) in enumerate(zip((negative, positive), series.labels, strict=True)):
-        look = style.stroke(number, 1.3)
+        look = style.class_stroke(number, number)
         area = ax.stairs(shares, edges, fill=True, color=look["color"], alpha=0.25, linewidth=0)
-        entries.append(((area, ax.stairs(shares, edges, **look)), f"truly {name(label, 20)}"))
+        entries.append(
+            ((area, ax.stairs(shares, edges, **look)), tr("truly {label}", label=name(label, 20)))
+        )
     margin = 0.015 * (edges[-1] - edges[0])
     ax.set(
         xlim=(edges[0] - margin, edges[-1] + margin),
         ylim=(0, 1.08 * max(positive.max(), negative.max())),
     )
-    style.frame(ax, _score_title(series), "Share of the class")
+    style.frame(ax, _score_title(series), tr("Share of the class"))
     style.legend(ax, entries + _threshold_line(ax, series), None)
     return ax
 
 
+@translating
 def thresholds(
     source: ScoreSource,
     *,
@@ -86,6 +100,7 @@ def thresholds(
     ax: Axes | None = None,
     model: str | None = None,
     threshold: MarkedThreshold | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """Count metrics against the threshold.
 
@@ -101,6 +116,8 @@ def thresholds(
         The one model to show.
     threshold : float, ThresholdChoice, or dict of either by model, optional
         The threshold to mark. A Report has its own.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -122,7 +139,9 @@ def thresholds(
     scores = table.threshold.astype(np.float64).clip(2 * low - high, 2 * high - low)
     entries = [
         (
-            ax.plot(scores, table[metric], drawstyle="steps-post", **style.stroke(number))[0],
+            ax.plot(
+                scores, table[metric], drawstyle="steps-post", **_metric_stroke(series, number)
+            )[0],
             one.title,
         )
         for number, (metric, one) in enumerate(zip(metrics, measures, strict=True))
@@ -131,8 +150,8 @@ def thresholds(
     unit = all((one.metric.low, one.metric.high) == (0, 1) for one in measures)
     style.frame(
         ax,
-        f"Threshold on {name(series.name, 36)}" if series.name else "Threshold",
-        "Value",
+        tr("Threshold on {model}", model=name(series.name, 36)) if series.name else tr("Threshold"),
+        tr("Value"),
         "y" if unit else "",
     )
     style.legend(ax, entries + _threshold_line(ax, series), None)

@@ -1,6 +1,6 @@
 """From whatever a figure is given to the curves that it draws."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, Protocol, runtime_checkable
@@ -17,6 +17,7 @@ from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.metric import EACH
 from rocsolid.measures.registry import measure, named
+from rocsolid.plot import style
 from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.report import ModelResult
@@ -74,6 +75,7 @@ class Series:
         estimate: Gives an area with its interval, by name.
         rows: Gives what a band is resampled from, if there is such.
         threshold, matrix: The chosen threshold and its confusion matrix, where there are such.
+        number, is_class: Its place among the models, or the classes, which gives it its colour.
     """
 
     name: str
@@ -84,6 +86,14 @@ class Series:
     level: float = 0.95
     threshold: float | None = None
     matrix: Confusion | MultilabelConfusion | None = None
+    number: int = 0
+    is_class: bool = False
+
+    def stroke(self, place: int) -> dict[str, Any]:
+        """Its look, at some place in a legend."""
+        return (
+            style.class_stroke(self.number, place) if self.is_class else style.stroke(self.number)
+        )
 
     @cached_property
     def thin(self) -> Thresholds:
@@ -121,6 +131,7 @@ class Classes:
     name: str
     evaluation: Evaluation
     model: str
+    number: int = 0
 
     @property
     def labels(self) -> tuple[Label, ...]:
@@ -169,7 +180,13 @@ def _series(name: str, evaluation: Evaluation, model: str, place: int | None) ->
         return own
 
     estimate = partial(_estimate, evaluation, model, label)
-    return Series(name, curve, labels, estimate, rows, evaluation.options.level)
+    level, is_class = evaluation.options.level, place is not None
+    return Series(name, curve, labels, estimate, rows, level, number=place or 0, is_class=is_class)
+
+
+def colour_number(report: Evaluated, model: str, shown: Sequence[str]) -> int:
+    """A model's place in its report; where the colours would not go round, among those shown."""
+    return [*(report.models if len(report.models) <= len(style.COLOURS) else shown)].index(model)
 
 
 def model_names(report: Evaluated, model: str | None) -> list[str]:
@@ -199,9 +216,10 @@ def gather(source: Any, model: str | None = None, threshold: Any = None) -> list
     ):
         return source
     if isinstance(source, Evaluated):
+        names = model_names(source, model)
         found = [
-            one
-            for name in model_names(source, model)
+            replace(one, number=colour_number(source, name, names))
+            for name in names
             if (one := _of_report(source, name, threshold))
         ]
         if not found:
@@ -211,7 +229,13 @@ def gather(source: Any, model: str | None = None, threshold: Any = None) -> list
     chosen = [*named_sources] if model is None else [named(model, [*named_sources], "model")]
     if not chosen:
         raise InputError("There is nothing to draw. Give at least one Sweep.")
-    return [_of_summary(str(name), named_sources[name], _own(threshold, name)) for name in chosen]
+    return [
+        replace(
+            _of_summary(str(name), named_sources[name], _own(threshold, name)),
+            number=[*named_sources].index(name),
+        )
+        for name in chosen
+    ]
 
 
 def _own(threshold: Any, name: str) -> Any:

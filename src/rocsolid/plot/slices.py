@@ -10,12 +10,13 @@ from rocsolid.measures.periods import periods_of
 from rocsolid.measures.registry import measure_of, named
 from rocsolid.plot import style
 from rocsolid.plot.forest import MARKERS, MOST_SERIES, metric_title
-from rocsolid.plot.lettering import distinct_names, label_ticks, letter, name
-from rocsolid.plot.series import Evaluated, model_names, schema_of
+from rocsolid.plot.lettering import distinct_names, label_ticks, letter, name, translating
+from rocsolid.plot.series import Evaluated, colour_number, model_names, schema_of
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.estimate import Estimate
+from rocsolid.results.language import Language, labelled, phrases, tr
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import decimal, percent
+from rocsolid.results.text import decimal, width
 
 DRIFT_SIZE = (4.8, 3.7)
 _LETTERS_ACROSS, _MOST_BARS = 42, 16
@@ -42,6 +43,7 @@ def _column(by: str | None, columns: list[str], kind: str) -> str:
     return columns[0]
 
 
+@translating
 def gaps(
     source: Evaluated,
     metric: str | None = None,
@@ -49,6 +51,7 @@ def gaps(
     by: str | None = None,
     ax: Axes | None = None,
     model: str | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """The gap between the highest and the lowest slice, with its interval and those two slices.
 
@@ -64,6 +67,8 @@ def gaps(
         Where to draw. By default, on a new figure.
     model : str, optional
         The one model to show.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -84,18 +89,18 @@ def gaps(
     rows = [(one, own) for one in ([metric] if metric else usual) for own in models]
     ax, names, reach = style.axes(ax, gaps_size(len(rows))), distinct_names(models, 20), 0.0
     for row, (one, own) in enumerate(rows):
-        gap, number = report.get(one, model=own, gap=by), models.index(own)
+        gap, number = report.get(one, model=own, gap=by), colour_number(source, own, models)
         colour = style.stroke(number)["color"]
         ax.hlines(row, gap.low, gap.high, color=colour, linewidth=1.6)
         ax.plot(gap.value, row, MARKERS[number], color=colour, markersize=5, clip_on=False)
         reach = np.fmax.reduce([reach, gap.value, gap.high])
         note = ax.annotate(
-            "", (0, row), (5, 6), textcoords="offset points", fontsize=8, color=style.ink()
+            "", (0, row), (5, 6), textcoords="offset points", fontsize=8.5, color=style.ink()
         )
-        whose = f"{names[own]}: " if len(models) > 1 else ""
-        letter(note, whose + _extremes(report.get(one, model=own, each=by)))
+        extremes = _extremes(report.get(one, model=own, each=by))
+        letter(note, labelled(names[own], extremes) if len(models) > 1 else extremes)
         note.set_in_layout(False)
-    style.frame(ax, f"Gap by {name(by)}, with {percent(source.level)} interval", "")
+    style.frame(ax, style.with_level(tr("Gap by {by}", by=name(by)), source.level), "")
     titles = [metric_title(one) if own == models[0] else "" for one, own in rows]
     label_ticks(ax.yaxis, titles, fontsize=9)
     ax.set_xlim(0, 1.05 * reach or 1)
@@ -107,14 +112,18 @@ def gaps(
 
 def _extremes(each: dict[Any, Estimate]) -> str:
     if undefined := [key for key, one in each.items() if math.isnan(one.value)]:
-        more = f" and {len(undefined) - 1:,} more" if undefined[1:] else ""
-        return f"undefined for {name(undefined[0], 14)}{more}"
+        first, n = name(undefined[0], 14), len(undefined) - 1
+        if n:
+            return tr("undefined for {slice} and {n:,} more", slice=first, n=n)
+        return tr("undefined for {slice}", slice=first)
     order = sorted(each, key=lambda key: each[key].value)
-    return ", ".join(
-        f"{decimal(each[key].value)} for {name(key, 12)}" for key in (order[-1], order[0])
+    return phrases(
+        tr("{value} for {slice}", value=decimal(each[key].value), slice=name(key, 12))
+        for key in (order[-1], order[0])
     )
 
 
+@translating
 def drift(
     source: Evaluated,
     metric: str | None = None,
@@ -122,6 +131,7 @@ def drift(
     by: str | None = None,
     ax: Axes | None = None,
     model: str | None = None,
+    lang: Language | None = None,
 ) -> Axes:
     """A metric in each period, with its intervals and its trend. A ring marks a drift's worst.
 
@@ -138,6 +148,8 @@ def drift(
         Where to draw. By default, on a new figure.
     model : str, optional
         The one model to show.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -160,34 +172,37 @@ def drift(
     metric = metric or drifting_metrics(report, by, models)[0]
     ax, names, entries = style.axes(ax, DRIFT_SIZE), distinct_names(models, 24), []
     has_intervals = False
-    for number, own in enumerate(models):
-        each, colour = report.get(metric, model=own, each=by), style.stroke(number)["color"]
+    for place, own in enumerate(models):
+        each, number = report.get(metric, model=own, each=by), colour_number(source, own, models)
+        tint = {key: style.stroke(number)[key] for key in ("color", "gid")}
         value, low, high = np.array([(e.value, e.low, e.high) for e in map(each.get, when)]).T
         has_intervals |= bool(np.isfinite(low).any())
         few, times = len(when) <= _MOST_BARS, periods.times
-        shift = few * 0.012 * np.ptp(times) * (2 * number + 1 - len(models)) * has_intervals
+        shift = few * 0.012 * np.ptp(times) * (2 * place + 1 - len(models)) * has_intervals
         if few:
-            ax.vlines(times + shift, low, high, color=colour, linewidth=1.4)
+            ax.vlines(times + shift, low, high, linewidth=1.4, **tint)
         else:
-            ax.fill_between(times, low, high, color=colour, alpha=0.14, linewidth=0)
-        look: Any = {"marker": MARKERS[number], "markersize": 5 if few else 2, "color": colour}
+            style.shade(ax, times, low, high, tint, 0.14)
+        look: Any = {"marker": MARKERS[number], "markersize": 5 if few else 2, **tint}
         (line,) = ax.plot(times + shift, value, linewidth=0.8, **look)
         entries += [(line, names[own])] if len(models) > 1 else []
         for trend in report.trends:
             if (trend.by, trend.model, trend.metric) != (by, own, metric):
                 continue
             ends = np.array([when[trend.first], when[trend.last]]) + shift
-            ax.plot(ends, [trend.start, trend.end], color=colour, linewidth=1.4, dashes=(4, 3))
+            ax.plot(ends, [trend.start, trend.end], linewidth=1.4, dashes=(4, 3), **tint)
             if trend.p_adjusted < 1 - source.level and metric != "prevalence":
                 worst = when[trend.worst] + shift, each[trend.worst].value
-                ax.plot(*worst, "o", color=colour, markersize=12, fillstyle="none", gid="worst")
-    title = _title(metric) + f", with {percent(source.level)} interval" * has_intervals
+                ax.plot(
+                    *worst, "o", color=tint["color"], markersize=12, fillstyle="none", gid="worst"
+                )
+    title = style.with_level(_title(metric), source.level) if has_intervals else _title(metric)
     if metric == "psi":
-        title = f"PSI against {name(next(iter(when)))}"
+        title = tr("PSI against {period}", period=name(next(iter(when))))
         for mark in _PSI_MARKS:
             style.guide(ax, periods.times[[0, -1]], [mark, mark])
         ax.set_ylim(bottom=-0.02 * ax.get_ylim()[1])
-    style.frame(ax, name(by), title if len(title) <= 34 else title.replace(", with", ",\nwith"))
+    style.frame(ax, name(by), style.folded(title, 34))
     _label_periods(ax, when)
     style.legend(ax, entries, None)
     return ax
@@ -213,8 +228,8 @@ def _title(metric: str) -> str:
 def _label_periods(ax: Axes, when: dict[Any, float]) -> None:
     """Name the periods from the first on, as many as have room."""
     labels = {time: name(key, 19) for key, time in when.items()}
-    most = _LETTERS_ACROSS // (2 + max(map(len, labels.values())))
+    most = _LETTERS_ACROSS // (2 + max(map(width, labels.values())))
     ticks, room = [min(labels)], (max(labels) - min(labels)) / most
     for time in labels:
         ticks += [time] if time > ticks[-1] and time - ticks[-1] >= room else []
-    ax.set_xticks(ticks, [labels[time] for time in ticks], parse_math=False, usetex=False)
+    label_ticks(ax.xaxis, [labels[time] for time in ticks], ticks)

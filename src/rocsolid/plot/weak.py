@@ -4,10 +4,11 @@ from matplotlib.axes import Axes
 
 from rocsolid.measures.registry import measure_of
 from rocsolid.plot import style
-from rocsolid.plot.lettering import label_ticks, name
-from rocsolid.results.errors import InputError
+from rocsolid.plot.lettering import label_ticks, name, translating
+from rocsolid.results.errors import InputError, counted
+from rocsolid.results.language import Language, phrases, tr
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import percent
+from rocsolid.results.text import plain
 from rocsolid.results.weak_slices import WeakSlice, in_words
 
 _MOST_ROWS = 12
@@ -18,7 +19,13 @@ def weak_slices_size(report: ReportData) -> tuple[float, float]:
     return 6.0, 1.5 + 0.62 * min(len(report.weak_slices), _MOST_ROWS)
 
 
-def weak_slices(report: ReportData, *, ax: Axes | None = None) -> Axes:
+@translating
+def weak_slices(
+    report: ReportData,
+    *,
+    ax: Axes | None = None,
+    lang: Language | None = None,
+) -> Axes:
     """Each weak slice's value with its interval, joined to the value that it is worse than.
 
     Parameters
@@ -27,6 +34,8 @@ def weak_slices(report: ReportData, *, ax: Axes | None = None) -> Axes:
         One made with `find_slices`. Its first 12 slices are shown.
     ax : Axes, optional
         Where to draw. By default, on a new figure.
+    lang : {"en", "zh"}, optional
+        The language. By default a Report's own, or else English.
 
     Returns
     -------
@@ -45,7 +54,7 @@ def weak_slices(report: ReportData, *, ax: Axes | None = None) -> Axes:
     """
     if not (shown := getattr(report, "weak_slices", ())[:_MOST_ROWS]):
         raise InputError("The report has no weak slices to draw. Make it with find_slices.")
-    ax, rows, colour = style.axes(ax, weak_slices_size(report)), range(len(shown)), style.COLOURS[1]
+    ax, rows, colour = style.axes(ax, weak_slices_size(report)), range(len(shown)), style.WRONG
     values = [one.value for one in shown]
     others = [one.rest if one.against_value is None else one.against_value for one in shown]
     ax.hlines(rows, others, values, color=style.MUTED, linewidth=0.9, linestyle=(0, (1, 2)))
@@ -53,25 +62,25 @@ def weak_slices(report: ReportData, *, ax: Axes | None = None) -> Axes:
         rows, [one.low for one in shown], [one.high for one in shown], color=colour, linewidth=1.6
     )
     (dots,) = ax.plot(values, rows, "o", color=colour, markersize=5, clip_on=False)
-    (rings,) = ax.plot(
-        others, rows, "o", color=style.COLOURS[0], markerfacecolor="none", clip_on=False
-    )
+    (rings,) = ax.plot(others, rows, "o", color=style.ink(), markerfacecolor="none", clip_on=False)
     metrics = {one.metric for one in shown}
-    title = "Rate of errors" if metrics <= {"fnr", "fpr"} else measure_of(shown[0].metric).title
-    style.frame(ax, f"{title}, with {percent(report.level)} interval", "")
+    title = tr("Rate of errors") if metrics <= {"fnr", "fpr"} else measure_of(shown[0].metric).title
+    style.frame(ax, style.with_level(title, report.level), "")
     label_ticks(ax.yaxis, [_label(one, len(report.models) > 1) for one in shown], fontsize=8.5)
     ax.set_ylim(len(shown) - 0.4, -0.6)
     ax.grid(False, axis="y")
     paired = any(one.against is not None for one in shown)
-    rest = "the rest, or the other model" if paired else "the other rows"
-    style.legend(ax, [(dots, "the slice"), (rings, rest)], None)
+    rest = tr("the rest, or the other model") if paired else tr("the other rows")
+    style.legend(ax, [(dots, tr("the slice")), (rings, rest)], None)
     return ax
 
 
 def _label(one: WeakSlice, several: bool) -> str:
     tests = [name(in_words([test]), 26) for test in one.where[-3:]]
     lines = [", ".join(tests)] if sum(map(len, tests)) < 34 else [", ".join(tests[:-1]), tests[-1]]
-    kind = {"fnr": "misses", "fpr": "false alarms"}.get(one.metric, "")
-    who = name(one.model, 16) + ("" if one.against is None else f" vs {name(one.against, 16)}")
-    facts = ", ".join(filter(None, (who if several else "", kind, f"{one.rows:,} rows")))
-    return "\n".join([*filter(None, lines), f"({facts})"])
+    kind = {"fnr": tr("misses"), "fpr": tr("false alarms")}.get(one.metric, "")
+    who = name(one.model, 16)
+    if one.against is not None:
+        who = tr("{model} vs {other}", model=who, other=name(one.against, 16))
+    facts = phrases(filter(None, (who if several else "", kind, counted(one.rows, "row"))))
+    return "\n".join([*filter(None, lines), f"({plain(facts)})"])
