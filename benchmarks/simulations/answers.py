@@ -46,8 +46,8 @@ def covered(rng, runs, units, each, skill):
     return [truth["accuracy"], *shares, np.mean([p_value < 0.05 for _, p_value in tests])]
 
 
-if __name__ == "__main__":
-    count, generator = int(sys.argv[1]) if sys.argv[1:] else 2000, np.random.default_rng(0)
+def main(count):
+    generator = np.random.default_rng(0)
     print("| Rows | Right |", " | ".join(f"`{name}`" for name in METRICS), "| False alarms |")
     print("|---|--:|" + "--:|" * (len(METRICS) + 1))
     sizes = (50, 1), (300, 1), (2000, 1), (20, 15)
@@ -55,3 +55,7 @@ if __name__ == "__main__":
         shares = (f"{100 * one:.1f}" for one in covered(generator, count, units, each, skill))
         size = f"{units:,}" if each == 1 else f"{units} clusters of {each}"
         print(f"| {size} |", " | ".join(shares), "|")
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 2000)
