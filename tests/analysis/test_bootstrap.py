@@ -49,7 +49,7 @@ def test_the_bootstrap_is_seeded_whatever_the_threads_and_sorts_once(monkeypatch
     sw = rs.sweep(
         *brute.binormal(np.random.default_rng(0), 2000, 3000), sample_weight=np.ones(5000)
     )
-    monkeypatch.setattr(keys, "_sorted_keys", sort := Mock(wraps=keys._sorted_keys))
+    monkeypatch.setattr(keys, "sorted_keys", sort := Mock(wraps=keys.sorted_keys))
     first = rs.interval(sw, "ks", method="bootstrap", n_resamples=200, rng=7)
     assert sort.call_count == 1
     monkeypatch.setenv("ROCSOLID_THREADS", "1")

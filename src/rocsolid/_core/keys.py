@@ -2,19 +2,17 @@
 
 import itertools
 import struct
-import threading
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from rocsolid._core import _keys, threads
 from rocsolid._core.arrays import extremes
+from rocsolid._core.sorting import Pack, sorted_keys
 from rocsolid.results.types import Array
 
 POSITIVE, LAST, FLAG_BITS = 1, 2, 2  # As in common.pxd.
 _UNSIGNED: dict[int, np.dtype[Any]] = {4: np.dtype(np.uint32), 8: np.dtype(np.uint64)}
-_PIVOT_SAMPLE = 4096
 
 
 class Scores(NamedTuple):
@@ -145,7 +143,7 @@ def packed_keys(labels: Array, scores: Array, codec: Codec) -> Array | None:
         own = np.ascontiguousarray(bits[rows]), np.ascontiguousarray(labels[rows])
         return _keys.pack(*own, codec.words, out)
 
-    return _sorted_keys(pack, np.empty(len(bits), codec.key_type))
+    return sorted_keys(pack, np.empty(len(bits), codec.key_type))
 
 
 class Order(NamedTuple):
@@ -202,7 +200,7 @@ def numbered_keys(positive: Array, scores: Array, codec: Codec, groups: Array | 
         threads.in_blocks(lambda rows: pack(rows, keys[rows]), len(keys))
         keys.sort(kind="stable")  # Timsort, which only has to merge the groups.
     else:
-        _sorted_keys(pack, keys)
+        sorted_keys(pack, keys)
     stops = np.array([len(keys)])
     if last_group:
         firsts = np.arange(1, last_group + 1, dtype=np.uint64) << (shift + code_bits)
@@ -214,7 +212,7 @@ def numbered_keys(positive: Array, scores: Array, codec: Codec, groups: Array | 
     return Order(keys, row_bits, stops)
 
 
-def _starts_in_order(pack: Callable[[slice, Array], bool], keys: Array) -> bool:
+def _starts_in_order(pack: Pack, keys: Array) -> bool:
     """Whether the first rows come in long sorted stretches, as the lists of a search run do."""
     pack(slice(0, len(keys)), keys)
     return bool(np.count_nonzero(keys[1:] < keys[:-1]) <= len(keys) // 64)
@@ -234,50 +232,3 @@ def order_rows(
     unlabelled = np.zeros(len(scores.values), bool)
     order = numbered_keys(unlabelled, scores.values, Codec.of(scores, lower_is_positive), groups)
     return order.rows(), order.keys.astype(np.uint8) & LAST != 0
-
-
-def _sorted_keys(pack: Callable[[slice, Array], bool], keys: Array) -> Array | None:
-    """Pack and sort. For threads, the packing also parts the keys at the median of a sample.
-
-    Blocks claim their room in whatever order they finish, which the sort then undoes.
-    """
-    if len(keys) < threads.PARALLEL_ROWS or (count := threads.thread_count()) == 1:
-        if not pack(slice(0, len(keys)), keys):
-            return None
-        keys.sort()
-        return keys
-    chosen = slice(0, len(keys), len(keys) // _PIVOT_SAMPLE | 1)
-    sample = np.empty_like(keys[chosen])
-    if not pack(chosen, sample):
-        return None
-    pivot = int(np.sort(sample)[len(sample) * (count // 2) // count])
-    lock, free = threading.Lock(), [0, len(keys)]
-
-    def deal(rows: slice) -> bool:
-        packed, block = np.empty((2, rows.stop - rows.start), keys.dtype)
-        if not pack(rows, packed):
-            return False
-        low = _keys.split(packed, pivot, block)
-        with lock:
-            start, stop = free
-            free[:] = middle, end = start + low, stop - len(block) + low
-        keys[start:middle], keys[end:stop] = block[:low], block[low:]
-        return True
-
-    if not all(threads.in_blocks(deal, len(keys), 4)):
-        return None
-    parts = [(keys[: free[0]], count // 2), (keys[free[0] :], count - count // 2)]
-    while any(shares > 1 for _, shares in parts):
-        parts = [half for halves in threads.run(_halve, parts, len(keys)) for half in halves]
-    threads.run(lambda part: part[0].sort(), parts, len(keys))
-    return keys
-
-
-def _halve(part: tuple[Array, int]) -> list[tuple[Array, int]]:
-    keys, shares = part
-    if shares == 1 or len(keys) < 2:
-        return [(keys, 1)]
-    left = shares // 2
-    cut = len(keys) * left // shares
-    keys.partition(cut)
-    return [(keys[:cut], left), (keys[cut:], shares - left)]

@@ -1,0 +1,6 @@
+from rocsolid.results.types import Array
+
+def deal(
+    keys: Array, low: int, high: int, shift: int, buckets: Array, places: Array, out: Array | None
+) -> None: ...
+def sort(keys: Array, edges: Array, spare: Array, slots: Array) -> None: ...
