@@ -157,3 +157,9 @@ def test_a_stored_version_1_merges_with_a_new_accumulator():
     new.reset()
     new.merge(old)
     assert new.score() == old.report().score()
+
+
+@pytest.mark.parametrize(("y", "logits"), [(Y, LOGIT), (SETS, SET_LOGITS)])
+def test_counts_alone_still_doubt_probabilities_given_as_logits(y, logits):
+    with pytest.warns(UserWarning, match="could all be probabilities"):
+        fed(y, special.expit(logits), logits=True, metrics="f1_macro").score()

@@ -89,6 +89,8 @@ def test_keys_suit_the_trackers():
 def test_one_key_never_names_two_numbers():
     with pytest.raises(rs.InputError, match="'recall_class_a_b' would name two"):
         rs.score(["a b", "a/b"], y_pred=["a b", "a b"], metrics="recall(each=class)")
+    found = rs.score(["C", "C++", "C#"], y_pred=["C", "C++", "C"], metrics="recall(each=class)")
+    assert found == {"recall_class_C": 1, "recall_class_Csharp": 0, "recall_class_Cplusplus": 1}
     assert rs.score(Y, P, metrics=["f1", "f1"]).keys() == {"f1"}
 
 

@@ -182,3 +182,28 @@ def test_normalizing_lists_what_it_merged():
 def test_refusals(options, words):
     with pytest.raises(rs.InputError, match=words):
         rs.evaluate(Y, **options)
+
+
+@pytest.mark.parametrize(
+    ("y", "said", "options"),
+    [
+        ([1, 2, 3, 1], ["1", " 2", "3.0", "dunno"], {"invalid": "wrong"}),
+        ([True, False, True, True], ["true", "0", "TRUE", "7"], {"invalid": "wrong"}),
+        ([1, 0, 1, 1], ["**True**.", "'0'", "1.", "0"], {"normalize": True}),
+        (["1", "2", "3", "1", "2"], [1, 2, 3, 2, -1], {"abstain": "-1"}),
+        (["A*", "A", "B", "A"], ["a*.", "*A*", "**b**", "A*"], {"normalize": True}),
+    ],
+)
+def test_an_answer_may_be_written_in_another_type(y, said, options):
+    assert rs.score(y, y_pred=said, metrics="accuracy", **options) == {"accuracy": 0.75}
+
+
+def test_what_abstentions_cannot_go_with():
+    with pytest.raises(rs.InputError, match="weigh the classes"):
+        rs.evaluate(YES, y_pred=SAID_YES, abstain="?", prevalence=0.1)
+    with pytest.raises(rs.InputError, match="y_pred holds strings, such as 'x'"):
+        rs.evaluate([1, 2], y_pred=["x", "?"], abstain="?")
+    stored = rs.evaluate(Y, y_pred=with_odd(SAID, "?"), abstain="?")
+    assert (
+        "leaves out abstentions" in rs.evaluate(Y, y_pred=SAID, baseline=stored).baseline.notes[-1]
+    )

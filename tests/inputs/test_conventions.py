@@ -214,3 +214,44 @@ def test_mean_iou_is_that_of_torchmetrics():
     acc = rs.Accumulator(metrics="iou_macro", class_axis=1, ignore=255)
     acc.update(y, logits)
     assert acc.score()["iou_macro"] == close(expected, 1e-6)
+
+
+@pytest.mark.parametrize("metrics", [None, "iou_macro, recall_macro"])
+def test_an_ignored_class_that_is_predicted_is_a_miss_and_in_no_average(metrics):
+    kept, said = CLASSES > 0, LOGITS.argmax(axis=1)
+    given, options = (CLASSES[kept], said[kept]), {"labels": [1, 2, 3], "average": "macro"}
+    expected = {
+        "iou_macro": close(sk.jaccard_score(*given, **options)),
+        "recall_macro": close(sk.recall_score(*given, **options)),
+    }
+    acc = rs.Accumulator(ignore=0, metrics=metrics)
+    acc.update(CLASSES, LOGITS)
+    reports = [
+        rs.evaluate(CLASSES, LOGITS, ignore=0, labels=range(4), cluster=GROUP),
+        rs.evaluate(CLASSES, y_pred=said, ignore=0),
+        rs.evaluate_table({"label": CLASSES, "pred": said}, ignore=0),
+        rs.evaluate_table(
+            {"label": CLASSES, "pred": said}, ignore=0, memory=1, metrics="iou_macro"
+        ),
+    ]
+    assert [one.score([*expected]) for one in (acc, *reports)] == [expected] * 5
+    assert rs.score(CLASSES, LOGITS, ignore=0, metrics=[*expected]) == expected
+    for report in reports:
+        assert not codes(report).keys() & {"class-never-present", "unknown-answers"}
+        assert (
+            report["recall_macro"].low < report["recall_macro"].value < report["recall_macro"].high
+        )
+
+
+def test_logits_beside_one_hot_truth_are_doubted():
+    with pytest.warns(UserWarning, match="softmax=True in place of logits=True"):
+        rs.score(np.eye(4)[CLASSES[:5]], LOGITS[:5], logits=True)
+
+
+def test_one_logit_a_token_is_not_taken_for_labels():
+    y, logits = Y.reshape(12, 20), LOGIT.reshape(12, 20)
+    with pytest.raises(rs.InputError, match=r"y_score\[\.\.\., None\]"):
+        rs.score(y, logits, class_axis=-1, logits=True)
+    assert rs.score(y, logits[..., None], class_axis=-1, logits=True) == rs.score(
+        Y, LOGIT, logits=True
+    )

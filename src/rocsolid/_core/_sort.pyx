@@ -43,14 +43,13 @@ def deal(
 
 
 def sort(key_t[::1] keys, const int64_t[::1] edges, key_t[::1] spare, uint32_t[::1] slots):
-    """Sort each stretch between two edges. None is longer than `spare`; `slots` is a power of 2."""
-    cdef Py_ssize_t at
+    """Sort each stretch between two edges. None is longer than `spare`; `slots` is scratch too."""
+    cdef Py_ssize_t at, count
     with nogil:
         for at in range(edges.shape[0] - 1):
-            if edges[at + 1] > edges[at]:
-                sort_in_place(
-                    &keys[edges[at]], &spare[0], edges[at + 1] - edges[at], &slots[0], slots.shape[0]
-                )
+            count = edges[at + 1] - edges[at]
+            if count:
+                sort_in_place(&keys[edges[at]], &spare[0], count, &slots[0], slots.shape[0])
 
 
 cdef void sort_in_place(

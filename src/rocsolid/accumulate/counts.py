@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.accumulate.batch import BatchSchema
-from rocsolid.accumulate.source import AccumulatedRows
+from rocsolid.accumulate.batch import BatchSchema, Remarks
+from rocsolid.accumulate.source import DEPENDENT, AccumulatedRows
 from rocsolid.accumulate.sums import BatchSums
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.row_stages import Wants
@@ -31,7 +31,10 @@ class CountedRows(RowSource):
                 "Scores outside 0 to 1 need threshold=, or logits=True, since the rows are not "
                 "kept."
             )
-        model = Model(predicts=True, unlabelled=whole.schema.models[MODEL].unlabelled)
+        own = whole.schema.models[MODEL]
+        model = Model(
+            predicts=True, like_probabilities=own.like_probabilities, unlabelled=own.unlabelled
+        )
         self.schema = replace(whole.schema, models={MODEL: model})
         self._whole, self.no_interval = whole, whole.no_interval
         self._rows = RowsInMemory(replace(whole.outcome_rows(rule), schema=self.schema))
@@ -52,15 +55,15 @@ class LabelCounts(RowSource):
     """The four counts of each label of multilabel rows."""
 
     def __init__(
-        self, sums: BatchSums, form: BatchSchema, kind: str | None, no_interval: str | None
+        self, sums: BatchSums, form: BatchSchema, options: Options, weighted: bool, remarks: Remarks
     ) -> None:
         schema = Schema.of(form.classes, multilabel=True)
-        self.schema = replace(schema, models={MODEL: Model(predicts=True)}, weight_kind=kind)
-        self.no_interval, self._rows, (label, outcome) = (
-            no_interval,
-            sums.rows,
-            sums.outcomes.keys.T,
-        )
+        doubted = options.logits and bool(form.score_type) and not remarks.surely_logits
+        models = {MODEL: Model(predicts=True, like_probabilities=doubted)}
+        kind = options.weight_kind if weighted else None
+        self.schema, self._rows = replace(schema, models=models, weight_kind=kind), sums.rows
+        self.no_interval = DEPENDENT if remarks.dependent else None
+        label, outcome = sums.outcomes.keys.T
         cells = np.zeros((2, 4, 1, len(form.classes)), sums.outcomes.weight.dtype)
         cells[:, outcome, 0, label] = sums.outcomes[1:]
         self._outcomes = Outcomes(Counts(*cells[0]), Counts(*cells[1]), None)

@@ -7,7 +7,7 @@ import numpy as np
 from rocsolid.accumulate.batch import BatchSchema
 from rocsolid.accumulate.counts import CountedRows, LabelCounts
 from rocsolid.accumulate.readings import Readings
-from rocsolid.accumulate.source import DEPENDENT, AccumulatedRows
+from rocsolid.accumulate.source import AccumulatedRows
 from rocsolid.accumulate.storage import State
 from rocsolid.accumulate.sums import Tally
 from rocsolid.evaluation.evaluation import Evaluation
@@ -31,8 +31,7 @@ def evaluation_of(state: State, options: Options) -> Evaluation:
     def evaluation(own: Readings) -> Evaluation:
         source: RowSource
         if form.keeps == "label counts" and own.sums is own.given:
-            kind = options.weight_kind if weighted else None
-            source = LabelCounts(own.sums, form, kind, DEPENDENT if remarks.dependent else None)
+            source = LabelCounts(own.sums, form, options, weighted, remarks)
         else:
             source = AccumulatedRows(own, form, options, weighted, remarks)
             if form.keeps == "all":

@@ -97,7 +97,7 @@ class AccumulatedRows(RowSource):
         )
         kind = options.weight_kind if weighted else None
         self.schema = replace(
-            schema,
+            schema.ignoring(options.conventions.ignore),
             models={MODEL: model},
             weight_kind=kind,
             prevalence=options.prevalence,

@@ -119,6 +119,8 @@ def describe(report: ComparisonData, most_rows: int = TEXT_ROWS) -> list[Section
         notes.append(
             tr("These are the {n} of {of:,} classes that change most.", n=most_rows, of=len(own))
         )
+    if "coverage" in report.models[flips.old].metrics:
+        notes.append(tr("Only the rows that both models answer are counted."))
     if report.weights == "sampling":
         notes.append(tr("The numbers are sums of weights."))
 

@@ -62,6 +62,7 @@ def predictions_of(
         if by_row := {error: rows.values[spec] for error, spec in roles.plan.prices.items()}:
             costs = {**roles.plan.named.costs, **by_row}
             data = replace(data, prices=Prices.of(costs, rows.size, data.positions))
+    data = replace(data, schema=data.schema.ignoring(roles.conventions.ignore))
     if (plan := roles.plan).features:
         hashes = id_hashes(rows.values[plan.cluster]) if plan.cluster else None
         binned = Binned(tuple(rows.values[spec] for spec in plan.feature_specs), hashes)

@@ -110,7 +110,7 @@ def _lined_up(rows: CheckedRows, options: Options, given: RowArguments) -> Predi
         check_length("ids", len(ids), rows.size)
     values = {name: own.classes for name, own in slices.items()}
     schema = replace(
-        found.schema,
+        found.schema.ignoring(options.conventions.ignore),
         models=models,
         slices=values,
         prevalence=options.prevalence,

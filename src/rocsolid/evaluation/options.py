@@ -79,6 +79,12 @@ class Options:
         object.__setattr__(self, "level", check_share("level", self.level))
         if self.prevalence is not None:
             object.__setattr__(self, "prevalence", check_share("prevalence", self.prevalence))
+        if self.prevalence is not None and self.conventions.abstain:
+            raise InputError(
+                f"{option('prevalence')} is a share of all the rows, and under {option('abstain')} "
+                "the metrics are of the answered ones. Leave it out, and weigh the classes with "
+                f"{option('sample_weight')}."
+            )
         if self.mistakes is not None:
             object.__setattr__(self, "mistakes", check_listed(self.mistakes))
         if not (isinstance(self.rng, int) and self.rng >= 0):

@@ -39,13 +39,15 @@ class Grid(NamedTuple):
         if not (-len(shape) < axis < len(shape)) or any(own.ndim > len(shape) for own in scores):
             return cls(shape, axis)
         size, rest = shape[axis], tuple(np.delete(shape, axis).tolist())
-        if size == 1 or (scores and (count == size or len(shape) != 3 or axis in (-1, 2))):
+        if size == 1 or (
+            scores and (count == size or len(shape) > 3 or (len(shape) == 3 and axis in (-1, 2)))
+        ):
             return cls(rest, axis)
         if scores:
             raise InputError(
                 f"y_true and y_score both have shape {shape}, so axis {axis} could hold labels or "
-                f"lines of pixels. For labels, name them with {option('labels')}. For one score a "
-                "pixel, add an axis of one class, as in y_score[:, None]."
+                f"positions. For labels, name them with {option('labels')}. For one score a pixel "
+                f"or token, add an axis of one class: y_score[{'...' if axis < 0 else ':'}, None]."
             )
         could_be_labels = count == size or (count is None and len(shape) > 3)
         if not (could_be_labels and _only_bits(truth, marks)):

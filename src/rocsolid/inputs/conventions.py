@@ -50,10 +50,11 @@ class Conventions(NamedTuple):
             bool(given.normalize),
             tuple(named),
         )
-        for name in ("ignore", "abstain"):
-            marks = getattr(found, name)
-            classes = check_labels(given.labels) if marks and given.labels is not None else ()
-            if both := [label for label in (*classes, *named) if label in marks]:
+        classes = check_labels(given.labels) if found.abstain and given.labels is not None else ()
+        positive = named[-1:] if given.pos_label is not None else []
+        # An ignored class may still have a column of scores.
+        for name, own in (("ignore", positive), ("abstain", [*classes, *positive])):
+            if both := [label for label in own if label in getattr(found, name)]:
                 raise InputError(
                     f"{listed(both[:1])} is given to {option(name)} and is also named as a class. "
                     "Leave it out of one of the two."

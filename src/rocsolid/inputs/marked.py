@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid.inputs import marks
 from rocsolid.inputs.conventions import Conventions
 from rocsolid.inputs.labels import Labels
-from rocsolid.inputs.normalizing import on_merging, spellings_of
+from rocsolid.inputs.normalizing import normalized, on_merging, spellings_of
 from rocsolid.inputs.weights import keep
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.report import Finding
@@ -122,8 +122,14 @@ def _single_label(
     ignored = marks.rows_where(
         columns[0], is_ignored := marks.is_among(conventions.ignore, conventions)
     )
+    if conventions.of_answers or conventions.normalize:
+        columns = [
+            columns[0],
+            *(marks.typed_as(columns[0], own, conventions) for own in columns[1:]),
+        ]
     if conventions.normalize:
         named = [*conventions.named, *(() if conventions.named[1:] else headers)]
+        named += {normalized(one): one for one in conventions.abstain if one is not None}.values()
         spelt = spellings_of(named, (own.classes for own in columns))
         columns = [Labels([spelt[one] for one in own.classes], own.codes) for own in columns]
         notes += on_merging(spelt)

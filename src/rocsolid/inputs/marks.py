@@ -1,6 +1,7 @@
 """Labels that are marks and no classes: a truth to ignore, an abstention, an invalid answer."""
 
 import contextlib
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from rocsolid._core.arrays import code_type, gathered
 from rocsolid.inputs.arrays import as_arrow, column_names, library, to_numpy
+from rocsolid.inputs.classes import check_same_type
 from rocsolid.inputs.conventions import Conventions
 from rocsolid.inputs.labels import (
     Labels,
@@ -25,6 +27,8 @@ from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 
 _SHOWN = 6
+
+_WHOLE = re.compile(r"(-?(?:0|[1-9][0-9]{0,17}))(?:\.0+)?")
 
 
 def as_written(values: Any, name: str) -> Labels | Array:
@@ -68,10 +72,28 @@ def rows_where(column: Labels, test: Callable[[Any], bool]) -> Array | None:
 
 def is_among(marks: Collection[Any], conventions: Conventions) -> Callable[[Any], bool]:
     """The test of whether a label is one of some marks."""
-    if not conventions.normalize:
-        return set(marks).__contains__
-    keys = set(map(normalized, marks))
-    return lambda label: normalized(label) in keys
+    key = normalized if conventions.normalize else lambda one: None if one is None else str(one)
+    keys = set(map(key, marks))
+    return lambda label: label in marks or key(label) in keys
+
+
+def typed_as(truth: Labels, answers: Labels, conventions: Conventions) -> Labels:
+    """Answers such as "1" and "true" as numbers, where the classes are; or numbers as text."""
+    known = [one for one in truth.classes if not is_among(conventions.ignore, conventions)(one)]
+    example = next((one for one in known if one is not None), "")
+
+    def typed(label: Any) -> Any:
+        if isinstance(example, str):
+            return str(label) if isinstance(label, int) else label
+        if not isinstance(label, str):
+            return label
+        text = (normalized(label) or "") if conventions.normalize else label.strip().lower()
+        if not (match := _WHOLE.fullmatch({"true": "1", "false": "0"}.get(text, text))):
+            return label
+        number = int(match[1])
+        return bool(number) if number in (0, 1) and isinstance(example, bool) else number
+
+    return Labels([*map(typed, answers.classes)], answers.codes)
 
 
 def without(
@@ -144,6 +166,9 @@ def answers_in(
         alike = isinstance(label, str) if isinstance(filler, str) else isinstance(label, int)
         return conventions.invalid and not alike and not abstains(label)
 
+    if not conventions.invalid and left_out is None:
+        for label in (one for one in column.classes if one is not None and not abstains(one)):
+            check_same_type("y_true", filler, name, label)
     labels = without(column, lambda one: abstains(one) or is_unusable(one), filler, name, left_out)
     return Answers(labels, rows_where(column, abstains), rows_where(column, is_unusable))
 

@@ -11,6 +11,7 @@ from rocsolid.results.report import Finding, Frozen
 
 _SPACES_AND_QUOTES = re.compile(r"[\s\"'`‘’‚“”„«»‹›「」『』\u200b\ufeff]+")
 _CLOSING = ".,;:!?。、"  # NFKC has made the full-width marks and the ellipsis plain.
+_EMPHASIS = re.compile(r"(\*{1,3})([^*]+)\1")  # Markdown's. The grade A* keeps its star.
 _SHOWN = 5
 
 
@@ -24,7 +25,9 @@ def normalized(label: Any) -> Any:
         return None
     text = unicodedata.normalize("NFKC", str(label)).casefold()
     bare = _SPACES_AND_QUOTES.sub("", text)
-    return bare.rstrip(_CLOSING) or bare or text.strip() or None
+    closed = bare.rstrip(_CLOSING)
+    closed = match[2].rstrip(_CLOSING) if (match := _EMPHASIS.fullmatch(closed)) else closed
+    return closed or bare or text.strip() or None
 
 
 def spellings_of(named: Sequence[Any], columns: Iterable[Collection[Any]]) -> dict[Any, Any]:

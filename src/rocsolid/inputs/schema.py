@@ -70,6 +70,7 @@ class Schema:
         one_hot: Whether the truth came as a matrix, and so also has the metrics of label sets.
         orders: The order to show a slicing's values in, and for None the classes, where their
             type has one of its own.
+        ignored: The classes that may be predicted, but whose true rows were left out.
         slice_keys: For bins and crossed slices, what each sorts by. They stand in that order.
     """
 
@@ -86,6 +87,7 @@ class Schema:
     orders: Mapping[str | None, Sequence[Any]] = field(default_factory=dict)
     slice_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     features: Features | None = None
+    ignored: tuple[Label, ...] = ()
 
     @classmethod
     def of(
@@ -94,6 +96,13 @@ class Schema:
         """The schema of some classes, with no models yet."""
         task: Task = "binary" if len(labels) <= 2 else "multiclass"
         return cls("multilabel" if multilabel else task, labels, positive)
+
+    def ignoring(self, marks: Sequence[Any]) -> "Schema":
+        """The same, where rows with these truths were left out."""
+        if self.multilabel or not marks:
+            return self
+        texts = {*map(str, marks)}
+        return replace(self, ignored=tuple(one for one in self.labels if str(one) in texts))
 
     def from_one_hot(self) -> "Schema":
         """The same for one-hot truth, of which even two classes need no positive one."""

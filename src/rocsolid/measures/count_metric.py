@@ -298,6 +298,9 @@ def statistic_of(measure: Measure, schema: Schema) -> CountStatistic:
             ),
             metric.combine,
         )
+    elif schema.ignored and measure.average == "macro":
+        counted, terms = np.array([one not in schema.ignored for one in schema.labels]), plain.terms
+        plain = plain._replace(terms=lambda counts: tuple(own * counted for own in terms(counts)))
     elif schema.invalid and not measure.average and count_metric_of(measure).overall == "pooled":
         plain = _with_invalid(plain)
     return plain._replace(terms=lambda counts: plain.terms(restated(counts, schema)))

@@ -126,6 +126,12 @@ def _on_the_models(
         yield tr("The baseline does not hold {metrics}.", metrics=joined(new, "or"))
     if gone := [metric for metric in dict.fromkeys(theirs) if metric not in now]:
         yield tr("Only the baseline holds {metrics}.", metrics=joined(gone))
+    if "coverage" in (*new, *gone):
+        yield tr(
+            "Only one of the two reports leaves out abstentions, which alone can move every "
+            "metric. Give both the same {option}.",
+            option=option("abstain"),
+        )
 
 
 def _on_the_thresholds(rules: Mapping[str, tuple[Rule, Rule]]) -> Iterator[str]:

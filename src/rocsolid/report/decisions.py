@@ -33,6 +33,11 @@ def _each_ranked(evaluation: Evaluation, priced: bool = False) -> Iterator[tuple
             raise InputError(
                 f"{quoted(name)} has predicted labels but no scores to cut. "
                 f"Name a column of scores with {option('y_score')}."
+                + (
+                    " A report draws the risk-coverage curve of its confidence."
+                    if model.confidence
+                    else ""
+                )
             )
         if schema.positive is None:
             raise InputError(

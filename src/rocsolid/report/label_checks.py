@@ -16,7 +16,7 @@ from rocsolid.results.language import (
     tr,
     trn,
 )
-from rocsolid.results.report import Finding, Frozen, ModelResult
+from rocsolid.results.report import Finding, Frozen, ModelResult, warning
 from rocsolid.results.text import percent
 
 _FEW = 20
@@ -57,7 +57,9 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
             ),
             labels=alike,
         )
-    if (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
+    if evaluation.options.logits:
+        yield from on_one_hot_logits(evaluation)
+    elif (design := evaluation.design()).rows[0] > 20 and design.one_label_each:
         yield finding(
             "one-hot-truth",
             tr(
@@ -65,6 +67,25 @@ def on_the_classes(evaluation: Evaluation) -> Iterator[Finding]:
                 "multilabel. For a multiclass report, give the truth as one label per row, or give "
                 "scores that add up to 1, as {option} makes them, and no threshold.",
                 option=option("softmax", True),
+            ),
+        )
+
+
+def on_one_hot_logits(evaluation: Evaluation) -> Iterator[Finding]:
+    """Logits that got a sigmoid, beside truth that may be one class a row."""
+    if (
+        evaluation.options.logits
+        and evaluation.schema.multilabel
+        and evaluation.design().one_label_each
+    ):
+        yield warning(
+            "one-hot-truth",
+            tr(
+                "Every row has exactly one label, but the truth is a matrix, so each logit was "
+                "given a sigmoid. If the classes exclude one another, give the truth as one label "
+                "per row, or set {softmax} in place of {logits}.",
+                softmax=option("softmax", True),
+                logits=option("logits", True),
             ),
         )
 
@@ -85,7 +106,9 @@ def on_unknown_answers(evaluation: Evaluation, model: str) -> Iterator[Finding]:
         return
     predicted = evaluation.get(OUTCOMES, model).counts.fp[0] > 0
     unknown = predicted & (evaluation.design().support[0] == 0)
-    if labels := [schema.labels[at] for at in unknown.nonzero()[0]]:
+    if labels := [
+        schema.labels[at] for at in unknown.nonzero()[0] if schema.labels[at] not in schema.ignored
+    ]:
         yield Finding(
             "unknown-answers",
             sentences(
@@ -163,7 +186,9 @@ def on_their_sizes(evaluation: Evaluation, prevalence: float | None) -> Iterator
     """Classes that are absent, small or rare."""
     schema = evaluation.schema
     sizes = dict(zip(schema.labels, evaluation.design().class_rows[0].tolist(), strict=True))
-    if absent := [label for label, size in sizes.items() if not size]:
+    if absent := [
+        label for label, size in sizes.items() if not size and label not in schema.ignored
+    ]:
         effect = (
             tr("Metrics that need both classes are undefined.")
             if schema.positive is not None

@@ -19,6 +19,7 @@ from rocsolid.results.expressions import Expression, parse_expression, split_exp
 from rocsolid.results.report import Finding
 
 _NOT_IN_A_KEY = re.compile(r"(?:[^\w.-]|\.(?=\.))+")
+_SPELT_OUT = str.maketrans({"+": "plus", "#": "sharp", "<": "lt", ">": "gt", "≤": "le", "≥": "ge"})
 _LONGEST_KEY = 250  # MLflow's limit.
 OF_PREDICTIONS = ("counts", "grades", "label sets", "answers")
 
@@ -78,7 +79,7 @@ def _wanted(text: str) -> Wanted:
 
 
 def _word(text: Any) -> str:
-    word = _NOT_IN_A_KEY.sub("_", str(text))
+    word = _NOT_IN_A_KEY.sub("_", str(text).translate(_SPELT_OUT))
     return "_" if word in ("", ".") else word
 
 
@@ -124,7 +125,7 @@ def _check_key(key: str, is_new: bool) -> None:
         fault = f"is over {_LONGEST_KEY} characters long" if is_new else "would name two numbers"
         raise InputError(
             f"The key {quoted(key)} {fault}. Give {option('metrics')} as a dict from keys of your "
-            "own to metrics."
+            "own to metrics, with label= for each class."
         )
 
 
@@ -187,6 +188,7 @@ def scores_with_doubts(
 def _doubts(evaluation: Evaluation, cut: bool) -> Iterator[Finding]:
     schema = evaluation.schema
     yield from checks.on_logits(schema)
+    yield from label_checks.on_one_hot_logits(evaluation)
     if not cut:
         return
     yield from checks.on_cutting_differences(evaluation)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rocsolid.inputs.conventions import Conventions
 from rocsolid.inputs.marks import refuse_true_abstention
-from rocsolid.inputs.normalizing import on_merging, spellings_of
+from rocsolid.inputs.normalizing import normalized, on_merging, spellings_of
 from rocsolid.results.report import Finding
 from rocsolid.tables.cells.ids import whole_text
 from rocsolid.tables.cells.marks import CellMarks
@@ -59,7 +59,13 @@ def answers_of(
         classes = {*map(of.__getitem__, true), *map(found.find, named)}
         of = {cell: label for cell, label in of.items() if label in classes}
         others = {cell: None for own in predicted for cell in own if cell not in of} | others
-    merged = on_merging({cell: own for cell, own in spelt.items() if cell in of})
+    spelt = {cell: own for cell, own in spelt.items() if cell in of}
+    if conventions.normalize:
+        named_marks = {normalized(one): str(one) for one in conventions.abstain if one is not None}
+        spelt |= {
+            cell: named_marks[key] for cell in others if (key := normalized(cell)) in named_marks
+        }
+    merged = on_merging(spelt)
     return Answers(ClassSpellings(of, found.notes), cells, others, merged)
 
 
