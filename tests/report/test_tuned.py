@@ -91,3 +91,9 @@ def test_an_unknown_test_is_shown_by_its_name():
     report = rs.evaluate(Y, MARKERS)
     renamed = replace(report, comparisons=(replace(report.comparisons[0], test="new-test"),))
     assert "Paired tests: new-test for ROC AUC." in repr(renamed)
+
+
+def test_weighted_kappa_of_two_classes_is_as_unjudged_as_plain_kappa():
+    names = ["kappa", "kappa(weights=linear)"]
+    report = rs.evaluate(Y, MARKERS, metrics=names)
+    assert winners(report) == dict.fromkeys(names, (None, TUNED))

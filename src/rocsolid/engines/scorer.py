@@ -9,7 +9,7 @@ import numpy as np
 
 from rocsolid.engines.score import score
 from rocsolid.measures.registry import find_metric
-from rocsolid.report.scores import OF_PREDICTIONS, Wanted, wanted_of
+from rocsolid.report.scores import Wanted, wanted_of
 from rocsolid.results.arguments import Metrics
 from rocsolid.results.errors import InputError, option, quoted, suggestion
 
@@ -89,13 +89,10 @@ class _Scorer:
 
     def _method(self, estimator: Any, one: Wanted, classes: Any) -> str:
         """Margins rank two classes without the ties of probabilities that round to 1."""
-        reads, methods = (
-            find_metric(one.expression.metric).reads,
-            ["predict_proba", "decision_function"],
-        )
-        if reads in OF_PREDICTIONS and self.options.get("threshold") is None:
+        if one.metric.of_predictions and self.options.get("threshold") is None:
             return "predict"
-        if reads == "scores" and classes is not None and len(classes) == 2:
+        methods = ["predict_proba", "decision_function"]
+        if one.metric.reads == "scores" and classes is not None and len(classes) == 2:
             methods.reverse()
         if (found := next((name for name in methods if hasattr(estimator, name)), None)) is None:
             raise InputError(

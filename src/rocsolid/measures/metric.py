@@ -142,6 +142,16 @@ class Metric(ABC):
         """Its least and its greatest value."""
         return Limits(self.low, self.high)
 
+    @property
+    def at_a_threshold(self) -> bool:
+        """Whether it changes with the threshold, where one makes the predictions."""
+        return self.reads in ("counts", "grades", "label sets", "confidence")
+
+    @property
+    def of_predictions(self) -> bool:
+        """Whether the true and the predicted classes are all that it needs."""
+        return self.reads in ("counts", "grades", "label sets", "answers")
+
     def applied(self, measure: Measure, schema: Schema, model: str) -> Measure:
         """The measure as it is computed for a model, which the other methods are then given.
 

@@ -77,8 +77,8 @@ def tuning(evaluation: Answers, one: Measure, model: str) -> str | None:
     stored = evaluation.options.baseline
     if stored is None or (name := counterpart(stored, model)) is None:
         return None
-    cut = one.metric.reads in ("counts", "label sets")
-    return TUNED_BASELINE if cut and stored.models[name].rule.source == "tuned" else None
+    was_tuned = stored.models[name].rule.source == "tuned"
+    return TUNED_BASELINE if was_tuned and one.metric.at_a_threshold else None
 
 
 def _changes(

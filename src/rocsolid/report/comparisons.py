@@ -83,7 +83,7 @@ def tuned_among(evaluation: Answers, one: Measure, models: Iterable[str]) -> lis
     Tuning stops at another point of the curve on each sample, so that of two equally good models
     one gets clearly more recall and the other clearly more precision.
     """
-    cut = one.metric.reads in ("counts", "label sets")
+    cut = one.metric.at_a_threshold
     return [model for model in models if cut and evaluation.rules[model].source == "tuned"]
 
 

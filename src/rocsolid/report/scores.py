@@ -10,7 +10,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.lookup import Request, request
 from rocsolid.inputs.doubts import warn_of
 from rocsolid.inputs.schema import Schema
-from rocsolid.measures.metric import EACH, Measure
+from rocsolid.measures.metric import EACH, Measure, Metric
 from rocsolid.measures.registry import find_metric
 from rocsolid.report import checks, label_checks
 from rocsolid.report.contents import compared_measures, reported_measures
@@ -21,7 +21,6 @@ from rocsolid.results.report import Finding
 _NOT_IN_A_KEY = re.compile(r"(?:[^\w.-]|\.(?=\.))+")
 _SPELT_OUT = str.maketrans({"+": "plus", "#": "sharp", "<": "lt", ">": "gt", "≤": "le", "≥": "ge"})
 _LONGEST_KEY = 250  # MLflow's limit.
-OF_PREDICTIONS = ("counts", "grades", "label sets", "answers")
 
 
 class Wanted(NamedTuple):
@@ -32,16 +31,14 @@ class Wanted(NamedTuple):
     key: str
 
     @property
-    def at_a_threshold(self) -> bool:
-        """Whether it depends on the predicted classes."""
-        return find_metric(self.expression.metric).reads in (*OF_PREDICTIONS, "confidence")
+    def metric(self) -> Metric:
+        """The metric that it names."""
+        return find_metric(self.expression.metric)
 
 
 def only_counts(wanted: Sequence[Wanted] | None) -> bool:
     """Whether the true and predicted classes are all that is needed."""
-    return bool(wanted) and all(
-        find_metric(one.expression.metric).reads in OF_PREDICTIONS for one in wanted or ()
-    )
+    return bool(wanted) and all(one.metric.of_predictions for one in wanted or ())
 
 
 def wanted_of(metrics: Any) -> list[Wanted] | None:
@@ -176,7 +173,9 @@ def scores_with_doubts(
     evaluation: Evaluation, wanted: Sequence[Wanted] | None, prefix: str
 ) -> dict[str, float]:
     """The `scores_of` rows that get no report. What it would warn of becomes a warning."""
-    cut = wanted is None or any(one.at_a_threshold for one in wanted)
+    cut = wanted is None or any(
+        one.metric.at_a_threshold or one.metric.of_predictions for one in wanted
+    )
     for own in filter(None, (evaluation, evaluation.as_multilabel)):
         if not cut:
             own.skip_tuning()
