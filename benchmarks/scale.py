@@ -75,7 +75,7 @@ def spill() -> Iterator[Race]:
     shapes = ("distinct", "sorted", "one huge tie")
     runs = [("distinct", 20), *((shape, 200) for shape in shapes), ("two models", 20)]
     for shape, millions in runs:
-        words = ("--score", "score", "--score", "other") * (shape == "two models")
+        words = ("--score", "score", "--score", "other") if shape == "two models" else ()
         with tempfile.TemporaryDirectory() as folder:
             write(path := f"{folder}/rows.parquet", millions, shape)
             used, whole = usage(path, "512MB", *words), usage(path, "1TB", *words)

@@ -40,7 +40,7 @@ def each(cases):
     """Run a test for each case."""
 
     def marks(case):
-        return [pytest.mark.tensor] * ("bfloat16" in case["args"].get("dtype", {}).values())
+        return [pytest.mark.tensor] if "bfloat16" in case["args"].get("dtype", {}).values() else []
 
     return pytest.mark.parametrize(
         "case", [pytest.param(case, id=case["id"], marks=marks(case)) for case in cases]

@@ -35,7 +35,7 @@ def signature(name, function):
     yield f"{name} requires ({', '.join(required)})"
     for place, p in enumerate(parameters):
         how = f"at {place}" if p.kind == p.POSITIONAL_OR_KEYWORD else p.kind.name.lower()
-        yield f"{name} takes {p.name} {how}" + f" = {p.default!r}" * (p.default is not p.empty)
+        yield f"{name} takes {p.name} {how}" + ("" if p.default is p.empty else f" = {p.default!r}")
 
 
 def members(name, kind):
@@ -84,7 +84,7 @@ def command_line():
             shape = "a flag" if getattr(p, "is_flag", False) else "a value"
             shape = "values" if p.multiple or p.nargs < 0 else shape
             start = f"command {name} {p.opts[0]}".replace("  ", " ")
-            yield f"{start} takes {shape}" + ", and is required" * p.required
+            yield f"{start} takes {shape}" + (", and is required" if p.required else "")
     for flag, choices in (("--format", Format), ("--plot-format", Picture)):
         yield from (f"command {flag} allows {choice}" for choice in choices)
 

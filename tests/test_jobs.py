@@ -59,7 +59,7 @@ def test_rows_that_are_not_chosen_may_lack_their_labels(memory):
 
 @pytest.mark.parametrize("typed", [False, True])
 def test_dates_are_sliced_by_period(typed):
-    frame = pd.read_csv(FRAUD, parse_dates=["date"] * typed)
+    frame = pd.read_csv(FRAUD, parse_dates=["date"] if typed else [])
     sizes = pd.to_datetime(frame.date).dt.strftime("%Y-%m").value_counts().to_dict()
     report = rs.evaluate_table(frame, score="champion_score", by=["date:month", "date:year"])
     assert {s.value: s.rows for s in report.slices} == sizes | {2026: 12_000}

@@ -80,7 +80,7 @@ def test_count_variances_are_those_of_numerical_derivatives(metric, form):
     cluster = np.arange(900) // 3 if form == "clustered" else None
     if form == "multilabel":
         y, p = rng.random((2, 900, 3)) < 0.5
-        metric += "_macro" * (metric in ("mcc", "kappa"))
+        metric += "_macro" if metric in ("mcc", "kappa") else ""
 
     def estimate(w):
         return rs.interval(rs.confusion(y, p, sample_weight=w, cluster=cluster), metric)

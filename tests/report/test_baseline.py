@@ -136,7 +136,7 @@ def test_the_reports_that_the_first_release_wrote(step):
 def test_an_expression_finds_the_same_number_in_both(options, expression):
     earlier = rs.evaluate_table(THEN, **options, by="month")
     report = rs.evaluate_table(NOW, **options, by="month", baseline=earlier)
-    plain = expression[:-1] + ")" * expression.endswith(",")
+    plain = expression[:-1] + (")" if expression.endswith(",") else "")
     assert_is_the_change(report[f"{expression}minus=baseline)"], report[plain], earlier[plain])
 
 

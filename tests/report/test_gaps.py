@@ -96,7 +96,7 @@ def test_the_gap_of_two_slices_is_their_difference():
 def test_any_metric_in_any_design_and_beyond_memory(monkeypatch, options, metrics, design):
     monkeypatch.setattr(budget, "LEAST_BLOCK", 200)
 
-    model = ", model=a" * (options is TWO)
+    model = ", model=a" if options is TWO else ""
 
     def text(metric, more):
         more += model

@@ -84,7 +84,9 @@ def test_after_the_threshold_command(run):
 def test_a_gate_keeps_its_outcome_and_warns(gate, threshold, warned):
     report = rs.evaluate(Y, MARKERS, threshold=threshold, require=gate)
     assert report.passed
-    assert [one.code for one in report.findings if one.warning] == ["tuned-gate"] * warned
+    assert [one.code for one in report.findings if one.warning] == (
+        ["tuned-gate"] if warned else []
+    )
 
 
 def test_an_unknown_test_is_shown_by_its_name():

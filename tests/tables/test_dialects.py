@@ -79,7 +79,7 @@ def test_random_tables_in_random_dialects(
         if "title" in traits
         else rows
     )
-    rows += [["Total", "17", *[""] * (width - 2)]] * ("total" in traits)
+    rows += [["Total", "17", *[""] * (width - 2)]] if "total" in traits else []
     text = io.StringIO()
     csv.writer(
         text,
@@ -87,7 +87,7 @@ def test_random_tables_in_random_dialects(
         lineterminator="\n",
         quoting=csv.QUOTE_ALL if "quoted" in traits else 0,
     ).writerows(rows)
-    content = text.getvalue().removesuffix("\n" * ("unended" in traits)).replace("\n", end)
+    content = text.getvalue().removesuffix("\n" if "unended" in traits else "").replace("\n", end)
     (tmp_path / "a.txt").write_bytes(content.encode(encoding))
     report, clean = (
         rs.evaluate_table(tmp_path / "a.txt"),

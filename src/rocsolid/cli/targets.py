@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from rocsolid.cli.output import tell
 from rocsolid.results.errors import InputError
+from rocsolid.results.files import check_writable
 from rocsolid.tables.formats.folders import files_in, is_passed_over
 
 _STANDARD_OUTPUT = "Standard output"
@@ -35,10 +36,7 @@ def check_targets(
     named = {"--html": html, "--flips": flips, "--mistakes-file": mistakes}
     files = {flag: path for flag, path in named.items() if path is not None}
     for flag, path in files.items():
-        if os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-            raise InputError(
-                f"{flag} {path} is not a file in a folder that exists. Choose another."
-            )
+        check_writable(f"{flag} {path}", path)
     if len({*map(os.path.realpath, files.values())}) < len(files):
         raise InputError(f"{' and '.join(files)} would both write {html}. Name two files.")
     if plots is not None and os.path.exists(plots) and not os.path.isdir(plots):

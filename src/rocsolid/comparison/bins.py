@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from rocsolid.comparison.folds import cells_of
-from rocsolid.comparison.plans import Piece
+from rocsolid.comparison.plans import Piece, grouped
 from rocsolid.comparison.reading import Reader, Sample
 from rocsolid.engines.quantiles import Tally, edges_of
 from rocsolid.evaluation.executor import InMemory
@@ -39,11 +39,8 @@ def common_edges(reader: Reader, pieces: Sequence[Piece]) -> Edges:
 
 def _test_sets(pieces: Sequence[Piece]) -> list[list[Piece]]:
     """The pieces in groups that share their rows."""
-    datasets: dict[object, list[Piece]] = {}
-    for piece in pieces:
-        datasets.setdefault(piece.key.dataset, []).append(piece)
     return [
         sample
-        for own in datasets.values()
+        for own in grouped(pieces, lambda key: key.dataset).values()
         for sample in (cells_of(own).values() if len({p.key.fold for p in own}) > 1 else [own])
     ]

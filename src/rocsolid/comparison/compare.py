@@ -13,12 +13,11 @@ from rocsolid.comparison.datasets import Datasets
 from rocsolid.comparison.fields import fields_of
 from rocsolid.comparison.folds import Folds
 from rocsolid.comparison.layout import Entry, check_counts, entries_of
-from rocsolid.comparison.plans import Piece, Planner
+from rocsolid.comparison.plans import Piece, Planner, grouped
 from rocsolid.comparison.questions import Questions, ranking_measures
 from rocsolid.comparison.reading import Reader, Sample
 from rocsolid.comparison.report import ComparisonReport
 from rocsolid.comparison.runs import Runs
-from rocsolid.engines.mistakes_file import check_not_input
 from rocsolid.engines.table import named_and_options
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.answers import Answers
@@ -26,6 +25,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.report.assemble import in_its_language
 from rocsolid.results.arguments import DaskClient, Marks, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option, quoted
+from rocsolid.results.files import check_target
 from rocsolid.results.language import (
     Language,
 )
@@ -187,8 +187,7 @@ def comparison(
         read = reader.provenance.source()
         if isinstance(answers, Evaluation):
             if flips is not None:
-                path = os.fspath(flips)
-                check_not_input(option("flips", path), path, sorted(planner.paths))
+                check_target("flips", flips, workspace.paths)
                 changes.write(answers, flips)
             answers.source.keep()
         return in_its_language(
@@ -197,9 +196,7 @@ def comparison(
 
 
 def _answers(reader: Reader, pieces: Sequence[Piece], questions: Questions) -> Answers:
-    datasets: dict[Any, list[Piece]] = {}
-    for piece in pieces:
-        datasets.setdefault(piece.key.dataset, []).append(piece)
+    datasets: dict[Any, list[Piece]] = grouped(pieces, lambda key: key.dataset)
     for role in ("dataset", "fold"):
         with_it = [piece for piece in pieces if getattr(piece.key, role) is not None]
         if 0 < len(with_it) < len(pieces):

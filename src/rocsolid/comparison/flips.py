@@ -14,7 +14,7 @@ from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import PairSum
 from rocsolid.render.blocks import Block, Cell, Grid, Section
-from rocsolid.render.csv_text import csv_pieces
+from rocsolid.render.csv_text import class_cells, csv_pieces
 from rocsolid.report.contents import TEXT_ROWS
 from rocsolid.results.files import replacing
 from rocsolid.results.language import (
@@ -83,11 +83,6 @@ def _changed(rules: dict[str, Rule], rows: Predictions) -> list[Table]:
     fixed, broken = _changes(*models)
     changed, labels = (fixed | broken).nonzero()[0], object_column(rows.schema.answers)
 
-    def classes(values: Array) -> Array:
-        if values.ndim == 1:
-            return np.asarray(labels[values])
-        return object_column(";".join(map(str, labels[row])) for row in values)
-
     def columns(at: Array) -> Iterator[tuple[str, Array]]:
         names = [rows.name_row(row) for row in at.tolist()]
         if rows.ids is None:
@@ -95,8 +90,8 @@ def _changed(rules: dict[str, Rule], rows: Predictions) -> list[Table]:
         else:
             yield "id", object_column(name for _, name in names)
         yield "change", np.where(fixed[at], "fixed", "broken")
-        yield "truth", classes(rows.truth[at])
-        yield from ((f"pred_{own.name}", classes(own.predicted[at])) for own in models)
+        yield "truth", class_cells(labels, rows.truth[at])
+        yield from ((f"pred_{own.name}", class_cells(labels, own.predicted[at])) for own in models)
         for own in models:
             if (scores := own.shown_scores) is not None and scores.ndim == 1:
                 yield f"score_{own.name}", scores[at]

@@ -1,14 +1,13 @@
 """Choose the columns of each table of a comparison, and the id that pairs their rows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rocsolid.comparison import positions
 from rocsolid.comparison.layout import Entry, Key, check_counts
 from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
-from rocsolid.engines.mistakes_file import paths_of
 from rocsolid.engines.workspace import Workspace
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.language import (
@@ -21,6 +20,7 @@ from rocsolid.tables.roles.keys import find_keys
 from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.slicings import factors_of
 
+Group = TypeVar("Group")
 _NUMBERED = re.compile(r"(?<![a-z])(seed|run|fold)([-_= ]?)[0-9]+", re.IGNORECASE)
 
 
@@ -31,6 +31,14 @@ class Piece(NamedTuple):
     entry: Entry
     name: str
     stash: Stash | None = None
+
+
+def grouped(pieces: Iterable[Piece], by: Callable[[Key], Group]) -> dict[Group, list[Piece]]:
+    """The pieces by something of their keys, in the order in which they come."""
+    found: dict[Group, list[Piece]] = {}
+    for piece in pieces:
+        found.setdefault(by(piece.key), []).append(piece)
+    return found
 
 
 class Planner:
@@ -45,7 +53,6 @@ class Planner:
     ) -> None:
         self._workspace, self.named, self._held = workspace, named, 0
         self._opened: dict[Key, Parts] = {}
-        self.paths: set[str] = set()  # Of the tables opened so far.
         self._last: list[tuple[tuple[Key, Key], ReadPlan]] = []
         for role in columns:
             if any(getattr(entry.key, role) is not None for entry in entries):
@@ -83,7 +90,6 @@ class Planner:
 
     def _open(self, source: Any) -> Parts:
         table = self._workspace.open(source)
-        self.paths.update(paths_of(table))
         if self.named.id == positions.UNNAMED:
             positions.name_the_index(table)
         return table
@@ -138,10 +144,8 @@ class Planner:
         """The first piece that has all the columns, and its plan."""
         if stash := pieces[0].stash:
             return pieces[0], self._stashed(stash)
-        errors, by_model = [], dict[str | None, Piece]()
-        for piece in pieces:
-            by_model.setdefault(piece.key.model, piece)
-        for piece in by_model.values():
+        errors = []
+        for piece, *_ in grouped(pieces, lambda key: key.model).values():
             table, named = self._table(piece.entry), self.named
             other = next((one for one in pieces if one is not piece), None)
             truth = self._truth(piece.entry)

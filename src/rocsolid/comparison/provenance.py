@@ -3,6 +3,7 @@
 from collections import defaultdict
 
 from rocsolid.comparison.plans import Piece
+from rocsolid.engines.provenance import note_of_dropping
 from rocsolid.results.errors import counted, option
 from rocsolid.results.language import (
     tr,
@@ -33,7 +34,8 @@ class Provenance:
         self._skipped |= dict.fromkeys(source.skipped)
         self._notes |= dict.fromkeys(piece.stash.table.notes if piece.stash else ())
         # Rows that a piece drops are dropped from all, and are counted once.
-        self._notes |= dict.fromkeys(n for n in source.notes if not n.startswith("Dropped "))
+        own = note_of_dropping(source.dropped)
+        self._notes |= dict.fromkeys(note for note in source.notes if note != own)
         self._dropped += dropped
         self._spare += spare > 0
 

@@ -22,8 +22,9 @@ from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
 from rocsolid.inputs.schema import Model, Schema
 from rocsolid.results.errors import (
+    DuplicateIdError,
     InputError,
-    counted,
+    UnmatchedRowsError,
     current_spelling,
     listed,
     option,
@@ -35,6 +36,7 @@ from rocsolid.results.language import (
 )
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
+from rocsolid.tables.join import check_sizes
 from rocsolid.tables.roles.plan import Edges, ReadPlan
 
 Result = TypeVar("Result")
@@ -191,14 +193,10 @@ class Sample:
         plan = replace(plan, copies=self._copies, edges=first.edges)
         other = self._reader.read(piece, plan, np.inf if self.in_memory else -1)
         by_id = planner.id_of(first.plan) and planner.id_of(plan)
-        if not by_id and first.size != other.size:
-            raise InputError(
-                f"{first.piece.name} has {counted(first.size, 'row')} and {piece.name} has "
-                f"{other.size:,}, and they share no id column to pair them by. Name one with "
-                f"{option('id')}."
-            )
+        names = first.piece.name, piece.name
+        if not by_id:
+            check_sizes(first.size, other.size, names)
         if not (by_id or piece.stash):
-            names = first.piece.name, piece.name
             other.evaluation.warnings += positions.check_order(first.plan, plan, names)
         _check_tasks(first, other)
         return other
@@ -292,17 +290,18 @@ def _with_advice(piece: Piece) -> Iterator[None]:
     """Add to an error about ids the causes that only a comparison has."""
     try:
         yield
-    except InputError as error:
-        more = ""
-        if "duplicate id" in str(error):
-            more = (
-                f" If it holds several models, runs or folds, say so with {option('model')}, "
-                f"{option('run')} or {option('fold')}, or with fields in a pattern. If a patient "
-                f"has many rows, give that column to {option('cluster')}."
-            )
-        elif " is missing " in str(error) and piece.key.run is not None and piece.key.fold is None:
-            more = " If each run has its own test rows, give the runs as folds."
-        raise InputError(f"{error}{more}") from None
+    except DuplicateIdError as error:
+        raise InputError(
+            f"{error} If it holds several models, runs or folds, say so with {option('model')}, "
+            f"{option('run')} or {option('fold')}, or with fields in a pattern. If a patient "
+            f"has many rows, give that column to {option('cluster')}."
+        ) from None
+    except UnmatchedRowsError as error:
+        if piece.key.run is None or piece.key.fold is not None:
+            raise
+        raise InputError(
+            f"{error} If each run has its own test rows, give the runs as folds."
+        ) from None
 
 
 def _recoded(schema: Schema, labels: Sequence[Label], columns: Columns) -> Columns:

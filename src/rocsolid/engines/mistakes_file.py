@@ -5,7 +5,6 @@ given their cells as the table is read once more, and then sorted by their margi
 """
 
 import contextlib
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NoReturn
 
@@ -29,35 +28,12 @@ from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, binary_array
 from rocsolid.tables.cells.ids import id_cells
 from rocsolid.tables.cells.style import Style
-from rocsolid.tables.formats.opening import Parts, is_path
+from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.join import places_in
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.whole_rows import Heading, WholeBatch, headings_of
 
 _CELLS_AT_A_TIME = 1 << 16
-
-
-def check_target(path: Any, tables: Sequence[Parts], baseline: Any) -> None:
-    """Refuse a file that cannot be written or is an input, before a long read."""
-    if not is_path(path):
-        raise InputError(f"{option('mistakes_file')} takes the path of a CSV file to write.")
-    target = option("mistakes_file", path := os.fspath(path))
-    if not path or os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
-        raise InputError(f"{target} is not a file in a folder that exists. Choose another.")
-    inputs = [name for table in tables for name in paths_of(table)]
-    check_not_input(target, path, [*inputs, baseline] if is_path(baseline) else inputs)
-
-
-def paths_of(table: Parts) -> list[str]:
-    """The files that a table is read from."""
-    return [*table.files, *(part.reader.path or "" for part in table.parts)]
-
-
-def check_not_input(target: str, path: str, inputs: Iterable[str]) -> None:
-    """Refuse to write on an input. The `target` is the option as the user gave it."""
-    for name in inputs:
-        if os.path.isfile(name) and os.path.isfile(path) and os.path.samefile(name, path):
-            raise InputError(f"{target} would overwrite the input {name}. Write somewhere else.")
 
 
 @contextlib.contextmanager

@@ -78,8 +78,11 @@ def provenance(roles: Roles, notes: Sequence[str], read: int, kept: int, dropped
                 tests=tests,
             )
         )
-    remarks += (
-        [tr("Dropped {rows} that lacked a value.", rows=counted(dropped, "row"))] if dropped else []
-    )
+    remarks += [note_of_dropping(dropped)] if dropped else []
     columns = Frozen({role: own for role, own in names.items() if own})
     return Source(plan.tables[0].files, columns, skipped, tuple(dict.fromkeys(remarks)), dropped)
+
+
+def note_of_dropping(rows: int) -> str:
+    """What is said of the rows that were dropped."""
+    return tr("Dropped {rows} that lacked a value.", rows=counted(rows, "row"))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from rocsolid.engines.mistakes_file import check_target, written_after
+from rocsolid.engines.mistakes_file import written_after
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.evaluation import Evaluation
@@ -14,13 +14,14 @@ from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
 from rocsolid.results.arguments import DaskClient, Marks, PathLike, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option
+from rocsolid.results.files import check_target
 from rocsolid.results.language import (
     Language,
 )
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
 from rocsolid.tables.cells.where import Where
-from rocsolid.tables.formats.opening import Reading
+from rocsolid.tables.formats.opening import Reading, is_path
 from rocsolid.tables.roles.plan import Named
 from rocsolid.tables.scan import Progress
 from rocsolid.tables.slices import advice_to_bin
@@ -173,7 +174,10 @@ def table_evaluation(
     workspace = Workspace(sources, how, drop_missing, memory, scheduler, progress)
     tables = [*map(workspace.open, sources)]
     if mistakes_file is not None:
-        check_target(mistakes_file, tables, baseline)
+        if not is_path(mistakes_file):
+            raise InputError(f"{option('mistakes_file')} takes the path of a CSV file to write.")
+        inputs = [*workspace.paths, baseline] if is_path(baseline) else workspace.paths
+        check_target("mistakes_file", mistakes_file, inputs)
     plan = workspace.plan(tables, named)
     evaluated = workspace.evaluate(plan, options)
     evaluated.evaluation.warnings += advice_to_bin(plan, evaluated.evaluation.schema)

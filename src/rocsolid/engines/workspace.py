@@ -26,6 +26,7 @@ class Workspace:
 
     Attributes:
         size: The bytes of memory that may be used on this machine.
+        paths: The files of the tables that it has opened.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Workspace:
         progress: Progress | None,
     ) -> None:
         self._how, self._progress = how, progress
+        self.paths: dict[str, None] = {}
         self.drop_missing, self.size = drop_missing, budget(memory)
         self.cluster = cluster_for(sources, scheduler, how.cleanup)
         if self.cluster is None:
@@ -62,6 +64,7 @@ class Workspace:
 
             return Parts([Part(Distributed(self.cluster, source), {})], ())
         table = open_table(source, self._how)
+        self.paths |= dict.fromkeys([*table.files, *(one.reader.path or "" for one in table.parts)])
         for part in table.parts if self.cluster is None else ():
             part.reader.most_cells = share_out(self.size)[1]
         return table

@@ -14,7 +14,7 @@ from rocsolid.evaluation.mistakes import are_misses, margins
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.measures.rows import ModelRows
-from rocsolid.render.csv_text import csv_records
+from rocsolid.render.csv_text import class_cells, csv_records
 from rocsolid.results.rule import Rule
 from rocsolid.results.table import object_column
 from rocsolid.results.types import Array
@@ -99,12 +99,10 @@ def _verdicts(rows: ModelRows) -> tuple[Array, Array, list[list[str]]]:
         return at, np.empty(0), []
     schema, labels = rows.schema, object_column(map(str, rows.schema.answers))
     kinds = np.bitwise_or.reduceat(np.where(are_misses(rows, wrong), 1, 2), first)
-    kinds *= schema.multilabel or schema.positive is not None
-
-    def classes(values: Array) -> list[str]:
-        return [";".join(labels[row]) for row in values] if schema.multilabel else [*labels[values]]
-
-    verdict = [[*_KINDS[kinds]], classes(rows.truth[at]), classes(rows.predicted[at])]
+    if not schema.multilabel and schema.positive is None:
+        kinds[:] = 0
+    classes = ([*class_cells(labels, own[at])] for own in (rows.truth, rows.predicted))
+    verdict = [[*_KINDS[kinds]], *classes]
     return at, np.maximum.reduceat(margins(rows, wrong), first) + 0.0, verdict
 
 

@@ -160,7 +160,7 @@ def request(
         key: options.pop(key) for key in [*options] if key in schema.slices and key not in own
     }
     chosen |= dict(where or {})
-    if clash := [one for one in each if one in chosen] + of_classes * (label is not None):
+    if clash := [one for one in each if one in chosen] + ([] if label is None else of_classes):
         raise InputError(
             f"each={clash[0]} asks for all of them, and another qualifier for one. Give either."
         )

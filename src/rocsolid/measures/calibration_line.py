@@ -16,10 +16,11 @@ from rocsolid.inference.paired import Differences
 from rocsolid.inference.small_samples import degrees_from, toward_expected
 from rocsolid.inputs.classes import place_of
 from rocsolid.inputs.schema import Schema
+from rocsolid.measures.curve_metric import of_one_score
 from rocsolid.measures.metric import ONE_CLASS, Measure, Metric, Needs, Reads, models_in
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
-from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.errors import InputError
 from rocsolid.results.language import tr
 from rocsolid.results.text import decimal
 from rocsolid.results.types import Array
@@ -90,12 +91,7 @@ class LineMetric(Metric):
         """The result names a class if there are class scores, and else none."""
         super().applied(measure, schema, model)
         if schema.positive is not None:
-            if measure.average or measure.label not in (None, schema.pair[1]):
-                raise InputError(
-                    f"There is one score per row, for {quoted(schema.pair[1])}, so {self.name} "
-                    "takes no average and no other label."
-                )
-            return measure._replace(label=None)
+            return of_one_score(measure, schema)
         if measure.label is None:
             raise InputError(
                 f"{self.name} has no average over classes. Name one, as "

@@ -18,6 +18,16 @@ from rocsolid.results.errors import InputError, quoted
 from rocsolid.results.types import Array
 
 
+def of_one_score(measure: Measure, schema: Schema) -> Measure:
+    """The measure where each row has one score, which can only be the positive class's."""
+    if measure.average or measure.label not in (None, schema.pair[1]):
+        raise InputError(
+            f"There is one score per row, for {quoted(schema.pair[1])}, so {measure.metric.name} "
+            "takes no average and no other label."
+        )
+    return measure if measure.label is None else measure._replace(label=None)
+
+
 @dataclass(frozen=True, eq=False)
 class ScoreMetric(Metric):
     """A metric of how one score ranks the positives against the negatives."""
@@ -29,12 +39,7 @@ class ScoreMetric(Metric):
         """The result names a class or an average if there are class scores, and else neither."""
         super().applied(measure, schema, model)
         if schema.positive is not None:
-            if measure.average or measure.label not in (None, schema.pair[1]):
-                raise InputError(
-                    f"There is one score per row, for {quoted(schema.pair[1])}, so {self.name} "
-                    "takes no average and no other label."
-                )
-            return measure if measure.label is None else measure._replace(label=None)
+            return of_one_score(measure, schema)
         if measure.label is EACH:
             return measure
         if measure.label is not None:

@@ -292,9 +292,8 @@ def _multiclass_auc(
             "For many classes, each row of y_score must add up to 1. To rank other scores, "
             "use rocsolid.class_sweeps."
         )
-    checks.one_of(
-        "average", average, "macro", "weighted", None, *["micro"] * (multi_class == "ovr")
-    )
+    pooled = ["micro"] if multi_class == "ovr" else []
+    checks.one_of("average", average, "macro", "weighted", None, *pooled)
     if multi_class == "ovo" and average is None:
         raise NotImplementedError("One-vs-one has no value for each class. Give an average.")
     classes = scores.values.shape[1]

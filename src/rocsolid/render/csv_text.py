@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid.results.table import Table
+from rocsolid.results.table import Table, object_column
 from rocsolid.results.text import plain
+from rocsolid.results.types import Array
 
 _ROWS_AT_A_TIME = 1 << 13
 _FORMULA_MARKS = ("=", "+", "-", "@")
@@ -31,6 +32,13 @@ def csv_pieces(table: Table, header: bool = True) -> Iterator[str]:
             yield _numbers(columns)
         else:
             yield _lines(zip(*(column.tolist() for column in columns), strict=True))
+
+
+def class_cells(labels: Array, rows: Array) -> Array:
+    """Each row's class, given its code; or its labels, given a row of flags, joined by ";"."""
+    if rows.ndim == 1:
+        return np.asarray(labels[rows])
+    return object_column(";".join(map(str, labels[row])) for row in rows)
 
 
 def _numbers(columns: list[Any]) -> str:

@@ -26,6 +26,14 @@ class UnattainableError(InputError):
     """The input is sound, but no threshold meets the constraints."""
 
 
+class DuplicateIdError(InputError):
+    """An id stands in two rows of a table."""
+
+
+class UnmatchedRowsError(InputError):
+    """One table lacks rows that another has."""
+
+
 class RowsError(InputError):
     """Some rows are bad.
 

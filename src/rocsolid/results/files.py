@@ -4,10 +4,10 @@ import contextlib
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 
-from rocsolid.results.errors import InputError
+from rocsolid.results.errors import InputError, option
 
 
 @contextlib.contextmanager
@@ -40,3 +40,17 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
     """Write a file in UTF-8, whole or not at all."""
     with replacing(path) as file:
         file.write(text.encode(errors="replace"))
+
+
+def check_writable(target: str, path: str) -> None:
+    """Refuse a path where no file can be written. The `target` is the option as given."""
+    if not path or os.path.isdir(path) or not os.path.isdir(os.path.dirname(path) or "."):
+        raise InputError(f"{target} is not a file in a folder that exists. Choose another.")
+
+
+def check_target(name: str, path: str | os.PathLike[str], inputs: Iterable[str]) -> None:
+    """Refuse an option's file if it cannot be written or is an input, before a long read."""
+    check_writable(target := option(name, os.fspath(path)), os.fspath(path))
+    for own in inputs if os.path.isfile(path) else ():
+        if os.path.isfile(own) and os.path.samefile(own, path):
+            raise InputError(f"{target} would overwrite the input {own}. Write somewhere else.")

@@ -28,10 +28,9 @@ def width(text: str) -> int:
     """The number of terminal columns that `text` takes."""
     if text.isascii():
         return len(text)
-    return sum(
-        0 if unicodedata.combining(char) else 1 + (unicodedata.east_asian_width(char) in "WF")
-        for char in text
-    )
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def shorten(text: str, most: int) -> str:

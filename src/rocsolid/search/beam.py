@@ -17,7 +17,6 @@ from rocsolid.results.types import Array
 
 Conditions: TypeAlias = tuple[Condition, ...]
 
-MOST_CONDITIONS = 3
 _BEAM = 24, 8  # How many slices of one condition, and of two, are given one more.
 _LEAST_ROWS, _LARGEST_SHARE = 8, 0.7
 _ROUNDS = 3

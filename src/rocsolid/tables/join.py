@@ -6,7 +6,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from rocsolid.inputs.arrays import from_arrow
-from rocsolid.results.errors import InputError, counted, listed, option
+from rocsolid.results.errors import (
+    DuplicateIdError,
+    InputError,
+    UnmatchedRowsError,
+    counted,
+    listed,
+    option,
+)
 from rocsolid.results.language import sentences, tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import cell_text, filled, one_array
@@ -100,7 +107,7 @@ def check_unique(ids: Any, name: str, column: str, whole: bool) -> None:
         return
     repeated = (np.bincount(from_arrow(encoded.indices, "")) > 1) & ~empty_ids(encoded.dictionary)
     if repeated.any():
-        raise InputError(
+        raise DuplicateIdError(
             f"{name} has {_some(repeated, 'duplicate id', whole)} in column {column!r}: "
             f"{_examples(encoded.dictionary, repeated)}. Keep one row for each id, or name "
             f"another column with {option('id')}."
@@ -117,7 +124,7 @@ def check_matched(
     """Refuse ids of the first table that the second lacks. Each pair is ids and those marked."""
     if lost[1].any():
         instead = f" It has instead {_examples(*spare)}." if spare[1].any() else ""
-        raise InputError(
+        raise UnmatchedRowsError(
             f"{names[1]} is missing {_some(lost[1], noun, whole)} of {names[0]}: "
             f"{_examples(*lost)}.{instead} Add those rows, or leave them out with "
             f"{option('drop_missing', True)}."
