@@ -15,9 +15,9 @@ from simulations import weak_slices as simulation
 import rocsolid as rs
 from rocsolid._core import _histograms
 from rocsolid.evaluation.executor import Executor
-from rocsolid.inputs.features import BINS, Condition, Feature
+from rocsolid.inputs.features import BINS, Feature, FeatureTest
 from rocsolid.search import split
-from rocsolid.search.beam import Search, passing
+from rocsolid.search.beam import BeamSearch, passing
 
 ROWS = 6000
 RNG = np.random.default_rng(0)
@@ -312,7 +312,7 @@ def test_the_search_does_as_well_as_trying_every_pair(seed):
     rng = np.random.default_rng(seed)
     features = [Feature(f"x{at}", ("1", "2", "3"), at < 2) for at in range(4)]
     codes = rng.integers(4, size=(4, 1500), dtype=np.uint8)
-    every = [Condition(*one) for one in itertools.product(range(4), range(3), (False, True))]
+    every = [FeatureTest(*one) for one in itertools.product(range(4), range(3), (False, True))]
     weak = passing(features, codes, tuple(every[at] for at in rng.choice(24, 2, replace=False)))
     wrong = rng.random(1500) < np.where(weak, 0.6, 0.1)
     harm = wrong - wrong.mean()
@@ -326,7 +326,7 @@ def test_the_search_does_as_well_as_trying_every_pair(seed):
         return harm[inside].sum() ** 2 / ((1 - share) ** 2 * own + share**2 * (whole - own))
 
     terms = np.column_stack([harm, harm**2, np.ones(1500), np.zeros(1500)])
-    found = Search(features, codes, np.arange(1500), np.zeros(1500, np.uint8), terms).best()
+    found = BeamSearch(features, codes, np.arange(1500), np.zeros(1500, np.uint8), terms).best()
     price = 2 * np.log(16) + 2
     assert found.score == pytest.approx(
         score(found.conditions) - price * (len(found.conditions) - 1)

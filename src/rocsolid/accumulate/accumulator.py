@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid.accumulate import storage
-from rocsolid.accumulate.batch import Batch, Keeps, Remarks
+from rocsolid.accumulate.batch import CheckedBatch, Keeps, Remarks
 from rocsolid.accumulate.checking import check_batch, counts_for_nothing, unsqueezed
 from rocsolid.accumulate.evaluation import evaluation_of
 from rocsolid.accumulate.readings import Readings, joined_readings, readings_of
@@ -31,9 +31,7 @@ from rocsolid.results.arguments import Marks, Metrics, Seed, Thresholds
 from rocsolid.results.errors import InputError, check_choice, check_count, counted, joined
 from rocsolid.results.expressions import Expression
 from rocsolid.results.files import replacing
-from rocsolid.results.language import (
-    Language,
-)
+from rocsolid.results.language import Language
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 _WAITING_VALUES = 1 << 18
@@ -110,7 +108,7 @@ class Accumulator:
         self._held = storage.State(settings | {"max_bins": self._max_bins, "metrics": named})
         # Batches wait until they are as large as the sums, so that all the merging costs no more
         # than a few passes over the rows however small the batches are.
-        self._waiting: list[Batch] = []
+        self._waiting: list[CheckedBatch] = []
         self._room = _WAITING_VALUES
 
     def update(
@@ -170,7 +168,7 @@ class Accumulator:
             if self._waiting:
                 held = self._held
                 assert held.form is not None
-                rows = Batch.joined(self._waiting)
+                rows = CheckedBatch.joined(self._waiting)
                 self._add(held, readings_of(rows, held.form, self._options, held.readings))
             return self._held
 

@@ -93,7 +93,7 @@ class Remarks(NamedTuple):
         return Remarks(rows, cells, bool(logits), bool(dependent))
 
 
-class Batch(NamedTuple):
+class CheckedBatch(NamedTuple):
     """Checked rows that share no memory with the caller. Labels are codes, as in a BatchSchema.
 
     Attributes:
@@ -107,7 +107,7 @@ class Batch(NamedTuple):
     labelled: Array | None = None
 
     @classmethod
-    def joined(cls, batches: Sequence["Batch"]) -> "Batch":
+    def joined(cls, batches: Sequence["CheckedBatch"]) -> "CheckedBatch":
         """Batches as one."""
         if any(rows.weight is not None for rows in batches):
             batches = [

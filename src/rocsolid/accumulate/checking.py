@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from rocsolid._core.keys import Scores
-from rocsolid.accumulate.batch import Batch, BatchSchema, Keeps, Remarks
+from rocsolid.accumulate.batch import BatchSchema, CheckedBatch, Keeps, Remarks
 from rocsolid.evaluation.given_thresholds import thresholds_for
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.classes import binary_pair, check_same_type, codes_in
@@ -62,7 +62,7 @@ def counts_for_nothing(y_true: Any, sample_weight: Any) -> bool:
 
 def check_batch(
     columns: Sequence[Any], options: Options, before: BatchSchema | None, keeps: Keeps
-) -> tuple[BatchSchema, Batch, Remarks]:
+) -> tuple[BatchSchema, CheckedBatch, Remarks]:
     """The form of all the rows with this batch, the batch, and the remarks on it.
 
     The `columns` are the truth, scores, predictions and weights. Nothing is changed.
@@ -93,7 +93,7 @@ def _checked(
     before: BatchSchema | None,
     keeps: Keeps,
     columns: tuple[Label, ...],
-) -> tuple[BatchSchema, Batch, Remarks]:
+) -> tuple[BatchSchema, CheckedBatch, Remarks]:
     flat, labels = given, columns or options.labels
     if options.class_axis is not None:
         flat = given.flattened(options.class_axis, labels, options.conventions.ignore, False)
@@ -118,7 +118,7 @@ def _batch(
     before: BatchSchema | None,
     keeps: Keeps,
     columns: tuple[Label, ...],
-) -> tuple[BatchSchema, Batch]:
+) -> tuple[BatchSchema, CheckedBatch]:
     """The `columns` are given where the predictions are the top classes of scores."""
     labels = options.labels if before is None or not before.columns else before.columns
     if options.pos_label is not None or any(
@@ -162,7 +162,7 @@ def _batch(
     labelled = None
     if multilabel and options.conventions.ignore:
         labelled = rows.counted.get(MODEL, np.ones(truth.shape, bool))
-    return form, Batch(
+    return form, CheckedBatch(
         truth,
         None if scores is None else scores.values.copy(),
         predicted[0] if predicted else top,

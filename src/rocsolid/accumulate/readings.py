@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocsolid._core.keys import Scores
-from rocsolid.accumulate.batch import Batch, BatchSchema
+from rocsolid.accumulate.batch import BatchSchema, CheckedBatch
 from rocsolid.accumulate.sums import BatchSums, added, sums_of
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.classes import plain_pair
@@ -60,7 +60,7 @@ def other_form(form: BatchSchema) -> BatchSchema:
 
 
 def readings_of(
-    rows: Batch, form: BatchSchema, options: Options, before: Readings | None
+    rows: CheckedBatch, form: BatchSchema, options: Options, before: Readings | None
 ) -> Readings:
     """The sums of some rows, in each way that is still open after those `before` them."""
     still_open = before is None or before.other is not None
@@ -85,7 +85,9 @@ def readings_of(
     )
 
 
-def _one_class_a_row(rows: Batch, form: BatchSchema, options: Options) -> Batch | None:
+def _one_class_a_row(
+    rows: CheckedBatch, form: BatchSchema, options: Options
+) -> CheckedBatch | None:
     cut_by_label = options.threshold is not None and other_form(form).positive is None
     if rows.scores is None or cut_by_label or options.logits:
         return None

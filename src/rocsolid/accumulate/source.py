@@ -25,12 +25,12 @@ from rocsolid.analysis.resampling import of_sweep_metric
 from rocsolid.evaluation.arrays import check_predictions
 from rocsolid.evaluation.curve_needs import EndTies
 from rocsolid.evaluation.options import Options
-from rocsolid.evaluation.ordering import Ordering, Wanted
+from rocsolid.evaluation.ordering import Ordering, ToSort
 from rocsolid.evaluation.row_stages import Wants
 from rocsolid.evaluation.sources import Bootstrap, RowsInMemory, RowSource
 from rocsolid.evaluation.summarize import summarize_rows, summarize_scores
 from rocsolid.inference.bootstrap import Resampling
-from rocsolid.inference.calibration import Line
+from rocsolid.inference.calibration import LogisticLine
 from rocsolid.inference.design import Design
 from rocsolid.inputs.classes import Rest
 from rocsolid.inputs.front_door import MODEL
@@ -44,7 +44,7 @@ from rocsolid.measures.mean_formulas import TOP_K, top_k_credit
 from rocsolid.measures.mean_metric import MeanSums
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.net_benefit import CountsAtRisk, treated
-from rocsolid.measures.probabilities import Bins
+from rocsolid.measures.probabilities import ForecastBins
 from rocsolid.measures.rows import ranked_before
 from rocsolid.measures.statistics import (
     AreaBounds,
@@ -119,15 +119,15 @@ class AccumulatedRows(RowSource):
         of_outcomes = isinstance(need, MeanSums) and need.measure.metric.reads == "label sets"
         return None if of_outcomes or self._kept(need) is not None else super().lacks(need)
 
-    def _kept(self, need: Need[Any]) -> Bins | Line | Moments | Array | None:
+    def _kept(self, need: Need[Any]) -> ForecastBins | LogisticLine | Moments | Array | None:
         """A statistic that was summed from the rows themselves."""
         losses, ranks = self._sums.losses, self._sums.ranks
         if need == BINS:
-            return Bins(*losses["bins"])
+            return ForecastBins(*losses["bins"])
         if isinstance(need, LineSums) and (
             logits := self._sums.logits_of(need.place or 0, self._options.logits)
         ):
-            return Line.of(logits, self.schema.prevalence)
+            return LogisticLine.of(logits, self.schema.prevalence)
         if isinstance(need, CountsAtRisk):
             return self._counts_at(need)
         if not isinstance(need, MeanSums):
@@ -175,7 +175,7 @@ class AccumulatedRows(RowSource):
     def _histograms(self, scheme: Scheme) -> Sequence[Histogram]:
         return [merged(self._sums.histograms)] if scheme == "micro" else self._sums.histograms
 
-    def _order(self, scheme: Scheme, wanted: Wanted) -> Ordering:
+    def _order(self, scheme: Scheme, wanted: ToSort) -> Ordering:
         """The bins as rows of one score, with a slice for each class."""
         each = (bins.as_rows(self._lower) for bins in self._histograms(scheme))
         positive, scores, weights = zip(*each, strict=True)

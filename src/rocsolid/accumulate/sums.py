@@ -14,7 +14,7 @@ from rocsolid._core.keys import Scores
 from rocsolid._core.logits import Logits, expit, logit, within_reach
 from rocsolid._core.moments import moment_sums
 from rocsolid._core.weights import Weights
-from rocsolid.accumulate.batch import Batch, BatchSchema
+from rocsolid.accumulate.batch import BatchSchema, CheckedBatch
 from rocsolid.evaluation.given_thresholds import thresholds_for
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.numbers import flagged
@@ -113,7 +113,7 @@ def passes(scores: Array, form: BatchSchema, options: Options) -> Array:
 
 
 def sums_of(
-    rows: Batch, form: BatchSchema, options: Options, scale: Scale | None = None
+    rows: CheckedBatch, form: BatchSchema, options: Options, scale: Scale | None = None
 ) -> BatchSums:
     """The sums of some rows. Its histograms are not in order until it is `added`.
 
@@ -172,7 +172,7 @@ def _histograms(
     return [Histogram.of_rows(side[at], own[at], weights.take(at)) for side, own, at in each]
 
 
-def _label_outcomes(rows: Batch, weights: Weights, form: BatchSchema) -> Tally:
+def _label_outcomes(rows: CheckedBatch, weights: Weights, form: BatchSchema) -> Tally:
     truth, _, predicted, _, labelled = rows
     assert predicted is not None
     predicted = predicted if labelled is None else predicted & labelled

@@ -13,7 +13,7 @@ from rocsolid._core.logits import CERTAIN, Logits, expit, logit
 from rocsolid._core.sorted_scores import SortedScores
 from rocsolid._core.weights import Weights
 from rocsolid.analysis.smooth_calibration import Clustered, smooth_curve
-from rocsolid.inference.calibration import NO_SLOPE, Line
+from rocsolid.inference.calibration import NO_SLOPE, LogisticLine
 from rocsolid.inputs.arrays import column_names, refuse
 from rocsolid.inputs.classes import (
     binary_pair,
@@ -29,7 +29,7 @@ from rocsolid.inputs.numbers import check_scores, rows_off_one
 from rocsolid.inputs.one_hot import as_one_class_a_row
 from rocsolid.inputs.padding import refuse_padding
 from rocsolid.inputs.truth import class_truth
-from rocsolid.measures.probabilities import Bins, Probabilities
+from rocsolid.measures.probabilities import ForecastBins, Probabilities
 from rocsolid.results.errors import InputError, check_choice, check_count, check_share
 from rocsolid.results.table import Table
 from rocsolid.results.text import decimal
@@ -92,8 +92,8 @@ class Calibration:
         return self._fit
 
     @cached_property
-    def _line(self) -> Line:
-        return Line.of(self._fitted_to().logits, None)
+    def _line(self) -> LogisticLine:
+        return LogisticLine.of(self._fitted_to().logits, None)
 
     @property
     def calibration_slope(self) -> float:
@@ -247,7 +247,7 @@ def calibration(
         float(total(weight, losses) / (len(losses) if weight is None else weight.sum()))
         for losses in (rows.brier(), rows.log_loss())
     )
-    sums = Bins(*rows.bin_sums(weights, None, 1, edges))
+    sums = ForecastBins(*rows.bin_sums(weights, None, 1, edges))
     error = float(sums.error()[0])
     outcome, forecast = rows.forecasts()
     each = weights.repeated(forecast.size // len(forecast))
@@ -259,7 +259,7 @@ def calibration(
     return Calibration(brier, log_loss, error, *curves, _fit=fit)
 
 
-def reliability_table(edges: Array, bins: Bins, prevalence: float | None = None) -> Table:
+def reliability_table(edges: Array, bins: ForecastBins, prevalence: float | None = None) -> Table:
     """The binned reliability curve."""
     weight, forecast = bins.weight[0], bins.forecast[0]
     if prevalence is not None and (sizes := weight.sum(axis=1, keepdims=True)).all():

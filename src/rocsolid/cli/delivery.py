@@ -10,12 +10,7 @@ import typer
 from rocsolid.cli.flags import CLASSES, OUTPUT, flag
 from rocsolid.cli.output import emit, emit_document, emit_json, emphasis, tell, terminal_width
 from rocsolid.results.errors import InputError, check_choice, counted
-from rocsolid.results.language import (
-    Language,
-    in_language,
-    tr,
-    translated,
-)
+from rocsolid.results.language import Language, in_language, tr, translated
 
 if TYPE_CHECKING:
     from rocsolid.render.blocks import Section

@@ -13,7 +13,7 @@ from rocsolid.results.text import percent
 _STUDY = "The study"
 
 
-class Format(enum.StrEnum):
+class PlanFormat(enum.StrEnum):
     """The forms that a plan can be printed in."""
 
     text = "text"
@@ -41,8 +41,8 @@ def plan(
         str, flag(OUTPUT, "P", "The confidence level; 0.95 by default.", "--level")
     ] = "0.95",
     form: Annotated[
-        Format, flag(OUTPUT, "FORM", "The result as text (the default) or json.", "--format")
-    ] = Format.text,
+        PlanFormat, flag(OUTPUT, "FORM", "The result as text (the default) or json.", "--format")
+    ] = PlanFormat.text,
 ) -> None:
     """Print the number of rows needed for an interval of a given width.
 
@@ -63,7 +63,7 @@ def plan(
     elif planned.name == "roc_auc":
         assumed = f", for binormal scores with a --spread of {used.setdefault('spread', 1.0):g}"
     positives = round(rows * used["prevalence"])
-    if form == Format.json:
+    if form == PlanFormat.json:
         emit_json({"rows": rows, "positives": positives, "metric": planned.name, **used})
         return
     emit(str(rows))

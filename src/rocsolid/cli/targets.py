@@ -15,7 +15,7 @@ from rocsolid.tables.formats.folders import files_in, is_passed_over
 _STANDARD_OUTPUT = "Standard output"
 
 
-class _File(NamedTuple):
+class _Inode(NamedTuple):
     """A regular file. It is the same by every name and link."""
 
     device: int
@@ -69,13 +69,13 @@ def _warn(what: str, folder: str) -> None:
     )
 
 
-def _file(path_or_stream: Any) -> _File | None:
+def _file(path_or_stream: Any) -> _Inode | None:
     with contextlib.suppress(OSError, ValueError):
         is_path = isinstance(path_or_stream, str)
         found = os.stat(path_or_stream if is_path else path_or_stream.fileno())
         if stat.S_ISREG(found.st_mode):
             number = found.st_ino or os.path.realpath(str(path_or_stream))  # Some disks have none.
-            return _File(found.st_dev, number, found.st_size)
+            return _Inode(found.st_dev, number, found.st_size)
     return None
 
 

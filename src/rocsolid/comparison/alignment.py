@@ -22,7 +22,7 @@ from rocsolid.tables.join import check_matched, check_unique, places_in
 _EXAMPLES = 3
 
 
-class Columns(NamedTuple):
+class RowValues(NamedTuple):
     """What a table says of each of some rows."""
 
     truth: Array
@@ -30,24 +30,24 @@ class Columns(NamedTuple):
     outputs: Mapping[str, Output]
 
     @classmethod
-    def of(cls, rows: Predictions) -> "Columns":
+    def of(cls, rows: Predictions) -> "RowValues":
         """Those of a partition."""
         return cls(rows.truth, rows.weights.values, rows.outputs)
 
-    def take(self, rows: Array) -> "Columns":
+    def take(self, rows: Array) -> "RowValues":
         """Some of the rows."""
         outputs = {name: output.take(rows) for name, output in self.outputs.items()}
-        return Columns(
+        return RowValues(
             self.truth[rows], None if self.weight is None else self.weight[rows], outputs
         )
 
     @staticmethod
-    def joined(parts: Sequence["Columns"]) -> "Columns":
+    def joined(parts: Sequence["RowValues"]) -> "RowValues":
         """Parts as one."""
         truths, weights, outputs = zip(*parts, strict=True)
-        return Columns(joined_column(truths), joined_column(weights), joined_outputs(outputs))
+        return RowValues(joined_column(truths), joined_column(weights), joined_outputs(outputs))
 
-    def recoded(self, schema: Schema, labels: Sequence[Label]) -> "Columns":
+    def recoded(self, schema: Schema, labels: Sequence[Label]) -> "RowValues":
         """With the schema's classes numbered as in `labels`, which hold them all."""
         if schema.labels == tuple(labels):
             return self
@@ -69,7 +69,7 @@ class Columns(NamedTuple):
             name: Output(matrix(scores), codes(predicted), codes(top), confidence, matrix(counted))
             for name, (scores, predicted, top, confidence, counted) in self.outputs.items()
         }
-        return Columns(codes(self.truth), self.weight, outputs)
+        return RowValues(codes(self.truth), self.weight, outputs)
 
 
 class Side(NamedTuple):
@@ -113,12 +113,12 @@ def check_ids(side: Side) -> None:
 
 
 def _by_key(by_id: bool, targets: int, columns: bool, rows: Predictions) -> dict[int, Any]:
-    """The keys for each target, with the rows' Columns or else with their places."""
+    """The keys for each target, with the rows' values or else with their places."""
     keys = _keys(rows, by_id)
     if targets == 1:
-        return {0: (keys, Columns.of(rows) if columns else np.arange(len(rows)))}
+        return {0: (keys, RowValues.of(rows) if columns else np.arange(len(rows)))}
     return {
-        target: (keys.take(arrow_integers(at)), Columns.of(rows).take(at) if columns else at)
+        target: (keys.take(arrow_integers(at)), RowValues.of(rows).take(at) if columns else at)
         for target, at in rows_by_code(targets_of(keys, targets)).items()
     }
 
@@ -142,7 +142,7 @@ def _in_step(first: Side, other: Side, by_id: bool) -> bool:
 
 
 def _sent_back(first: Side, other: Side, lenient: bool) -> Partitions[Inbox]:
-    """For each partition of the first side: places of its rows, with the other's Columns."""
+    """For each partition of the first side: places of its rows, with the other's values."""
     by_id, count = first.id is not None and other.id is not None, first.rows.count
     how = Pairing((first.name, other.name), other.id if by_id else None, lenient, count == 1)
     wanted = first.rows.shuffle(partial(_by_key, by_id, count, False), count)
@@ -150,7 +150,7 @@ def _sent_back(first: Side, other: Side, lenient: bool) -> Partitions[Inbox]:
     return wanted.shuffle(partial(_matched, how), count, offered)
 
 
-def _matched(how: Pairing, wanted: Inbox, offered: Inbox) -> dict[int, tuple[Array, Columns]]:
+def _matched(how: Pairing, wanted: Inbox, offered: Inbox) -> dict[int, tuple[Array, RowValues]]:
     ids, others = (
         pa.concat_arrays([keys for keys, _ in pieces_of(own)] or [pa.nulls(0, pa.large_binary())])
         for own in (wanted, offered)
@@ -165,7 +165,7 @@ def _matched(how: Pairing, wanted: Inbox, offered: Inbox) -> dict[int, tuple[Arr
         check_matched((others, spare), (ids, lost), how.names[::-1], how.whole, noun)
     if lost.all():
         return {}
-    columns = Columns.joined([own for _, own in pieces_of(offered)])
+    columns = RowValues.joined([own for _, own in pieces_of(offered)])
     ends = np.cumsum([len(places) for _, places in pieces_of(wanted)])
     return {
         source: (places[at >= 0], columns.take(at[at >= 0]))
@@ -185,27 +185,27 @@ def unmatched(first: Side, other: Side) -> Array:
     return np.concatenate(first.rows.collect(lacking, _sent_back(first, other, True)))
 
 
-def aligned(first: Side, other: Side, lenient: bool) -> Partitions[Columns]:
+def aligned(first: Side, other: Side, lenient: bool) -> Partitions[RowValues]:
     """The other side's columns for the first's rows, which it must all have. If `lenient`, it may
     have more."""
 
-    def in_order(inbox: Inbox) -> Columns | None:
+    def in_order(inbox: Inbox) -> RowValues | None:
         if not inbox:
             return None
         places, columns = zip(*pieces_of(inbox), strict=True)
-        whole = Columns.joined(columns)
+        whole = RowValues.joined(columns)
         return whole if len(inbox) == 1 else whole.take(np.concatenate(places).argsort())
 
     by_id = first.id is not None and other.id is not None
     if _in_step(first, other, by_id):
-        found = other.rows.map(Columns.of)
+        found = other.rows.map(RowValues.of)
     else:
         found = _sent_back(first, other, lenient).map(in_order).persist()
     _check_agreement(first, other, found, by_id)
     return found
 
 
-def _check_agreement(first: Side, other: Side, columns: Partitions[Columns], by_id: bool) -> None:
+def _check_agreement(first: Side, other: Side, columns: Partitions[RowValues], by_id: bool) -> None:
     labels = list(dict.fromkeys(first.schema.labels + other.schema.labels))
     schemas = first.schema, other.schema
 
@@ -214,8 +214,8 @@ def _check_agreement(first: Side, other: Side, columns: Partitions[Columns], by_
             return quoted(labels[int(truth)])
         return quoted([label for label, true in zip(labels, truth, strict=True) if true], 200)
 
-    def differing(rows: Predictions, theirs: Columns) -> list[tuple[int, list[str]]]:
-        both = Columns.of(rows), theirs
+    def differing(rows: Predictions, theirs: RowValues) -> list[tuple[int, list[str]]]:
+        both = RowValues.of(rows), theirs
         a, b = (
             own._replace(outputs={}).recoded(schema, labels).truth
             for own, schema in zip(both, schemas, strict=True)
@@ -252,7 +252,7 @@ def _examples(
     return len(places), texts
 
 
-def on_rows(schema: Schema, rows: Predictions, *columns: Columns) -> Predictions:
+def on_rows(schema: Schema, rows: Predictions, *columns: RowValues) -> Predictions:
     """Some rows with other models' outputs in place of their own."""
     outputs = [output for own in columns for output in own.outputs.values()]
     named = dict(zip(schema.models, outputs, strict=True))

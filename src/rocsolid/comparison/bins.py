@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from rocsolid.comparison.folds import cells_of
 from rocsolid.comparison.plans import Piece, grouped
-from rocsolid.comparison.reading import Reader, Sample
-from rocsolid.engines.quantiles import Tally, edges_of
+from rocsolid.comparison.reading import PieceReader, Sample
+from rocsolid.engines.quantiles import ValueCounts, edges_of
 from rocsolid.evaluation.executor import InMemory
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.tables.cells.bins import Bins
@@ -14,7 +14,7 @@ from rocsolid.tables.roles.plan import Edges
 _HELD_SHARE = 4  # Of the memory, one part in so many may hold the binned values.
 
 
-def common_edges(reader: Reader, pieces: Sequence[Piece]) -> Edges:
+def common_edges(reader: PieceReader, pieces: Sequence[Piece]) -> Edges:
     """The quantiles of all the test sets together, which takes one more reading of each. One test
     set needs none, since its runs and models are all given the slices of its first table."""
     workspace, planner = reader.workspace, reader.planner
@@ -25,8 +25,10 @@ def common_edges(reader: Reader, pieces: Sequence[Piece]) -> Edges:
         spec.bins and spec.bins.quantiles for spec in planner.first(samples[0])[1].sliced
     ):
         return {}
-    trial = Reader(workspace, planner, reader.options)  # Its account of the reading is not wanted.
-    pooled: dict[Bins, list[Partitions[Tally]]] = {}
+    trial = PieceReader(
+        workspace, planner, reader.options
+    )  # Its account of the reading is not wanted.
+    pooled: dict[Bins, list[Partitions[ValueCounts]]] = {}
     room = workspace.size / _HELD_SHARE
     for sample in samples:
         for bins, (own,) in Sample(trial, sample, 1).first.tallies.items():

@@ -9,9 +9,7 @@ from rocsolid.measures.registry import measure_of
 from rocsolid.render.blocks import Cell, Grid, Section
 from rocsolid.report.contents import PAGE_ROWS
 from rocsolid.results.estimate import Estimate, as_mean
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import SliceResult
 from rocsolid.results.text import decimal

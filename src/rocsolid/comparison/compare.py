@@ -15,7 +15,7 @@ from rocsolid.comparison.folds import Folds
 from rocsolid.comparison.layout import Entry, check_counts, entries_of
 from rocsolid.comparison.plans import Piece, Planner, grouped
 from rocsolid.comparison.questions import Questions, ranking_measures
-from rocsolid.comparison.reading import Reader, Sample
+from rocsolid.comparison.reading import PieceReader, Sample
 from rocsolid.comparison.report import ComparisonReport
 from rocsolid.comparison.runs import Runs
 from rocsolid.engines.table import named_and_options
@@ -26,9 +26,7 @@ from rocsolid.report.assemble import in_its_language
 from rocsolid.results.arguments import DaskClient, Marks, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.files import check_target
-from rocsolid.results.language import (
-    Language,
-)
+from rocsolid.results.language import Language
 from rocsolid.results.types import Label, LabelLike, LabelsLike
 from rocsolid.tables.formats.opening import Reading
 from rocsolid.tables.scan import Progress
@@ -168,7 +166,7 @@ def comparison(
         sources = [one for entry in entries for one in (entry.source, entry.truth)]
         workspace = Workspace(sources, how, drop_missing, memory, scheduler, progress)
         planner = Planner(workspace, named, entries, columns)
-        pieces, reader = planner.pieces, Reader(workspace, planner, options)
+        pieces, reader = planner.pieces, PieceReader(workspace, planner, options)
         if None not in (models := list(dict.fromkeys(piece.key.model for piece in pieces))):
             options.check_models([*map(str, models)])
         if flips is not None and (len(models) > 2 or len(pieces) > len(models)):
@@ -195,7 +193,7 @@ def comparison(
         )
 
 
-def _answers(reader: Reader, pieces: Sequence[Piece], questions: Questions) -> Answers:
+def _answers(reader: PieceReader, pieces: Sequence[Piece], questions: Questions) -> Answers:
     datasets: dict[Any, list[Piece]] = grouped(pieces, lambda key: key.dataset)
     for role in ("dataset", "fold"):
         with_it = [piece for piece in pieces if getattr(piece.key, role) is not None]

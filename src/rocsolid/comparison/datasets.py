@@ -11,7 +11,7 @@ from rocsolid.comparison.questions import DATASET, Questions
 from rocsolid.comparison.repeats import (
     NOT_ASKED,
     Place,
-    Record,
+    Repeat,
     Repeats,
     added,
     plain_mean,
@@ -28,11 +28,7 @@ from rocsolid.report.checks import finding
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, counted, joined, listed, option, quoted
 from rocsolid.results.estimate import Estimate, MeanEstimate, as_mean
-from rocsolid.results.language import (
-    sentences,
-    tr,
-    trn,
-)
+from rocsolid.results.language import sentences, tr, trn
 from rocsolid.results.leaderboard import Ranks
 from rocsolid.results.report import Finding, Frozen, warning
 from rocsolid.results.types import Label
@@ -68,8 +64,8 @@ class Datasets(Repeats):
         self.sizes = added(sizes, self.schema)
         self._complete: dict[Place, list[int]] = {}
 
-    def _record(self, answers: Answers, name: Label, questions: Questions) -> Record:
-        record, schema = Record.of(answers, questions), answers.schema
+    def _record(self, answers: Answers, name: Label, questions: Questions) -> Repeat:
+        record, schema = Repeat.of(answers, questions), answers.schema
         asked = {model: questions.paired(schema, model) for model in schema.models}
         for a, b in itertools.permutations(asked, 2):
             for one in (one for one, by in asked[a] if by is None and (one, by) in asked[b]):
@@ -206,7 +202,7 @@ class Datasets(Repeats):
                 )
 
 
-def _as_one_of_many(record: Record) -> Record:
+def _as_one_of_many(record: Repeat) -> Repeat:
     """With two classes, each has the same AUC against the other, so that is their mean too."""
     if record.schema.positive is None:
         return record

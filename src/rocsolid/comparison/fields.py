@@ -26,10 +26,7 @@ from rocsolid.report import checks, comparisons, gates, sections, slices, summar
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.estimate import MeanEstimate, as_mean
-from rocsolid.results.language import (
-    sentences,
-    tr,
-)
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import Finding, Frozen, ModelResult, SliceResult
 
 _FITTED = tr("With one run each, this is about these fitted models, not their methods.")

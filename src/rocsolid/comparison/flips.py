@@ -17,10 +17,7 @@ from rocsolid.render.blocks import Block, Cell, Grid, Section
 from rocsolid.render.csv_text import class_cells, csv_pieces
 from rocsolid.report.contents import TEXT_ROWS
 from rocsolid.results.files import replacing
-from rocsolid.results.language import (
-    sentences,
-    tr,
-)
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.leaderboard import ClassFlips, ComparisonData, Flips
 from rocsolid.results.rule import Rule
 from rocsolid.results.table import Table, object_column

@@ -11,10 +11,10 @@ import numpy as np
 from rocsolid.comparison.layout import Key
 from rocsolid.comparison.plans import Piece, grouped
 from rocsolid.comparison.questions import Questions
-from rocsolid.comparison.reading import Reader, Sample
+from rocsolid.comparison.reading import PieceReader, Sample
 from rocsolid.comparison.repeats import (
     Place,
-    Record,
+    Repeat,
     Repeats,
     added,
     mean_arms,
@@ -31,10 +31,7 @@ from rocsolid.measures.statistics import Pair
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    sentences,
-    tr,
-)
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.text import percent
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.roles.columns import Columns
@@ -120,7 +117,7 @@ class Folds(Repeats):
 
     over = "folds"
 
-    def __init__(self, reader: Reader, pieces: Sequence[Piece], questions: Questions) -> None:
+    def __init__(self, reader: PieceReader, pieces: Sequence[Piece], questions: Questions) -> None:
         records, sizes = [], []
         self._sets: dict[Hashable, tuple[int, Label | None]] = {}  # Each one's place and fold.
         self._set_of: dict[str, list[int]] = {}  # For each of a model's records.
@@ -128,7 +125,7 @@ class Folds(Repeats):
         for key, own in cells.items():
             sample = Sample(reader, own, 1)
             place = self._place(tested := TestSet.of(sample, key.fold))
-            for record in sample.each(partial(Record.of, questions=questions)):
+            for record in sample.each(partial(Repeat.of, questions=questions)):
                 records.append(record)
                 for model in record.estimates:
                     self._set_of.setdefault(model, []).append(place)

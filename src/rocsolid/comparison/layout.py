@@ -7,10 +7,7 @@ from typing import Any, NamedTuple
 
 from rocsolid.comparison import patterns
 from rocsolid.results.errors import InputError, counted, quoted
-from rocsolid.results.language import (
-    phrases,
-    tr,
-)
+from rocsolid.results.language import phrases, tr
 from rocsolid.results.types import Label
 from rocsolid.tables.formats.opening import is_path
 

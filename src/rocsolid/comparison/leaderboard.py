@@ -10,11 +10,7 @@ from rocsolid.report.comparisons import TUNED, how_tested
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted
 from rocsolid.results.estimate import Estimate, MeanEstimate, as_mean
-from rocsolid.results.language import (
-    reworded,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import reworded, sentences, tr
 from rocsolid.results.leaderboard import ComparisonData, Ranks, Standing
 from rocsolid.results.report import ModelResult
 from rocsolid.results.text import decimal, p_cell, p_text, percent

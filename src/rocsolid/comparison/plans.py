@@ -10,9 +10,7 @@ from rocsolid.comparison.layout import Entry, Key, check_counts
 from rocsolid.comparison.splitting import SplitTable, Stash, key_columns
 from rocsolid.engines.workspace import Workspace
 from rocsolid.results.errors import InputError, listed, option, quoted
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, warning
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.errors import InputError, option, quoted
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, warning
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Parts

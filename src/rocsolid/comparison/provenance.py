@@ -5,9 +5,7 @@ from collections import defaultdict
 from rocsolid.comparison.plans import Piece
 from rocsolid.engines.provenance import note_of_dropping
 from rocsolid.results.errors import counted, option
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.report import Frozen, Source
 from rocsolid.tables.vocabulary import KEYS, words_of
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from rocsolid._core import threads
 from rocsolid.comparison import alignment, positions
-from rocsolid.comparison.alignment import Columns, Side
+from rocsolid.comparison.alignment import RowValues, Side
 from rocsolid.comparison.plans import Piece, Planner
 from rocsolid.comparison.provenance import Provenance
-from rocsolid.engines.provenance import Evaluated
+from rocsolid.engines.provenance import EvaluatedTable
 from rocsolid.engines.quantiles import Tallies
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.evaluation import Evaluation
@@ -31,9 +31,7 @@ from rocsolid.results.errors import (
     quoted,
     spelling,
 )
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, Source
 from rocsolid.results.types import Label
 from rocsolid.tables.join import check_sizes
@@ -43,7 +41,7 @@ Result = TypeVar("Result")
 AT_A_TIME = 4
 
 
-class Read(NamedTuple):
+class ReadPiece(NamedTuple):
     """A piece on its own. `schema` has its models under their names in the comparison."""
 
     piece: Piece
@@ -66,14 +64,14 @@ class Aligned(NamedTuple):
     """A piece's columns for the rows of another. It had `spare` rows more, and paired on `id`."""
 
     schema: Schema
-    columns: Partitions[Columns]
+    columns: Partitions[RowValues]
     warnings: Sequence[Finding]
     source: Source
     spare: int
     id: str | None
 
 
-class Reader:
+class PieceReader:
     """Reads the pieces of one comparison.
 
     Attributes:
@@ -88,7 +86,7 @@ class Reader:
         self.first_plan: ReadPlan | None = None
         self._positives: dict[Label | None, Label] = {}  # By data set.
 
-    def read(self, piece: Piece, plan: ReadPlan, room: float | None = None) -> Read:
+    def read(self, piece: Piece, plan: ReadPlan, room: float | None = None) -> ReadPiece:
         """A piece, with the positive class of its data set's first. It spills beyond `room`."""
         dataset, positive = piece.key.dataset, self._positives.get(piece.key.dataset)
         try:
@@ -103,14 +101,14 @@ class Reader:
                 return found
         return self._read(piece, replace(plan, named=replace(plan.named, pos_label=positive)), room)
 
-    def _read(self, piece: Piece, plan: ReadPlan, room: float | None) -> Read:
+    def _read(self, piece: Piece, plan: ReadPlan, room: float | None) -> ReadPiece:
         model, options = piece.key.model, self.options
         lower = options.lower_is_positive if model is None else options.lower(model)
         own = replace(options, threshold=None, require=None, lower_is_positive=lower)
         plan = replace(plan, named=replace(plan.named, lower_is_positive=bool(lower)))
         plan.name = piece.name
 
-        def evaluated(options: Options) -> Evaluated:
+        def evaluated(options: Options) -> EvaluatedTable:
             streams = piece.stash.streams(self.workspace) if piece.stash else None
             return self.workspace.evaluate(plan, options, room, streams)
 
@@ -137,7 +135,7 @@ class Reader:
             )
         if model is not None:
             schema = replace(schema, models=dict(zip([model], schema.models.values(), strict=True)))
-        return Read(piece, plan, evaluation, schema, source, size, tallies, edges)
+        return ReadPiece(piece, plan, evaluation, schema, source, size, tallies, edges)
 
 
 class Sample:
@@ -148,7 +146,7 @@ class Sample:
         rows, size: Those rows, and their number.
     """
 
-    def __init__(self, reader: Reader, pieces: Sequence[Piece], kept: int) -> None:
+    def __init__(self, reader: PieceReader, pieces: Sequence[Piece], kept: int) -> None:
         self._reader, self.pieces = reader, pieces
         self._step = min(threads.thread_count(), AT_A_TIME)
         self._copies = copies = min(kept + self._step, len(pieces))
@@ -177,17 +175,17 @@ class Sample:
         self.rows = self.first.rows.partitions()
         self.size = sum(self.rows.collect(len))
 
-    def _unmatched(self, other: Read) -> Any:
+    def _unmatched(self, other: ReadPiece) -> Any:
         lost = alignment.unmatched(self._side(self.first), self._side(other))
         if len(lost) == self.size:  # Dropping rows cannot mend that, so let it be named.
             alignment.aligned(self._side(self.first), self._side(other), False)
         return lost
 
-    def _side(self, read: Read) -> Side:
+    def _side(self, read: ReadPiece) -> Side:
         rows = read.rows.partitions(named=True).on(self.rows.executor)
         return Side(read.piece.name, self._reader.planner.id_of(read.plan), read.schema, rows)
 
-    def _other(self, piece: Piece) -> Read:
+    def _other(self, piece: Piece) -> ReadPiece:
         first, planner = self.first, self._reader.planner
         plan = planner.beside(piece, first.piece, first.plan)
         plan = replace(plan, copies=self._copies, edges=first.edges)
@@ -209,7 +207,7 @@ class Sample:
     def _aligned(self, piece: Piece) -> Aligned:
         read, spare = self.first, 0
         if piece is read.piece:
-            columns = self.rows.map(Columns.of)
+            columns = self.rows.map(RowValues.of)
         else:
             side = self._side(read := self._other(piece))
             with _with_advice(piece):
@@ -260,7 +258,7 @@ class Sample:
         return self._evaluation(schema, recoded, [one for own in parts for one in own.warnings])
 
     def _evaluation(
-        self, schema: Schema, parts: Sequence[Partitions[Columns]], warnings: Sequence[Finding]
+        self, schema: Schema, parts: Sequence[Partitions[RowValues]], warnings: Sequence[Finding]
     ) -> Evaluation:
         first, given = self.first, self._reader.options
         of_rows = ("slices", "slice_keys", "weight_kind", "clustered", "features", "orders")
@@ -304,11 +302,11 @@ def _with_advice(piece: Piece) -> Iterator[None]:
         ) from None
 
 
-def _recoded(schema: Schema, labels: Sequence[Label], columns: Columns) -> Columns:
+def _recoded(schema: Schema, labels: Sequence[Label], columns: RowValues) -> RowValues:
     return columns.recoded(schema, labels)
 
 
-def _check_tasks(first: Read, other: Read) -> None:
+def _check_tasks(first: ReadPiece, other: ReadPiece) -> None:
     a, b = first.schema, other.schema
     names = first.piece.name, other.piece.name
     if a.multilabel != b.multilabel:

@@ -19,9 +19,7 @@ from rocsolid.measures.statistics import Pair
 from rocsolid.report import label_checks
 from rocsolid.results.errors import InputError, counted, option
 from rocsolid.results.estimate import Estimate, MeanEstimate
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.leaderboard import Over
 from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
@@ -87,7 +85,7 @@ def on_few_rows(evaluation: Evaluation, sizes: Sizes) -> list[Finding]:
 
 
 @dataclass(frozen=True)
-class Record:
+class Repeat:
     """What one run, fold or data set answered, by model."""
 
     schema: Schema
@@ -96,7 +94,7 @@ class Record:
     warnings: Sequence[Finding]
 
     @classmethod
-    def of(cls, answers: Answers, questions: Questions) -> "Record":
+    def of(cls, answers: Answers, questions: Questions) -> "Repeat":
         """Ask everything."""
         schema = answers.schema
         asked = {model: questions.estimated(schema, model) for model in schema.models}
@@ -112,14 +110,14 @@ class Record:
         return cls(schema, dict(answers.rules), found, on_the_rows(answers))
 
 
-def _named_alike(records: Sequence[Record]) -> Sequence[Record]:
+def _named_alike(records: Sequence[Repeat]) -> Sequence[Repeat]:
     """Slices that are numbers in one record are text in another that also has the empty slice.
     Then they are made text in all."""
     slicings = [item for record in records for item in record.schema.slices.items()]
     texts = {by for by, values in slicings if isinstance(values[0], str)}
     mixed = {by for by, values in slicings if by in texts and not isinstance(values[0], str)}
 
-    def renamed(record: Record) -> Record:
+    def renamed(record: Repeat) -> Repeat:
         slices = {
             by: sorted(map(str, own)) for by, own in record.schema.slices.items() if by in mixed
         }
@@ -145,7 +143,7 @@ class Repeats(Answers):
     sizes: Sizes
     clusters: int | None = None
 
-    def __init__(self, records: Sequence[Record], options: Options) -> None:
+    def __init__(self, records: Sequence[Repeat], options: Options) -> None:
         records = _named_alike(records)
         self.records, self.options = records, options
         self.schema = merged([record.schema for record in records])
@@ -316,7 +314,7 @@ def _common_model(models: Sequence[Model]) -> Model:
     )
 
 
-def _common_rule(records: Sequence[Record], model: str) -> Rule:
+def _common_rule(records: Sequence[Repeat], model: str) -> Rule:
     """A model's rule. Where it differs from one record to another, it has no one threshold."""
     rules = [record.rules[model] for record in records if model in record.rules]
     if len(set(rules)) == 1:

@@ -20,7 +20,7 @@ from rocsolid.comparison.reading import Sample
 from rocsolid.comparison.repeats import (
     NOT_ASKED,
     Place,
-    Record,
+    Repeat,
     Repeats,
     mean_arms,
     on_few_rows,
@@ -41,11 +41,7 @@ from rocsolid.measures.statistics import KeptInfluence, Pair
 from rocsolid.report.checks import finding
 from rocsolid.results.errors import joined, listed
 from rocsolid.results.estimate import Estimate, as_mean
-from rocsolid.results.language import (
-    sentences,
-    tr,
-    trn,
-)
+from rocsolid.results.language import sentences, tr, trn
 from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
 
@@ -122,7 +118,7 @@ def _paired(runs: Sequence[int], pairs: Array, units: Units, *sums: Array) -> Te
 
 def _of_run(
     questions: Questions, sums: _InfluenceSums, evaluation: Evaluation
-) -> tuple[Record, list[_Influence], dict[str, int]]:
+) -> tuple[Repeat, list[_Influence], dict[str, int]]:
     schema, plan, kept = evaluation.schema, evaluation.plan, {}
     for model in schema.models:
         for measure, by in questions.paired(schema, model):
@@ -131,7 +127,7 @@ def _of_run(
             has = asked.closed and asked.measure.metric.has_influence
             if has and not (asked.no_value or asked.no_interval or plan.add(need, [model], by)):
                 kept[model, measure, by] = need
-    record = Record.of(evaluation, questions)
+    record = Repeat.of(evaluation, questions)
     influences = [
         sums.of_run((measure, by), model, evaluation.statistics(by)[need, model])
         for (model, measure, by), need in kept.items()

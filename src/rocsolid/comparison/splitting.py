@@ -18,9 +18,7 @@ from rocsolid.evaluation.partitions import Partitions
 from rocsolid.inputs.labels import recode
 from rocsolid.inputs.marks import on_ignoring
 from rocsolid.results.errors import InputError, counted, joined, option, quoted
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns

@@ -16,7 +16,7 @@ from rocsolid._core.keys import Scores
 from rocsolid.engines.checking import as_columns, predictions_of, refuse_no_rows
 from rocsolid.engines.labels import LabelChecks, with_roles
 from rocsolid.engines.matching import Block, BlockTable, joined, numbered
-from rocsolid.engines.provenance import Evaluated, provenance, warnings_of
+from rocsolid.engines.provenance import EvaluatedTable, provenance, warnings_of
 from rocsolid.engines.quantiles import edges_of, tallies_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.executor import Executor
@@ -89,7 +89,7 @@ def _regrouped(batches: Iterable[Rows], most: int) -> Iterator[list[Rows]]:
 
 def in_blocks(
     plan: ReadPlan, tables: Sequence[BlockTable], texts: Texts, options: Options, drop_missing: bool
-) -> Evaluated:
+) -> EvaluatedTable:
     """The Evaluation of the predictions, and of the truth if it is apart."""
     for table, parts in zip(tables, plan.tables, strict=True):
         if not table.size:
@@ -122,7 +122,7 @@ def in_blocks(
         evaluation = _evaluation(roles, blocks, with_roles(options, roles), statistics.rows)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles, ignored)
     source = provenance(roles, notes, table.size, statistics.rows + ignored[0], dropped)
-    return Evaluated(evaluation, source, table.size, tallies, roles.edges)
+    return EvaluatedTable(evaluation, source, table.size, tallies, roles.edges)
 
 
 def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows: int) -> Evaluation:

@@ -15,7 +15,7 @@ import numpy as np
 
 from rocsolid.engines.blocks import block_rows, in_blocks
 from rocsolid.engines.matching import Block, BlockTable, evened, id_hashes
-from rocsolid.engines.provenance import Evaluated
+from rocsolid.engines.provenance import EvaluatedTable
 from rocsolid.evaluation.executor import Executor
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.partitions import Partitions
@@ -253,7 +253,7 @@ def whole_frame(
 
 def on_a_cluster(
     cluster: Cluster, plan: ReadPlan, options: Options, drop_missing: bool
-) -> Evaluated:
+) -> EvaluatedTable:
     """Have the workers read the tables."""
     tables: list[BlockTable] = []
     texts: dict[ColumnSpec, dict[str, int]] = {}

@@ -17,9 +17,7 @@ from rocsolid.results.arguments import (
     TableLike,
     Thresholds,
 )
-from rocsolid.results.language import (
-    Language,
-)
+from rocsolid.results.language import Language
 from rocsolid.results.types import ArrayLike, LabelLike, LabelsLike, WeightKind
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rocsolid.engines import budget
 from rocsolid.engines.checking import predictions_of, refuse_no_rows
 from rocsolid.engines.labels import LabelChecks, with_roles
-from rocsolid.engines.provenance import Evaluated, provenance, warnings_of
+from rocsolid.engines.provenance import EvaluatedTable, provenance, warnings_of
 from rocsolid.engines.quantiles import edges_of, tallies_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.executor import Executor, InMemory
@@ -38,7 +38,7 @@ def on_this_machine(
     drop_missing: bool,
     room: float,
     spill: Callable[[], Executor],
-) -> Evaluated:
+) -> EvaluatedTable:
     """Read the tables, within `room` bytes of memory."""
     streams, texts = given
     held = [deque[Rows]() for _ in streams]
@@ -69,7 +69,7 @@ def _drained(batches: deque[Rows]) -> Iterator[Rows]:
 
 def _in_memory(
     plan: ReadPlan, tables: list[Rows], texts: Texts, options: Options, drop_missing: bool
-) -> Evaluated:
+) -> EvaluatedTable:
     rows, notes = tables.pop(0), []
     if tables:
         names = plan.tables[0].name, plan.tables[1].name
@@ -91,4 +91,4 @@ def _in_memory(
     evaluation = Evaluation(RowsInMemory(predictions), options)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles, ignored)
     source = provenance(roles, notes, read, rows.size + ignored[0], dropped)
-    return Evaluated(evaluation, source, read, tallies, roles.edges)
+    return EvaluatedTable(evaluation, source, read, tallies, roles.edges)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from rocsolid._core.arrays import rows_by_code
 from rocsolid.engines.budget import share_out
 from rocsolid.engines.matching import targets_of
-from rocsolid.engines.provenance import Evaluated
+from rocsolid.engines.provenance import EvaluatedTable
 from rocsolid.engines.workspace import Workspace
 from rocsolid.engines.wrong_rows import VERDICT, Store, WrongRows, in_order, wrong_rows
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
@@ -38,7 +38,7 @@ _CELLS_AT_A_TIME = 1 << 16
 
 @contextlib.contextmanager
 def written_after(
-    path: Any, workspace: Workspace, plan: ReadPlan, evaluated: Evaluated
+    path: Any, workspace: Workspace, plan: ReadPlan, evaluated: EvaluatedTable
 ) -> Iterator[None]:
     """Write the file once the report is made, which settles the thresholds; not if that fails."""
     evaluation = evaluated.evaluation

@@ -20,7 +20,7 @@ _FAN = 32  # The most tasks that one sends to, in a stage of a shuffle.
 _CONNECT_SECONDS = 10
 
 
-class _Box:
+class _Opaque:
     """Keeps Dask from looking for tasks in a value, and tells it the value's size."""
 
     def __init__(self, value: Any) -> None:
@@ -41,31 +41,31 @@ class _Box:
 
 
 def _literal(value: Any) -> Any:
-    return delayed(_Box(value), traverse=False)
+    return delayed(_Opaque(value), traverse=False)
 
 
-def _work(task: _Box, number: int, *inputs: _Box) -> _Box:
-    return _Box(task.value(number, [box.value for box in inputs]))
+def _work(task: _Opaque, number: int, *inputs: _Opaque) -> _Opaque:
+    return _Opaque(task.value(number, [box.value for box in inputs]))
 
 
-def _read(read: _Box, number: int, partition: Any) -> _Box:
-    return _Box([read.value(partition, number, 0)])
+def _read(read: _Opaque, number: int, partition: Any) -> _Opaque:
+    return _Opaque([read.value(partition, number, 0)])
 
 
-def _addressed(pieces: _Box, source: int) -> _Box:
-    return _Box([(target, source, piece) for target, piece in pieces.value.items()])
+def _addressed(pieces: _Opaque, source: int) -> _Opaque:
+    return _Opaque([(target, source, piece) for target, piece in pieces.value.items()])
 
 
-def _picked(box: _Box, unit: int, base: int, digit: int) -> _Box:
-    return _Box([sent for sent in box.value if sent[0] // unit % base == digit])
+def _picked(box: _Opaque, unit: int, base: int, digit: int) -> _Opaque:
+    return _Opaque([sent for sent in box.value if sent[0] // unit % base == digit])
 
 
-def _gathered(*boxes: _Box) -> _Box:
-    return _Box([sent for box in boxes for sent in box.value])
+def _gathered(*boxes: _Opaque) -> _Opaque:
+    return _Opaque([sent for box in boxes for sent in box.value])
 
 
-def _delivered(box: _Box) -> _Box:
-    return _Box([(source, piece) for _, source, piece in box.value])
+def _delivered(box: _Opaque) -> _Opaque:
+    return _Opaque([(source, piece) for _, source, piece in box.value])
 
 
 def _sampled(partition: Any) -> Any:

@@ -15,7 +15,7 @@ from rocsolid.tables.roles.plan import Edges
 from rocsolid.tables.roles.readings import Roles
 
 
-class Evaluated(NamedTuple):
+class EvaluatedTable(NamedTuple):
     """A table's evaluation, how it was read, and the rows that it had before any was left out.
 
     `tallies` are the values from which its quantile bins were made, and `edges` are their edges.

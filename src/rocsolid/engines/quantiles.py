@@ -26,14 +26,14 @@ _SHORT = 6  # An edge with more digits than this is shortened, if that moves no 
 _MANY = 12  # A greater number of bins may have been meant as an edge.
 
 
-class Tally(NamedTuple):
+class ValueCounts(NamedTuple):
     """A block's distinct values as rising keys; and the rows below each, and then all the rows."""
 
     keys: Array
     below: Array
 
 
-Tallies: TypeAlias = Mapping[Bins, Sequence[Partitions[Tally]]]
+Tallies: TypeAlias = Mapping[Bins, Sequence[Partitions[ValueCounts]]]
 
 
 def tallies_of(plan: ReadPlan, rows: Partitions[Rows], options: Options) -> Tallies:
@@ -46,7 +46,7 @@ def tallies_of(plan: ReadPlan, rows: Partitions[Rows], options: Options) -> Tall
     }
 
 
-def _tally(spec: ColumnSpec, weight: ColumnSpec | None, counts: bool, rows: Rows) -> Tally:
+def _tally(spec: ColumnSpec, weight: ColumnSpec | None, counts: bool, rows: Rows) -> ValueCounts:
     """A row stands for its count. A sampling weight matters only if it is 0."""
     values = rows.values[spec]
     kept = ~np.isnan(values) & (rows.values[weight] > 0 if weight else True)
@@ -57,7 +57,7 @@ def _tally(spec: ColumnSpec, weight: ColumnSpec | None, counts: bool, rows: Rows
         np.add.at(sizes, places, np.minimum(rows.values[weight][kept], np.int64(2**61)).astype(int))
     else:
         keys, sizes = np.unique(_keys(values[kept]), return_counts=True)
-    return Tally(keys, np.append(0, sizes.cumsum()))
+    return ValueCounts(keys, np.append(0, sizes.cumsum()))
 
 
 def _keys(values: Array) -> Array:
@@ -76,8 +76,8 @@ def edges_of(tallies: Tallies) -> Edges:
     return {bins: _edges(own, bins.quantiles) for bins, own in tallies.items()}
 
 
-def _edges(parts: Sequence[Partitions[Tally]], bins: int) -> tuple[float, ...]:
-    def over_all(work: Callable[[Tally], Any], merge: Any = np.add.reduce) -> Any:
+def _edges(parts: Sequence[Partitions[ValueCounts]], bins: int) -> tuple[float, ...]:
+    def over_all(work: Callable[[ValueCounts], Any], merge: Any = np.add.reduce) -> Any:
         return merge([own.reduce(work, merge) for own in parts])
 
     rows = int(over_all(lambda own: own.below[-1]))
@@ -103,7 +103,7 @@ def _edges(parts: Sequence[Partitions[Tally]], bins: int) -> tuple[float, ...]:
     return tuple(map(_shortened, _values(keys), _values(following)))
 
 
-def _below(keys: Array, tally: Tally) -> Array:
+def _below(keys: Array, tally: ValueCounts) -> Array:
     return np.asarray(tally.below[tally.keys.searchsorted(keys)])
 
 

@@ -15,9 +15,7 @@ from rocsolid.report.report import Report
 from rocsolid.results.arguments import DaskClient, Marks, PathLike, Seed, TableLike, Thresholds
 from rocsolid.results.errors import InputError, option
 from rocsolid.results.files import check_target
-from rocsolid.results.language import (
-    Language,
-)
+from rocsolid.results.language import Language
 from rocsolid.results.report import Source
 from rocsolid.results.types import LabelLike, LabelsLike, WeightKind
 from rocsolid.tables.cells.where import Where
@@ -161,7 +159,7 @@ def table_evaluation(
     `costs` are the two prices, where either names a column. A `mistakes_file` is written as
     `cleanup` ends.
     """
-    baseline = given.get("baseline")
+    baseline: Any = given.get("baseline")
     named, options = named_and_options(given)
     if not all(isinstance(price, str | float) for price in (costs or {}).values()):
         raise InputError(
@@ -176,7 +174,7 @@ def table_evaluation(
     if mistakes_file is not None:
         if not is_path(mistakes_file):
             raise InputError(f"{option('mistakes_file')} takes the path of a CSV file to write.")
-        inputs = [*workspace.paths, baseline] if is_path(baseline) else workspace.paths
+        inputs = [*workspace.paths, baseline] if is_path(baseline) else [*workspace.paths]
         check_target("mistakes_file", mistakes_file, inputs)
     plan = workspace.plan(tables, named)
     evaluated = workspace.evaluate(plan, options)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rocsolid.engines.budget import budget, kept_to, share_out
 from rocsolid.engines.choice import cluster_for, engine_of
 from rocsolid.engines.local import Streams, on_this_machine
-from rocsolid.engines.provenance import Evaluated
+from rocsolid.engines.provenance import EvaluatedTable
 from rocsolid.evaluation.options import Options
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
@@ -104,7 +104,7 @@ class Workspace:
         options: Options,
         room: float | None = None,
         streams: Streams | None = None,
-    ) -> Evaluated:
+    ) -> EvaluatedTable:
         """Read a plan's tables, or take their `streams`. They spill beyond `room` bytes."""
         if self.cluster is not None:
             from rocsolid.engines.cluster import on_a_cluster

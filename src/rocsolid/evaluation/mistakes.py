@@ -33,14 +33,14 @@ def check_listed(count: object) -> int:
     return number
 
 
-class Found(NamedTuple):
+class RankedMistake(NamedTuple):
     """A mistake, and what it sorts by: its margin, its row and its label."""
 
     place: tuple[float, int, int]
     mistake: Mistake
 
 
-Kinds = tuple[tuple[Found, ...], ...]  # The misses, and then all the other mistakes.
+Kinds = tuple[tuple[RankedMistake, ...], ...]  # The misses, and then all the other mistakes.
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class WorstMistakes(RowSum[Kinds]):
         margin = margins(rows, wrong := is_wrong.nonzero())
         missed = are_misses(rows, wrong)
 
-        def worst(kept: Array) -> tuple[Found, ...]:
+        def worst(kept: Array) -> tuple[RankedMistake, ...]:
             own = defined(margin[kept])
             if len(own) > self.most:
                 among = own >= np.partition(own, -self.most)[-self.most]
@@ -78,7 +78,9 @@ class WorstMistakes(RowSum[Kinds]):
         return tuple(_in_order(own, self.most) for own in zip(*parts, strict=True))
 
 
-def _in_order(parts: Iterable[Sequence[Found]], most: int | None = None) -> tuple[Found, ...]:
+def _in_order(
+    parts: Iterable[Sequence[RankedMistake]], most: int | None = None
+) -> tuple[RankedMistake, ...]:
     return tuple(sorted(itertools.chain(*parts), key=lambda one: one.place)[:most])
 
 
@@ -160,7 +162,7 @@ def _pivot(rows: ModelRows) -> Any:
     return 0.0 if low < 0 < high else sum(end / len(ends) for end in ends)
 
 
-def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -> Found:
+def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -> RankedMistake:
     labels, scores = rows.schema.answers, _scores(rows)
     place = int(rows.predicted[row]) if label is None else label
     pair: tuple[Any, Any]
@@ -173,4 +175,4 @@ def _found(rows: ModelRows, margin: float, row: int, label: int | None = None) -
     score = math.nan if scores is None or lacks else scores[(row, place)[: scores.ndim]].item()
     number, name = rows.partition.name_row(row + (rows.at.start or 0))
     mistake = Mistake(number, name, pair[0], pair[1], score, margin + 0.0)
-    return Found((0.0 if scores is None else -margin, number, place), mistake)
+    return RankedMistake((0.0 if scores is None else -margin, number, place), mistake)

@@ -18,9 +18,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import check_limit, find_metric, measure_of
 from rocsolid.results.errors import InputError, check_choice, check_share, listed, option, quoted
 from rocsolid.results.expressions import Condition, parse_conditions
-from rocsolid.results.language import (
-    Language,
-)
+from rocsolid.results.language import Language
 from rocsolid.results.rule import Rule
 
 

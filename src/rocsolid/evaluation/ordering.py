@@ -44,7 +44,7 @@ class SortedPart(NamedTuple):
     senders: Sequence[tuple[int, int]] = ()
 
 
-class Wanted(NamedTuple):
+class ToSort(NamedTuple):
     """What to put in order.
 
     Attributes:
@@ -101,7 +101,7 @@ class Entries(NamedTuple):
     second: Array | None
 
     @classmethod
-    def of(cls, rows: ModelRows, order: Binarization, wanted: Wanted) -> "Entries":
+    def of(cls, rows: ModelRows, order: Binarization, wanted: ToSort) -> "Entries":
         """A partition's entries, row after row."""
         width, group, second = rows.schema.score_columns, rows.group, None
         if width > 1 and order.scheme != "micro":
@@ -123,7 +123,7 @@ class Entries(NamedTuple):
         return cls(positive, scores, group, weights, second)
 
     def sorted(
-        self, order: Binarization, wanted: Wanted, scores: Scores, lower_is_positive: bool
+        self, order: Binarization, wanted: ToSort, scores: Scores, lower_is_positive: bool
     ) -> dict[Binarization, Ranges]:
         """The ranges of an order, and of its second weighting. `scores` gives the limits."""
         found = SortedScores.of(
@@ -137,7 +137,7 @@ class Entries(NamedTuple):
         return _both_weightings(found, order, wanted, self.second)
 
 
-def _second_weights(rows: ModelRows, one: Binarization, wanted: Wanted) -> Array:
+def _second_weights(rows: ModelRows, one: Binarization, wanted: ToSort) -> Array:
     if one.scheme == "priced":
         assert rows.partition.prices is not None
         return rows.partition.prices.at_stake(rows.positive.reshape(-1), rows.weights)
@@ -145,7 +145,7 @@ def _second_weights(rows: ModelRows, one: Binarization, wanted: Wanted) -> Array
 
 
 def _both_weightings(
-    found: Ranges, order: Binarization, wanted: Wanted, second: Array | None
+    found: Ranges, order: Binarization, wanted: ToSort, second: Array | None
 ) -> dict[Binarization, Ranges]:
     other = wanted.reweighting(order)
     return {order: found} | (
@@ -153,7 +153,7 @@ def _both_weightings(
     )
 
 
-def of_entries(values: Array, rows: Predictions, model: str, wanted: Wanted) -> AreaInfluences:
+def of_entries(values: Array, rows: Predictions, model: str, wanted: ToSort) -> AreaInfluences:
     """The influences of a partition's rows, from those of a model's entries."""
     if (counted := rows.outputs[model].counted) is not None:
         values[~counted.reshape(-1)] = 0
@@ -170,7 +170,7 @@ def of_entries(values: Array, rows: Predictions, model: str, wanted: Wanted) -> 
 class LocalOrdering:
     """Rows that are all in one partition. Ranges are then views of one sorted array."""
 
-    def __init__(self, predictions: Partitions[Predictions], wanted: Wanted) -> None:
+    def __init__(self, predictions: Partitions[Predictions], wanted: ToSort) -> None:
         self._predictions, self._wanted = predictions, wanted
         self.parts = predictions.map(self._part).persist()
 

@@ -13,7 +13,13 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from rocsolid.evaluation.executor import Executor, Merge
-from rocsolid.results.errors import InputError, current_spelling, spelling
+from rocsolid.results.errors import (
+    DuplicateIdError,
+    InputError,
+    UnmatchedRowsError,
+    current_spelling,
+    spelling,
+)
 
 Value = TypeVar("Value", covariant=True)
 Result = TypeVar("Result")
@@ -47,7 +53,9 @@ class _Task:
             with spelling(self._flags):
                 return _value(self._step, number, dict(zip(self.stored, values, strict=True)))
         except InputError as error:
-            return InputError(str(error))
+            # A copy holds no rows through a traceback. A comparison reads the type of these two.
+            of_ids = isinstance(error, DuplicateIdError | UnmatchedRowsError)
+            return (type(error) if of_ids else InputError)(str(error))
 
 
 def _value(step: _Step, number: int, known: dict[_Step, Any]) -> Any:

@@ -23,7 +23,7 @@ from rocsolid.evaluation.ordering import (
     Entries,
     Influences,
     SortedPart,
-    Wanted,
+    ToSort,
     of_entries,
 )
 from rocsolid.evaluation.partitions import Inbox, Partitions, pieces_of
@@ -42,7 +42,7 @@ class ShuffledOrdering:
     """Each order of `size` rows is cut into parts that fit a task."""
 
     def __init__(
-        self, predictions: Partitions[Predictions], wanted: Wanted, schema: Schema, size: int
+        self, predictions: Partitions[Predictions], wanted: ToSort, schema: Schema, size: int
     ) -> None:
         self._predictions, self._wanted = predictions, wanted
         bounds = _bounds(predictions, wanted, size * schema.score_columns)
@@ -60,7 +60,7 @@ class ShuffledOrdering:
         return self._predictions.map(partial(_received, self._wanted), inboxes, self._numbers)
 
 
-def _entries(rows: Predictions, order: Binarization, wanted: Wanted) -> tuple[Entries, bool]:
+def _entries(rows: Predictions, order: Binarization, wanted: ToSort) -> tuple[Entries, bool]:
     own = ModelRows(rows, order.model, by=wanted.by)
     return Entries.of(own, order, wanted), own.lower_is_positive
 
@@ -70,7 +70,7 @@ def _key(entries: Entries, lower_is_positive: bool, at: int) -> Key:
     return group, score if lower_is_positive else -score
 
 
-def _bounds(predictions: Partitions[Predictions], wanted: Wanted, size: int) -> Bounds:
+def _bounds(predictions: Partitions[Predictions], wanted: ToSort, size: int) -> Bounds:
     """The sample is random, so sorted or periodic rows cannot mislead it. It decides only how even
     the parts are."""
     parts = -(-size // predictions.executor.block)
@@ -91,7 +91,7 @@ def _bounds(predictions: Partitions[Predictions], wanted: Wanted, size: int) -> 
     }
 
 
-def _entry_numbers(wanted: Wanted, rows: Predictions) -> Numbers:
+def _entry_numbers(wanted: ToSort, rows: Predictions) -> Numbers:
     """Entries are numbered in order of group and score."""
     found = {}
     for one in wanted.orders:
@@ -132,7 +132,7 @@ def _merged_ties(entries: Entries, numbers: Array) -> Entries:
 
 
 def _split(
-    wanted: Wanted, bounds: Bounds, rows: Predictions, numbers: Numbers
+    wanted: ToSort, bounds: Bounds, rows: Predictions, numbers: Numbers
 ) -> dict[int, Entries]:
     pieces, first = {}, 0
     for order, own in bounds.items():
@@ -163,7 +163,7 @@ def _joined(pieces: Sequence[Entries]) -> Entries:
 
 
 def _part(
-    wanted: Wanted, schema: Schema, orders: Sequence[Binarization], inbox: Inbox, number: int
+    wanted: ToSort, schema: Schema, orders: Sequence[Binarization], inbox: Inbox, number: int
 ) -> SortedPart | None:
     if not inbox:
         return None
@@ -177,7 +177,7 @@ def _part(
     return SortedPart(number, ranges, [(source, len(piece.scores)) for source, piece in inbox])
 
 
-def _sent_back(wanted: Wanted, values: CellValues, part: SortedPart) -> dict[int, Numbers]:
+def _sent_back(wanted: ToSort, values: CellValues, part: SortedPart) -> dict[int, Numbers]:
     by_entry = {
         one: ranges.by_row(partial(values, part, one))
         for one, ranges in part.ranges.items()
@@ -191,7 +191,7 @@ def _sent_back(wanted: Wanted, values: CellValues, part: SortedPart) -> dict[int
     }
 
 
-def _received(wanted: Wanted, rows: Predictions, inbox: Inbox, numbers: Numbers) -> Influences:
+def _received(wanted: ToSort, rows: Predictions, inbox: Inbox, numbers: Numbers) -> Influences:
     found = {}
     for one in wanted.traced:
         by_entry = np.concatenate([piece[one] for piece in pieces_of(inbox) if one in piece])

@@ -11,7 +11,7 @@ from rocsolid.analysis import resampling
 from rocsolid.evaluation import scan
 from rocsolid.evaluation.executor import InMemory
 from rocsolid.evaluation.mistakes import WorstMistakes
-from rocsolid.evaluation.ordering import Binarization, LocalOrdering, Ordering, Wanted
+from rocsolid.evaluation.ordering import Binarization, LocalOrdering, Ordering, ToSort
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.row_stages import Wants, survey
 from rocsolid.evaluation.shuffle import ShuffledOrdering
@@ -125,7 +125,7 @@ class PartitionedRows(RowSource):
         """The rows; if `named`, with their ids."""
 
     @abstractmethod
-    def order(self, wanted: Wanted, shown: str | None = None) -> Ordering:
+    def order(self, wanted: ToSort, shown: str | None = None) -> Ordering:
         """Stage 2. The scores of a model that is `shown` are those that thresholds are set on."""
 
     def _to_order(self, shown: str | None) -> Partitions[Predictions]:
@@ -146,7 +146,7 @@ class PartitionedRows(RowSource):
         """Every threshold of a model's one score; if `priced`, with the rows' prices too."""
         one = Binarization(model, "one-vs-rest")
         asked = [one, Binarization(model, "priced")] if priced else [one]
-        ordering = self.order(Wanted(asked, (), asked, None, statistics.design.support), model)
+        ordering = self.order(ToSort(asked, (), asked, None, statistics.design.support), model)
         return scan.ranked(ordering.parts, one, statistics)
 
 
@@ -162,7 +162,7 @@ class RowsInMemory(PartitionedRows):
     def partitions(self, named: bool = False) -> Partitions[Predictions]:
         return Partitions.store(self._executor, [self._rows])
 
-    def order(self, wanted: Wanted, shown: str | None = None) -> Ordering:
+    def order(self, wanted: ToSort, shown: str | None = None) -> Ordering:
         return LocalOrdering(self._to_order(shown), wanted)
 
     def resamplings(
@@ -210,7 +210,7 @@ class DistributedRows(PartitionedRows):
         rows, ids = self._held
         return rows.map(lambda own, names: replace(own, ids=names), ids) if named and ids else rows
 
-    def order(self, wanted: Wanted, shown: str | None = None) -> Ordering:
+    def order(self, wanted: ToSort, shown: str | None = None) -> Ordering:
         return ShuffledOrdering(self._to_order(shown), wanted, self.schema, self._size)
 
     def keep(self) -> None:

@@ -12,7 +12,7 @@ from typing import Any
 
 from rocsolid.evaluation import scan
 from rocsolid.evaluation.curve_needs import Leads, TunedRule
-from rocsolid.evaluation.ordering import Binarization, Influences, Ordering, Wanted
+from rocsolid.evaluation.ordering import Binarization, Influences, Ordering, ToSort
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.row_stages import Wants, keep_influences, reduce_rows, square_influences
 from rocsolid.inputs.predictions import Predictions
@@ -30,7 +30,7 @@ from rocsolid.results.rule import Rule
 
 
 def summarize_scores(
-    order: Callable[[Wanted], Ordering],
+    order: Callable[[ToSort], Ordering],
     wants: Wants,
     rules: dict[str, Rule],
     by: str | None,
@@ -52,7 +52,7 @@ def summarize_scores(
         needs.setdefault(Binarization(model, "one-vs-rest"), [])
     if not needs:
         return None
-    ordering = order(Wanted(list(needs), traced, with_scores, by, statistics.design.support))
+    ordering = order(ToSort(list(needs), traced, with_scores, by, statistics.design.support))
     located = scan.locate(ordering.parts, statistics)
     sums = scan.scan(ordering.parts, located, needs, statistics)
     for need, models in wants.items():

@@ -122,7 +122,7 @@ class Fitted(NamedTuple):
         return defined(plain * _of_class(rows, self.strata.factor))
 
 
-class Line(NamedTuple):
+class LogisticLine(NamedTuple):
     """The logistic calibration of each group.
 
     Attributes:
@@ -137,7 +137,7 @@ class Line(NamedTuple):
     logits: Logits | None
 
     @classmethod
-    def of(cls, logits: Logits, prevalence: float | None) -> "Line":
+    def of(cls, logits: Logits, prevalence: float | None) -> "LogisticLine":
         """Fit some rows."""
         strata = Strata.of(logits, prevalence)
         rows = strata.restated(logits.nodes)

@@ -8,7 +8,7 @@ import numpy as np
 from rocsolid.results.types import Array
 
 
-class Line(NamedTuple):
+class TrendLine(NamedTuple):
     """A fitted line's values at the first and the last time, and the one-sided p-value of its
     sloping the way that it does."""
 
@@ -25,7 +25,7 @@ def slope_weights(times: Array, sizes: Array) -> Array:
 
 def fit(
     times: Array, values: Array, sizes: Array, errors: Array, correlation: Array | float = 0.0
-) -> Line:
+) -> TrendLine:
     """The line through means of rows' values from 0 to 1, given their standard errors.
 
     The weights are the sizes, never the variances, which would go with the values. A rate near 1
@@ -40,7 +40,7 @@ def fit(
     start, end = (mean + slope * (times[[0, -1]] - np.average(times, weights=sizes))).tolist()
     parts, most = weights * errors, mean * (1 - mean)
     if not (slope and parts.any() and most > 0):
-        return Line(start, end, 0.5)
+        return TrendLine(start, end, 0.5)
     if isinstance(correlation, np.ndarray):
         variance = float(parts @ correlation @ parts)
     else:  # Unless it is 0, the errors are taken to add up.
@@ -52,4 +52,4 @@ def fit(
     if skew > 1e-3:
         shape = 4 / skew**2
         tail = max(tail, float(gammaincc(shape, shape + z * math.sqrt(shape))))
-    return Line(start, end, tail)
+    return TrendLine(start, end, tail)

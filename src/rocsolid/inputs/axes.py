@@ -24,7 +24,7 @@ def check_axis(axis: Any) -> int:
     return int(axis)
 
 
-class Grid(NamedTuple):
+class PositionGrid(NamedTuple):
     """The positions that each become a row. Its first axis is of images or sequences."""
 
     shape: tuple[int, ...]
@@ -33,7 +33,7 @@ class Grid(NamedTuple):
     @classmethod
     def of(
         cls, truth: Array, scores: Sequence[Array], axis: int, labels: Any, marks: Sequence[Any]
-    ) -> "Grid":
+    ) -> "PositionGrid":
         """That of the truth, which has an axis of classes itself only if it is multilabel."""
         shape, count = truth.shape, None if labels is None else len(check_labels(labels))
         if not (-len(shape) < axis < len(shape)) or any(own.ndim > len(shape) for own in scores):

@@ -31,7 +31,7 @@ class Feature(NamedTuple):
     words: tuple[str, ...] = ()
 
 
-class Condition(NamedTuple):
+class FeatureTest(NamedTuple):
     """A test on a feature: below or equal to one of its values; or, `turned`, the opposite.
 
     A missing value passes neither, unless the `place` is MISSING.
@@ -53,7 +53,7 @@ class Condition(NamedTuple):
     def texts(self, feature: Feature) -> list[str]:
         """As `where` takes it.
 
-        >>> Condition(0, 1, True).texts(Feature("age", ("18", "65"), True, words=("unknown",)))
+        >>> FeatureTest(0, 1, True).texts(Feature("age", ("18", "65"), True, words=("unknown",)))
         ['age!=unknown', 'age>=65']
         """
         ranked = feature.ordered and self.place != MISSING

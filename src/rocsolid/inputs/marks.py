@@ -143,7 +143,7 @@ def with_filler(values: Any, name: str, unused: Array) -> Any:
     return filled
 
 
-class Answers(NamedTuple):
+class MarkedAnswers(NamedTuple):
     """One model's predicted labels, and the rows that have a filler in place of one.
 
     Attributes:
@@ -158,7 +158,7 @@ class Answers(NamedTuple):
 
 def answers_in(
     column: Labels, name: str, filler: Any, left_out: Array | None, conventions: Conventions
-) -> Answers:
+) -> MarkedAnswers:
     """What a column of predictions says. `filler` is a true class."""
     abstains = is_among(conventions.abstain, conventions)
 
@@ -170,7 +170,7 @@ def answers_in(
         for label in (one for one in column.classes if one is not None and not abstains(one)):
             check_same_type("y_true", filler, name, label)
     labels = without(column, lambda one: abstains(one) or is_unusable(one), filler, name, left_out)
-    return Answers(labels, rows_where(column, abstains), rows_where(column, is_unusable))
+    return MarkedAnswers(labels, rows_where(column, abstains), rows_where(column, is_unusable))
 
 
 def either(*masks: Array | None) -> Array | None:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rocsolid.inputs.arrays import library, to_numpy
-from rocsolid.inputs.axes import Grid, top_along
+from rocsolid.inputs.axes import PositionGrid, top_along
 from rocsolid.inputs.classes import check_labels
 from rocsolid.inputs.front_door import Arguments, by_model
 from rocsolid.inputs.labels import Labels, encode_column
@@ -58,7 +58,7 @@ class RowArguments(NamedTuple):
         are_arrays = {library(values), library(self.y_true)} <= {"numpy", "torch"}
         if not are_arrays or (axis is None and values.ndim != 2):
             return None
-        scores, grid = to_numpy(values, name), Grid(tuple(self.y_true.shape), axis or 1)
+        scores, grid = to_numpy(values, name), PositionGrid(tuple(self.y_true.shape), axis or 1)
         if scores.dtype.kind != "f" or not grid.has_classes(scores):
             return None
         classes = range(scores.shape[grid.axis]) if labels is None else check_labels(labels)
@@ -79,7 +79,7 @@ class RowArguments(NamedTuple):
         if truth.ndim == 1 and all(np.ndim(own) < 3 for _, own in self.scores.values()):
             return self
         scores = {model: (name, to_numpy(own, name)) for model, (name, own) in self.scores.items()}
-        grid = Grid.of(truth, [own for _, own in scores.values()], axis, labels, marks)
+        grid = PositionGrid.of(truth, [own for _, own in scores.values()], axis, labels, marks)
 
         def rows(given: Arguments, classes: bool = False) -> Arguments:
             return {

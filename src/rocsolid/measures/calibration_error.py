@@ -13,7 +13,7 @@ from rocsolid.inference.paired import Differences
 from rocsolid.inputs.schema import Schema
 from rocsolid.measures.mean_metric import mean_influence, paired_means
 from rocsolid.measures.metric import Measure, Metric, Needs
-from rocsolid.measures.probabilities import Bins
+from rocsolid.measures.probabilities import ForecastBins
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Pair, RowSum, Statistics, Variance
 from rocsolid.results.errors import InputError
@@ -21,14 +21,14 @@ from rocsolid.results.types import Array
 
 
 @dataclass(frozen=True)
-class BinSums(RowSum[Bins]):
+class BinSums(RowSum[ForecastBins]):
     """The forecasts in ten even bins."""
 
     def of(self, rows: ModelRows) -> Array:
         return rows.probabilities.bin_sums(rows.weights, rows.group, rows.groups)
 
-    def finished(self, total: Any, schema: Schema, groups: int) -> Bins:
-        return Bins(*total)
+    def finished(self, total: Any, schema: Schema, groups: int) -> ForecastBins:
+        return ForecastBins(*total)
 
 
 BINS = BinSums()

@@ -11,7 +11,7 @@ from rocsolid._core.arrays import quotient
 from rocsolid._core.logits import Fault, Logits, Nodes
 from rocsolid.inference import bounds, paired
 from rocsolid.inference.bounds import Estimates
-from rocsolid.inference.calibration import NO_SLOPE, Fitted, Line
+from rocsolid.inference.calibration import NO_SLOPE, Fitted, LogisticLine
 from rocsolid.inference.paired import Differences
 from rocsolid.inference.small_samples import degrees_from, toward_expected
 from rocsolid.inputs.classes import place_of
@@ -48,7 +48,7 @@ def _forecasts(rows: ModelRows, place: int | None) -> tuple[Array, Array]:
 
 
 @dataclass(frozen=True)
-class LineSums(RowSum[Line]):
+class LineSums(RowSum[LogisticLine]):
     """The logistic calibration of a single score, or of the class at one `place`."""
 
     place: int | None = None
@@ -62,8 +62,8 @@ class LineSums(RowSum[Line]):
     def merged(self, parts: Sequence[Logits]) -> Logits:
         return Logits.merged(parts)
 
-    def finished(self, total: Any, schema: Schema, groups: int) -> Line:
-        return Line.of(total, schema.prevalence)
+    def finished(self, total: Any, schema: Schema, groups: int) -> LogisticLine:
+        return LogisticLine.of(total, schema.prevalence)
 
 
 def _need(measure: Measure, schema: Schema) -> LineSums:
@@ -72,7 +72,7 @@ def _need(measure: Measure, schema: Schema) -> LineSums:
 
 @dataclass(frozen=True, eq=False)
 class LineMetric(Metric):
-    """One `part` of a Line. It is best at 1 or at 0, so neither direction is better.
+    """One `part` of a LogisticLine. It is best at 1 or at 0, so neither direction is better.
 
     Attributes:
         of_finite_logits: Whether a slope passes over probabilities of 0 and 1 that were wrong.

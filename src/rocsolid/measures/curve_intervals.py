@@ -27,7 +27,7 @@ _ROUGH = 0.15  # The least coarseness in a test, since a slope is itself uncerta
 _LIGHTEST = 0.7  # The least design effect of weights: heavy errors may be missing. It is empirical.
 
 
-class Reading(NamedTuple):
+class CurveReading(NamedTuple):
     """A metric on one slice's curve. Arrays have the positives, then the negatives, on axis 0.
 
     Attributes:
@@ -66,7 +66,7 @@ class Reading(NamedTuple):
         return float(small_samples.design_effect(measured, self.unseen @ most / unseen, errors))
 
 
-class Spread(NamedTuple):
+class CurveSpread(NamedTuple):
     """Of a metric in each slice: how far its interval reaches, and what a paired test needs."""
 
     down: Array
@@ -121,7 +121,7 @@ class OutlinedMetric(CurveMetric):
 
     def _readings(
         self, measure: Measure, statistics: Statistics, model: str
-    ) -> list[Reading | None]:
+    ) -> list[CurveReading | None]:
         design, schema = statistics.design_of(model), statistics.schema
         place = schema.positive if measure.label is None else schema.labels.index(measure.label)
         weight = np.stack([design.support[:, place], design.negatives[:, place]], 1)
@@ -136,7 +136,7 @@ class OutlinedMetric(CurveMetric):
 
     def _reading(
         self, measure: Measure, schema: Schema, points: Points, weight: Array, units: Array
-    ) -> Reading:
+    ) -> CurveReading:
         tpr, fpr = np.append(0, points.tpr), np.append(0, points.fpr)
         rows = points.effective_rows()
         odds = weight[0] / weight[1] if weight.all() else 1.0
@@ -150,10 +150,10 @@ class OutlinedMetric(CurveMetric):
             value = curve.metric(tpr, fpr)
             effects += value * (1 - value) * np.array([[1], [-1]])
         unseen = _UNSEEN * (slopes * [rate.part.sum() for rate in rates] / rows) ** 2
-        return Reading(points, curve, weight, np.minimum(units, rows), effects, unseen)
+        return CurveReading(points, curve, weight, np.minimum(units, rows), effects, unseen)
 
     def _spread(self, measure: Measure, statistics: Statistics, model: str, level: float) -> Array:
-        """The fields of a Spread, with shape (5, slices)."""
+        """The fields of a CurveSpread, with shape (5, slices)."""
         schema, readings = statistics.schema, self._readings(measure, statistics, model)
         critical = np.broadcast_to(
             bounds.critical(level, statistics.design.student.degrees), len(readings)
@@ -189,7 +189,7 @@ class OutlinedMetric(CurveMetric):
         """
         design, (models, places) = statistics.design, models_in(pairs)
         each = np.stack([self._spread(measure, statistics, one, level) for one in models], 1)
-        a, b = (Spread(*each[:, own]) for own in places.T)
+        a, b = (CurveSpread(*each[:, own]) for own in places.T)
         values = np.array([self.value(measure, statistics, one) for one in models])
         gap, z = (
             values[places[:, 0]] - values[places[:, 1]],

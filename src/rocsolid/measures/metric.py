@@ -17,10 +17,7 @@ from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import Need, Pair, Statistics
 from rocsolid.results.errors import InputError, check_count, quoted
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    reworded,
-    tr,
-)
+from rocsolid.results.language import reworded, tr
 from rocsolid.results.types import Array
 
 Reads = Literal[

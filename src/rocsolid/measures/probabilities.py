@@ -15,7 +15,7 @@ EPSILON = float(np.finfo(np.float64).eps)
 EVEN_EDGES = np.arange(11) / 10
 
 
-class Bins(NamedTuple):
+class ForecastBins(NamedTuple):
     """Sums with shape (groups, 2, bins): over the forecasts that failed, then that came true."""
 
     weight: Array
@@ -146,7 +146,7 @@ class Probabilities(NamedTuple):
     def bin_sums(
         self, weights: Weights, group: Array | None, groups: int, edges: Array = EVEN_EDGES
     ) -> Array:
-        """The three sums of Bins."""
+        """The three sums of ForecastBins."""
         outcome, forecast = (column.ravel() for column in self.forecasts())
         each, out = len(forecast) // len(self.truth), np.zeros((groups, 2, len(edges) - 1, 3))
         if group is not None and each > 1:

@@ -6,9 +6,7 @@ from typing import NamedTuple, TypeAlias
 from rocsolid.measures.registry import measure_of
 from rocsolid.results.estimate import Estimate, with_interval
 from rocsolid.results.grid import CORNER
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.text import amount
 from rocsolid.results.types import Array, Label
 

@@ -13,10 +13,7 @@ from typing import NamedTuple
 from rocsolid.render.blocks import Bullets, Command, Grid, Matrix, Section, cell_text
 from rocsolid.render.latex_text import CHARACTER_MACRO, readable, typeset
 from rocsolid.render.text import wrapped
-from rocsolid.results.language import (
-    current_language,
-    tr,
-)
+from rocsolid.results.language import current_language, tr
 
 _NEEDS = {
     "en": r"% Needs \usepackage{booktabs}.",

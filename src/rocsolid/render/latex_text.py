@@ -7,9 +7,7 @@ import re
 import unicodedata
 from typing import NamedTuple
 
-from rocsolid.results.language import (
-    current_language,
-)
+from rocsolid.results.language import current_language
 from rocsolid.results.text import plain, shorten, width
 
 # \rsChar{code}{character}{stand-in}. An engine drops a character that its font lacks, and says so
@@ -63,7 +61,7 @@ _REPLACEMENT = "\ufffd"  # LuaTeX stops at it, even in a comment.
 _UNBROKEN = 3.0
 
 
-class Piece(NamedTuple):
+class Fragment(NamedTuple):
     """Some LaTeX, and about how many ems wide it is at most."""
 
     source: str
@@ -80,7 +78,7 @@ def _is_native(char: str) -> bool:
     return current_language() == "zh" and width(char) == 2 and bool(char.encode("gb2312", "ignore"))
 
 
-def typeset(text: str, most: float, unbroken: float, stand_ins: bool = False) -> Piece:
+def typeset(text: str, most: float, unbroken: float, stand_ins: bool = False) -> Fragment:
     """Text as LaTeX.
 
     Args:
@@ -112,26 +110,28 @@ def typeset(text: str, most: float, unbroken: float, stand_ins: bool = False) ->
             # At the start of a row, these two would be taken for options of the line break.
             parts.append(f"{{{char}}}" if char in "[*" and not at else piece.source)
         run = 0.0 if parts[-1] == " " else run + piece.ems
-    return Piece("".join(parts), ems)
+    return Fragment("".join(parts), ems)
 
 
-def _character(char: str, stand_in: bool) -> Piece:
+def _character(char: str, stand_in: bool) -> Fragment:
     if char in _COMMANDS:
-        return Piece(_COMMANDS[char], 1.2 if char in "…—→∞ÆŒ" else 0.5 if char == "_" else 0.8)
+        return Fragment(_COMMANDS[char], 1.2 if char in "…—→∞ÆŒ" else 0.5 if char == "_" else 0.8)
     if char.isascii():
         wide = 1.05 if char in "MW" else 0.8 if char.isupper() or char in "mw@+=" else 0.52
-        return Piece(char, 0.32 if char in " .,:;!'[]il" else wide)
+        return Fragment(char, 0.32 if char in " .,:;!'[]il" else wide)
     apart = unicodedata.normalize("NFD", char)
     base, mark = apart[0], apart[1:]
     if base.isascii() and base.isalpha() and mark in _ACCENTS:
         letter = r"\i" if base == "i" else base
-        return Piece(f"\\{_ACCENTS[mark]}{{{letter}}}", _character(base, True).ems)
+        return Fragment(f"\\{_ACCENTS[mark]}{{{letter}}}", _character(base, True).ems)
     if unicodedata.category(char) == "Zs":
-        return Piece("~", 0.32)
+        return Fragment("~", 0.32)
     if _is_native(char):
-        return Piece(char, 1.1)
+        return Fragment(char, 1.1)
     code = f"[U+{ord(char):04X}]"
-    other = Piece(_GREEK[char], 0.8) if char in _GREEK else Piece(f"{{{code}}}", 0.62 * len(code))
+    other = (
+        Fragment(_GREEK[char], 0.8) if char in _GREEK else Fragment(f"{{{code}}}", 0.62 * len(code))
+    )
     if stand_in:
         return other
     return other._replace(source=rf"\rsChar{{{ord(char)}}}{{{char}}}{{{other.source}}}")

@@ -4,9 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rocsolid.render.blocks import Block, Bullets, Command, Grid, Matrix, Section, cell_text
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.text import plain
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$!#]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|(?<=^\d)[.)](?= )")

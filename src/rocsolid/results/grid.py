@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.text import aligned, amount, plain, shorten, width
 from rocsolid.results.types import Array, Label
 

@@ -8,9 +8,7 @@ from rocsolid.results.baseline import Baseline
 from rocsolid.results.comparisons import Comparison, Crossing
 from rocsolid.results.errors import quoted
 from rocsolid.results.estimate import Estimate, with_interval
-from rocsolid.results.language import (
-    Language,
-)
+from rocsolid.results.language import Language
 from rocsolid.results.rule import Rule, ThresholdSource
 from rocsolid.results.slices import Gap, Trend
 from rocsolid.results.types import Array, Label, Task, WeightKind

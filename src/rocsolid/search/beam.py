@@ -12,17 +12,17 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from rocsolid._core import _histograms, threads
-from rocsolid.inputs.features import BINS, MISSING, WORD, Condition, Feature
+from rocsolid.inputs.features import BINS, MISSING, WORD, Feature, FeatureTest
 from rocsolid.results.types import Array
 
-Conditions: TypeAlias = tuple[Condition, ...]
+Conditions: TypeAlias = tuple[FeatureTest, ...]
 
 _BEAM = 24, 8  # How many slices of one condition, and of two, are given one more.
 _LEAST_ROWS, _LARGEST_SHARE = 8, 0.7
 _ROUNDS = 3
 
 
-class Found(NamedTuple):
+class ScoredSlice(NamedTuple):
     """A slice, with its score less a price for each condition after the first."""
 
     score: float
@@ -37,7 +37,7 @@ def passing(features: Sequence[Feature], codes: Sequence[Array], conditions: Con
     return np.asarray(first)
 
 
-class Search:
+class BeamSearch:
     """A search among some `rows`.
 
     Args:
@@ -57,7 +57,7 @@ class Search:
         self._usable = (np.arange(BINS) < sizes[:, None]) | (np.arange(BINS) == MISSING)
         # Among so many conditions, the best of those that mean nothing would gain about this.
         self._price = 2 * math.log(2 * np.sqrt(sizes + 1).sum()) + 2
-        self._scores: dict[frozenset[Condition], Array] = {}
+        self._scores: dict[frozenset[FeatureTest], Array] = {}
         self._totals = self._histograms(rows)[0].sum(axis=1)
 
     def _histograms(self, rows: Array) -> Array:
@@ -110,25 +110,25 @@ class Search:
         found: Array = np.divide(harm**2, variance, out=np.zeros_like(harm), where=fit).max(axis=1)
         return found
 
-    def _children(self, conditions: Conditions) -> Iterator[Found]:
+    def _children(self, conditions: Conditions) -> Iterator[ScoredSlice]:
         """For each feature and direction, the best condition to add."""
         scores = self._with_one_more(conditions)
         best, floor = scores.argmax(axis=2), -self._price * len(conditions)
         for (feature, turned), place in np.ndenumerate(best):
-            more = Condition(feature, int(place), bool(turned))
+            more = FeatureTest(feature, int(place), bool(turned))
             if (score := float(scores[feature, turned, place])) > floor and more not in conditions:
-                yield Found(score, tuple(sorted((*conditions, more))))
+                yield ScoredSlice(score, tuple(sorted((*conditions, more))))
 
-    def best(self) -> Found | None:
+    def best(self) -> ScoredSlice | None:
         """The slice with the highest score that a beam search finds."""
-        beam, found = [Found(0, ())], list[Found]()
+        beam, found = [ScoredSlice(0, ())], list[ScoredSlice]()
         for width in (*_BEAM, 1):
             children = {one.conditions: one for own in beam for one in self._children(own[1])}
             beam = _varied(sorted(children.values(), reverse=True))[:width]
             found += beam[:1]
         return max(map(self._polished, found), default=None)
 
-    def _polished(self, found: Found) -> Found:
+    def _polished(self, found: ScoredSlice) -> ScoredSlice:
         """Each condition in turn is chosen again, given the others. The first was chosen alone."""
         for _ in range(_ROUNDS):
             before = found
@@ -141,9 +141,9 @@ class Search:
         return found
 
 
-def _varied(ranked: Sequence[Found]) -> list[Found]:
+def _varied(ranked: Sequence[ScoredSlice]) -> list[ScoredSlice]:
     """The best on each set of features and directions."""
-    kinds: dict[frozenset[tuple[int, bool]], Found] = {}
+    kinds: dict[frozenset[tuple[int, bool]], ScoredSlice] = {}
     for one in ranked:
         kinds.setdefault(frozenset((c.feature, c.turned) for c in one.conditions), one)
     return list(kinds.values())

@@ -15,7 +15,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.rows import ModelRows
 from rocsolid.measures.statistics import KeptInfluence
 from rocsolid.results.types import Array
-from rocsolid.search.beam import Conditions, Search, passing
+from rocsolid.search.beam import BeamSearch, Conditions, passing
 from rocsolid.search.split import like, some
 
 MOST_SLICES = 5  # For each model.
@@ -97,7 +97,7 @@ def _in_turn(
         counts = 1 if rows.weights.sampling else weight
         terms[left, 0], terms[left, 2] = weight * harm, bears * counts
         terms[left, 1] = np.square(weight * harm) / counts
-        found = Search(chosen, table, left, sides, terms).best()
+        found = BeamSearch(chosen, table, left, sides, terms).best()
         if found is None or found.score < least:
             return
         conditions = tuple(one._replace(feature=usable[one.feature]) for one in found.conditions)

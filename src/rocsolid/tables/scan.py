@@ -22,7 +22,7 @@ from rocsolid.tables.cells.ids import empty_ids, id_cells
 from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.cells.numbers import CellError, NumberReader, Numbers, read_vectors
 from rocsolid.tables.cells.style import Style, form_of
-from rocsolid.tables.cells.where import Compared, Comparison, Where
+from rocsolid.tables.cells.where import ColumnTest, Compared, Where
 from rocsolid.tables.formats.opening import Part, Parts
 from rocsolid.tables.formats.reader import Batch
 from rocsolid.tables.vocabulary import MISSING
@@ -152,7 +152,7 @@ class Scanner:
         }
         self._binners = {w: Binner(w.feature, w.style or Style()) for w in self.specs if w.feature}
         self._comparisons = {
-            w: Comparison(w.where, w.style or Style()) for w in self.specs if w.where is not None
+            w: ColumnTest(w.where, w.style or Style()) for w in self.specs if w.where is not None
         }
 
     def batches(self) -> Generator[Rows, None, None]:

@@ -12,18 +12,18 @@ from rocsolid.inputs.features import BINS, MISSING, UNREADABLE, WORD, Feature
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.dates import DateError
 from rocsolid.tables.cells.style import Style
-from rocsolid.tables.cells.where import Compared, Comparison, Where, at_precision
+from rocsolid.tables.cells.where import ColumnTest, Compared, Where, at_precision
 
 _REMEMBERED = 100_000
 
 
 class Binner:
-    """Each cell is judged by the Comparison that `where` would make of it."""
+    """Each cell is judged by the ColumnTest that `where` would make of it."""
 
     def __init__(self, feature: Feature, style: Style) -> None:
         comparison, self._feature, self._style = ">=" if feature.ordered else "=", feature, style
         self._tests = [
-            Comparison(Where(feature.column, comparison, v), style) for v in feature.values
+            ColumnTest(Where(feature.column, comparison, v), style) for v in feature.values
         ]
         plain = (at for at, one in enumerate(self._tests) if one.number is None)
         self._by_name = {style.name(feature.values[at]): at for at in plain}

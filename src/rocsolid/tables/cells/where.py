@@ -57,7 +57,7 @@ class Where(NamedTuple):
 class Compared(NamedTuple):
     """A batch in which plain numbers have been compared.
 
-    The other `rows` are left for `Comparison.holds`: `codes` gives the place of each in `cells`.
+    The other `rows` are left for `ColumnTest.holds`: `codes` gives the place of each in `cells`.
     """
 
     passes: Array
@@ -66,13 +66,13 @@ class Compared(NamedTuple):
     codes: Array
 
 
-class Comparison:
+class ColumnTest:
     """A Where on a column of a known Style.
 
     Attributes:
         number, date: The value, if it is compared as one.
 
-    >>> late = Comparison(Where.of("date>2026-01"), Style("date"))
+    >>> late = ColumnTest(Where.of("date>2026-01"), Style("date"))
     >>> late.holds("31 Jan 2026 23:59"), late.holds("2026-02-01"), late.holds("soon")
     (False, True, None)
     """

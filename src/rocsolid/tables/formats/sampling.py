@@ -26,7 +26,7 @@ _WITNESSES = 3  # So many lines in a row that look like rows are not inside a qu
 Row = TypeVar("Row", covariant=True)
 
 
-class Rows(Protocol[Row]):
+class LazyRows(Protocol[Row]):
     """Rows that are made only when they are asked for."""
 
     def __len__(self) -> int: ...
@@ -34,7 +34,7 @@ class Rows(Protocol[Row]):
     def __getitem__(self, at: int, /) -> Row: ...
 
 
-def spread(batches: Iterable[Rows[Row]], size: int) -> list[Row]:
+def spread(batches: Iterable[LazyRows[Row]], size: int) -> list[Row]:
     """A sample of `size` rows, or all if there are no more. It depends only on their number.
 
     >>> spread([range(70), range(70, 100)], 24)[10:]

@@ -18,7 +18,7 @@ ABSTAINS = (
 Cells = Sequence[Collection[str]]  # The distinct cells of the truth, then of each prediction.
 
 
-class Answers(NamedTuple):
+class LabelCells(NamedTuple):
     """The cells of a table's labels.
 
     Attributes:
@@ -37,10 +37,10 @@ def answers_of(
     conventions: Conventions,
     named: Sequence[str],
     resolve: Callable[[Cells], ClassSpellings],
-) -> Answers:
+) -> LabelCells:
     """Read the cells. Those classes that are `named`, by the user or a header, need no true row."""
     if not (conventions.of_answers or conventions.normalize):
-        return Answers(resolve(cells), cells, {}, ())
+        return LabelCells(resolve(cells), cells, {}, ())
     true, *predicted = cells
     marks = CellMarks.of(conventions.abstain, conventions.normalize)
     marks = marks.among(MISSING - {cell.casefold() for cell in true})
@@ -66,7 +66,7 @@ def answers_of(
             cell: named_marks[key] for cell in others if (key := normalized(cell)) in named_marks
         }
     merged = on_merging(spelt)
-    return Answers(ClassSpellings(of, found.notes), cells, others, merged)
+    return LabelCells(ClassSpellings(of, found.notes), cells, others, merged)
 
 
 def _key(text: str) -> str:

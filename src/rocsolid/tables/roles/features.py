@@ -15,7 +15,7 @@ from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.language import reworded, tr
 from rocsolid.tables.cells.dates import DateError, read_date
 from rocsolid.tables.cells.style import Style, form_of
-from rocsolid.tables.cells.where import Comparison, Where
+from rocsolid.tables.cells.where import ColumnTest, Where
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.profile import Profile
@@ -165,11 +165,11 @@ def _edges(column: Profile, cells: Sequence[str], style: Style) -> list[str]:
 
 def _categories(name: str, cells: Sequence[str], style: Style) -> list[str]:
     """The first of each set of cells that a test takes for one, where a test can spell it."""
-    found: dict[str, Comparison] = {}
+    found: dict[str, ColumnTest] = {}
     for cell in cells:
         where = Where(name, "=", cell)
         if Where.of(str(where)) == where and not any(one.holds(cell) for one in found.values()):
-            found[cell] = Comparison(where, style)
+            found[cell] = ColumnTest(where, style)
         if len(found) == MOST_VALUES:
             break
     return list(found)

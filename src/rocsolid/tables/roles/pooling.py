@@ -11,7 +11,7 @@ from rocsolid.results.errors import InputError, counted, current_spelling, liste
 from rocsolid.results.language import tr
 from rocsolid.results.report import Finding, warning
 from rocsolid.results.types import Array
-from rocsolid.tables.cells.where import Comparison
+from rocsolid.tables.cells.where import ColumnTest
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.formats.reader import sample_rows
 from rocsolid.tables.roles import relations
@@ -58,7 +58,7 @@ def _is_sampled_whole(table: Parts) -> bool:
 def _chosen(table: Parts, plan: ReadPlan) -> Array | None:
     """Whether each sampled row passes the tests; None if there is no test."""
     passes = [
-        Comparison(spec.where, spec.style).passed_by(table.sample(spec.column))
+        ColumnTest(spec.where, spec.style).passed_by(table.sample(spec.column))
         for spec in plan.specs[0]
         if spec.where and spec.style
     ]

@@ -22,7 +22,7 @@ from rocsolid.tables.cells.style import (
     missing_words,
     slice_values,
 )
-from rocsolid.tables.cells.where import Comparison, Where
+from rocsolid.tables.cells.where import ColumnTest, Where
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.roles.true_classes import Distinct
@@ -262,7 +262,7 @@ class _Column:
             style = style._replace(missing=style.missing - {value.casefold()})
         if where.ranks and style.kind == "text" and (order := self._order()):
             style = style._replace(order=order, missing=style.missing - {*map(str.casefold, order)})
-            Comparison(where, style)  # It refuses a value that has no place in the order.
+            ColumnTest(where, style)  # It refuses a value that has no place in the order.
             return style
         form = form_of(value)
         if style.kind == "text" and (
@@ -292,7 +292,7 @@ class _Column:
         return style
 
     def _check(self, where: Where, style: Style) -> None:
-        comparison, test = Comparison(where, style), option("where", str(where))
+        comparison, test = ColumnTest(where, style), option("where", str(where))
         if style.kind == "text":
             if where.ranks and comparison.number is not None:
                 example = next((c for c, form in self._forms.items() if form == "text"), "")
