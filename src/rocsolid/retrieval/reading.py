@@ -1,14 +1,15 @@
 """Read a run or its judgements, from a TREC file or a table, as queries, items and numbers."""
 
+import functools
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from rocsolid._core import threads
-from rocsolid.results.errors import InputError, joined, option, quoted
+from rocsolid.results.errors import InputError, current_spelling, joined, option, quoted, spelling
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 from rocsolid.retrieval.columns import Items, Numbers, Queries
@@ -88,25 +89,19 @@ class Reader:
         ids = {"query": Queries(self.queries), "item": Items()}
         columns: list[Any] = [ids.get(role) or Numbers() for role, _ in wanted]
         rows = 0
+
+        def store(batch: list[Any]) -> None:
+            nonlocal rows
+            for column, values in zip(columns, batch, strict=False):
+                column.add(values)
+            check_rows(table.name, rows := rows + (len(batch[0]) if batch else 0))
+
         for reader, _ in table.parts:
             if odd := [name for _, name in wanted if reader.names.count(name) != 1]:
                 raise InputError(f"{reader.name} needs exactly one column named {quoted(odd[0])}.")
             pieces = reader.pieces([reader.names.index(name) for _, name in wanted])
-
-            def convert(piece: Callable[[], Batch], reader: TableReader = reader) -> Any:
-                try:
-                    return _converted(reader, piece(), wanted, converters)
-                except InputError as error:
-                    return error  # Raised in order below, so that the first fault is the one named.
-
-            while window := list(itertools.islice(pieces, threads.items_at_a_time())):
-                for batch in threads.run(convert, window, threads.PARALLEL_ROWS):
-                    if isinstance(batch, InputError):
-                        raise batch
-                    for column, values in zip(columns, batch, strict=False):
-                        column.add(values)
-                    rows += len(batch[0]) if batch else 0
-                check_rows(table.name, rows)
+            convert = functools.partial(_converted, reader, wanted, converters)
+            for _ in _pipeline(pieces, convert, store):
                 self._progress(table.name, reader.progress)
         if not rows:
             raise InputError(f"{table.name} has no rows. Give a row for each query and item.")
@@ -121,6 +116,41 @@ class Reader:
             [_note(table, form, roles), *table.notes],
             table.warnings,
         )
+
+
+def _pipeline(
+    pieces: Iterator[Callable[[], Batch]],
+    convert: Callable[[Batch], Any],
+    store: Callable[[Any], None],
+) -> Iterator[None]:
+    """Convert some pieces while the last are stored and the next are fetched; yield each time.
+
+    Of several faults, the earliest in the file is raised.
+    """
+    count, flags = threads.items_at_a_time(), current_spelling()
+
+    def attempt(job: Callable[[], Any]) -> Any:
+        try:
+            with spelling(flags):
+                return job()
+        except InputError as error:
+            return error
+
+    def store_all(batches: list[Any]) -> None:
+        for batch in batches:
+            store(batch)
+
+    def fetch() -> list[Any]:
+        return [lambda one=one: convert(one()) for one in itertools.islice(pieces, count)]
+
+    window, done = fetch(), list[Any]()
+    while window or done:
+        jobs: list[Any] = [fetch, functools.partial(store_all, done), *window]
+        window, stored, *done = threads.run(attempt, jobs, threads.PARALLEL_ROWS)
+        for outcome in (stored, *done, window):
+            if isinstance(outcome, InputError):
+                raise outcome
+        yield
 
 
 def check_rows(name: str, rows: int) -> None:
@@ -153,9 +183,9 @@ def _converter(table: Parts, role: str, name: str) -> Callable[[Any], Any]:
 
 def _converted(
     reader: TableReader,
-    batch: Batch,
     wanted: Sequence[tuple[str, str]],
     converters: Sequence[Callable[[Any], Any]],
+    batch: Batch,
 ) -> list[Any]:
     """The values of each column, or nothing for a batch of no rows."""
     found = []
