@@ -1,5 +1,6 @@
 """What `rocsolid rank` says: findings, gates and formats."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -110,3 +111,50 @@ def test_users_text_stays_text(run):
     page = Path("page.html").read_text("utf-8")
     assert "&lt;b&gt;" in page and "2J<i>" not in page
     assert "\n=c" not in run(*words, "--format", "csv", "--table", "queries").out
+
+
+def test_metrics_chooses_the_rows_and_the_verdict_but_not_the_gates(run):
+    whole = run(*BOTH, "-k", "5", "-k", "20", "-k", "3", "--format", "json").json()
+    words = *BOTH, "-k", "5", "-k", "20", "--metrics", "map,recall", "--metrics", "ndcg(k=3)"
+    report = run(*words, "--require", "mrr>0", "--format", "json").json()
+    names = ["mean_average_precision", "recall(k=5)", "recall(k=20)", "ndcg(k=3)"]
+    metrics = report["models"]["dense"]["metrics"]
+    assert [*metrics.items()] == [(one, whole["models"]["dense"]["metrics"][one]) for one in names]
+    assert [one["metric"] for one in report["comparisons"]] == names
+    assert report["verdict"].startswith("By MAP") and report["passed"]
+    queries = run(*words, "--format", "csv", "--table", "queries").out
+    assert queries.splitlines()[0] == ",".join(["model", "query", *names])
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--metrics", "roc_auc"], "not a ranking metric"),
+        (["--metrics", "mrr.low"], "Put it in --require"),
+        (["--metrics", "ndcg(k=0)"], "cutoff of 1 or more"),
+        (["--metrics", ""], "names no metric"),
+        (["--lang", "fr"], "--lang fr is not known"),
+        (["--brief", "--format", "json"], "--brief is for text"),
+    ],
+)
+def test_bad_options_of_the_text_are_refused(run, words, cause):
+    assert cause in " ".join(run(*BOTH, *words).err.split())
+
+
+def test_brief_fits_a_screen_with_its_warnings_and_failed_gates(run):
+    out = run(*BOTH, "-k", "5", "-k", "20", "--score", "rank", "--require", "mrr>1", "--brief").out
+    assert len(out.splitlines()) <= 24
+    assert "puts relevant items last" in out and "FAILED mrr>1" in out and "NDCG@5" in out
+
+
+def test_a_chinese_report_has_no_english_prose(run):
+    Path("q").write_text("# 注\na 0 x 1\na 0 x 1\na 0 y -1\nb 0 x 0.5\nc 0 x 0\nd 0 x 1\n")
+    for name in "rst":
+        Path(name).write_text("".join(f"{q} Q0 {item} 1 2 t\n" for q in "abce" for item in "xy"))
+    words = "rank", "r", "s", "t", "--qrels", "q", "--lang", "zh"
+    report = run(*words, "--format", "json", "--html", "page.html").json()
+    assert len({one["code"] for one in report["findings"]}) == 8
+    texts = [run(*words).out, report["verdict"], *(one["message"] for one in report["findings"])]
+    names = {"trec_eval", "qrels", "score", "complete"}
+    assert set(re.findall(r"\b[a-z_]{3,}", " ".join(texts))) <= names
+    assert "各查询的均值" in Path("page.html").read_text("utf-8")

@@ -1,15 +1,19 @@
 """The command that judges search runs and recommenders."""
 
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
 from rocsolid.cli import delivery
 from rocsolid.cli.delivery import Format
-from rocsolid.cli.flags import OUTPUT, READING, flag
+from rocsolid.cli.flags import OUTPUT, READING, LangFlag, flag
 from rocsolid.cli.output import tell
 from rocsolid.cli.progress import Bar
 from rocsolid.results.errors import InputError, current_spelling, spelling
+from rocsolid.results.language import (
+    Language,
+    in_language,
+)
 
 _RANKING, _COLUMNS = "Ranking", "Columns of a table"
 _OPTIONS = "qrels", "query", "item", "relevance", "complete", "min_relevance"
@@ -61,6 +65,9 @@ def rank(
         flag(OUTPUT, "NAME", "For csv: metrics (the default), comparisons or queries.", "--table"),
     ] = None,
     html: delivery.HtmlFlag = None,
+    metrics: delivery.MetricsFlag = None,
+    brief: delivery.BriefFlag = False,
+    lang: LangFlag = "en",
 ) -> None:
     """Judge search runs or recommenders: MAP, MRR, NDCG, precision, recall and hit rate.
 
@@ -76,6 +83,7 @@ def rank(
     from rocsolid.retrieval.report import TABLES
 
     delivery.check_table(table, [*TABLES], form, None)
+    delivery.check_brief(brief, form)
     check_targets([*files, *filter(None, [qrels])], html)
     named = {"query": query, "item": item, "relevance": relevance}
     columns = {role: [name] for role, name in named.items() if name}
@@ -90,6 +98,8 @@ def rank(
                 lower_is_positive=lower_is_positive,
                 complete=complete,
                 min_relevance=min_relevance,
+                metrics=metrics or [],
+                lang=cast("Language", lang),
                 require=require or [],
                 level=level,
                 encoding=encoding,
@@ -102,7 +112,10 @@ def rank(
         write_text(html, result.page())
         tell(f"Wrote {html}.")
     if form == Format.csv:
-        delivery.show_table(result.table(table or "metrics"), result.preamble(), "en")
+        delivery.show_table(result.table(table or "metrics"), result.preamble(), result.lang)
     else:
-        delivery.show_document(form, result.sections, result.to_dict)
+        with in_language(result.lang):
+            delivery.show_document(
+                form, result.in_brief if brief else result.sections, result.to_dict
+            )
     delivery.exit_by_gates(result.as_report)

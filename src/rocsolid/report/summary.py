@@ -37,6 +37,10 @@ _ROLES = {
     "weight": tr("weight"),
     "cluster": tr("cluster"),
     "id": tr("id"),
+    "model": tr("model"),
+    "run": tr("run"),
+    "fold": tr("fold"),
+    "dataset": tr("dataset"),
 }
 _TILES = (
     *("roc_auc", "roc_auc_macro", "average_precision", "average_precision_macro"),

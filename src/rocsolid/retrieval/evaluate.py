@@ -5,8 +5,9 @@ import itertools
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -16,13 +17,19 @@ from rocsolid.comparison.layout import check_counts
 from rocsolid.inference.paired import holm
 from rocsolid.inference.queries import difference_over_queries, mean_over_queries
 from rocsolid.results.comparisons import Comparison
-from rocsolid.results.errors import InputError, check_share, option, quoted
+from rocsolid.results.errors import InputError, check_choice, check_share, option, quoted
 from rocsolid.results.expressions import parse_conditions
+from rocsolid.results.language import (
+    Language,
+    tr,
+    translated,
+)
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 from rocsolid.retrieval import findings
 from rocsolid.retrieval.gates import RankGate
 from rocsolid.retrieval.judging import Judgements, id_text
+from rocsolid.retrieval.names import chosen_metrics
 from rocsolid.retrieval.reading import Listing, Reader
 from rocsolid.retrieval.report import RunReport, RunResult
 from rocsolid.tables.formats.opening import Reading
@@ -90,6 +97,8 @@ def evaluate_runs(
     lower_is_positive: bool = False,
     complete: bool = False,
     min_relevance: float | None = None,
+    metrics: Sequence[str] = (),
+    lang: Language = "en",
     require: Sequence[str] = (),
     level: float | str = 0.95,
     encoding: str | None = None,
@@ -98,7 +107,10 @@ def evaluate_runs(
 ) -> RunReport:
     """What `rocsolid rank` prints. `columns` names those of tables, by role."""
     level, gates = check_share("level", level), [*map(RankGate.of, parse_conditions(require))]
-    cutoffs = check_cutoffs([*dict.fromkeys([*k, *(gate.k for gate in gates if gate.k)])])
+    check_choice("lang", lang, get_args(Language))
+    chosen = chosen_metrics(metrics, k)
+    more = filter(None, [*chosen.values(), *(gate.k for gate in gates)])
+    cutoffs = check_cutoffs([*dict.fromkeys([*k, *more])])
     if min_relevance is not None and not 0 < min_relevance < math.inf:
         raise InputError(f"{option('min_relevance', min_relevance)} must be a grade above 0.")
     models = _models(paths, columns.get("score", ()))
@@ -121,29 +133,38 @@ def evaluate_runs(
             notes += run.notes
             found += run.warnings
     if min_relevance is not None:
-        notes.append(f"Grades from {min_relevance:g} up are relevant. NDCG gains from every grade.")
+        notes.append(
+            tr(
+                "Grades from {least:g} up are relevant. NDCG gains from every grade.",
+                least=min_relevance,
+            )
+        )
+    shown = {model: {name: own[name] for name in chosen or own} for model, own in values.items()}
     results = {
         model: RunResult(
             int(np.count_nonzero(~np.isnan(own["mrr"]))),
-            Frozen((name, mean_over_queries(one, level)) for name, one in own.items()),
+            Frozen((name, mean_over_queries(one, level)) for name, one in shown[model].items()),
         )
         for model, own in values.items()
     }
     found += findings.on_the_size(min(one.queries for one in results.values()))
+    found = [replace(one, message=translated(one.message, lang)) for one in found]
     judged = int(judgements.query.max()) + 1
     return RunReport(
         int(np.any([~np.isnan(own["mrr"]) for own in values.values()], axis=0).sum()),
         level,
         tuple(cutoffs),
         min_relevance,
-        f"ndcg(k={cutoffs[0]})",
+        next(iter(chosen), f"ndcg(k={cutoffs[0]})"),
         Frozen(results),
-        tuple(_comparisons(values, level)),
+        tuple(_comparisons(shown, level)),
         tuple(sorted(found, key=lambda one: not one.warning)),
         tuple(one for gate in gates for one in gate.check(values, level)),
         tuple(dict.fromkeys(notes)),
         [*itertools.islice(reader.queries, judged)],
-        values,
+        shown,
+        tuple(chosen),
+        lang,
     )
 
 

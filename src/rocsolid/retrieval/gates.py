@@ -5,21 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from rocsolid.inference.queries import difference_over_queries, mean_over_queries
-from rocsolid.results.errors import InputError, joined, listed, quoted
+from rocsolid.results.errors import InputError, listed, quoted
 from rocsolid.results.expressions import Condition
 from rocsolid.results.report import Gate
 from rocsolid.results.types import Array
-
-# Each metric's title, by its name without the cutoff.
-TITLES = {
-    "mean_average_precision": "MAP",
-    "mrr": "MRR",
-    "ndcg": "NDCG",
-    "precision": "Precision",
-    "recall": "Recall",
-    "hit_rate": "Hit rate",
-}
-_ALIASES = {"map": "mean_average_precision", "precision_at_k": "precision", "recall_at_k": "recall"}
+from rocsolid.retrieval.names import named
 
 
 class RankGate(NamedTuple):
@@ -32,25 +22,17 @@ class RankGate(NamedTuple):
     @classmethod
     def of(cls, condition: Condition) -> "RankGate":
         """Refuse a condition that names no ranking metric."""
-        name, options = condition.expression.metric.lower(), condition.expression.qualifiers
-        name, k = _ALIASES.get(name, name), options.get("k")
-        if name not in TITLES:
-            problem = (
-                f"{quoted(name)} is not a ranking metric. Use {joined([*TITLES], 'or')}, as in "
-                "ndcg(k=10)>=0.4."
-            )
-        elif odd := [key for key in options if key not in ("k", "model", "minus")]:
+        try:
+            ((metric, k),) = named(condition.expression).items()
+        except InputError as error:
+            raise _refusal(condition, str(error)) from None
+        options = condition.expression.qualifiers
+        if odd := [key for key in options if key not in ("k", "model", "minus")]:
             problem = f"{quoted(odd[0])} does not apply to a ranking. Use k, model or minus."
         elif abs(condition.limit) > 1:
-            problem = f"{name} is between 0 and 1. Give a limit such as 0.4 or 40%."
-        elif k is None and name in ("mean_average_precision", "mrr"):
-            return cls(condition, name, None)
-        elif name == "mean_average_precision":
-            problem = f"{name} is of the whole list. Leave k out."
-        elif k is None or not (k.isdecimal() and len(k) < 19 and int(k)):
-            problem = f"{name} needs a cutoff of 1 or more, as in {name}(k=10)."
+            problem = f"{metric} is between 0 and 1. Give a limit such as 0.4 or 40%."
         else:
-            return cls(condition, f"{name}(k={int(k)})", int(k))
+            return cls(condition, metric, k)
         raise _refusal(condition, problem)
 
     def models(self, known: Sequence[str]) -> list[str]:

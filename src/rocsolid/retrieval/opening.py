@@ -10,6 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.retrieval.trec import RUN, Form, Trec
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
@@ -32,7 +35,7 @@ def open_listing(source: str, form: Form, how: Reading) -> Parts:
     if source != "-" and not Path(source).is_fifo():
         return _open(source, form, how)
     # The start is read more than once, which a pipe does not allow.
-    name = "standard input" if source == "-" else source
+    name = tr("standard input") if source == "-" else source
     folder = how.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rocsolid-"))
     pipe = sys.stdin.buffer if source == "-" else how.cleanup.enter_context(open(source, "rb"))  # noqa: SIM115
     with open(copy := os.path.join(folder, "input"), "wb") as file:

@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from rocsolid._core import threads
 from rocsolid.results.errors import InputError, current_spelling, joined, option, quoted, spelling
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 from rocsolid.retrieval.columns import Items, Numbers, Queries
@@ -206,10 +209,14 @@ def _note(table: Parts, form: Form, roles: Mapping[str, list[str]]) -> str:
     if not isinstance(table.parts[0].reader, Trec):
         used = " ".join(option(role, name) for role, names in roles.items() for name in names)
         if form == QRELS and not roles["relevance"]:
-            return f"Read {table.name} with {used}. Each of its rows is a relevant item."
-        return f"Read {table.name} with {used}."
+            return tr(
+                "Read {table} with {options}. Each of its rows is a relevant item.",
+                table=table.name,
+                options=used,
+            )
+        return tr("Read {table} with {options}.", table=table.name, options=used)
     if form == QRELS:
-        return f"Read {table.name} as TREC qrels."
+        return tr("Read {table} as TREC qrels.", table=table.name)
     if roles["score"] == ["rank"]:
-        return "The items of a TREC run are ordered by its rank field."
-    return "The items of a TREC run are ordered by its score field."
+        return tr("The items of a TREC run are ordered by its rank field.")
+    return tr("The items of a TREC run are ordered by its score field.")

@@ -12,19 +12,30 @@ from rocsolid.render.long_table import records_table
 from rocsolid.render.page.layout import HEADER, Banner, Card, Chapter, Figures, Tile, Tiles
 from rocsolid.render.plain_data import FORMAT, strict
 from rocsolid.report import findings, gates, summary
+from rocsolid.report.brief import brief
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import Language
+from rocsolid.results.language import (
+    Language,
+    in_language,
+    labelled,
+    phrases,
+    reworded,
+    sentences,
+    tr,
+    translated,
+)
 from rocsolid.results.report import Finding, Gate, ReportData
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.text import p_cell, percent
 from rocsolid.results.types import Array
 from rocsolid.results.version import __version__
-from rocsolid.retrieval.gates import TITLES
 from rocsolid.retrieval.judging import id_text
+from rocsolid.retrieval.names import title_of
 
 TABLES = ("metrics", "comparisons", "queries")
+_MOST_TILES, _MOST_CHOSEN = 4, 8
 
 
 @dataclass(frozen=True)
@@ -41,6 +52,7 @@ class RunReport:
 
     Attributes:
         ids, values: The judged queries; and by model and metric their values, or NaN.
+        chosen: The metrics that the user asked for, if any. It then holds no others.
     """
 
     queries: int
@@ -55,7 +67,8 @@ class RunReport:
     notes: tuple[str, ...]
     ids: Sequence[bytes] = field(metadata={"json": ()})
     values: Mapping[str, Mapping[str, Array]] = field(metadata={"json": ()})
-    lang: Language = field(default="en", metadata={"json": ()})
+    chosen: tuple[str, ...] = field(metadata={"json": ()})
+    lang: Language = field(metadata={"json": ()})
 
     @property
     def passed(self) -> bool:
@@ -66,16 +79,29 @@ class RunReport:
     def verdict(self) -> str:
         """The best model by the headline metric, and the others that it is known to beat."""
         models: Any = self.models
-        main: Any = SimpleNamespace(name=self.headline, in_prose=_title(self.headline))
+        main: Any = SimpleNamespace(name=self.headline, in_prose=title_of(self.headline))
         if upset := [one.a for one in self._against_the_best() if one.difference > 0]:
-            return (
-                f"No run is named the best: {self._best()} has the highest {main.in_prose}, but "
-                f"trails {joined(upset)} on the queries that they share."
+            said: str = tr(
+                "No run is named the best: {best} has the highest {metric}, but trails {others} on "
+                "the queries that they share.",
+                best=self._best(),
+                metric=main.in_prose,
+                others=joined(upset),
             )
-        return summary.verdict(main, self._best(), models, self.comparisons, None)
+        else:
+            said = summary.verdict(main, self._best(), models, self.comparisons, None)
+        return translated(said, self.lang)
 
     def _best(self) -> str:
-        return max(self.models, key=lambda name: self.models[name].metrics[self.headline].value)
+        return self._best_first()[0]
+
+    def _best_first(self) -> list[str]:
+        return sorted(self.models, key=lambda name: -self.models[name].metrics[self.headline].value)
+
+    def _leading_metrics(self) -> Sequence[str]:
+        """The few that say the most, the headline first."""
+        usual = self.headline, "mean_average_precision", "mrr", f"recall(k={self.k[0]})"
+        return self.chosen[:_MOST_CHOSEN] or usual
 
     def _against_the_best(self) -> list[Comparison]:
         """Each other run less the best on the headline metric, the nearest first."""
@@ -96,7 +122,7 @@ class RunReport:
 
     def preamble(self) -> list[str]:
         """The warnings, then how the files were read."""
-        return [*summary.preamble(self.findings, None), " ".join(self.notes)]
+        return [*summary.preamble(self.findings, None), sentences(*self.notes)]
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON."""
@@ -121,7 +147,7 @@ class RunReport:
             "model": object_column(self.values).repeat(len(self.ids)),
             "query": np.tile(object_column(map(id_text, self.ids)), len(runs)),
         } | {metric: np.concatenate([own[metric] for own in runs]) for metric in runs[0]}
-        counts = ~np.isnan(whole["mrr"])
+        counts = ~np.isnan(whole[self.headline])
         return Table({name: column[counts] for name, column in whole.items()})
 
     def sections(self) -> list[Section]:
@@ -134,18 +160,28 @@ class RunReport:
             *self._comparisons(),
         ]
 
+    def in_brief(self) -> list[Section]:
+        """What it says on one screen."""
+        columns = {name: title_of(name) for name in self._leading_metrics()}
+        return brief(self.as_report, self._heading(), [self.verdict], columns, self._best_first())
+
     def page(self) -> str:
         """One HTML page."""
+        with in_language(self.lang):
+            return self._page()
+
+    def _page(self) -> str:
         from rocsolid.render.page.build import page_html
 
-        k, none = self.k[0], Figures((), None)
+        none = Figures((), None)
         tiles = [
-            Tile(_title(name), {m: own.metrics[name] for m, own in self.models.items()}, None)
-            for name in (self.headline, "mean_average_precision", "mrr", f"recall(k={k})")
+            Tile(title_of(name), {m: own.metrics[name] for m, own in self.models.items()}, None)
+            for name in self._leading_metrics()[:_MOST_TILES]
         ]
         banner = Banner(self._heading(), self.verdict, "")
-        legend = " ".join(
-            [f"Brackets hold {percent(self.level)} intervals over queries.", *self.notes]
+        legend = sentences(
+            tr("Brackets hold {level} intervals over queries.", level=percent(self.level)),
+            *self.notes,
         )
         cards = [
             Card(one, 3 if len(self.models) > 2 else 4)
@@ -155,56 +191,55 @@ class RunReport:
             Chapter(*HEADER, [banner, Tiles(tiles, len(self.models) > 1, legend)]),
             gates.on_page(self.as_report, none),
             findings.on_page(self.as_report, none),
-            Chapter("ranking", "Ranking", cards),
+            Chapter("ranking", tr("Ranking"), cards),
         ]
         return page_html(self._heading(), chapters, none)
 
     def _heading(self) -> str:
-        return f"{counted(len(self.models), 'run')}, {counted(self.queries, 'query', 'queries')}"
+        count = len(self.models)  # Other languages keep their word for a run for seeds.
+        runs = reworded(counted(count, "model"), str(counted(count, "run")))
+        return phrases([runs, counted(self.queries, "query", "queries")])
 
     def _metrics(self) -> Section:
         results = self.models.values()
         rows: list[list[Cell]] = [
-            [_title(name), *(own.metrics[name] for own in results)]
+            [title_of(name), *(own.metrics[name] for own in results)]
             for name in next(iter(results)).metrics
         ]
         if any(own.queries != self.queries for own in results):
-            rows.append(["Queries", *(f"{own.queries:,}" for own in results)])
-        title = f"Means over queries, with {percent(self.level)} intervals"
+            rows.append([tr("Queries"), *(f"{own.queries:,}" for own in results)])
+        title = tr("Means over queries, with {level} intervals", level=percent(self.level))
         return Section(title, [Grid([["", *self.models], *rows])])
 
     def _comparisons(self) -> list[Section]:
         """Two runs on every metric, or more against the best on the headline metric."""
         if not (found := self.comparisons):
             return []
-        note = "Student's paired test, over the queries that both runs have."
+        note = tr("Student's paired test, over the queries that both runs have.")
         if len(self.models) == 2:
-            title, head = f"Comparison: {found[0].a} − {found[0].b}", "p"
-            rows = [[_title(one.metric), *_outcome(one)] for one in found]
+            title, head = labelled(tr("Comparison"), f"{found[0].a} − {found[0].b}"), "p"
+            rows = [[title_of(one.metric), *_outcome(one)] for one in found]
         else:
             title, head = (
-                f"Comparison with {self._best()}, by {_title(self.headline)}",
-                "adjusted p",
+                tr(
+                    "Comparison with {best}, by {metric}",
+                    best=self._best(),
+                    metric=title_of(self.headline),
+                ),
+                tr("adjusted p"),
             )
             rows = [[one.a, *_outcome(one)] for one in self._against_the_best()]
-            note += (
-                " P-values have Holm's adjustment across all pairs; the intervals do not. The JSON"
-                " has every pair on every metric."
+            note = sentences(
+                note,
+                tr(
+                    "P-values have Holm's adjustment across all pairs; the intervals do not. The "
+                    "JSON has every pair on every metric."
+                ),
             )
-        blocks: list[Block] = [Grid([["", "difference", head, "better"], *rows]), note]
+        blocks: list[Block] = [Grid([["", tr("difference"), head, tr("better")], *rows]), note]
         return [Section(title, blocks)]
 
 
 def _outcome(one: Comparison) -> list[Cell]:
     gap = Estimate(one.difference, one.low, one.high)
-    return [gap, p_cell(one.p_adjusted), one.better or "cannot tell"]
-
-
-def _title(metric: str) -> str:
-    """A metric as papers write it.
-
-    >>> _title("ndcg(k=10)"), _title("mrr")
-    ('NDCG@10', 'MRR')
-    """
-    name, _, k = metric.removesuffix(")").partition("(k=")
-    return f"{TITLES[name]}@{k}" if k else TITLES[name]
+    return [gap, p_cell(one.p_adjusted), one.better or tr("cannot tell")]

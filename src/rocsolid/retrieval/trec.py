@@ -10,6 +10,9 @@ import pyarrow as pa
 
 from rocsolid._core import _listings
 from rocsolid.results.errors import InputError, counted, quoted
+from rocsolid.results.language import (
+    tr,
+)
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.formats.reader import SAMPLE_ROWS, Batch
 from rocsolid.tables.formats.streams import Text
@@ -89,7 +92,7 @@ class Trec(TextReader):
                 f"{self.form.line} No field can hold a space."
             )
         if comments:
-            self.note("Lines that start with # are comments.")
+            self.note(tr("Lines that start with # are comments."))
         buffers = (
             [None, pa.py_buffer(ends), pa.py_buffer(cells[: ends[rows]])]
             for ends, cells in zip(offsets, data, strict=True)
