@@ -150,41 +150,10 @@ def evaluate(
     >>> report["roc_auc"].value, report["recall"].value
     (0.75, 0.5)
     """
-    options = Options(
-        labels,
-        pos_label,
-        weight_kind,
-        threshold,
-        strict,
-        lower_is_positive,
-        softmax,
-        prevalence,
-        require,
-        level,
-        rng,
-        baseline=read_baseline(baseline),
-        mistakes=mistakes,
-        slice_metric=slice_metric,
-        logits=logits,
-        class_axis=class_axis,
-        ignore=ignore,
-        invalid=invalid,
-        abstain=abstain,
-        normalize=normalize,
-        metrics=metrics,
-        lang=lang,
-    )
-    columns = RowArguments.of(
-        y_true,
-        y_score,
-        y_pred,
-        sample_weight=sample_weight,
-        by=by,
-        cluster=cluster,
-        ids=ids,
-        confidence=confidence,
-    )
-    evaluation = evaluation_of_arrays(columns, options)
+    given = {name: value for name, value in locals().items() if name != "find_slices"}
+    rows = RowArguments.taken_from(given)
+    options = Options(**given | {"baseline": read_baseline(baseline)})
+    evaluation = evaluation_of_arrays(rows, options)
     if find_slices is not None or slice_metric is not None:
         from rocsolid.engines.features import with_features
 

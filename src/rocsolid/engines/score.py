@@ -90,10 +90,7 @@ def score(
     plain = wanted and all(given[name] is usual for name, usual in _USUAL)
     if wanted and plain and (found := _of_plain_rows(y_true, y_score, wanted, prefix_of(prefix))):
         return found
-    columns = {name: given.pop(name) for name in ("sample_weight", "by", "cluster", "confidence")}
-    rows = RowArguments.of(
-        *(given.pop(name) for name in ("y_true", "y_score", "y_pred")), **columns
-    )
+    rows = RowArguments.taken_from(given)
     del given["metrics"], given["prefix"]
     return scores_with_doubts(_evaluation(rows, Options(**given), wanted), wanted, prefix)
 

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from rocsolid.results.language import tr
 from rocsolid.results.report import Finding
 from rocsolid.results.rule import Rule
 from rocsolid.results.types import Array
+from rocsolid.summaries.summary import Summary, state_of
 
 Test = tuple[Estimate, float]  # A difference, and its p-value.
 
@@ -97,6 +99,11 @@ class Answers(ABC):
             return (replace(found, method="mover") if r and found.method else found), p_value
 
         return [test(*pair) for pair in pairs]
+
+
+def answers_of(report: object) -> Answers:
+    """What a Report asks. As with a summary's state, it is no part of the public interface."""
+    return state_of(cast("Summary[Answers]", report))
 
 
 def untested(a: Estimate, b: Estimate, lacking: str) -> Test:

@@ -22,7 +22,7 @@ from rocsolid.results.language import Language
 from rocsolid.results.rule import Rule
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Options:
     """The keywords of `evaluate` that are not columns. Its docstring describes them.
 

@@ -46,6 +46,12 @@ class RowArguments(NamedTuple):
             y_true, scores, predicted, sample_weight, slicing_columns(by), cluster, ids, sure
         )
 
+    @classmethod
+    def taken_from(cls, given: dict[str, Any]) -> "RowArguments":
+        """Those among a call's arguments, which are left with only the options."""
+        names = "y_true", "y_score", "y_pred", "sample_weight", "by", "cluster", "ids", "confidence"
+        return cls.of(**{name: given.pop(name, None) for name in names})
+
     def as_top_classes(self, axis: int | None, labels: Any) -> "tuple[RowArguments, Any] | None":
         """With each row's top class in place of one model's scores, and the class of each column.
 

@@ -8,7 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 from rocsolid.analysis.bands import band
 from rocsolid.analysis.curves import thinned
 from rocsolid.analysis.thresholds import ThresholdChoice
-from rocsolid.evaluation.answers import Answers
+from rocsolid.evaluation.answers import Answers, answers_of
 from rocsolid.evaluation.curve_needs import Drawing
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.intervals import evaluation_of_rows, interval
@@ -52,7 +52,7 @@ class Evaluated(Protocol):
 
 def evaluation_of(report: Evaluated) -> Evaluation:
     """What a report's curves and matrices come from."""
-    if not isinstance(state := report._state, Evaluation):  # noqa: SLF001
+    if not isinstance(state := answers_of(report), Evaluation):
         raise InputError(
             "This figure needs one set of rows, and the comparison holds means over runs, folds or "
             "data sets. Draw plot.differences or plot.intervals, or evaluate one run by itself."
@@ -62,7 +62,7 @@ def evaluation_of(report: Evaluated) -> Evaluation:
 
 def schema_of(report: Evaluated) -> Schema:
     """A report's classes, models and slices."""
-    return report._state.schema  # noqa: SLF001
+    return answers_of(report).schema
 
 
 @dataclass

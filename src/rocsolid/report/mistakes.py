@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from rocsolid.evaluation.answers import answers_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.mistakes import SHOWN, Kinds, WorstMistakes, listed_of, with_both_kinds
 from rocsolid.render.blocks import Block, Grid
@@ -36,7 +37,7 @@ def listed(evaluation: Evaluation, name: str) -> tuple[Mistake, ...]:
 def describe(report: ReportData, model: ModelResult) -> dict[str, Sequence[Block]]:
     """The rows to check for wrong labels, under their title. Unless a number was asked for, they
     include both misses and false alarms even where the few worst are all of one kind."""
-    shown, evaluation = model.mistakes, getattr(report, "_state", None)
+    shown, evaluation = model.mistakes, answers_of(report)
     if isinstance(evaluation, Evaluation) and evaluation.options.mistakes is None:
         shown = with_both_kinds(shown, _kinds(evaluation, model.name))
     by_id = any(one.id is not None for one in shown)

@@ -1,11 +1,11 @@
 """A report with its classes and slices in the order that they are shown in."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from rocsolid.inputs.schema import Schema
+from rocsolid.evaluation.answers import answers_of
 from rocsolid.results.report import Frozen, ModelResult, ReportData
 
 Shown = TypeVar("Shown", bound=ReportData)
@@ -13,8 +13,7 @@ Shown = TypeVar("Shown", bound=ReportData)
 
 def as_shown(report: Shown) -> Shown:
     """The copy that text and the page are made from. Data keeps the order of `labels`."""
-    answering: Any = report
-    schema: Schema = answering._state.schema  # noqa: SLF001
+    schema = answers_of(report).schema
     places = schema.shown()
 
     def reordered(model: ModelResult) -> ModelResult:
