@@ -163,3 +163,14 @@ def test_a_stored_version_1_merges_with_a_new_accumulator():
 def test_counts_alone_still_doubt_probabilities_given_as_logits(y, logits):
     with pytest.warns(UserWarning, match="could all be probabilities"):
         fed(y, special.expit(logits), logits=True, metrics="f1_macro").score()
+
+
+def test_a_report_takes_a_baseline_and_chosen_metrics_as_evaluate_does():
+    options = {"baseline": rs.evaluate(Y, -LOGIT, logits=True), "metrics": ["f1", "roc_auc"]}
+    acc = rs.Accumulator(logits=True)
+    acc.update(Y, LOGIT)
+    own, whole = acc.report(**options), rs.evaluate(Y, LOGIT, logits=True, **options)
+    assert own.chosen == ("f1", "roc_auc")
+    assert own.baseline.changes
+    for a, b in zip(own.baseline.changes, whole.baseline.changes, strict=True):
+        assert (a.metric, a.difference, a.low) == pytest.approx((b.metric, b.difference, b.low))

@@ -77,6 +77,12 @@ def test_probabilities_given_as_logits_are_doubted(y, chances):
     assert "looks-like-probabilities" not in codes(weak)
 
 
+def test_a_softmax_of_probabilities_is_doubted():
+    twice = rs.evaluate(CLASSES, special.softmax(LOGITS, axis=1), softmax=True)
+    assert "leave softmax=True out" in codes(twice)["looks-like-probabilities"].message
+    assert "looks-like-probabilities" not in codes(rs.evaluate(CLASSES, LOGITS, softmax=True))
+
+
 @each_design
 @pytest.mark.parametrize("mark", [-100, np.nan, "pad"])
 def test_ignored_rows_are_left_out_and_counted(mark, design):

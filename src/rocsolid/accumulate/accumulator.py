@@ -3,7 +3,7 @@
 import io
 import os
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from rocsolid.accumulate.batch import CheckedBatch, Keeps, Remarks
 from rocsolid.accumulate.checking import check_batch, counts_for_nothing, unsqueezed
 from rocsolid.accumulate.evaluation import evaluation_of
 from rocsolid.accumulate.readings import Readings, joined_readings, readings_of
+from rocsolid.evaluation.baseline import read_baseline
 from rocsolid.evaluation.given_thresholds import plain_thresholds
 from rocsolid.evaluation.options import Options
 from rocsolid.inputs.axes import check_axis
@@ -27,7 +28,7 @@ from rocsolid.measures.registry import split_name
 from rocsolid.report.assemble import assemble
 from rocsolid.report.report import Report
 from rocsolid.report.scores import Wanted, only_counts, scores_with_doubts, wanted_of
-from rocsolid.results.arguments import Marks, Metrics, Seed, Thresholds
+from rocsolid.results.arguments import Marks, Metrics, PathLike, Seed, Thresholds
 from rocsolid.results.errors import InputError, check_choice, check_count, counted, joined
 from rocsolid.results.expressions import Expression
 from rocsolid.results.files import replacing
@@ -237,13 +238,22 @@ class Accumulator:
         *,
         prevalence: float | None = None,
         require: str | Iterable[str] | None = None,
+        baseline: PathLike | Mapping[str, object] | Report | None = None,
         level: float = 0.95,
         rng: Seed = 0,
+        metrics: str | Iterable[str] | None = None,
         lang: Language = "en",
     ) -> Report:
         """The report on the rows so far. The options are those of `evaluate`."""
         options = replace(
-            self._options, prevalence=prevalence, require=require, level=level, rng=rng, lang=lang
+            self._options,
+            prevalence=prevalence,
+            require=require,
+            baseline=read_baseline(baseline),
+            level=level,
+            rng=rng,
+            metrics=metrics,
+            lang=lang,
         )
         return assemble(evaluation_of(self._state(), options))
 

@@ -152,8 +152,8 @@ def evaluate(
     """
     given = {name: value for name, value in locals().items() if name != "find_slices"}
     rows = RowArguments.taken_from(given)
-    options = Options(**given | {"baseline": read_baseline(baseline)})
-    evaluation = evaluation_of_arrays(rows, options)
+    given["baseline"] = read_baseline(baseline)
+    evaluation = evaluation_of_arrays(rows, Options(**given))
     if find_slices is not None or slice_metric is not None:
         from rocsolid.engines.features import with_features
 

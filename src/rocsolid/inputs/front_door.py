@@ -110,10 +110,13 @@ def check_rows(
         for model, (name, values) in scores.items()
     }
     suspects = []
-    for model, own in numbers.items() if conventions.logits else ():
+    for model, own in numbers.items() if conventions.logits or conventions.softmax else ():
         of_classes = own.values.ndim == 2 and isinstance(marked.truth, Labels)
         suspects += [model] if (add_up_to_one(own) if of_classes else own.are_probabilities) else []
-        numbers[model] = class_log_odds(own, scores[model][0]) if of_classes else own
+        if conventions.softmax:
+            numbers[model] = softmax_of(own, scores[model][0])
+        elif of_classes:
+            numbers[model] = class_log_odds(own, scores[model][0])
     if cluster is not None:
         cluster = encode_column(cluster, "cluster", classes_only=False)
         check_length("cluster", len(cluster.codes), size)
@@ -160,7 +163,7 @@ def _scores(
             f"{option('abstain')} goes with one score or confidence a row, but {name} has one for "
             "each class. Give the predicted class's probability as its confidence."
         )
-    return softmax_of(found, name) if conventions.softmax else found
+    return found
 
 
 def one_model(name: str, values: Any) -> Arguments:

@@ -59,7 +59,7 @@ def on_logits(schema: Schema) -> Iterator[Finding]:
                     "they are probabilities, that spoils the log loss and every figure at a "
                     "threshold: leave {option} out.",
                     model=quoted(name),
-                    option=option("logits", True),
+                    option=option("logits" if model.logits else "softmax", True),
                 ),
             )
 
