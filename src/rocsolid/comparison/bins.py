@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rocsolid.comparison.folds import cells_of
 from rocsolid.comparison.plans import Piece, grouped
-from rocsolid.comparison.reading import PieceReader, Sample
+from rocsolid.comparison.reading import PieceReader
+from rocsolid.comparison.samples import Sample
 from rocsolid.engines.quantiles import ValueCounts, edges_of
 from rocsolid.evaluation.executor import InMemory
 from rocsolid.evaluation.partitions import Partitions

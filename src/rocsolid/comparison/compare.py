@@ -15,9 +15,10 @@ from rocsolid.comparison.folds import Folds
 from rocsolid.comparison.layout import Entry, check_counts, entries_of
 from rocsolid.comparison.plans import Piece, Planner, grouped
 from rocsolid.comparison.questions import Questions, ranking_measures
-from rocsolid.comparison.reading import PieceReader, Sample
+from rocsolid.comparison.reading import PieceReader
 from rocsolid.comparison.report import ComparisonReport
 from rocsolid.comparison.runs import Runs
+from rocsolid.comparison.samples import Sample
 from rocsolid.engines.table import named_and_options
 from rocsolid.engines.workspace import Workspace
 from rocsolid.evaluation.answers import Answers

@@ -11,7 +11,7 @@ import numpy as np
 from rocsolid.comparison.layout import Key
 from rocsolid.comparison.plans import Piece, grouped
 from rocsolid.comparison.questions import Questions
-from rocsolid.comparison.reading import PieceReader, Sample
+from rocsolid.comparison.reading import PieceReader
 from rocsolid.comparison.repeats import (
     Place,
     Repeat,
@@ -22,6 +22,7 @@ from rocsolid.comparison.repeats import (
     sizes_of,
     with_arms,
 )
+from rocsolid.comparison.samples import Sample
 from rocsolid.engines.matching import id_hashes, ids_of
 from rocsolid.evaluation.answers import Test
 from rocsolid.inference.bounds import critical

@@ -16,7 +16,6 @@ import numpy as np
 
 from rocsolid._core import threads
 from rocsolid.comparison.questions import Question, Questions
-from rocsolid.comparison.reading import Sample
 from rocsolid.comparison.repeats import (
     NOT_ASKED,
     Place,
@@ -29,6 +28,7 @@ from rocsolid.comparison.repeats import (
     slices_of,
     with_arms,
 )
+from rocsolid.comparison.samples import Sample
 from rocsolid.evaluation.answers import Test, unpaired_test, untested
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.partitions import Partitions
