@@ -218,3 +218,11 @@ def test_prices_with_another_index_get_a_warning(payments):
 def test_a_comma_in_a_limit_is_named(limit):
     with pytest.raises(rs.InputError, match="a number takes no comma"):
         rs.choose_threshold(rs.sweep([0, 1], [1, 2]), require=limit)
+
+
+def test_a_table_takes_no_option_that_only_a_report_has():
+    table = {"label": [0, 1, 0, 1], "score": [0.1, 0.3, 0.4, 0.8]}
+    with pytest.raises(rs.InputError, match="metrics= is for a report"):
+        rs.choose_table_thresholds(table, metrics="recall")
+    with pytest.raises(TypeError, match="class_axis"):
+        rs.choose_table_thresholds(table, class_axis=1)

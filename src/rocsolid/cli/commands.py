@@ -168,10 +168,8 @@ def threshold(
 
     goal = Goal.of(maximize, minimize, flags.prices(cost), require, confidence)
     check_brief(brief, form)
-    kinds, options = (
-        figure_kinds(figures, plots),
-        {"costs": goal.by_row, "metrics": metrics or None},
-    )
+    kinds = figure_kinds(figures, plots)
+    options = {"costs": goal.by_row, "metrics": metrics or None}
     with _evaluated(given, html, plots, plot_format, **options) as (evaluation, source):
         choices = decide(evaluation, goal)
         result = assemble(evaluation, source)

@@ -4,7 +4,6 @@ import contextlib
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Literal
 
 from rocsolid.comparison import flips as changes
@@ -147,7 +146,6 @@ def comparison(
     drop_missing: bool,
     encoding: str | None,
     sheet: str | None,
-    date_order: str | None,
     memory: Any,
     scheduler: Any,
     **given: Any,
@@ -158,10 +156,7 @@ def comparison(
     roles = {role: given.pop(role) for role in ("model", "run", "fold", "dataset")}
     columns = {role: str(name) for role, name in roles.items() if name is not None}
     named, options = named_and_options(given)
-    named, questions = (
-        replace(named, date_order=date_order),
-        Questions(options, ranking_measures(metrics)),
-    )
+    questions = Questions(options, ranking_measures(metrics))
     with contextlib.ExitStack() as cleanup:
         how = Reading(encoding, sheet, {*named.all(), *columns.values()}, cleanup)
         sources = [one for entry in entries for one in (entry.source, entry.truth)]

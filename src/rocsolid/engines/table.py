@@ -147,7 +147,6 @@ def table_evaluation(
     drop_missing: bool = False,
     encoding: str | None = None,
     sheet: str | None = None,
-    date_order: str | None = None,
     memory: Any = None,
     scheduler: Any = None,
     costs: Mapping[str, Any] | None = None,
@@ -166,7 +165,7 @@ def table_evaluation(
             f"{option('costs')} takes numbers and names of columns. To give arrays, use "
             "choose_threshold."
         )
-    named = replace(named, date_order=date_order, costs=costs or {})
+    named = replace(named, costs=costs or {})
     how = Reading(encoding, sheet, named.all(), cleanup)
     sources = [source] if truth_file is None else [source, truth_file]
     workspace = Workspace(sources, how, drop_missing, memory, scheduler, progress)
@@ -210,6 +209,7 @@ def named_and_options(given: dict[str, Any]) -> tuple[Named, Options]:
         one("cluster"),
         one("id"),
         [Where.of(text) for text in several("where")],
+        date_order=given.pop("date_order", None),
     )
     features = several("feature")
     if not isinstance(wanted := given.pop("find_slices", False), bool):

@@ -1,16 +1,21 @@
 """Choose thresholds on a file or a data frame."""
 
 import contextlib
+import inspect
 from collections.abc import Iterable, Mapping
 
 from rocsolid.analysis.thresholds import Goal, ThresholdChoice
-from rocsolid.engines.table import table_evaluation
+from rocsolid.engines.table import evaluate_table, table_evaluation
 from rocsolid.inputs.doubts import warn_of
 from rocsolid.report.decisions import decide
 from rocsolid.results.arguments import TableLike
 from rocsolid.results.errors import InputError, option
 
 _NO_DOUBTS = "ignored-rows", "normalized-labels"
+_OF_A_REPORT = (
+    *("baseline", "metrics", "mistakes", "mistakes_file"),
+    *("find_slices", "feature", "slice_metric"),
+)
 
 
 def choose_table_thresholds(
@@ -50,6 +55,9 @@ def choose_table_thresholds(
     >>> choice.threshold, choice.total_cost
     (0.8, 2.0)
     """
+    inspect.signature(evaluate_table).bind(source, **options)  # An unknown one is a TypeError.
+    if given := [name for name in _OF_A_REPORT if options.get(name)]:
+        raise InputError(f"{option(given[0])} is for a report. Give it to evaluate_table.")
     for name in ("threshold", "by"):
         if options.get(name) is not None:
             raise InputError(

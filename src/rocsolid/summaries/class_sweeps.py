@@ -15,7 +15,6 @@ from rocsolid.inputs.one_hot import codes_of, is_one_class_a_row
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
 from rocsolid.inputs.two_columns import against_each_other
-from rocsolid.inputs.weights import check_addable, joined_weights
 from rocsolid.measures.area_metric import class_mean
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure
@@ -23,7 +22,7 @@ from rocsolid.measures.rows import ModelRows
 from rocsolid.results.errors import InputError, check_choice, check_count, option
 from rocsolid.results.table import Table, object_column
 from rocsolid.results.types import AVERAGES, Array, Average, Label, LabelLike
-from rocsolid.summaries.merging import check_same_labels, joined_scores
+from rocsolid.summaries.merging import added_rows, check_same_labels, joined_scores
 from rocsolid.summaries.summary import Summary, state_of, wrap
 from rocsolid.summaries.sweep import Sweep
 from rocsolid.summaries.sweep_state import SweepState
@@ -235,16 +234,8 @@ class ClassSweeps(Summary[ClassState]):
                 f"The two differ in {option('lower_is_positive')}, or only one is multilabel, "
                 "so they do not add."
             )
-        check_addable(
-            a.weights.sampling, b.weights.sampling, a.schema.clustered or b.schema.clustered
-        )
-        both = Predictions.of_one_model(
-            a.schema,
-            np.concatenate([a.truth, b.truth]),
-            joined_weights(a.weights, b.weights, len(a.truth), len(b.truth)),
-            scores=joined_scores(a.scores.values, b.scores.values),
-            lower_is_positive=a.lower_is_positive,
-        )
+        scores = joined_scores(a.scores.values, b.scores.values)
+        both = added_rows(a, b, scores=scores, lower_is_positive=a.lower_is_positive)
         return wrap(ClassSweeps, ClassState(both))
 
     def __repr__(self) -> str:

@@ -1,11 +1,15 @@
 """What it takes for two summaries to add up."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from rocsolid._core.keys import Scores
 from rocsolid.inputs.classes import Rest
+from rocsolid.inputs.predictions import Predictions
+from rocsolid.inputs.weights import check_addable, joined_weights
+from rocsolid.measures.rows import ModelRows
 from rocsolid.results.errors import InputError, listed, option, quoted
 from rocsolid.results.types import Array, Label
 
@@ -71,3 +75,11 @@ def joined_scores(first: Array, second: Array) -> Scores:
                 "no type holds both exactly. Give both the same type."
             )
     return Scores.of(joined)
+
+
+def added_rows(a: ModelRows, b: ModelRows, **outputs: Any) -> Predictions:
+    """One summary's rows followed by another's, given the model's `outputs` for them all."""
+    check_addable(a.weights.sampling, b.weights.sampling, a.schema.clustered or b.schema.clustered)
+    weights = joined_weights(a.weights, b.weights, len(a.truth), len(b.truth))
+    truth = np.concatenate([a.truth, b.truth])
+    return Predictions.of_one_model(a.schema, truth, weights, **outputs)

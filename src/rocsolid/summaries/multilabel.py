@@ -8,14 +8,13 @@ from rocsolid.inference.counts import Counts
 from rocsolid.inputs.front_door import MODEL
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.inputs.schema import Schema
-from rocsolid.inputs.weights import check_addable, joined_weights
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.outcomes import label_counts
 from rocsolid.measures.rows import ModelRows
 from rocsolid.results.table import read_only
 from rocsolid.results.types import Array
 from rocsolid.summaries.counted import Counted
-from rocsolid.summaries.merging import check_same_labels
+from rocsolid.summaries.merging import added_rows, check_same_labels
 from rocsolid.summaries.summary import state_of, wrap
 
 
@@ -76,15 +75,7 @@ class MultilabelConfusion(Counted[LabelSetState]):
             return NotImplemented
         check_same_labels(self.labels, other.labels)
         a, b = (ModelRows(state_of(one).rows(), MODEL) for one in (self, other))
-        check_addable(
-            a.weights.sampling, b.weights.sampling, a.schema.clustered or b.schema.clustered
-        )
-        both = Predictions.of_one_model(
-            a.schema,
-            np.concatenate([a.truth, b.truth]),
-            joined_weights(a.weights, b.weights, len(a.truth), len(b.truth)),
-            predicted=np.concatenate([a.predicted, b.predicted]),
-        )
+        both = added_rows(a, b, predicted=np.concatenate([a.predicted, b.predicted]))
         return wrap(MultilabelConfusion, LabelSetState.of(both))
 
     def __repr__(self) -> str:
