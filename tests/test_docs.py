@@ -81,7 +81,7 @@ def recipes(monkeypatch):
     for name in ("METRICS", "_BY_NAME"):
         monkeypatch.setattr(registry, name, dict(getattr(registry, name)))
     modules = count_formulas, mean_formulas, score_formulas
-    for module, recipe in zip(modules, fenced(PAGES[1], "python"), strict=True):
+    for module, recipe in zip(modules, fenced(ROOT / "CONTRIBUTING.md", "python"), strict=True):
         exec(recipe, vars(curve_metric) | vars(module))
 
 
