@@ -27,6 +27,7 @@ def deal(
     cdef Py_ssize_t bucket[BATCH]
     cdef int64_t place[BATCH]
     cdef bint writes = out is not None
+    memset(place, 0, sizeof(place))
     with nogil:
         for number in range((count + BATCH - 1) // BATCH):
             size = min(BATCH, count - number * BATCH)
