@@ -248,8 +248,9 @@ def test_the_page_has_the_counts_at_a_chosen_threshold(run, large_csv):
     words = "threshold large.csv --require flagged<=0.1234 --memory 1KB --format json --html p.html"
     (_, fp), (_, tp) = run(*words.split()).json()["models"]["a"]["confusion"]
     page = Path("p.html").read_text("utf-8")
-    shown = json.JSONDecoder().raw_decode(page, page.index('{"models"'))[0]["models"][0]
-    assert (shown["tp"][shown["start"]], shown["fp"][shown["start"]]) == (tp, fp)
+    data = json.JSONDecoder().raw_decode(page, page.index('{"classes"'))[0]
+    shown = data["explorer"]["models"][0]["own"]
+    assert (shown["tp"], shown["fp"]) == (tp, fp)
 
 
 @pytest.mark.parametrize("flags", ["", "--strict", "--hull", "--hull --strict", "--weight w"])

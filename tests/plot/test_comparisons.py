@@ -232,11 +232,12 @@ def test_the_exhibits_suit_the_comparison():
 
 def test_means_are_drawn_for_the_page_and_as_files(tmp_path):
     report, expected = comparison(REPORT, "datasets"), ["differences", "ranks", "models"]
-    figures = draw(report)
+    figures = draw(report, report)
     assert [one.exhibit.kind for one in figures.drawn] == [*expected, "slices"]
     assert figures.explorer is None
-    (ranks,) = draw(comparison(many(13), "datasets")).of("ranks")
-    assert ranks.exhibit.wide and "max-width" in ranks.svg
+    crowded = comparison(many(13), "datasets")
+    (ranks,) = draw(crowded, crowded).of("ranks")
+    assert ranks.exhibit.wide
     assert not any(one.exhibit.wide for one in figures.drawn)
     paths = gallery.save_all(report, str(tmp_path), "svg")
     assert [Path(path).stem for path in paths] == [*expected, "slices-site"]

@@ -43,7 +43,7 @@ def test_markdown_is_bold():
 
 
 def test_the_page_is_bold():
-    page = page_html("Title", [Chapter(*HEADER, [Card(SECTION)])], Figures([], None))
+    page = page_html("Title", [Chapter(*HEADER, [Card(SECTION)])], Figures())
     assert re.findall("<strong>(.*?)</strong>", page) == [
         "AUC",
         "&lt;a&gt;*",

@@ -1,13 +1,13 @@
 """The report that `compare` returns, and its sections."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from rocsolid.comparison import by_slice, flips, leaderboard
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.render.long_table import TABLES, records_table
-from rocsolid.render.page.layout import HEADER, Banner, Card, Chapter, Figures, Notice
+from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import (
     classes,
     comparisons,
@@ -19,6 +19,7 @@ from rocsolid.report import (
     method,
     metrics,
     summary,
+    top,
     weak_slices,
 )
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
@@ -48,7 +49,7 @@ def _opening(report: Any) -> list[Section]:
 
 
 def _banner(report: Any, figures: Figures) -> Chapter:
-    return Chapter(*HEADER, [Banner(_heading(report), report.verdict, summary.adjustment(report))])
+    return top.banner(_heading(report), report.verdict, summary.adjustment(report))
 
 
 def _findings(report: Any, most: int = TEXT_ROWS) -> list[Section]:
@@ -63,15 +64,11 @@ def _findings(report: Any, most: int = TEXT_ROWS) -> list[Section]:
     return sections
 
 
-def _notices(report: Any, figures: Figures) -> Chapter:
-    warned = findings.on_page(
-        replace(report, findings=[f for f in report.findings if f.warning]), figures
-    )
-    return Chapter(*HEADER, [*warned.panels, *map(Notice, _findings(report))])
-
-
 def _board(report: Any, figures: Figures) -> Chapter:
-    cards = [Card(section, most_columns=0) for section in leaderboard.describe(report)]
+    cards = [
+        Card(section, most_columns=0, ranked=not at)
+        for at, section in enumerate(leaderboard.describe(report))
+    ]
     return Chapter(
         "leaderboard", tr("Leaderboard"), [*cards, *figures.of("differences", "ranks", "models")]
     )
@@ -88,7 +85,9 @@ def _pair(report: Any, figures: Figures) -> Chapter:
 
 def _slices(report: Any, figures: Figures) -> Chapter:
     title = tr("Data sets") if report.over == "datasets" else tr("Slices")
-    return Chapter("slices", title, [*map(Card, by_slice.describe(report)), *figures.of("slices")])
+    keys = dict.fromkeys(("by", part.by) for part in report.slices)
+    cards = [Card(one, key=key) for one, key in zip(by_slice.describe(report), keys, strict=True)]
+    return Chapter("slices", title, [*cards, *figures.of("slices")])
 
 
 def _is_in_full(report: ComparisonData) -> bool:
@@ -98,9 +97,20 @@ def _is_in_full(report: ComparisonData) -> bool:
 
 
 def _in_full(on_page: Callable[[Any, Figures], Chapter]) -> Callable[[Any, Figures], Chapter]:
-    return lambda report, figures: (
-        on_page(report, figures) if _is_in_full(report) else Chapter("none", "", [])
-    )
+    """A chapter of a report's detail, which means over runs, folds or data sets do not have."""
+
+    def chapter(report: Any, figures: Figures) -> Chapter:
+        from rocsolid.plot.gallery import shows_each_model
+
+        return on_page(report, figures) if shows_each_model(report) else Chapter("none", "", [])
+
+    return chapter
+
+
+def _metrics(report: Any, figures: Figures) -> Chapter:
+    """Every metric, unless the leaderboard has all that there are."""
+    is_whole = all(one.classes for one in report.models.values())
+    return metrics.on_page(report, figures) if is_whole else Chapter("none", "", [])
 
 
 def _when_in_full(describe: Callable[[Any], list[Section]]) -> Callable[[Any], list[Section]]:
@@ -168,17 +178,23 @@ class ComparisonReport(Report, ComparisonData):
     _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = COMPARISON_TABLES
     _sections: ClassVar[Sequence[SectionSpec]] = (
         SectionSpec(describe=_opening, on_page=_banner),
-        SectionSpec(describe=gates.describe, on_page=gates.on_page),
+        SectionSpec(describe=gates.describe, on_page=top.gate_outcomes),
         SectionSpec(describe=leaderboard.describe, on_page=_board),  # type: ignore[arg-type]
         SectionSpec(describe=_of_a_pair, on_page=_pair),
         SectionSpec(describe=weak_slices.describe, on_page=weak_slices.on_page),
         SectionSpec(describe=by_slice.describe, on_page=_slices),  # type: ignore[arg-type]
-        SectionSpec(describe=_when_in_full(gaps.describe), on_page=_in_full(gaps.on_page)),
-        SectionSpec(describe=_when_in_full(drift.describe), on_page=_in_full(drift.on_page)),
-        SectionSpec(describe=_findings, on_page=_notices),
-        SectionSpec(on_page=_in_full(curves.on_page)),
-        SectionSpec(describe=_when_in_full(metrics.describe), on_page=_in_full(metrics.on_page)),
-        SectionSpec(on_page=_in_full(classes.on_page)),
+        SectionSpec(
+            describe=_when_in_full(gaps.describe), on_page=_in_full(gaps.on_page), each_model=True
+        ),
+        SectionSpec(
+            describe=_when_in_full(drift.describe), on_page=_in_full(drift.on_page), each_model=True
+        ),
+        SectionSpec(describe=_findings, on_page=top.attention),
+        SectionSpec(on_page=top.headlines),
+        SectionSpec(on_page=_in_full(curves.on_page), each_model=True),
+        SectionSpec(on_page=_in_full(curves.risks_on_page), each_model=True),
+        SectionSpec(describe=_when_in_full(metrics.describe), on_page=_metrics),
+        SectionSpec(on_page=_in_full(classes.on_page), each_model=True),
         SectionSpec(on_page=method.on_page),
     )
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from rocsolid.analysis.curves import mean_curve
 from rocsolid.plot import style
-from rocsolid.plot.lettering import name, translating
+from rocsolid.plot.lettering import BrowserFigure, name, translating
 from rocsolid.plot.series import Classes, Series, gather
 from rocsolid.plot.sources import CurveSource, MarkedThreshold
 from rocsolid.results.estimate import with_interval
@@ -19,7 +19,7 @@ from rocsolid.summaries.thresholds import Thresholds
 
 _NAMED_CLASSES = 6
 _WEAKEST_NAMED = 4
-_GREY_CLASSES = 100
+_GREY_CLASSES, _GREY_ON_A_PAGE = 100, 16
 _AREAS = {"roc": "roc_auc", "pr": "average_precision"}
 _POINTS = {"roc": ("fpr", "recall"), "pr": ("recall", "precision")}
 Entries = list[tuple[Any, str]]
@@ -250,13 +250,14 @@ def _draw_classes(ax: Axes, classes: Classes, curve: str, band: bool) -> Entries
         )
         if band:
             _shade(ax, member, curve, look, 0.1)
-    for number, member in enumerate(others[:: -(-len(others) // _GREY_CLASSES) or 1]):
+    most = _GREY_ON_A_PAGE if isinstance(ax.figure, BrowserFigure) else _GREY_CLASSES
+    for number, member in enumerate(others[:: -(-len(others) // most) or 1]):
         look = {
             "color": style.MUTED,
             "alpha": 0.5 if len(others) < 20 else 0.18,
             "linewidth": 0.6,
             "zorder": 1.6,
-            "gid": f"{style.SERIES}-class",
+            "gid": f"{style.SERIES}-others",
         }
         line = _line(ax, *_points(member.thin, curve), curve, **look)
         if not number:

@@ -6,10 +6,11 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import matplotlib.style
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from rocsolid.plot import (
@@ -25,10 +26,13 @@ from rocsolid.plot import (
     tradeoffs,
     weak,
 )
-from rocsolid.plot.series import Classes, Series, gather, schema_of
+from rocsolid.plot.lettering import letter
+from rocsolid.plot.series import Classes, Series, evaluation_of, gather, schema_of
 from rocsolid.results.errors import InputError, listed, option
+from rocsolid.results.estimate import Estimate
 from rocsolid.results.files import replacing
 from rocsolid.results.language import (
+    current_language,
     in_language,
     labelled,
     tr,
@@ -80,8 +84,9 @@ _READINGS = {
     ),
 }
 KINDS = tuple(_READINGS)
-_MINOR = ("thresholds", "reliability", "risk-coverage", "gain", "lift", "det", "net-benefit")
-_PAGE_MINOR, _PAGE_MATRIX = (3.7, 3.6), (5.2, 4.9)
+# A page sets the legends itself, and scales a figure to its column, so a small one has large text.
+_PAGE_WIDTH, _PAGE_CURVE, _PAGE_SERIES = 3.9, 3.6, 2.9
+_OF_ALL_MODELS = ("differences", "ranks", "models", "weak-slices")
 _TITLES = {
     "roc": tr("ROC curve"),
     "pr": tr("Precision and recall"),
@@ -135,20 +140,25 @@ class Exhibit(NamedTuple):
         return self.draw(ax=figure.add_subplot())
 
 
-def _shows_each_model(report: Any) -> bool:
+def shows_each_model(report: Any) -> bool:
     """Whether curves and matrices are drawn. Means have none, and many models' are a tangle."""
     if not isinstance(report, ComparisonData):
         return True
-    return report.over is None and len(report.models) <= forest.MOST_SERIES
+    if report.over is not None or len(report.models) > forest.MOST_SERIES:
+        return False
+    # One that was asked for only some metrics has drawn no curves, and its rows may be gone.
+    answering: Any = report
+    is_whole = all(model.classes for model in report.models.values())
+    return is_whole or not evaluation_of(answering).source.transient
 
 
 def scored(report: Any) -> list[Series | Classes]:
     """The report's models that have scores, if their curves are to be drawn."""
     has_scores = any(model.scored for model in schema_of(report).models.values())
-    return gather(report) if has_scores and _shows_each_model(report) else []
+    return gather(report) if has_scores and shows_each_model(report) else []
 
 
-def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False) -> list[Exhibit]:
+def exhibits(report: Any, found: list[Series | Classes]) -> list[Exhibit]:
     """Every figure that says something of this report. `found` is `scored(report)`."""
     shown, several = list[Exhibit](), len(report.models) > 1
     singles = [one for one in found if isinstance(one, Series)]
@@ -161,7 +171,6 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
         size: Any = style.SIZE,
         **options: Any,
     ) -> None:
-        size = _PAGE_MINOR if for_page and kind in _MINOR and singles else size
         shown.append(
             Exhibit(
                 kind,
@@ -182,7 +191,7 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
         add("distributions", scores.distributions, [one], one.name)
     for one in singles:
         add("thresholds", scores.thresholds, [one], one.name)
-    detailed = report.models if _shows_each_model(report) else {}
+    detailed = report.models if shows_each_model(report) else {}
     calibrated = [
         name
         for name, model in detailed.items()
@@ -204,18 +213,8 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
         ]:
             add("net-benefit", risks.net_benefit, forecasts)
     size = matrix.matrix_size(len(report.labels))
-    if for_page:  # A page shrinks a figure to its column, and the text with it.
-        size = _PAGE_MATRIX if len(report.labels) > 4 else (4.8, 3.6)
     for name in detailed:
-        add(
-            "confusion",
-            matrix.confusion,
-            report,
-            name if several else "",
-            size,
-            model=name,
-            max_classes=12 if for_page else 100,
-        )
+        add("confusion", matrix.confusion, report, name if several else "", size, model=name)
     series, legend = len(report.models), 0.0
     if isinstance(report, ComparisonData):
         series = min(series, forest.MOST_SERIES)
@@ -244,6 +243,50 @@ def exhibits(report: Any, found: list[Series | Classes], for_page: bool = False)
         if report.task != "multilabel":
             add("psi", slices.drift, report, by, slices.DRIFT_SIZE, by=by, metric="psi")
     return shown
+
+
+def for_page(report: Any, leaders: Any, found: list[Series | Classes]) -> list[Exhibit]:
+    """The same at a page's sizes, with only the `leaders` where each model has a line of its own.
+
+    The page makes tables of the confusion matrices, other than those of multilabel rows.
+    """
+    overall = [one for one in exhibits(report, []) if one.kind in _OF_ALL_MODELS]
+    detailed = [
+        one
+        for one in exhibits(leaders, found)
+        if one.kind not in _OF_ALL_MODELS
+        and (one.kind != "confusion" or report.task == "multilabel")
+    ]
+    return [_at_page_size(one, leaders) for one in (*overall, *detailed)]
+
+
+def estimates_for_page(estimates: Mapping[str, Estimate], title: str) -> Exhibit:
+    """The figure of some models' intervals, for a metric that is known only by its title."""
+
+    def draw(ax: Axes) -> Axes:
+        forest.intervals(estimates, ax=ax, lang=current_language())
+        level = next(iter(estimates.values())).level
+        letter(ax.xaxis.label, style.with_level(title, level) if level else title)
+        return ax
+
+    return Exhibit("models", None, (_PAGE_WIDTH, forest.forest_size(len(estimates))[1]), draw)
+
+
+def _at_page_size(exhibit: Exhibit, report: Any) -> Exhibit:
+    kind, (across, down) = exhibit.kind, exhibit.size
+    if kind == "confusion":
+        size = style.SIZE[0], max(style.SIZE[1], 1.6 + 0.2 * min(len(report.labels), 20))
+        draw = functools.partial(exhibit.draw, max_classes=20)
+        return exhibit._replace(size=size, draw=draw)
+    if kind == "slices":
+        rows = sum(part.by == exhibit.of for part in report.slices)
+        down = forest.forest_size(rows, len(report.models))[1] - 0.45 * (len(report.models) > 1)
+    elif kind in ("drift", "psi", "distributions", "thresholds"):
+        down = _PAGE_SERIES
+    elif kind not in ("gaps", *_OF_ALL_MODELS):
+        down = _PAGE_CURVE
+    has_long_names = kind in ("gaps", "differences", "ranks", "weak-slices")
+    return exhibit._replace(size=(across if has_long_names else _PAGE_WIDTH, down))
 
 
 @contextlib.contextmanager

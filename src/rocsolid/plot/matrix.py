@@ -99,8 +99,7 @@ def confusion(
     count = min(
         len(table), check_count("max_classes", max_classes), max(int(room / _LEAST_POINTS) - 2, 2)
     )
-    shown = np.array(state_of(cast(Summary[Any], summary)).schema.shown())
-    shown = shown[np.isin(shown, np.argsort(-(table.fp + table.fn), kind="stable")[:count])]
+    shown = most_wrong(summary, count)
     names = [name(summary.labels[at], longest) for at in shown]
     if isinstance(summary, Confusion):
         weights = state_of(summary).submatrix(shown)
@@ -162,6 +161,14 @@ def confusion(
             tr("The {n} classes with the most errors, of {of:,}", n=count, of=len(table)),
         )
     return ax
+
+
+def most_wrong(summary: Confusion | MultilabelConfusion, count: int) -> Array:
+    """The places of the classes with the most errors, in the order that classes are shown in."""
+    table = summary.per_class("precision", "recall")
+    shown = np.array(state_of(cast(Summary[Any], summary)).schema.shown())
+    worst = np.argsort(-(table.fp + table.fn), kind="stable")[:count]
+    return np.asarray(shown[np.isin(shown, worst)])
 
 
 def _paint(ax: Axes, shares: Array, right: Array) -> None:

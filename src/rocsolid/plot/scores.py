@@ -77,7 +77,7 @@ def distributions(
     edges, positive, negative = class_histograms(series.curve)
     entries = []
     for number, (shares, label) in enumerate(zip((negative, positive), series.labels, strict=True)):
-        look = style.class_stroke(number, number)
+        look: dict[str, Any] = style.class_stroke(number, number) | {"gid": None}
         area = ax.stairs(shares, edges, fill=True, color=look["color"], alpha=0.25, linewidth=0)
         entries.append(
             ((area, ax.stairs(shares, edges, **look)), tr("truly {label}", label=name(label, 20)))

@@ -45,7 +45,7 @@ def stroke(number: int, width: float = 1.7) -> dict[str, Any]:
 def class_stroke(number: int, place: int, width: float = 1.4) -> dict[str, Any]:
     """The same for a class. Its colour is its own, and its dashes follow its place in a legend."""
     colour = CLASS_COLOURS[number % len(CLASS_COLOURS)]
-    return stroke(place, width) | {"color": colour, "gid": f"{SERIES}-class"}
+    return stroke(place, width) | {"color": colour, "gid": f"{SERIES}-class{number}"}
 
 
 def shade(ax: Axes, x: Any, low: Any, high: Any, look: dict[str, Any], alpha: float) -> None:

@@ -1,6 +1,7 @@
 """Each model's confusion matrix, its classes, and its worst mistakes."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from rocsolid.render.blocks import Block, Cell, Grid, Matrix, Section
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report import mistakes
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, class_measures
+from rocsolid.report.matrices import matrix_of
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.language import (
     labelled,
@@ -112,9 +114,19 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """The same, with each matrix drawn as a figure."""
-    tables = [one for one in describe(report, PAGE_ROWS) if not isinstance(one.blocks[0], Matrix)]
-    return Chapter(*CHAPTER, [*figures.of("confusion"), *map(Card, tables)])
+    """The same, with each matrix that is not beside the threshold control, and its cells' rows."""
+    tabled = [] if report.task == "multilabel" else report.models
+    matrices = [matrix_of(report, name) for name in tabled if name not in figures.explored]
+    cards = []
+    for name, model in report.models.items():
+        sections = describe(replace(report, models={name: model}), PAGE_ROWS)
+        tables = [one for one in sections if not isinstance(one.blocks[0], Matrix)]
+        for at, section in enumerate(tables):
+            title = labelled(section.title, name) if len(report.models) > 1 else section.title
+            key = ("by-class", name) if not at and report.positive is None and model.classes else ()
+            cards.append(Card(section._replace(title=title), 5, key))
+    cards.sort(key=lambda card: not card.key)
+    return Chapter(*CHAPTER, [*figures.of("confusion"), *matrices, *cards])
 
 
 def _beside(model: ModelResult) -> list[str]:

@@ -6,11 +6,20 @@ from rocsolid.measures.curve_metric import CurveMetric
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import METRICS
 from rocsolid.measures.statistics import CurveValue
-from rocsolid.render.page.layout import Chapter, Curves, Figures
+from rocsolid.render.page.layout import (
+    Chapter,
+    ClassPicker,
+    Control,
+    Figures,
+    Goals,
+    Panel,
+    Row,
+)
+from rocsolid.report.matrices import matrix_of
+from rocsolid.results.language import tr
 from rocsolid.results.report import ReportData
 
-_MAIN = ("roc", "pr", "distributions")
-_MINOR = ("thresholds", "reliability", "risk-coverage", "gain", "lift", "det", "net-benefit")
+_OF_THRESHOLDS = ("roc", "pr", "distributions", "thresholds", "gain", "lift", "det")
 
 
 def plan(evaluation: Evaluation) -> None:
@@ -26,10 +35,25 @@ def plan(evaluation: Evaluation) -> None:
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """The main curves beside the control, and the rest below."""
-    main, minor = figures.of(*_MAIN), figures.of(*_MINOR)
+    """With one score a row, the control over all that follows it. Otherwise just the curves."""
     if not figures.explorer:
-        main, minor = main + minor, []
-    negative = next((label for label in report.labels if label != report.positive), "")
-    panels = [Curves(main, minor, negative, report.positive)] if main else []
-    return Chapter("curves", "Curves", panels, flows=False)
+        classes = {one["number"]: one["shown"] for one in figures.classes}
+        picker = [ClassPicker(dict(sorted(classes.items())))] if classes else []
+        drawn = [one for one in figures.drawn if one.exhibit.kind in _OF_THRESHOLDS]
+        rows = [Row(drawn[at : at + 2]) for at in range(0, len(drawn), 2)]
+        return Chapter("curves", tr("Curves"), [*picker, *rows], flows=False)
+    panels: list[Panel] = [Control(), Row([Goals(), *figures.of("roc", "pr")])]
+    for name in report.models:
+        of = name if len(report.models) > 1 else None
+        own = [one for one in figures.of("distributions", "thresholds") if one.exhibit.of == of]
+        matrix = [matrix_of(report, name)] if name in figures.explored else []
+        panels += [Row([*matrix, *own])] if own else []
+    panels.append(Row(figures.of("gain", "lift", "det")))
+    return Chapter("threshold", tr("Threshold"), panels, flows=False, fixed=False)
+
+
+def risks_on_page(report: ReportData, figures: Figures) -> Chapter:
+    """The figures that read scores as probabilities, or as confidence."""
+    drawn = figures.of("reliability", "net-benefit", "risk-coverage")
+    title = tr("Calibration") if figures.of("reliability") else tr("Confidence")
+    return Chapter("calibration", title, [Row(drawn)] if drawn else [], flows=False)

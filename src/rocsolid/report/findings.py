@@ -7,7 +7,6 @@ from typing import Any
 
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Bullets, Section
-from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report import calibration_check, checks, drift, gaps, gates, label_checks
 from rocsolid.report.slices import weak_slices
 from rocsolid.results.errors import joined
@@ -109,11 +108,3 @@ def describe(report: ReportData) -> list[Section]:
     found = [one for one in worth_saying(report) if not one.warning]
     items = [text for _, text in said_once(found, len(report.models) > 1)]
     return [Section(tr("Findings"), [Bullets(items)])] if items else []
-
-
-def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """A notice at the top."""
-    warned = (
-        [Section(tr("Warnings"), [Bullets(own)])] if (own := warnings_in(report.findings)) else []
-    )
-    return Chapter(*HEADER, [Notice(section) for section in warned + describe(report)])

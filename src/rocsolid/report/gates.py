@@ -8,7 +8,6 @@ from typing import Any
 from rocsolid.evaluation.answers import Answers
 from rocsolid.evaluation.lookup import Request, request
 from rocsolid.render.blocks import Block, Bullets, Section
-from rocsolid.render.page.layout import HEADER, Chapter, Figures, Notice
 from rocsolid.report import baseline
 from rocsolid.report.comparisons import tuned_among
 from rocsolid.results.errors import InputError, joined, more, option, quoted
@@ -152,14 +151,6 @@ def in_brief(report: ReportData, most: int) -> list[Block]:
     if not (failed := [text for met, _, text in lines(report, 1) if not met]):
         return [tr("Every gate is met.")] if report.gates else []
     return [Bullets([*failed[:most], *([more(len(failed) - most)] if failed[most:] else [])])]
-
-
-def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """A notice at the top, coloured by the outcome."""
-    title, tone = (
-        (tr("Every gate is met"), "good") if report.passed else (tr("Not every gate is met"), "bad")
-    )
-    return Chapter(*HEADER, [Notice(one._replace(title=title), tone) for one in describe(report)])
 
 
 def _gate_text(gate: Gate, several_models: bool) -> str:

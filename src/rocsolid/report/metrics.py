@@ -11,7 +11,7 @@ from rocsolid.measures.metric import Measure
 from rocsolid.measures.periods import periods_of
 from rocsolid.measures.registry import measure_of
 from rocsolid.render.blocks import Cell, Grid, Section, title_of
-from rocsolid.render.page.layout import Card, Chapter, Figures
+from rocsolid.render.page.layout import MOST_IN_DETAIL, Card, Chapter, Figures
 from rocsolid.report import classes, mistakes
 from rocsolid.report.contents import given_by, reported_measures
 from rocsolid.results.errors import InputError, option
@@ -158,8 +158,12 @@ def _without_intervals(report: ReportData) -> list[str]:
 
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """The table, across the page if it has more than two models."""
-    return Chapter(*classes.CHAPTER, [Card(one, most_columns=3) for one in describe(report)])
+    """The table. Many models run down it, so that they can be sorted by any metric."""
+    (section,) = describe(report)
+    grid, *notes = section.blocks
+    if len(report.models) > MOST_IN_DETAIL and isinstance(grid, Grid):
+        section = section._replace(blocks=[Grid([*zip(*grid.rows, strict=True)]), *notes])
+    return Chapter(*classes.CHAPTER, [Card(section, 3, ("metrics",))])
 
 
 def rule_text(rule: Rule) -> str:

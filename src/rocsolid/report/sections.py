@@ -1,11 +1,12 @@
 """The sections of a report, in order. Every format is made from this one list."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.render.blocks import Block, Section, title_of
-from rocsolid.render.page.layout import HEADER, Card, Chapter, Figures, Notice
+from rocsolid.render.page.layout import HEADER, MOST_IN_DETAIL, Card, Chapter, Figures, Notice
 from rocsolid.report import (
     baseline,
     classes,
@@ -20,12 +21,14 @@ from rocsolid.report import (
     risks,
     slices,
     summary,
+    top,
     weak_slices,
 )
 from rocsolid.report.brief import brief
 from rocsolid.report.order import as_shown
 from rocsolid.results.language import (
     in_language,
+    tr,
 )
 from rocsolid.results.report import ReportData
 
@@ -40,28 +43,31 @@ class SectionSpec(NamedTuple):
             handed the fields of the later ones.
         describe: Gives its blocks, for text, Markdown and the page.
         on_page: Arranges it on the page, among figures. By default it is a chapter of cards.
+        each_model: Whether it takes room for each model. Of many, the page gives it only the best.
     """
 
     plan: Callable[[Evaluation], None] | None = None
     compute: Callable[[Evaluation, Mapping[str, Any]], dict[str, Any]] | None = None
     describe: Callable[[ReportData], list[Section]] | None = None
     on_page: Callable[[ReportData, Figures], Chapter] | None = None
+    each_model: bool = False
 
 
 SECTIONS = (
-    SectionSpec(None, summary.compute, summary.describe, summary.on_page),
-    SectionSpec(gates.plan, gates.compute, gates.describe, gates.on_page),
-    SectionSpec(findings.plan, findings.compute, findings.describe, findings.on_page),
+    SectionSpec(None, summary.compute, summary.describe, top.verdict),
+    SectionSpec(gates.plan, gates.compute, gates.describe, top.gate_outcomes),
+    SectionSpec(findings.plan, findings.compute, findings.describe, top.attention),
+    SectionSpec(on_page=top.headlines),
     SectionSpec(weak_slices.plan, weak_slices.compute, weak_slices.describe, weak_slices.on_page),
     SectionSpec(baseline.plan, baseline.compute, baseline.describe, baseline.on_page),
-    SectionSpec(curves.plan, on_page=curves.on_page),
-    SectionSpec(risks.plan, risks.compute),
+    SectionSpec(curves.plan, on_page=curves.on_page, each_model=True),
+    SectionSpec(risks.plan, risks.compute, on_page=curves.risks_on_page, each_model=True),
     SectionSpec(metrics.plan, metrics.compute, metrics.describe, metrics.on_page),
     SectionSpec(comparisons.plan, comparisons.compute, comparisons.describe, comparisons.on_page),
-    SectionSpec(describe=classes.describe, on_page=classes.on_page),
-    SectionSpec(slices.plan, slices.compute, slices.describe, slices.on_page),
-    SectionSpec(gaps.plan, gaps.compute, gaps.describe, gaps.on_page),
-    SectionSpec(drift.plan, drift.compute, drift.describe, drift.on_page),
+    SectionSpec(describe=classes.describe, on_page=classes.on_page, each_model=True),
+    SectionSpec(slices.plan, slices.compute, slices.describe, slices.on_page, each_model=True),
+    SectionSpec(gaps.plan, gaps.compute, gaps.describe, gaps.on_page, each_model=True),
+    SectionSpec(drift.plan, drift.compute, drift.describe, drift.on_page, each_model=True),
     SectionSpec(on_page=method.on_page),
 )
 
@@ -103,22 +109,42 @@ def in_brief(report: ReportData, lead: Sequence[Block] = ()) -> list[Section]:
 
 
 def page(report: ReportData, decision: Section | None = None) -> str:
-    """A report as one HTML page. A `decision` stands under the headline numbers."""
+    """A report as one HTML page. A `decision` stands under the verdict."""
     with in_language(report.lang):
         return _page(as_shown(report), decision)
+
+
+def _leaders(report: ReportData) -> ReportData:
+    """The report on the models that the page shows in detail."""
+    if len(report.models) <= MOST_IN_DETAIL:
+        return report
+    best = summary.best_first(report)[:MOST_IN_DETAIL]
+    return replace(
+        report,
+        models={name: report.models[name] for name in best},
+        comparisons=tuple(one for one in report.comparisons if one.a in best and one.b in best),
+        gaps=tuple(one for one in report.gaps if one.model in best),
+        trends=tuple(one for one in report.trends if one.model in best),
+    )
 
 
 def _page(report: ReportData, decision: Section | None) -> str:
     from rocsolid.render.page.build import draw, page_html
 
-    figures, chapters = draw(report), []
+    if decision:
+        report, decision = top.led_by(report, decision)
+    leaders, chapters = _leaders(report), []
+    figures = draw(report, leaders)
     for spec in _of(report):
-        if spec.on_page:
+        if spec.on_page and spec.each_model and leaders is not report:
+            counts = {"n": len(leaders.models), "of": len(report.models)}
+            note = tr("These are the {n} best of {of:,} models.", **counts)
+            chapters.append(spec.on_page(leaders, figures)._replace(note=note))
+        elif spec.on_page:
             chapters.append(spec.on_page(report, figures))
         elif spec.describe and (found := spec.describe(report)):
             name = spec.describe.__module__.rpartition(".")[2]
-            title = name.replace("_", " ").capitalize()
-            chapters.append(Chapter(name, title, [Card(section) for section in found]))
+            chapters.append(Chapter(name, found[0].title, [Card(section) for section in found]))
     if decision:
-        chapters.insert(1, Chapter(*HEADER, [Notice(decision, "good")]))
-    return page_html(summary.heading(report), chapters, figures)
+        chapters.insert(1, Chapter(*HEADER, [Notice(decision)]))
+    return page_html(summary.heading(report), chapters, figures, report.gates)

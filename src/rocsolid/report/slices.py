@@ -181,7 +181,11 @@ def describe(report: ReportData, most_rows: int = TEXT_ROWS) -> list[Section]:
 
 def on_page(report: ReportData, figures: Figures) -> Chapter:
     """A figure for each slicing column, then the tables."""
-    cards = [Card(section) for section in describe(report, PAGE_ROWS // 2)]
+    keys = itertools.product(
+        ["by"], dict.fromkeys(part.by for part in report.slices), report.models
+    )
+    sections = describe(report, PAGE_ROWS // 2)
+    cards = [Card(one, key=key, footer=2) for one, key in zip(sections, keys, strict=True)]
     return Chapter("slices", tr("Slices"), [*figures.of("slices"), *cards])
 
 

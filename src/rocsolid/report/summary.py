@@ -7,13 +7,11 @@ from typing import Any
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import measure_of
-from rocsolid.render.blocks import Section, title_of
-from rocsolid.render.page.layout import HEADER, Banner, Chapter, Figures, Tile, Tiles
+from rocsolid.render.blocks import Section
 from rocsolid.report.checks import is_reversed, reading_of
 from rocsolid.report.comparisons import TUNED
 from rocsolid.report.contents import RARE, ranked_by
 from rocsolid.report.findings import warnings_in
-from rocsolid.report.metrics import baseline
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined, more
 from rocsolid.results.language import (
@@ -204,26 +202,6 @@ def describe(report: ReportData) -> list[Section]:
     blocks = preamble(report.findings, report.source)
     blocks += filter(None, (adjustment(report), report.verdict))
     return [Section(heading(report), blocks)]
-
-
-def on_page(report: ReportData, figures: Figures) -> Chapter:
-    """The verdict as the page's heading, over the few metrics that say the most."""
-    models = report.models.values()
-    names = [name for name in _TILES if any(name in model.metrics for model in models)]
-    tiles = [
-        Tile(
-            title_of(name),
-            {model.name: model.metrics[name] for model in models if name in model.metrics},
-            baseline(report, name),
-        )
-        for name in names[:_MOST_TILES]
-    ]
-    legend = tr(
-        "Brackets hold {level} intervals: how far each number could move on another sample.",
-        level=percent(report.level),
-    )
-    banner = Banner(heading(report), report.verdict, adjustment(report))
-    return Chapter(*HEADER, [banner, Tiles(tiles, len(models) > 1, legend)])
 
 
 def heading(report: ReportData) -> str:

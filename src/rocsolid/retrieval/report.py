@@ -9,9 +9,9 @@ import numpy as np
 
 from rocsolid.render.blocks import Block, Cell, Grid, Section
 from rocsolid.render.long_table import records_table
-from rocsolid.render.page.layout import HEADER, Banner, Card, Chapter, Figures, Tile, Tiles
+from rocsolid.render.page.layout import Card, Chapter, Panel
 from rocsolid.render.plain_data import FORMAT, strict
-from rocsolid.report import findings, gates, summary
+from rocsolid.report import findings, gates, method, summary, top
 from rocsolid.report.brief import brief
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined
@@ -171,29 +171,27 @@ class RunReport:
             return self._page()
 
     def _page(self) -> str:
-        from rocsolid.render.page.build import page_html
+        from rocsolid.render.page.build import of_estimates, page_html
 
-        none = Figures((), None)
+        order = self._best_first()
         tiles = [
-            Tile(title_of(name), {m: own.metrics[name] for m, own in self.models.items()}, None)
+            top.tile(title_of(name), {run: self.models[run].metrics[name] for run in order})
             for name in self._leading_metrics()[:_MOST_TILES]
         ]
-        banner = Banner(self._heading(), self.verdict, "")
-        legend = sentences(
-            tr("Brackets hold {level} intervals over queries.", level=percent(self.level)),
-            *self.notes,
-        )
-        cards = [
-            Card(one, 3 if len(self.models) > 2 else 4)
-            for one in (self._metrics(), *self._comparisons())
-        ]
+        note = tr("Brackets hold {level} intervals over queries.", level=percent(self.level))
+        headline = {run: own.metrics[self.headline] for run, own in self.models.items()}
+        figures = of_estimates(headline, title_of(self.headline))
+        compared: list[Panel] = [*map(Card, self._comparisons()), *figures.drawn]
         chapters = [
-            Chapter(*HEADER, [banner, Tiles(tiles, len(self.models) > 1, legend)]),
-            gates.on_page(self.as_report, none),
-            findings.on_page(self.as_report, none),
-            Chapter("ranking", tr("Ranking"), cards),
+            top.banner(self._heading(), self.verdict),
+            top.gate_outcomes(self.as_report, figures),
+            top.attention_to(self.as_report, order),
+            top.tiles(tiles, len(order), note),
+            Chapter("ranking", tr("Ranking"), [Card(self._metrics())]),
+            Chapter("comparison", tr("Comparison"), compared if len(order) > 1 else []),
+            method.chapter({tr("Files"): sentences(*self.notes)}),
         ]
-        return page_html(self._heading(), chapters, none)
+        return page_html(self._heading(), chapters, figures, self.gates)
 
     def _heading(self) -> str:
         count = len(self.models)  # Other languages keep their word for a run for seeds.

@@ -1,43 +1,93 @@
-"""The exact counts that the page's threshold control works from."""
+"""What the page's script knows of the models' scores, and of the classes' scores."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from rocsolid.analysis.curves import thinned
-from rocsolid.plot.series import Series
-from rocsolid.render.plain_data import strict
-from rocsolid.results.rule import Rule
+from rocsolid.plot.series import Classes, Series, evaluation_of
+from rocsolid.render.page import command, counts
+from rocsolid.results.estimate import with_interval
+from rocsolid.results.text import plain
 from rocsolid.summaries.confusion import Confusion
 from rocsolid.summaries.summary import state_of
 
+# The bytes that all the models' thresholds may take, and those of all the classes.
+MODELS_ROOM, _CLASSES_ROOM = 400_000, 200_000
+_MOST_CLASS_CURVES = 100
 
-def offered(series: Series, rule: Rule) -> dict[str, Any]:
-    """Thresholds from flagging nothing to everything: the report's own, every corner of the hull,
-    so that the cheapest is always among them, and enough others to move smoothly."""
-    some = thinned(series.curve, 300, hull=True)
-    some = some.take(np.append(some.scores[:-1] != some.scores[1:], True))  # Log odds may saturate.
-    nothing = Rule("given", *some.threshold(-1, False), some.lower_is_positive)
-    rules = [nothing, *(nothing._replace(threshold=t, strict=False) for t in some.scores.tolist())]
-    tp, fp = [0, *some.tp.tolist()], [0, *some.fp.tolist()]
-    assert isinstance(series.matrix, Confusion)
-    matrix = state_of(series.matrix)
-    own_tp, own_fp, _, _ = (cell[matrix.schema.positive].item() for cell in matrix.observed)
-    gaps = np.add(tp, fp) - (own_tp + own_fp)
-    start = int(np.abs(gaps).argmin())
-    if rule.threshold is not None:
-        # The report's own takes the place of the same threshold, or else goes between two.
-        same = bool(abs(gaps[start]) <= 1e-12 * sum(some.total))
-        start += not same and bool(gaps[start] < 0)
-        at = slice(start, start + same)
-        rules[at] = [rule]
-        tp[at], fp[at] = (tp[at], fp[at]) if same else ([own_tp], [own_fp])
+
+def explorer(report: Any, found: Sequence[Series | Classes]) -> dict[str, Any] | None:
+    """For the threshold control, which needs one score for each row, and rows of both classes."""
+    singles = [
+        one
+        for one in found
+        if isinstance(one, Series)
+        and not math.isnan(one.estimate("roc_auc").value)
+        and counts.fits_a_double(one.curve)
+    ]
+    if not singles:
+        return None
+    evaluation = evaluation_of(report)
+    room = MODELS_ROOM * (21 - len(singles)) // 20  # Each further model's figures take some.
     return {
-        "name": series.name,
-        "rules": [one.comparison for one in rules],
-        "scores": strict([float(one.threshold or 0) for one in rules]),
-        "tp": tp,
-        "fp": fp,
-        "start": start,
-        "lower": some.lower_is_positive,
+        "models": [_model(report, one, room // len(singles)) for one in singles],
+        "strict": evaluation.options.strict,
+        "prevalence": report.restated_prevalence,
+        "limits": [one.limit for one in evaluation.options.conditions if 0 < one.limit < 1],
+        "command": command.recipe(evaluation, [_name(report, one) for one in singles]),
     }
+
+
+def _name(report: Any, one: Series | Classes) -> str:
+    return one.name or str(next(iter(report.models)))
+
+
+def _model(report: Any, series: Series, room: int) -> dict[str, Any]:
+    name, evaluation, drawn = _name(report, series), evaluation_of(report), series.curve
+    first = drawn.scores[0].item()
+    if "binned" in evaluation.source.traits:
+        kept, first = counts.of_bins(drawn, room), math.inf * (-1) ** drawn.lower_is_positive
+    elif (rows := evaluation.source.sweep(name, None)) is None:
+        kept = counts.of_drawing(drawn, room)
+    else:
+        kept = counts.of_rows(rows.ranked(), drawn, room)
+    assert isinstance(series.matrix, Confusion)
+    matrix, rule = state_of(series.matrix), report.models[name].rule
+    tp, fp, _, _ = (cell[matrix.schema.positive].item() for cell in matrix.observed)
+    threshold = None if rule.threshold is None else repr(rule.threshold).removesuffix(".0")
+    return {
+        "name": name,
+        "shown": plain(name),
+        "of": plain(series.name),
+        "number": series.number,
+        "probabilities": evaluation.schema.models[name].logits,
+        "curve": counts.packed(kept, first),
+        "own": {"threshold": threshold, "strict": rule.strict, "tp": tp, "fp": fp},
+    }
+
+
+def class_curves(found: Sequence[Series | Classes]) -> list[dict[str, Any]]:
+    """The curves of each model's classes; of very many, the weakest."""
+    models = [one for one in found if isinstance(one, Classes)]
+    members = [
+        (model, member)
+        for model in models
+        for member in model.members[: _MOST_CLASS_CURVES // len(models)]
+        if counts.fits_a_double(member.curve)
+    ]
+    return [
+        {
+            "of": plain(model.name if len(found) > 1 else ""),
+            "shown": plain(member.name),
+            "number": member.number,
+            "areas": {
+                kind: with_interval(member.estimate(metric))
+                for kind, metric in (("roc", "roc_auc"), ("pr", "average_precision"))
+            },
+            "curve": counts.packed(
+                counts.of_drawing(member.curve, _CLASSES_ROOM // len(members)),
+                member.curve.scores[0].item(),
+            ),
+        }
+        for model, member in members
+    ]
