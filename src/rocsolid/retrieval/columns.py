@@ -9,7 +9,7 @@ from rocsolid.inputs.arrays import from_arrow
 from rocsolid.results.types import Array
 
 
-class Numbers:
+class NumberColumn:
     """Scores or grades."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from rocsolid.results.language import (
 )
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
-from rocsolid.retrieval.columns import Items, Numbers, Queries
+from rocsolid.retrieval.columns import Items, NumberColumn, Queries
 from rocsolid.retrieval.opening import find_columns, open_listing
 from rocsolid.retrieval.trec import QRELS, RUN, Form, Trec
 from rocsolid.tables.cells.arrow import cell_texts
@@ -90,7 +90,7 @@ class Reader:
             raise InputError(f"{table.name} would be read with {uses}. Give each its own column.")
         converters = [_converter(table, *one) for one in wanted]
         ids = {"query": Queries(self.queries), "item": Items()}
-        columns: list[Any] = [ids.get(role) or Numbers() for role, _ in wanted]
+        columns: list[Any] = [ids.get(role) or NumberColumn() for role, _ in wanted]
         rows = 0
 
         def store(batch: list[Any]) -> None:
