@@ -10,9 +10,10 @@ import numpy as np
 
 from rocsolid._core.histogram import EXACT, Histogram
 from rocsolid._core.logits import Logits, Nodes
-from rocsolid.accumulate.batch import BatchSchema, Keeps, Remarks
+from rocsolid.accumulate.batch import BatchSchema, Remarks
 from rocsolid.accumulate.readings import Readings, other_form
 from rocsolid.accumulate.sums import LOSSES, BatchSums, Tally
+from rocsolid.accumulate.validity import are_counts, check_form, check_sums, require
 from rocsolid.evaluation.given_thresholds import is_by_label
 from rocsolid.inputs.two_columns import Scale
 from rocsolid.results.errors import InputError
@@ -133,7 +134,7 @@ def read(file: IO[bytes], name: str) -> State:
     try:
         with zipfile.ZipFile(file) as archive:
             header = json.loads(archive.read("header.json"))
-            _require(
+            require(
                 header["kind"] == KIND and header["version"] >= 1,
                 "its header is not an Accumulator's",
             )
@@ -142,7 +143,7 @@ def read(file: IO[bytes], name: str) -> State:
                     f"{name} is in format version {header['version']}, and this rocsolid "
                     f"reads up to {VERSION}. Upgrade rocsolid."
                 )
-            _require(archive.testzip() is None, "a checksum fails")
+            require(archive.testzip() is None, "a checksum fails")
             members = [member for member in archive.namelist() if member != "header.json"]
             arrays = {
                 m.removesuffix(".npy"): np.lib.format.read_array(
@@ -164,50 +165,41 @@ def read(file: IO[bytes], name: str) -> State:
         ) from None
 
 
-def _require(condition: object, problem: str) -> None:
-    if not condition:
-        raise ValueError(problem)
-
-
 def _state(header: dict[str, Any], arrays: dict[str, Array]) -> State:
     settings = LATER_SETTINGS | header["settings"]
     settings |= _each_number(settings, lambda one: float(one) if isinstance(one, str) else one)
     is_first = header["version"] == 1
     remarks = Remarks() if is_first else Remarks(*(header["remarks"][key] for key in _REMARKS))
+    switches = (settings[key] for key in ("strict", "lower_is_positive", "softmax", "logits"))
+    require(all(isinstance(one, bool) for one in switches), "a switch is not true or false")
+    require(isinstance(settings["ignore"], list), "what it ignores is not a list")
+    require(are_counts(*remarks), "its remarks are not counts")
     if header["form"] is None:
-        _require(not arrays, "it has sums but no form")
+        require(not arrays, "it has sums but no form")
         return State(settings, header["weighted"], remarks=remarks)
     fields = {field: _frozen(header["form"][key]) for key, field in _FORM.items()}
     form = BatchSchema(**fields, keeps="all" if is_first else header["keeps"])
-    _require(form.keeps in get_args(Keeps), "what it keeps is not known")
+    check_form(form, settings)
     given = other = scale = None
     if "other" in header:
         own = {name.removeprefix(_OTHER): a for name, a in arrays.items() if _OTHER in name}
         other = _sums(header["other"], own, other_form(form))
     if other is None or header.get("scale") != "difference":
-        given = _sums(header, arrays, form, remarks.ignored_cells > 0)
+        given = _sums(header, arrays, form, bool(settings["ignore"]))
     if form.two_columns:  # The first release kept no scale, and losses only for probabilities.
         scale = header.get("scale", "probability" if given and given.losses else "difference")
-        _require(scale in get_args(Scale), "its scale is not known")
+        require(scale in get_args(Scale), "its scale is not known")
     readings = Readings(given, other, scale)
-    return State(
-        settings, header["weighted"], form, readings, tuple(header.get("order", ())), remarks
-    )
+    weighted = form.sampling if settings["weight_kind"] == "sampling" else header["weighted"]
+    return State(settings, weighted, form, readings, tuple(header.get("order", ())), remarks)
 
 
 def _sums(
     header: dict[str, Any], arrays: dict[str, Array], form: BatchSchema, in_part: bool = False
 ) -> BatchSums:
-    """If `in_part`, a label may have a truth in only some of the rows."""
     ranked = bool(form.score_type) and form.keeps == "all"
     by_class = ranked and form.positive is None
     outcomes = _tally(arrays, "outcomes")
-    _require(
-        form.multilabel or (outcomes.keys >> [0, 1] < len(form.classes)).all(),
-        "a class is out of range",
-    )
-    if form.keeps == "label counts":
-        _require((outcomes.keys < [len(form.classes), 4]).all(), "a label is out of range")
     histograms = [
         Histogram(
             arrays[f"low_{n}"],
@@ -217,34 +209,25 @@ def _sums(
         )
         for n, grid in enumerate(header["grids"])
     ]
-    _require(
+    require(
         len(histograms) == (len(form.columns) if by_class else ranked),
         "a class has no scores",
     )
-    for low, high, sums, _ in histograms:
-        _require(
-            sums.shape == (4 if form.sampling else 2, len(low)) and low.dtype == form.score_type,
-            "its arrays disagree",
-        )
-        _require(
-            (low <= high).all() and (high[:-1] < low[1:]).all() and (sums >= 0).all(),
-            "its scores are out of order",
-        )
-        held, total = sums[:2].sum(), outcomes.weight.sum()
-        _require(np.isclose(held, total) or (in_part and held < total), "its totals disagree")
     losses = {key: arrays[key] for key in (*LOSSES, "bins")} if header["probabilities"] else {}
     ranks = _tally(arrays, "ranks") if by_class and not form.multilabel else None
     logits = None
     if (binned := header.get("binned_logits")) is not None:
         squares = _nodes(arrays, "squares", binned) if form.sampling else None
         logits = Logits(_nodes(arrays, "nodes", binned), squares)
-    return BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses, logits)
+    sums = BatchSums(header["rows"], outcomes, ranks, histograms, arrays["ends"], losses, logits)
+    check_sums(sums, form, in_part)
+    return sums
 
 
 def _nodes(arrays: dict[str, Array], name: str, binned: bool) -> Nodes:
     logit, positive, weight = (arrays[f"{name}_{field}"] for field in _NODES)
-    _require(logit.shape == positive.shape == weight.shape == (len(logit),), "its arrays disagree")
-    _require(weight.min() >= 0 and np.isfinite(logit).all(), "its logits are out of range")
+    require(logit.shape == positive.shape == weight.shape == (len(logit),), "its arrays disagree")
+    require(weight.min() >= 0 and np.isfinite(logit).all(), "its logits are out of range")
     return Nodes(logit.astype(float), positive != 0, weight.astype(float), None, 1, binned)
 
 
@@ -253,7 +236,4 @@ def _frozen(value: Any) -> Any:
 
 
 def _tally(arrays: dict[str, Array], name: str) -> Tally:
-    tally = Tally(*(arrays[f"{name}_{field}"] for field in _TALLY))
-    _require(len(tally.keys) == len(tally.weight) == len(tally.square), "its arrays disagree")
-    _require(tally.weight.min() > 0 and tally.keys.min() >= 0, "it has negative counts")
-    return tally
+    return Tally(*(arrays[f"{name}_{field}"] for field in _TALLY))

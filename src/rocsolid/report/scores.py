@@ -46,7 +46,10 @@ def wanted_of(metrics: Any) -> list[Wanted] | None:
     if metrics is None:
         return None
     if isinstance(metrics, Mapping):
-        found = [_wanted(text)._replace(key=_word(key)) for key, text in metrics.items()]
+        found = [
+            (_wanted(text) if isinstance(text, str) else _not_a_name(text))._replace(key=_word(key))
+            for key, text in metrics.items()
+        ]
     else:
         texts = (
             split_expressions(metrics)
