@@ -794,6 +794,8 @@ def differences(found, wanted, path="", leeway=0):
         for at, (one, part, room) in enumerate(zip(found, wanted, leeways, strict=True)):
             yield from differences(one, part, f"{path}/{at}", room)
     elif isinstance(wanted, float) and isinstance(found, float):
+        if path.endswith(("/low", "/high")) and abs(found) == 1 < wanted * found:
+            return  # The release let the difference of two shares pass 1 or -1.
         if not math.isclose(found, wanted, rel_tol=1e-8, abs_tol=max(1e-10, leeway)):
             yield f"{path}: {found!r}, was {wanted!r}"
     elif found != wanted or type(found) is not type(wanted):

@@ -67,13 +67,21 @@ def answers(rng, plain, odd):
         plain["guess"], options["invalid"] = plain.guess.mask(wrong, "?!x"), "wrong"
     if rng.random() < 0.6:
         unsure = rng.random(len(plain)) < rng.choice([0.1, 0.9])
-        frame["guess"], plain["guess"] = (own.guess.mask(unsure, "unsure") for own in (frame, plain))
+        frame["guess"], plain["guess"] = (
+            own.guess.mask(unsure, "unsure") for own in (frame, plain)
+        )
         options["abstain"] = "unsure"
     if rng.random() < 0.6:
-        frame["guess"] = frame.guess.mask(rng.random(len(plain)) < 0.3, frame.guess.str.title() + ".")
+        frame["guess"] = frame.guess.mask(
+            rng.random(len(plain)) < 0.3, frame.guess.str.title() + "."
+        )
         conventions["normalize"] = True
     if rng.random() < 0.4:
-        frame["kind"], conventions["ignore"], plain = frame.kind.mask(odd, "skip"), "skip", plain[~odd]
+        frame["kind"], conventions["ignore"], plain = (
+            frame.kind.mask(odd, "skip"),
+            "skip",
+            plain[~odd],
+        )
     return Draw(frame, conventions, plain, options)
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import inspect
+import io
 import re
 from collections.abc import Callable
 from typing import Annotated, Any, NamedTuple
@@ -225,14 +226,22 @@ def _input(
     }
     if lower_for and not lower_is_positive:
         options["lower_is_positive"] = dict.fromkeys(lower_for, True)
-    options |= {name: [*map(_mark, options[name] or ())] or None for name in ("ignore", "abstain")}
+    for name in ("ignore", "abstain"):
+        options[name] = [_mark(name, text) for text in options[name] or ()] or None
     return Input(files, options | {"labels": label_list(labels)})
 
 
-def _mark(text: str) -> str | int | None:
+def _mark(name: str, text: str) -> str | int | None:
     """A value of --ignore or --abstain. Nothing, or "nan", is a missing value."""
     if text.strip().lower() in ("", "nan"):
         return None
+    if len(text) > 2 and text[0] == text[-1] == '"' and "," in text:
+        return text[1:-1]
+    if "," in text:
+        raise InputError(
+            f"--{name} {quoted(text)} could be one value or several. Repeat --{name} for each, or "
+            f"put a value that holds a comma in double quotes, as in --{name} '\"no, sorry\"'."
+        )
     return int(text) if re.fullmatch("-?[1-9][0-9]{0,17}|0", text) else text
 
 
@@ -270,13 +279,24 @@ def thresholds(texts: list[str] | None) -> Any:
         return number(texts[0], "--threshold")
     if not all("=" in text for text in texts):
         raise InputError("Give --threshold once for all models, or as MODEL=X for each.")
-    pairs = (text.rpartition("=") for text in texts)
-    return {model: number(value, "--threshold") for model, _, value in pairs}
+    found: dict[str, int | float] = {}
+    for name, _, text in (text.rpartition("=") for text in texts):
+        name, value = name.rstrip() if text[:1] == " " else name, number(text, "--threshold")
+        if name in found and found[name] != value:
+            raise InputError(f"--threshold is given twice for {quoted(name)}. Give it once.")
+        found[name] = value
+    return found
 
 
 def label_list(text: str | None) -> list[str] | None:
     """Labels separated by commas; one that holds a comma goes in double quotes."""
-    return None if text is None else [label.strip() for label in next(csv.reader([text]), [])]
+    if text is None:
+        return None
+    try:
+        rows = csv.reader(io.StringIO(text, newline=""), skipinitialspace=True)
+        return [label.strip() for row in rows for label in row]
+    except csv.Error as error:
+        raise InputError(f"--labels cannot be read: {error}. Write it like cat,dog.") from None
 
 
 def prices(text: str | None) -> dict[str, str] | None:

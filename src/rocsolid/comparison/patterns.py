@@ -12,8 +12,9 @@ from rocsolid.results.errors import InputError, quoted
 MAX_TABLES = 100_000
 _ROLES = {"model": "model", "run": "run", "seed": "run", "fold": "fold", "dataset": "dataset"}
 _FIELD = re.compile(r"\{(\w*)\}")
-_MOST_WILDCARDS = 8  # Matching takes time that grows as a power of their number.
-_STEP = f"[^{re.escape(os.sep)}]"
+_WILDCARD = re.compile(r"(\{\w*\}|\*+)")
+_DIGITS = re.compile("(?<![0-9])[0-9]+")
+_MOST_WILDCARDS = 8
 
 
 class Match(NamedTuple):
@@ -78,7 +79,8 @@ def expanded(path: str, truths: Sequence[str]) -> list[str]:
 def matches(pattern: str, truths: Sequence[str]) -> list[Match]:
     """The tables of a pattern, in natural order. Files of the truth are not among them."""
     roles, pattern = roles_in(pattern), os.path.normpath(pattern)
-    paths = [path for path in _files(pattern, truths) if _regex(pattern, "+", "").fullmatch(path)]
+    pieces = _WILDCARD.split(pattern)
+    paths = [path for path in _files(pattern, truths) if _fields(pieces, path) is not None]
     if not paths:
         raise _no_match(pattern)
     grouped: dict[tuple[tuple[str, str], ...], list[str]] = {}
@@ -111,11 +113,13 @@ def _files(pattern: str, truths: Sequence[str]) -> list[str]:
 
 
 def _globbed(pattern: str) -> list[str]:
-    pieces = re.split(r"\{\w*\}|\*+", pattern)
+    pieces = _WILDCARD.split(pattern)[::2]
     if len(pieces) > _MOST_WILDCARDS + 1:
         raise InputError(
             f"{quoted(pattern, 300)} has over {_MOST_WILDCARDS} fields and stars. Use fewer."
         )
+    if "\0" in pattern:
+        raise _no_match(pattern)
     found = list(itertools.islice(glob.iglob("*".join(map(glob.escape, pieces))), MAX_TABLES + 1))
     if len(found) > MAX_TABLES:
         raise InputError(
@@ -128,28 +132,52 @@ def _natural(path: str) -> list[Any]:
     return [int(run) if at % 2 else run for at, run in enumerate(re.split(r"([0-9]{1,30})", path))]
 
 
-def _regex(pattern: str, repeat: str, digits: Collection[str]) -> re.Pattern[str]:
-    parts, seen = [], set()
-    for at, piece in enumerate(_FIELD.split(pattern)):
-        if at % 2 == 0:
-            parts.append(f"{_STEP}*".join(map(re.escape, re.split(r"\*+", piece))))
-        elif (role := _ROLES[piece.lower()]) in seen:
-            parts.append(f"(?P={role})")
-        else:
-            seen.add(role)
-            one = r"(?<![0-9])[0-9]+" if role in digits else _STEP + repeat
-            parts.append(f"(?P<{role}>{one})")
-    return re.compile("".join(parts))
+def _fields(
+    pieces: Sequence[str], path: str, digits: Collection[str] = (), lazy: bool = False
+) -> dict[str, str] | None:
+    """What fills each role in a path, if it fits. The pieces are text and wildcards by turns.
+
+    A field is as long as it can be, or if `lazy` as short. No dead end is tried twice, which in a
+    regular expression takes time that grows as a power of the number of wildcards.
+    """
+    roles = [_ROLES.get(piece[1:-1].lower()) for piece in pieces[1::2]]
+    dead_ends = set()
+
+    def rest(at: int, start: int, texts: dict[str, str]) -> dict[str, str] | None:
+        if not path.startswith(pieces[2 * at], start):
+            return None
+        start += len(pieces[2 * at])
+        if at == len(roles):
+            return texts if start == len(path) else None
+        if (state := (at, start, *(texts.get(one or "") for one in roles[at:]))) in dead_ends:
+            return None
+        dead_ends.add(state)
+        if (role := roles[at]) in texts:
+            fits = path.startswith(texts[role], start)
+            return rest(at + 1, start + len(texts[role]), texts) if fits else None
+        end = (path + os.sep).index(os.sep, start)
+        if role in digits:
+            end = number.end() if (number := _DIGITS.match(path, start)) else start
+        stops = range(start + bool(role), end + 1)
+        for stop in stops if lazy and role and role not in digits else reversed(stops):
+            own = texts | {role: path[start:stop]} if role else texts
+            if (found := rest(at + 1, stop, own)) is not None:
+                return found
+        return None
+
+    return rest(0, 0, {})
 
 
 def _parsed(pattern: str, paths: Sequence[str]) -> list[dict[str, str]]:
     """Each path's fields. In '{dataset}_{model}' either could hold an underscore, so the reading
     is taken in which runs and folds are numbers, and then the one with the fewest names."""
+    pieces = _WILDCARD.split(pattern)
     for digits in (("run", "fold"), ("run",), ("fold",), ()):
-        found = [[*map(_regex(pattern, way, digits).fullmatch, paths)] for way in ("+", "+?")]
-        if all(found[0]):
+        if all(_fields(pieces, path, digits) is not None for path in paths):
             break
-    greedy, lazy = ([match.groupdict() for match in own if match] for own in found)
+    greedy, lazy = (
+        [_fields(pieces, path, digits, way) or {} for path in paths] for way in (False, True)
+    )
     names = [len({item for texts in own for item in texts.items()}) for own in (greedy, lazy)]
     if greedy != lazy and names[0] == names[1]:
         path, first, second = next(o for o in zip(paths, greedy, lazy, strict=True) if o[1] != o[2])

@@ -212,7 +212,8 @@ class Repeats(Answers):
         a, b = (self.mean(model, place) for model in pair)
         level, numbers = self.options.level, np.array([a.value - b.value, variance, degrees])
         found = paired.normal_test(*numbers[:, None], level, name)  # type: ignore[call-arg]
-        return checked_test(np.concatenate(found[:4]).tolist(), a, b, name, level)
+        span = place[0].metric.high - place[0].metric.low
+        return checked_test(np.concatenate(found[:4]).tolist(), a, b, name, level, span)
 
 
 def counted_over(over: Over, count: int) -> str:

@@ -170,7 +170,15 @@ class Sample:
         self, schema: Schema, parts: Sequence[Partitions[RowValues]], warnings: Sequence[Finding]
     ) -> Evaluation:
         first, given = self.first, self._reader.options
-        of_rows = ("slices", "slice_keys", "weight_kind", "clustered", "features", "orders")
+        of_rows = (
+            "slices",
+            "slice_keys",
+            "weight_kind",
+            "clustered",
+            "features",
+            "orders",
+            "slicings_as_asked",
+        )
         schema = replace(schema, **{name: getattr(first.schema, name) for name in of_rows})
         rows = self.rows.map(partial(alignment.on_rows, schema), *parts)
         source: PartitionedRows

@@ -143,7 +143,7 @@ def _evaluation(roles: Roles, blocks: Partitions[Block], options: Options, rows:
     )
     for name, own in slices.items():
         check_slice_count(name, len(own), len(schema.labels))
-    schema = named(schema)
+    schema = named(schema, roles.plan)
     row_id, cluster = roles.plan.id, roles.plan.cluster
     ids = row_id and blocks.map(lambda block: block.rows.values[row_id]).persist()
     if cluster:

@@ -87,7 +87,7 @@ def _in_memory(
         roles = Roles(plan, texts, ColumnStatistics.of(plan, rows), edges_of(tallies))
         options = with_roles(options, roles)
         predictions = predictions_of(roles, rows, positions, options)
-    predictions = replace(predictions, schema=named(predictions.schema))
+    predictions = replace(predictions, schema=named(predictions.schema, plan))
     evaluation = Evaluation(RowsInMemory(predictions), options)
     evaluation.warnings += checks.warnings(roles) + warnings_of(roles, ignored)
     source = provenance(roles, notes, read, rows.size + ignored[0], dropped)

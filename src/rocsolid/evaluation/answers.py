@@ -127,8 +127,13 @@ def unpaired_test(a: Estimate, b: Estimate, level: float, correlation: float = 0
     return Estimate(value, low, high, level, "unpaired"), p_value
 
 
-def checked_test(numbers: list[float], a: Estimate, b: Estimate, test: str, level: float) -> Test:
-    """A difference from its value, ends and p-value, given the two models' own estimates."""
+def checked_test(
+    numbers: list[float], a: Estimate, b: Estimate, test: str, level: float, span: float = math.inf
+) -> Test:
+    """A difference from its value, ends and p-value, given the two models' own estimates.
+
+    No end passes `span`, the metric's greatest value less its least.
+    """
     value, low, high, p_value = numbers
     if not math.isfinite(value):
         return Estimate(value, reason=a.reason or b.reason or _INFINITE), math.nan
@@ -139,4 +144,4 @@ def checked_test(numbers: list[float], a: Estimate, b: Estimate, test: str, leve
         # No row varies the difference, as with a perfect and a constant score. That is no
         # proof: the two models' own intervals then say how far it could be off.
         return unpaired_test(a, b, level)
-    return Estimate(value, low, high, level, test), p_value
+    return Estimate(value, max(low, -span), min(high, span), level, test), p_value

@@ -214,7 +214,7 @@ class Evaluation(Answers):
         names = np.broadcast_to(found.test, found.value.shape).tolist()
         for pair, (a, b), by_slice, named in zip(pairs, ordered, numbers, names, strict=True):
             each = [
-                checked_test(*one, level)
+                checked_test(*one, level, applied.metric.high - applied.metric.low)
                 for one in zip(by_slice, own[a], own[b], named, strict=True)
             ]
             tests.append(each if pair == (a, b) else [*map(turned_round, each)])

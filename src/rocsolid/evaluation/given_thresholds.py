@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.measures.registry import named
 from rocsolid.results.errors import InputError, counted, listed, option
@@ -33,7 +31,13 @@ def thresholds_for(
             "rows. Give one number, or a dict of them by model."
         )
     if hasattr(given, "items") and not _is_numbered(given):
-        by_label = {named(key, labels, "label or model"): own for key, own in given.items()}
+        spelt = {str(label): label for label in labels} | {label: label for label in labels}
+        by_label = {
+            spelt[key] if key in spelt else named(key, labels, "label or model"): own
+            for key, own in given.items()
+        }
+        if len(by_label) < len(given):
+            raise InputError(f"{option('threshold')} names a label twice. Give one for each.")
         if lacking := [label for label in labels if label not in by_label]:
             raise InputError(
                 f"{option('threshold')} has none for {listed(lacking)}. Give one for each label."
@@ -63,7 +67,7 @@ def _is_numbered(given: Any) -> bool:
 
 def _checked(given: Any, logits: bool) -> float:
     threshold = check_threshold(given)
-    if logits and np.isfinite(threshold) and not 0 < threshold <= 1:
+    if logits and math.isfinite(threshold) and not 0 < threshold <= 1:
         raise InputError(
             f"With {option('logits', True)} a threshold is a probability, so "
             f"{option('threshold', threshold)} would put every row on one side. For a logit of 0, "

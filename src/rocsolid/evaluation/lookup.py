@@ -142,7 +142,8 @@ def request(
     where: Mapping[str, Any] | None = None,
 ) -> Request:
     """Check an expression. A qualifier that is no option of the metric names a slice."""
-    options = {key: value for key, value in qualifiers.items() if value is not None}
+    options, where = _by_short_names(schema, qualifiers), _by_short_names(schema, where or {})
+    options = {key: value for key, value in options.items() if value is not None}
     baseline = str(options.get("minus")) == _BASELINE and _BASELINE not in schema.models
     if baseline:
         del options["minus"]
@@ -159,7 +160,7 @@ def request(
     chosen = {
         key: options.pop(key) for key in [*options] if key in schema.slices and key not in own
     }
-    chosen |= dict(where or {})
+    chosen |= where
     if clash := [one for one in each if one in chosen] + ([] if label is None else of_classes):
         raise InputError(
             f"each={clash[0]} asks for all of them, and another qualifier for one. Give either."
@@ -199,6 +200,24 @@ def request(
     wanted = measure(metric, label=schema.labels[0] if of_classes else label, **options)
     over = contrast if contrast in _OVER_SLICES else None
     return Request(wanted, model, minus, by, place, bool(of_classes), baseline, over, versus)
+
+
+def _by_short_names(schema: Schema, qualifiers: Mapping[str, Any]) -> dict[str, Any]:
+    """The qualifiers with each slicing under its own name, as month for date:month."""
+
+    def short(name: Any) -> Any:
+        if isinstance(name, tuple | list):
+            return [*map(short, name)]
+        is_other = isinstance(name, str) and name not in schema.slices
+        return schema.slicings_as_asked.get(name, name) if is_other else name
+
+    found = {
+        short(key): short(value) if key in ("each", *_OVER_SLICES) else value
+        for key, value in qualifiers.items()
+    }
+    if len(found) < len(qualifiers):
+        raise InputError(f"Two of {listed([*qualifiers])} name the same slicing. Give it once.")
+    return found
 
 
 def _no_slices(schema: Schema, by: Any) -> InputError:

@@ -129,7 +129,7 @@ def plain_pair(classes: Sequence[Label]) -> tuple[Label, Label] | None:
     >>> plain_pair(["no", "yes"]), plain_pair([0]), plain_pair(["cat", "dog"])
     (('no', 'yes'), (0, 1), None)
     """
-    return None if len(classes) > 2 else _plain_pair(*classes)
+    return _plain_pair(*classes) if 0 < len(classes) <= 2 else None
 
 
 @functools.lru_cache(maxsize=256, typed=True)

@@ -76,7 +76,7 @@ def check_threshold(value: Any) -> int | float:
     value = value.item() if hasattr(value, "item") and np.size(value) == 1 else value
     if not _is_number(value) or value != value:
         raise InputError(f"{option('threshold', value)} is not a number. Give one, such as 0.5.")
-    return int(value) if isinstance(value, int) else float(value)
+    return int(value) if isinstance(value, int) and abs(value) < 2**65 else _to_float(value)
 
 
 def comparable(threshold: int | float, dtype: np.dtype[Any]) -> int | float:

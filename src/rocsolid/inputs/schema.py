@@ -72,6 +72,8 @@ class Schema:
             type has one of its own.
         ignored: The classes that may be predicted, but whose true rows were left out.
         slice_keys: For bins and crossed slices, what each sorts by. They stand in that order.
+        slicings_as_asked: The name of each slicing by the text that asked for it, as "month" is
+            that of "date:month".
     """
 
     task: Task
@@ -88,6 +90,7 @@ class Schema:
     slice_keys: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     features: Features | None = None
     ignored: tuple[Label, ...] = ()
+    slicings_as_asked: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(

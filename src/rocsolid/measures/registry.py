@@ -54,7 +54,7 @@ def split_name(name: str) -> tuple[Metric, str | None]:
     raise InputError(f"There is no metric named {quoted(name)}.{hint}")
 
 
-def measure(name: str, average: str | None = None, label: Any = None, **options: Any) -> Measure:
+def measure(name: str, /, average: str | None = None, label: Any = None, **options: Any) -> Measure:
     """Check a metric's name and options."""
     metric, named = split_name(name)
     metric = _form(metric, options)

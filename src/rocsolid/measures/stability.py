@@ -82,8 +82,8 @@ def stability_index(shares: Array, rows: Array, first: int) -> Array:
     used = (shares > 0) | (shares[first] > 0)
 
     def filled(own: Array, count: Array) -> Array:
-        own = np.where(own > 0, own, 0.5 / count) * used
-        return np.asarray(own / own.sum(axis=1, keepdims=True))
+        own = np.where(own == 0, quotient(0.5, count), own) * used
+        return np.asarray(quotient(own, own.sum(axis=1, keepdims=True)))
 
     now, then = filled(shares, rows[:, None]), filled(shares[first], rows[first])
     return np.asarray(((now - then) * np.log(np.where(used, quotient(now, then), 1))).sum(axis=1))
@@ -139,7 +139,7 @@ PSI = Measure(
         StabilityIndex(
             "psi",
             "PSI",
-            tr("the slice is not a period"),
+            tr("the slice is not a period, or it or the first has no answered row"),
             reads="periods",
             direction=-1,
             high=np.inf,

@@ -77,7 +77,7 @@ def split_expressions(text: str) -> list[str]:
     """
     if not isinstance(text, str):
         raise InputError(f"{quoted(text)} is not an expression. {_EXAMPLE}")
-    return re.findall(r"(?:\([^()]*\)|[^\s,])+", text)
+    return re.findall(r"(?:(?<=\w)\s+(?=\()|\([^()]*\)|[^\s,])+", text)
 
 
 def parse_conditions(texts: str | Iterable[str] | None) -> list[Condition]:
@@ -106,13 +106,14 @@ class _Parser:
         if not isinstance(text, str):
             raise InputError(f"{quoted(text)} is not an expression. {_EXAMPLE}")
         self._text, self._tokens = text, list[tuple[str, str]]()
-        at = 0
-        while at < len(text.rstrip()):
+        at, end = 0, len(text.rstrip())
+        while at < end:
             if (match := _TOKEN.match(text, at)) is None:
                 self.fail("a quote is not closed")
             kind = match.lastgroup or ""
-            self._tokens.insert(0, (kind, match[kind]))
+            self._tokens.append((kind, match[kind]))
             at = match.end()
+        self._tokens.reverse()
 
     def fail(self, problem: str) -> NoReturn:
         raise InputError(f"Cannot read {quoted(self._text, 200)}: {problem}. {_EXAMPLE}")

@@ -42,14 +42,15 @@ class Split(NamedTuple):
         assert rows.binned is not None
         units = rows.cluster if rows.binned.cluster_hashes is None else rows.binned.cluster_hashes
         positions, weights = rows.table_positions(), rows.weights
+        numbers = (positions if units is None else units).astype(np.uint64)
+        draws = mixed(mixed(numbers + np.uint64(self.seed)))
         if units is None and weights.values is not None and not weights.sampling:
-            lot = np.random.default_rng([self.seed, positions[0]])
-            counts = lot.binomial(weights.values.astype(np.int64), self.share)
+            from scipy.stats import binom
+
+            counts = binom.ppf(((draws >> np.uint64(12)) + 0.5) / 2**52, weights.values, self.share)
             weights = Weights(counts if searched else weights.values - counts)
             kept = np.flatnonzero(weights.values)  # type: ignore[arg-type]
         else:
-            numbers = (positions if units is None else units).astype(np.uint64)
-            draws = mixed(mixed(numbers + np.uint64(self.seed)))
             kept = np.flatnonzero((draws < np.uint64(self.share * 2**64)) == searched)
         return some(replace(rows, weights=weights), kept) if len(kept) else None
 

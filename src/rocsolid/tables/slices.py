@@ -93,7 +93,7 @@ def refuse_crossing(title: str) -> NoReturn:
     )
 
 
-def named(schema: Schema) -> Schema:
+def named(schema: Schema, plan: ReadPlan) -> Schema:
     """The schema with names for its Placed slices, and their keys apart."""
     keys: Mapping[str, Mapping[str, Any]] = {
         by: {one.name: one.key for one in own}
@@ -101,7 +101,8 @@ def named(schema: Schema) -> Schema:
         if isinstance(own[0], Placed)
     }
     slices = {by: [*keys[by]] if by in keys else own for by, own in schema.slices.items()}
-    return replace(schema, slices=slices, slice_keys=keys)
+    asked = zip(dict.fromkeys(plan.named.by), plan.by, strict=True)
+    return replace(schema, slices=slices, slice_keys=keys, slicings_as_asked=dict(asked))
 
 
 def advice_to_bin(plan: ReadPlan, schema: Schema) -> list[Finding]:

@@ -24,7 +24,7 @@ from rocsolid.tables.cells.numbers import PLAIN, decimal_marks, doubtful_mark
 from rocsolid.tables.cells.style import Style, is_code
 
 _COMPARE = {"!=": operator.ne, ">=": operator.ge, "<=": operator.le, "==": operator.eq}
-_COMPARE |= {"=": operator.eq, ">": operator.gt, "<": operator.lt}
+_COMPARE |= {"<>": operator.ne, "=": operator.eq, ">": operator.gt, "<": operator.lt}
 
 
 class Where(NamedTuple):
@@ -48,7 +48,7 @@ class Where(NamedTuple):
     @property
     def ranks(self) -> bool:
         """Whether it asks which is greater, and not only whether the two are the same."""
-        return self.comparison[0] in "<>"
+        return self.comparison.rstrip("=") in ("<", ">")
 
     def __str__(self) -> str:
         return "".join(self)
@@ -80,6 +80,8 @@ class ColumnTest:
     def __init__(self, where: Where, style: Style) -> None:
         self._where, self._style, self._compare = where, style, _COMPARE[where.comparison]
         self._name = style.name(where.value)
+        in_quotes = re.fullmatch(r"(['\"])(.*)\1", where.value, re.DOTALL)
+        self._unquoted = style.name(in_quotes[2]) if in_quotes else self._name
         self._asks_missing = style.lacks(where.value)
         self.number = None if style.kind == "date" else self._typed_number()
         self.date = self._typed_date() if style.kind == "date" else None
@@ -173,7 +175,8 @@ class ColumnTest:
             return found
         if ranks and style.kind != "text":
             return None
-        return bool(self._compare(style.name(cell), self._name))
+        name = style.name(cell)  # Quotes round the value may be its own, or be as in SQL.
+        return bool(self._compare(name, name if name == self._name else self._unquoted))
 
     def passed_by(self, sample: Sequence[str]) -> list[bool]:
         """Whether each cell passes. One that cannot be read does not, and is left to the scan."""

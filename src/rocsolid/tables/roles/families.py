@@ -35,6 +35,16 @@ class Field(NamedTuple):
         return name or "model"
 
 
+def are_merged(names: Collection[str]) -> bool:
+    """Whether two names differ as pandas' merge makes them: one ends in x, and the other in y.
+
+    >>> are_merged(["score_x", "score_y"]), are_merged(["pred_x", "true_y"])
+    (True, False)
+    """
+    stems = {name[:-1] for name in names}
+    return sorted(name[-2:].lstrip("_.") for name in names) == ["x", "y"] and len(stems) == 1
+
+
 def matching(pattern: str, names: Iterable[str]) -> Field:
     """The columns that fit a pattern, in which {} stands for a class."""
     before, _, after = pattern.partition("{}")

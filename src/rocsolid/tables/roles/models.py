@@ -9,7 +9,7 @@ from rocsolid.results.language import tr
 from rocsolid.results.report import warning
 from rocsolid.tables.roles import class_scores, mismatches, relations
 from rocsolid.tables.roles.columns import Columns
-from rocsolid.tables.roles.families import Field, families, named_class
+from rocsolid.tables.roles.families import Field, are_merged, families, named_class
 from rocsolid.tables.roles.plan import Named
 from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.true_classes import TrueClasses
@@ -303,6 +303,8 @@ def _choose_scores(
         return parse_name(found[0] if found and not loose(found[1]).isdecimal() else name).extra
 
     names = [field.title for field in _least_raw([Field.single(name) for name in names])]
+    if are_merged(names):  # Here y is no word for the truth.
+        return names
     # A plain name wins over a model's own, but not a band, a decision or a margin over a
     # probability.
     if chances := [n for n in names if columns[n].probabilities and not parse_name(n).has("raw")]:

@@ -45,13 +45,14 @@ def factors_of(text: str, columns: Sequence[str]) -> list[Factor]:
     if "*" not in text and ":" not in text:
         return [Factor(text)]
     known = {loose(name) for name in columns}
+    widest = 1 + max((name.count("*") for name in known), default=0)
     rest, found = text.split("*"), list[Factor]()
     while rest:
         if len(found) == MAX_FACTORS:
             raise InputError(
                 f"{option('by', text)} crosses over {MAX_FACTORS} columns. Cross fewer."
             )
-        for size in range(len(rest), 0, -1):
+        for size in range(min(len(rest), widest), 0, -1):
             name = "*".join(rest[:size]).strip()
             column, colon, grouping = name.rpartition(":")
             grouped = colon and loose(name) not in known and (size == 1 or "*" not in grouping)

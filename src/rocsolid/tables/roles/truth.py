@@ -10,7 +10,7 @@ from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import warning
 from rocsolid.tables.roles import relations
 from rocsolid.tables.roles.columns import Columns
-from rocsolid.tables.roles.families import Field, families, patterns
+from rocsolid.tables.roles.families import Field, are_merged, families, patterns
 from rocsolid.tables.roles.outputs import Outputs
 from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.unsettled import UnsettledError
@@ -93,6 +93,8 @@ class TruthSearch:
 
     def _label_columns(self, columns: Columns, names: Sequence[str]) -> Field | None:
         """Columns of 0 and 1 with a score or prediction for each under the same label."""
+        if are_merged(names) and relations.agreement(*map(columns.__getitem__, names)) == 1:
+            return None
         found = [f for p, f in patterns(names).items() if _is_bare_role(p)]
         if all(parse_name(name).extra for name in names):
             bare = tuple(n for n in columns.free if not parse_name(n).kinds and columns[n].flags)
