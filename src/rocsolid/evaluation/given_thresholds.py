@@ -1,9 +1,10 @@
 """The user's threshold for one model: a number, or one for each label of multilabel rows."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
+from rocsolid.inputs.classes import MAX_CLASSES
 from rocsolid.inputs.numbers import check_threshold
 from rocsolid.measures.registry import named
 from rocsolid.results.errors import InputError, counted, listed, option
@@ -43,18 +44,22 @@ def thresholds_for(
                 f"{option('threshold')} has none for {listed(lacking)}. Give one for each label."
             )
         given = [by_label[label] for label in labels]
-    if len(each := [_checked(own, logits) for own in given]) != len(labels):
+    if len(each := given if isinstance(given, Collection) else [*given]) != len(labels):
         raise InputError(
             f"{option('threshold')} has {counted(len(each), 'number')}, but there are "
             f"{counted(len(labels), 'label')}. Give one for each, in the order of the columns."
         )
-    return tuple(each)
+    return tuple(_checked(own, logits) for own in each)
 
 
 def plain_thresholds(given: Any, logits: bool) -> float | list[float] | dict[str, float] | None:
     """It as plain data, checked as far as it can be without the labels."""
     if not is_by_label(given):
         return None if given is None else _checked(given, logits)
+    if isinstance(given, Collection) and len(given) > MAX_CLASSES:
+        raise InputError(
+            f"{option('threshold')} has over {MAX_CLASSES:,} numbers. Give one for each label."
+        )
     if hasattr(given, "items") and not _is_numbered(given):
         return {str(label): _checked(own, logits) for label, own in given.items()}
     return [_checked(own, logits) for own in given]

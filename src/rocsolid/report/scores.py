@@ -10,6 +10,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.lookup import Request, request
 from rocsolid.inputs.doubts import warn_of
 from rocsolid.inputs.schema import Schema
+from rocsolid.measures.chosen import few_metrics
 from rocsolid.measures.metric import EACH, Measure, Metric
 from rocsolid.measures.registry import find_metric
 from rocsolid.report import checks, label_checks
@@ -48,7 +49,7 @@ def wanted_of(metrics: Any) -> list[Wanted] | None:
     if isinstance(metrics, Mapping):
         found = [
             (_wanted(text) if isinstance(text, str) else _not_a_name(text))._replace(key=_word(key))
-            for key, text in metrics.items()
+            for key, text in few_metrics(metrics.items())
         ]
     else:
         texts = (
@@ -56,7 +57,10 @@ def wanted_of(metrics: Any) -> list[Wanted] | None:
             if not hasattr(metrics, "__iter__") or isinstance(metrics, str)
             else metrics
         )
-        found = [_wanted(text) if isinstance(text, str) else _not_a_name(text) for text in texts]
+        found = [
+            _wanted(text) if isinstance(text, str) else _not_a_name(text)
+            for text in few_metrics(texts)
+        ]
     if not found:
         raise InputError(f"{option('metrics')} is empty. Name some, or leave it out.")
     return found

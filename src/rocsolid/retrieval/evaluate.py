@@ -4,6 +4,7 @@ import contextlib
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -170,6 +171,7 @@ def evaluate_runs(
 
 def _models(paths: Sequence[str], scores: Sequence[str]) -> list[list[str]]:
     """Each file's models, named by what tells the paths apart and by several score columns."""
+    check_counts({*paths}, len(paths))
     whole = [Path(path).absolute() for path in paths]
     choices = (
         ["stdin" if one.name == "-" else Path(_PACKED.sub("", one.name)).stem for one in whole],
@@ -178,7 +180,8 @@ def _models(paths: Sequence[str], scores: Sequence[str]) -> list[list[str]]:
         paths,
     )
     if len({*whole}) < len(whole):
-        twice = next(path for path, one in zip(paths, whole, strict=True) if whole.count(one) > 1)
+        uses = Counter(whole)
+        twice = next(path for path, one in zip(paths, whole, strict=True) if uses[one] > 1)
         raise InputError(f"{twice} is given twice. Name it once.")
     stems = next(names for names in choices if len({*names}) == len(names))
     if len(scores) < 2:
