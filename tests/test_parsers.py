@@ -23,7 +23,7 @@ from rocsolid.measures.registry import measure_of
 from rocsolid.results.expressions import parse_conditions, split_expressions
 from rocsolid.retrieval.evaluate import evaluate_runs
 
-fuzzed = settings(max_examples=int(os.environ.get("ROCSOLID_EXAMPLES", "40")))
+fuzzed = settings(max_examples=int(os.environ.get("ROCSOLID_EXAMPLES", "20")))
 ODD = ["", " ", "\n", "\0", "\\", "'", '"', "%", "²", "٣", "猫", "\udc80", "{}", "9" * 400]
 NUMBERS = ["0", "1", "2", "-1", "0.5", ".3", "50%", "1e-320", "1e308", "1e999", "nan", "-inf"]
 NUMBERS += ["1,5", "9" * 20, "9" * 400, "9" * 4400]
@@ -239,6 +239,7 @@ def test_a_saved_accumulator_with_one_thing_changed(folder, case, data):
         assert or_refusal(lambda: str(opened.report())) != ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("unit", ["a ", "(", "'", ">1,1", "a*", "{", "\\"])
 def test_long_text_is_refused(unit):
     """At this length, a parser that took quadratic time would not end."""

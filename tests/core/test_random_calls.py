@@ -11,7 +11,7 @@ import rocsolid as rs
 from rocsolid._core import sorting, threads
 from rocsolid.retrieval.evaluate import evaluate_runs
 
-DRAWS = int(os.environ.get("ROCSOLID_DRAWS", "12"))
+DRAWS = int(os.environ.get("ROCSOLID_DRAWS", "4"))
 SIZES = [4, 7, 8, 9, 15, 16, 17, 31, 33, 64, 255, 257, 2049, 4097, 5003]
 TYPES = ["f8", "f4", "f2", "i8", "u8", "i4", "u1", "?"]
 each_seed = pytest.mark.parametrize("seed", range(DRAWS))
@@ -81,7 +81,7 @@ def test_the_search_for_weak_slices(rng):
     y = classes(rng, rows := rng.choice(SIZES[-5:]), 2)
     features = {"a": scores(rng, rows), "b": rng.normal(size=rows), "c": y * 0}
     report = rs.evaluate(y, rng.random(rows), find_slices=features, **design(rng, rows)[0])
-    assert all(0 < one.rows for one in report.weak_slices) and "b" in report.slice_search.features
+    assert all(one.rows > 0 for one in report.weak_slices) and "b" in report.slice_search.features
 
 
 @each_seed

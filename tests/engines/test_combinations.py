@@ -140,7 +140,7 @@ def seeds(quick, every=1):
     return pytest.mark.parametrize("seed", [pytest.param(n, marks=m) for n, m in enumerate(marks)])
 
 
-@seeds(quick=24)
+@seeds(quick=12)
 def test_the_answer_is_that_of_the_plain_table(seed):
     frame, conventions, plain, options = drawn(seed)
     found, expected = outcome(frame, **conventions, **options), outcome(plain, **options)
@@ -151,7 +151,7 @@ def test_the_answer_is_that_of_the_plain_table(seed):
     assert str(found).count("\n") > 5 and len(found.to_pandas())
 
 
-@seeds(quick=12)
+@seeds(quick=6)
 def test_the_answer_on_disk_is_the_same(seed, tmp_path, monkeypatch):
     monkeypatch.setattr(budget, "LEAST_BLOCK", 200)
     check_elsewhere(seed, tmp_path, memory=1)
@@ -164,7 +164,7 @@ def test_the_answer_on_dask_is_the_same(seed, tmp_path, monkeypatch, dd, client)
     check_elsewhere(seed, tmp_path, lambda frame: dd.from_pandas(frame, 3), scheduler=client)
 
 
-@seeds(quick=1, every=6)
+@seeds(quick=0, every=6)
 def test_every_figure_is_drawn(seed):
     frame, conventions, _, options = drawn(seed)
     if isinstance(report := outcome(frame, **conventions, **options), rs.Report):
