@@ -24,12 +24,9 @@ from rocsolid.report import (
 )
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
 from rocsolid.report.report import Report
-from rocsolid.report.sections import SectionSpec
+from rocsolid.report.sections import SectionSpec, sections_of
 from rocsolid.results.errors import counted
-from rocsolid.results.language import (
-    in_language,
-    tr,
-)
+from rocsolid.results.language import in_language, tr
 from rocsolid.results.leaderboard import ClassFlips, ComparisonData, Standing
 from rocsolid.results.table import Table, object_column
 
@@ -176,27 +173,6 @@ class ComparisonReport(Report, ComparisonData):
     """
 
     _tables: ClassVar[Mapping[str, Callable[[Any], Table]]] = COMPARISON_TABLES
-    _sections: ClassVar[Sequence[SectionSpec]] = (
-        SectionSpec(describe=_opening, on_page=_banner),
-        SectionSpec(describe=gates.describe, on_page=top.gate_outcomes),
-        SectionSpec(describe=leaderboard.describe, on_page=_board),  # type: ignore[arg-type]
-        SectionSpec(describe=_of_a_pair, on_page=_pair),
-        SectionSpec(describe=weak_slices.describe, on_page=weak_slices.on_page),
-        SectionSpec(describe=by_slice.describe, on_page=_slices),  # type: ignore[arg-type]
-        SectionSpec(
-            describe=_when_in_full(gaps.describe), on_page=_in_full(gaps.on_page), each_model=True
-        ),
-        SectionSpec(
-            describe=_when_in_full(drift.describe), on_page=_in_full(drift.on_page), each_model=True
-        ),
-        SectionSpec(describe=_findings, on_page=top.attention),
-        SectionSpec(on_page=top.headlines),
-        SectionSpec(on_page=_in_full(curves.on_page), each_model=True),
-        SectionSpec(on_page=_in_full(curves.risks_on_page), each_model=True),
-        SectionSpec(describe=_when_in_full(metrics.describe), on_page=_metrics),
-        SectionSpec(on_page=_in_full(classes.on_page), each_model=True),
-        SectionSpec(on_page=method.on_page),
-    )
 
     def to_latex(self) -> str:
         r"""The leaderboard as a table for a paper, and over data sets the table of those too.
@@ -220,3 +196,28 @@ class ComparisonReport(Report, ComparisonData):
         with in_language(self.lang):
             tables = sections_latex(by_slice.describe(as_shown(self))) if self.slices else ""
             return "\n\n".join(filter(None, [latex_table(*leaderboard.for_a_paper(self)), tables]))
+
+
+@sections_of.register
+def _sections(report: ComparisonReport) -> Sequence[SectionSpec]:
+    return (
+        SectionSpec(describe=_opening, on_page=_banner),
+        SectionSpec(describe=gates.describe, on_page=top.gate_outcomes),
+        SectionSpec(describe=leaderboard.describe, on_page=_board),  # type: ignore[arg-type]
+        SectionSpec(describe=_of_a_pair, on_page=_pair),
+        SectionSpec(describe=weak_slices.describe, on_page=weak_slices.on_page),
+        SectionSpec(describe=by_slice.describe, on_page=_slices),  # type: ignore[arg-type]
+        SectionSpec(
+            describe=_when_in_full(gaps.describe), on_page=_in_full(gaps.on_page), each_model=True
+        ),
+        SectionSpec(
+            describe=_when_in_full(drift.describe), on_page=_in_full(drift.on_page), each_model=True
+        ),
+        SectionSpec(describe=_findings, on_page=top.attention),
+        SectionSpec(on_page=top.headlines),
+        SectionSpec(on_page=_in_full(curves.on_page), each_model=True),
+        SectionSpec(on_page=_in_full(curves.risks_on_page), each_model=True),
+        SectionSpec(describe=_when_in_full(metrics.describe), on_page=_metrics),
+        SectionSpec(on_page=_in_full(classes.on_page), each_model=True),
+        SectionSpec(on_page=method.on_page),
+    )

@@ -31,12 +31,7 @@ from rocsolid.plot.series import Classes, Series, evaluation_of, gather, schema_
 from rocsolid.results.errors import InputError, listed, option
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.files import replacing
-from rocsolid.results.language import (
-    current_language,
-    in_language,
-    labelled,
-    tr,
-)
+from rocsolid.results.language import current_language, in_language, labelled, tr
 from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import shown_gaps
 

@@ -10,9 +10,7 @@ from matplotlib.ticker import FixedLocator
 from rocsolid.plot import style
 from rocsolid.plot.lettering import label_ticks, letter, name, translating
 from rocsolid.plot.series import Evaluated, evaluation_of, one_model
-from rocsolid.plot.sources import (
-    MatrixSource,
-)
+from rocsolid.plot.sources import MatrixSource
 from rocsolid.results.errors import InputError, check_choice, check_count
 from rocsolid.results.language import Language, tr
 from rocsolid.results.text import amount, decimal, plain, width

@@ -9,10 +9,7 @@ from matplotlib.axes import Axes
 from rocsolid.analysis.curves import class_histograms, score_range
 from rocsolid.plot import style
 from rocsolid.plot.lettering import name, translating
-from rocsolid.plot.series import (
-    Series,
-    single,
-)
+from rocsolid.plot.series import Series, single
 from rocsolid.plot.sources import MarkedThreshold, ScoreSource
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.language import Language, tr

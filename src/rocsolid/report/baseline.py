@@ -18,12 +18,7 @@ from rocsolid.report.metrics import rule_text
 from rocsolid.results.baseline import Baseline, Change, Outcome
 from rocsolid.results.errors import counted, joined, option
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    phrases,
-    reworded,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import phrases, reworded, sentences, tr
 from rocsolid.results.report import ModelResult, ReportData
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import percent

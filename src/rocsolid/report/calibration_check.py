@@ -10,11 +10,7 @@ from rocsolid.measures.calibration_error import BINS
 from rocsolid.measures.calibration_line import FINITE_SLOPE
 from rocsolid.measures.probabilities import EVEN_EDGES
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    phrases,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import phrases, sentences, tr
 from rocsolid.results.report import Finding, Frozen, ModelResult
 from rocsolid.results.text import decimal
 

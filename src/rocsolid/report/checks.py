@@ -11,11 +11,7 @@ from rocsolid.measures.registry import measure
 from rocsolid.report.calibration_check import on_calibration
 from rocsolid.results.errors import counted, joined, listed, lower_for, more, option, quoted
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    sentences,
-    tr,
-    trn,
-)
+from rocsolid.results.language import sentences, tr, trn
 from rocsolid.results.report import ClassResult, Confused, Finding, Frozen, ModelResult, warning
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent

@@ -10,10 +10,7 @@ from rocsolid.render.blocks import Block, Command, Section, title_of
 from rocsolid.render.plain_data import report_dict, strict
 from rocsolid.report import sections
 from rocsolid.results.errors import joined
-from rocsolid.results.language import (
-    sentences,
-    tr,
-)
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, money, percent
 

@@ -17,10 +17,7 @@ from rocsolid.report import mistakes
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, class_measures
 from rocsolid.report.matrices import matrix_of
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    labelled,
-    tr,
-)
+from rocsolid.results.language import labelled, tr
 from rocsolid.results.report import ClassResult, Confused, Frozen, ModelResult, ReportData
 from rocsolid.results.table import read_only
 from rocsolid.results.text import amount, percent

@@ -20,12 +20,7 @@ from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, ranked_by
 from rocsolid.results.comparisons import Comparison, Crossing, Lead
 from rocsolid.results.errors import joined, option
 from rocsolid.results.estimate import Estimate
-from rocsolid.results.language import (
-    clauses,
-    labelled,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import clauses, labelled, sentences, tr
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import p_cell
 

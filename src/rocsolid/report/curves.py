@@ -6,15 +6,7 @@ from rocsolid.measures.curve_metric import CurveMetric
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.registry import METRICS
 from rocsolid.measures.statistics import CurveValue
-from rocsolid.render.page.layout import (
-    Chapter,
-    ClassPicker,
-    Control,
-    Figures,
-    Goals,
-    Panel,
-    Row,
-)
+from rocsolid.render.page.layout import Chapter, ClassPicker, Control, Figures, Goals, Panel, Row
 from rocsolid.report.matrices import matrix_of
 from rocsolid.results.language import tr
 from rocsolid.results.report import ReportData

@@ -15,11 +15,7 @@ from rocsolid.render.blocks import Cell, Grid, Section, title_of
 from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import RARE, SPENT, kind_of
-from rocsolid.results.language import (
-    labelled,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import labelled, sentences, tr
 from rocsolid.results.report import Finding, ReportData
 from rocsolid.results.slices import Trend
 from rocsolid.results.text import decimal, p_cell, p_text

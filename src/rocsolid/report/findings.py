@@ -10,12 +10,7 @@ from rocsolid.render.blocks import Bullets, Section
 from rocsolid.report import calibration_check, checks, drift, gaps, gates, label_checks
 from rocsolid.report.slices import weak_slices
 from rocsolid.results.errors import joined
-from rocsolid.results.language import (
-    labelled,
-    sentences,
-    tr,
-    translated,
-)
+from rocsolid.results.language import labelled, sentences, tr, translated
 from rocsolid.results.report import Finding, ReportData
 
 _BETWEEN_SENTENCES = re.compile(r"(?<=\.) (?=[A-Z])|(?<=。)(?=.)")

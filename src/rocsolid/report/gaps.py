@@ -16,11 +16,7 @@ from rocsolid.report.checks import finding
 from rocsolid.report.contents import SPENT, kind_of
 from rocsolid.results.errors import listed, quoted
 from rocsolid.results.estimate import with_interval
-from rocsolid.results.language import (
-    labelled,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import labelled, sentences, tr
 from rocsolid.results.report import Finding, ReportData, shown_gaps
 from rocsolid.results.slices import Gap
 from rocsolid.results.text import decimal, p_text

@@ -12,12 +12,7 @@ from rocsolid.report import baseline
 from rocsolid.report.comparisons import tuned_among
 from rocsolid.results.errors import InputError, joined, more, option, quoted
 from rocsolid.results.expressions import Condition
-from rocsolid.results.language import (
-    clauses,
-    labelled,
-    phrases,
-    tr,
-)
+from rocsolid.results.language import clauses, labelled, phrases, tr
 from rocsolid.results.report import Finding, Gate, ReportData, warning
 from rocsolid.results.text import p_text
 

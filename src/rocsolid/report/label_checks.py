@@ -11,11 +11,7 @@ from rocsolid.measures.outcomes import OUTCOMES
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import RARE
 from rocsolid.results.errors import counted, listed, option, quoted
-from rocsolid.results.language import (
-    sentences,
-    tr,
-    trn,
-)
+from rocsolid.results.language import sentences, tr, trn
 from rocsolid.results.report import Finding, Frozen, ModelResult, warning
 from rocsolid.results.text import percent
 

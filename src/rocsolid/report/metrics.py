@@ -15,10 +15,7 @@ from rocsolid.render.page.layout import MOST_IN_DETAIL, Card, Chapter, Figures
 from rocsolid.report import classes, mistakes
 from rocsolid.report.contents import given_by, reported_measures
 from rocsolid.results.errors import InputError, option
-from rocsolid.results.language import (
-    sentences,
-    tr,
-)
+from rocsolid.results.language import sentences, tr
 from rocsolid.results.report import Frozen, ModelResult, ReportData
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import decimal, percent
@@ -144,8 +141,8 @@ def describe(report: ReportData) -> list[Section]:
 
 
 def is_at_a_threshold(name: str) -> bool:
-    """Whether a metric is of the predicted classes."""
-    return measure_of(name).metric.reads in ("counts", "grades", "label sets")
+    """Whether the metric of this name in a report changes with the threshold."""
+    return measure_of(name).metric.at_a_threshold
 
 
 def _without_intervals(report: ReportData) -> list[str]:

@@ -7,9 +7,7 @@ from rocsolid.evaluation.answers import answers_of
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.mistakes import SHOWN, Kinds, WorstMistakes, listed_of, with_both_kinds
 from rocsolid.render.blocks import Block, Grid
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.report import Mistake, ModelResult, ReportData
 
 

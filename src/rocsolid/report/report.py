@@ -18,10 +18,7 @@ from rocsolid.results.errors import check_choice
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.expressions import parse_expression
 from rocsolid.results.files import write_text
-from rocsolid.results.language import (
-    Language,
-    in_language,
-)
+from rocsolid.results.language import Language, in_language
 from rocsolid.results.report import ReportData
 from rocsolid.results.table import Table
 from rocsolid.results.types import LabelLike

@@ -1,5 +1,6 @@
 """The sections of a report, in order. Every format is made from this one list."""
 
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -26,10 +27,7 @@ from rocsolid.report import (
 )
 from rocsolid.report.brief import brief
 from rocsolid.report.order import as_shown
-from rocsolid.results.language import (
-    in_language,
-    tr,
-)
+from rocsolid.results.language import in_language, tr
 from rocsolid.results.report import ReportData
 
 
@@ -84,15 +82,21 @@ def compute(evaluation: Evaluation) -> dict[str, Any]:
     return fields
 
 
-def _of(report: ReportData) -> Sequence[SectionSpec]:
-    """A kind of report may have sections of its own."""
-    return getattr(report, "_sections", SECTIONS)
+@functools.singledispatch
+def sections_of(report: ReportData) -> Sequence[SectionSpec]:
+    """Those that a report shows. Another kind of report registers its own."""
+    return SECTIONS
 
 
 def describe(report: ReportData) -> list[Section]:
     """What a report says in text or Markdown."""
     report = as_shown(report)
-    return [section for spec in _of(report) if spec.describe for section in spec.describe(report)]
+    return [
+        section
+        for spec in sections_of(report)
+        if spec.describe
+        for section in spec.describe(report)
+    ]
 
 
 def in_brief(report: ReportData, lead: Sequence[Block] = ()) -> list[Section]:
@@ -135,7 +139,7 @@ def _page(report: ReportData, decision: Section | None) -> str:
         report, decision = top.led_by(report, decision)
     leaders, chapters = _leaders(report), []
     figures = draw(report, leaders)
-    for spec in _of(report):
+    for spec in sections_of(report):
         if spec.on_page and spec.each_model and leaders is not report:
             counts = {"n": len(leaders.models), "of": len(report.models)}
             note = tr("These are the {n} best of {of:,} models.", **counts)

@@ -22,11 +22,7 @@ from rocsolid.report import metrics
 from rocsolid.report.checks import finding
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS, compared_measures
 from rocsolid.results.errors import counted, joined, more, quoted
-from rocsolid.results.language import (
-    labelled,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import labelled, sentences, tr
 from rocsolid.results.report import Finding, Frozen, ReportData, SliceResult, SliceSummary
 from rocsolid.results.text import decimal, percent
 from rocsolid.results.types import Array

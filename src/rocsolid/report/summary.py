@@ -14,13 +14,7 @@ from rocsolid.report.contents import RARE, ranked_by
 from rocsolid.report.findings import warnings_in
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import counted, joined, more
-from rocsolid.results.language import (
-    clauses,
-    labelled,
-    phrases,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import clauses, labelled, phrases, sentences, tr
 from rocsolid.results.report import Finding, ModelResult, ReportData, Source
 from rocsolid.results.text import decimal, p_text, percent, span
 

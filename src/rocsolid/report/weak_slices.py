@@ -11,12 +11,7 @@ from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.contents import PAGE_ROWS, TEXT_ROWS
 from rocsolid.results.errors import InputError, counted, joined, more, option
 from rocsolid.results.estimate import Estimate, with_interval
-from rocsolid.results.language import (
-    clauses,
-    phrases,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import clauses, phrases, sentences, tr
 from rocsolid.results.report import ReportData
 from rocsolid.results.text import decimal, p_text, percent
 from rocsolid.results.weak_slices import SliceSearch, WeakSlice, in_words
