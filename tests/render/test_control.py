@@ -184,7 +184,7 @@ def test_costs_give_pythons_threshold_in_few_digits_and_the_prevalence_restates_
     assert float(precision) == pytest.approx(choice.confusion.precision(), abs=0.00051)
     assert page.inner_text("#precision-detail") == "at prevalence 0.5%"
     assert "prevalence of 20%" in figure(page, "pr").inner_text()
-    for chapter in ("header", "#classes", "#comparison"):
+    for chapter in (".headlines", "#classes", "#comparison"):
         assert "second ≥ 0.5) and prevalence (20%)" in page.inner_text(f"{chapter} > .fixed")
     assert "at ≥ 0.5" in page.locator(".tiles .card", has_text="Precision").last.inner_text()
 
@@ -315,6 +315,13 @@ def test_given_predictions_stay_until_a_threshold_is_set(show):
     assert page.inner_text("[data-live] > .rule") == "as given"
     page.fill("#cut", "0.6")
     assert matrix(page) == rs.sweep(Y, P).at(0.6).matrix.ravel().tolist()
+
+
+def test_invalid_answers_are_not_counted_as_correct_negatives(show):
+    said = np.where(np.arange(2000) % 7, np.where(P > 0.3, "1", "0"), "junk")
+    report = rs.evaluate(Y.astype(str), P, y_pred=said, invalid="wrong", pos_label="1")
+    cells = show(report).locator(".matrix :is(.right, .wrong)").all_inner_texts()
+    assert [*map(pages.number, cells)] == report.models["model"].confusion.ravel().tolist()
 
 
 def test_the_control_works_inside_a_notebooks_frame(show):

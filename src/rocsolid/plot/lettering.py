@@ -119,6 +119,7 @@ def letter(artist: Text, text: str) -> None:
             artist.set_fontproperties(
                 font_manager.FontProperties(fname=wide, size=artist.get_fontsize())
             )
+            artist.set_linespacing(1.4)
             lacking = fewer
         if lacking and not isinstance(artist.get_figure(), BrowserFigure):
             _say_which_font()

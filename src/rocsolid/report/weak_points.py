@@ -35,7 +35,7 @@ def _worse_than_before(report: ReportData) -> Iterator[Point]:
         worse = [one.metric for one in changes if (one.model, one.outcome) == (model, "worse")]
         if worse:
             metrics = joined([measure_of(one).in_prose for one in worse])
-            text = tr("It is worse than the baseline in {metrics}.", metrics=metrics)
+            text = tr("The model is worse than the baseline in {metrics}.", metrics=metrics)
             yield Point(_of(report, model, text), "note", [("baseline",)])
 
 

@@ -24,6 +24,8 @@ def explorer(report: Any, found: Sequence[Series | Classes]) -> dict[str, Any] |
         if isinstance(one, Series)
         and not math.isnan(one.estimate("roc_auc").value)
         and counts.fits_a_double(one.curve)
+        # An invalid answer is in none of the four cells that the control works with.
+        and not float(report.models[_name(report, one)].metrics.get("invalid_rate", 0))
     ]
     if not singles:
         return None

@@ -84,10 +84,10 @@ SCRIPT = {
         "None of the {n} thresholds on this page meets this goal. "
         "“rocsolid threshold” tries them all."
     ),
-    "cheapest": tr("At these costs {rule} is cheapest, at {cost} per 1,000 rows."),
+    "cheapest": tr("At these costs, the threshold {rule} is cheapest, at {cost} per 1,000 rows."),
     "cheapestKept": tr(
-        "At these costs {rule} is the cheapest of the {n} thresholds on this page, at {cost} per "
-        "1,000 rows."
+        "At these costs, the threshold {rule} is the cheapest of the {n} on this page, at {cost} "
+        "per 1,000 rows."
     ),
     "flagsNothing": tr("That flags nothing."),
     "costNow": tr("The one set above costs {cost}."),
