@@ -30,7 +30,7 @@ def explorer(report: Any, found: Sequence[Series | Classes]) -> dict[str, Any] |
     if not singles:
         return None
     evaluation = evaluation_of(report)
-    room = MODELS_ROOM * (21 - len(singles)) // 20  # Each further model's figures take some.
+    room = MODELS_ROOM * (13 - len(singles)) // 12  # Each further model's figures take some.
     return {
         "models": [_model(report, one, room // len(singles)) for one in singles],
         "strict": evaluation.options.strict,
