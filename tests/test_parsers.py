@@ -4,6 +4,7 @@ ROCSOLID_EXAMPLES sets how many inputs each parser is given.
 """
 
 import contextlib
+import functools
 import io
 import json
 import os
@@ -12,7 +13,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scattered import table
 
@@ -72,20 +73,22 @@ EXPRESSION = typed(
 GATE = typed(EXPRESSION, words([">=", "<"]), st.just("0.5") | words(NUMBERS))
 
 
-@pytest.fixture(scope="module")
+@functools.cache
 def report():
     return rs.evaluate_table(ROWS, truth="label", score=["a", "b"], by=["fold", "day:month"])
 
 
 @fuzzed
 @given(EXPRESSION)
-def test_an_expression(report, text):
-    or_refusal(report.get, text, model="a")
-    or_refusal(report.score, text)
+def test_an_expression(text):
+    or_refusal(report().get, text, model="a")
+    or_refusal(report().score, text)
 
 
 @fuzzed
 @given(GATE)
+@example("recall>=1e308")
+@example("recall(name=a)>=0.5")
 def test_a_gate(text):
     found = or_refusal(rs.evaluate_table, ROWS, **ONE, by="day:month", require=text)
     assert found is None or found.gates

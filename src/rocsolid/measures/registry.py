@@ -132,7 +132,7 @@ def check_limit(metric: Metric, condition: Condition) -> None:
         if limit.is_integer() and metric.name == "flagged":
             sign = ">=" if condition.is_floor else "<="
             advice.append(f"For a number of rows, write alerts{sign}{limit:.0f}.")
-        elif limit.is_integer() and (whole := _SHARE_OF.get(metric.name)):
+        elif limit.is_integer() and limit < 1e15 and (whole := _SHARE_OF.get(metric.name)):
             example = 10 ** (len(f"{limit:.0f}") + 1)
             advice.append(
                 f"It is a share of the {whole}, so divide a count by their number: "
