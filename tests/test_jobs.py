@@ -136,3 +136,42 @@ def test_near_misses_get_the_right_advice(run, markers):
 def test_slices_may_be_the_true_classes():
     report = rs.evaluate_table({"label": [0, 0, 1], "score": [0.1, 0.6, 0.9]}, by="label")
     assert [(part.value, part.rows) for part in report.slices] == [(0, 2), (1, 1)]
+
+
+def visits(**columns):
+    rng = np.random.default_rng(0)
+    y = rng.integers(0, 2, 300)
+    chance = (0.3 * y + 0.7 * rng.random(300)).round(4)
+    return {"label": y, "prob": chance, **{name: make(rng) for name, make in columns.items()}}
+
+
+@pytest.mark.parametrize("name", ["PatID", "USUBJID", "住院号", "病案号"])
+def test_a_repeated_patient_is_known_by_the_usual_names(name):
+    report = rs.evaluate_table(visits(**{name: lambda rng: 1000 + rng.integers(0, 90, 300)}))
+    assert report.findings[0].code == "repeated-subjects"
+
+
+def test_a_feature_that_is_named_like_a_score_is_doubted():
+    table = visits(credit_score=lambda rng: rng.integers(300, 850, 300))
+    table["churn_prob"] = table.pop("prob")
+    assert "score='churn_prob'" in rs.evaluate_table(table).findings[0].message
+
+
+def test_a_flag_is_the_truth_beside_an_attribute_of_two_values():
+    table = visits(
+        channel=lambda rng: rng.choice(["web", "pos"], 300),
+        amount=lambda rng: rng.integers(999, size=300),
+    )
+    table["is_fraud"] = table.pop("label")
+    assert rs.evaluate_table(table).source.columns["truth"] == ("is_fraud",)
+
+
+def test_seeds_with_a_short_suffix_are_not_taken_for_models_in_silence():
+    found = rs.compare(dict.fromkeys(["aug_s0", "aug_s1", "base_s0"], visits())).findings
+    assert any("'aug_s{run}'" in one.message for one in found if one.code == "runs-as-models")
+
+
+def test_a_threshold_may_be_a_percentage_and_latex_does_not_hide_a_warning(run):
+    pd.DataFrame(visits(patient=lambda rng: rng.integers(0, 90, 300))).to_csv("a.csv", index=False)
+    outcome = run("report", "a.csv", "--threshold", "20%", "--format", "latex")
+    assert "0.2" in outcome.out and "Column 'patient' repeats" in outcome.err

@@ -140,6 +140,7 @@ def test_margins_need_no_threshold_for_an_area():
         ({"metrics": 3}, "not an expression"),
         ({"metrics": "f1", "prefix": None}, "a short text"),
         ({"metrics": {"x" * 300: "f1"}}, "250 characters"),
+        ({"metrics": "f1", "by": {"sex": Y}}, r"accuracy\(each=sex\)"),
         ({"metrics": "f1(label=7)"}, "no class"),
     ],
 )

@@ -159,6 +159,8 @@ def show(
         tell_notes([*preamble(result.findings, result.source), result.verdict], result.lang)
         emit_document(latex())
     else:
+        if form == Format.latex and (warned := preamble(result.findings, None)):
+            tell_notes(warned, result.lang)  # In the document they are only comments.
         with in_language(result.lang):
             show_document(form, sections, data)
 

@@ -10,7 +10,7 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from rocsolid.results.errors import InputError, quoted
+from rocsolid.results.errors import InputError, number_or_percent, quoted
 
 # How the library's keywords are spelt in the command's messages.
 FLAGS = {
@@ -265,7 +265,7 @@ def with_input_flags(command: Callable[..., None], parts: bool = True) -> Callab
 
 def number(text: str, name: str) -> int | float:
     """A flag's value as a number. Whole numbers stay whole, so that large ones are exact."""
-    for kind in (int, float):
+    for kind in (int, number_or_percent):
         with contextlib.suppress(ValueError):
             return kind(text)
     raise InputError(f"{name} {quoted(text)} is not a number. Write one like 0.5.")

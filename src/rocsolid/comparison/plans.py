@@ -19,7 +19,9 @@ from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.slicings import factors_of
 
 Group = TypeVar("Group")
-_NUMBERED = re.compile(r"(?<![a-z])(seed|run|fold)([-_= ]?)[0-9]+", re.IGNORECASE)
+_NUMBERED = re.compile(
+    r"(?<![a-z])(seed|run|fold|rep|trial|(?<=[-_])s(?=[0-9]+$))([-_= ]?)[0-9]+", re.IGNORECASE
+)
 
 
 class Piece(NamedTuple):

@@ -22,7 +22,12 @@ _RAMP = 4  # How fast the lower end of KS may rise from 0, once the gap is beyon
 
 ROC_AUC = register(
     AreaMetric(
-        "roc_auc", "ROC AUC", ONE_CLASS, area=AUC, prevalence_free=True, aliases=("auc", "auroc")
+        "roc_auc",
+        "ROC AUC",
+        ONE_CLASS,
+        area=AUC,
+        prevalence_free=True,
+        aliases=("auc", "auroc", "c_statistic"),
     )
 )
 register(

@@ -250,7 +250,22 @@ def _find_scores(
     chosen = _choose_scores(columns, names, classes, bool(named.pred))
     if len(chosen) == 1 and not preds:
         _doubt_a_confidence(columns, chosen[0], names)
+    _doubt_a_feature(columns, chosen)
     return [columns.take(Field.single(name)) for name in chosen]
+
+
+def _doubt_a_feature(columns: Columns, chosen: Sequence[str]) -> None:
+    """Warn where a column such as "credit_score" is taken for a model beside probabilities."""
+    chances = [name for name in chosen if columns[name].probabilities]
+    whole = [name for name in chosen if columns[name].numeric and not columns[name].fractional]
+    if chances and whole:
+        message = tr(
+            "{columns} may describe the rows, but is taken for a model's scores. If only the "
+            "probabilities are meant, name them, as with {option}.",
+            columns=listed(whole),
+            option=option("score", chances[0]),
+        )
+        columns.warnings.append(warning("unsure-scores", message, columns=whole))
 
 
 def _doubt_a_confidence(columns: Columns, chosen: str, names: Sequence[str]) -> None:

@@ -117,6 +117,7 @@ class TruthSearch:
         outputs, found = self._outputs, self._candidates(columns)
         # A sample may show only one of two values.
         two_valued = [n for n in found if len(columns[n].classes) == 2 or columns[n].flags]
+        unexplained = [name for name in two_valued if not parse_name(name).is_attribute]
         others = [n for n in columns.plain() if n not in outputs.names and not columns[n].scores]
         for chosen in (
             [name for name in columns.free[:_MOST_COLUMNS] if _is_answer_key(columns, name)],
@@ -124,7 +125,11 @@ class TruthSearch:
             [name for name in found if outputs.words.intersection(parse_name(name).extra)],
             [name for name in found if _shares_most(columns[name].classes, outputs.predicted)],
             [name for name in found if self._names_the_scores(columns[name])],
-            [name for name in two_valued if len(two_valued) == 1 and _is_flag_name(name)],
+            [
+                name
+                for name in two_valued
+                if [name] in (two_valued, unexplained) and _is_flag_name(name)
+            ],
             [name for name in found if parse_name(name).has("true") and _has_twin(columns, name)],
             [name for name in found if _is_echoed(columns, name)],
             [name for name in found if len(others) <= 1 and self._stands_alone(name)],
