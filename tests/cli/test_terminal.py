@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import pickle
 import re
@@ -182,3 +183,45 @@ def test_no_line_of_chinese_starts_with_a_closing_mark(lead):
     lines = wrapped(text, "", "")
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert all(width(line) <= 80 and line[0] not in "，。）" and line[-1] != "（" for line in lines)
+
+
+def test_brief_answers_what_was_asked(run):
+    assert "Weak slice: " in run("report", EXAMPLES / "tickets.csv", "--find-slices", "--brief").out
+    Path("then.json").write_text(json.dumps(rs.evaluate(Y, P, threshold=0.3).to_dict()))
+    for scores, words in (
+        (P, "No metric is clearly worse"),
+        (1 - P, "worse than the baseline in ROC"),
+    ):
+        np.savetxt("a.csv", np.c_[Y, scores], delimiter=",", header="label,score", comments="")
+        outcome = run("report", "a.csv", "--baseline", "then.json", "--threshold", 0.3, "--brief")
+        assert words in flat(outcome.out) and len(outcome.out.splitlines()) <= 24
+    gate = "--require", "precision(minus=baseline)>-1"
+    assert "at >= 0.5 with the baseline at >= 0.3" in flat(
+        run("report", "a.csv", "--baseline", "then.json", *gate, "--brief").out
+    )
+
+
+@pytest.mark.parametrize(
+    ("scores", "threshold", "advice"),
+    [
+        (100 * P, None, "not percentages"),
+        (P, 0.2, "leave threshold= out"),
+        (P, 0.1, None),
+        (P, None, None),
+    ],
+)
+@pytest.mark.parametrize(
+    "asked", [{"metrics": "net_benefit(risk=0.1)"}, {"require": "net_benefit(risk=0.1)>0"}]
+)
+def test_a_net_benefit_at_another_cut_is_warned_of(scores, threshold, advice, asked):
+    findings = rs.evaluate(Y, scores, threshold=threshold, **asked).findings
+    assert [advice in one.message for one in findings if one.warning] == ([True] if advice else [])
+
+
+def test_curve_takes_metrics_as_the_other_commands_do(run):
+    given = "curve", CANCER, "--score", "forest_p_malignant"
+    assert (
+        run(*given, "--metrics", "f1,mcc").out
+        == run(*given, "--metric", "f1", "--metric", "mcc").out
+        != ""
+    )

@@ -191,6 +191,7 @@ def curve(
             OUTPUT,
             "METRIC",
             "A column to add in place of the usual ones; repeat for more.",
+            "--metrics",
             "--metric",
         ),
     ] = None,
@@ -212,7 +213,9 @@ def curve(
     from rocsolid.render.csv_text import csv_pieces
     from rocsolid.report.decisions import curve_tables, gains_tables
     from rocsolid.report.summary import preamble
+    from rocsolid.results.expressions import split_expressions
 
+    metric = metric and [one for text in metric for one in split_expressions(text)]
     if given.options["by"]:
         raise InputError("curve has no slices. Leave --by out, or use report for them.")
     if bins is not None:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rocsolid.evaluation.answers import Answers, unpaired_test
@@ -16,10 +16,10 @@ from rocsolid.render.page.layout import Card, Chapter, Figures
 from rocsolid.report.comparisons import TUNED, tuned_among
 from rocsolid.report.metrics import rule_text
 from rocsolid.results.baseline import Baseline, Change, Outcome
-from rocsolid.results.errors import counted, joined, option
+from rocsolid.results.errors import counted, joined, option, quoted
 from rocsolid.results.estimate import Estimate
 from rocsolid.results.language import phrases, reworded, sentences, tr
-from rocsolid.results.report import ModelResult, ReportData
+from rocsolid.results.report import Finding, ModelResult, ReportData, warning
 from rocsolid.results.rule import Rule
 from rocsolid.results.text import percent
 
@@ -74,6 +74,27 @@ def tuning(evaluation: Answers, one: Measure, model: str) -> str | None:
         return None
     was_tuned = stored.models[name].rule.source == "tuned"
     return TUNED_BASELINE if was_tuned and one.metric.at_a_threshold else None
+
+
+def on_unlike_cuts(
+    evaluation: Answers, gate: str, one: Measure, models: Iterable[str]
+) -> Iterator[Finding]:
+    """A gate that sets a metric against the baseline's at another threshold."""
+    stored = evaluation.options.baseline
+    assert stored is not None
+    for model in models if one.metric.at_a_threshold else ():
+        was, now = stored.models[counterpart(stored, model) or ""].rule, evaluation.rules[model]
+        if _cut(was) != _cut(now):
+            message = tr(
+                "The gate {gate} compares {model} at {now} with the baseline at {was}, which alone "
+                "can decide it. Give both reports the same {option}.",
+                gate=quoted(gate, 200),
+                model=model,
+                now=rule_text(now),
+                was=rule_text(was),
+                option=option("threshold"),
+            )
+            yield warning("baseline-threshold", message, require=gate, model=model)
 
 
 def _changes(

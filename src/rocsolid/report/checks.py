@@ -1,12 +1,14 @@
 """The checks behind the findings. Each says nothing unless it is sure."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from rocsolid.evaluation.curve_needs import EndTies
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.inputs.schema import Schema
+from rocsolid.measures.metric import Measure
+from rocsolid.measures.net_benefit import is_cut_at_risk
 from rocsolid.measures.registry import measure
 from rocsolid.report.calibration_check import on_calibration
 from rocsolid.results.errors import counted, joined, listed, lower_for, more, option, quoted
@@ -42,6 +44,30 @@ def on_cutting_differences(evaluation: Evaluation) -> Iterator[Finding]:
                 ),
                 threshold=threshold,
             )
+
+
+def on_net_benefits(evaluation: Evaluation, asked: Iterable[Measure]) -> Iterator[Finding]:
+    """A net benefit that was asked for, where scores are cut somewhere else than at its risk."""
+    risks = [one.options["risk"] for one in asked if one.metric.name == "net_benefit"]
+    for name, rule in evaluation.rules.items():
+        elsewhere = [risk for risk in risks if risk != rule.threshold]
+        if rule.cut is None or not elsewhere or is_cut_at_risk(evaluation.schema, name, rule):
+            continue
+        cause = tr(
+            "The net benefit of {model} at risk {risk:g} is that of treating the rows with a score "
+            "{cut}, and not those with that risk.",
+            model=name,
+            risk=elsewhere[0],
+            cut=rule.comparison,
+        )
+        advice = (
+            tr("For the decision curve's value, leave {option} out.", option=option("threshold"))
+            if evaluation.schema.models[name].probabilities
+            else tr(
+                "For the decision curve's value, give probabilities from 0 to 1, not percentages."
+            )
+        )
+        yield warning("net-benefit-cut", sentences(cause, advice), model=name, risk=elsewhere[0])
 
 
 def on_logits(schema: Schema) -> Iterator[Finding]:

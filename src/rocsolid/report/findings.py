@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rocsolid.evaluation.evaluation import Evaluation
+from rocsolid.evaluation.lookup import request
 from rocsolid.render.blocks import Bullets, Section
 from rocsolid.report import calibration_check, checks, drift, gaps, gates, label_checks
 from rocsolid.report.slices import weak_slices
@@ -34,6 +35,9 @@ def compute(evaluation: Evaluation, later: Mapping[str, Any]) -> dict[str, Any]:
         *label_checks.on_their_sizes(evaluation, prevalence),
     ]
     found += [*label_checks.on_padded_rows(evaluation), *checks.on_cutting_differences(evaluation)]
+    gated = (one.expression for one in evaluation.options.conditions)
+    asked = [request(schema, one.metric, one.qualifiers).measure for one in gated]
+    found += checks.on_net_benefits(evaluation, [*evaluation.options.chosen, *asked])
     found += checks.on_logits(schema)
     for result in models.values():
         found += label_checks.on_unknown_answers(evaluation, result.name)

@@ -72,12 +72,13 @@ def check_gates(evaluation: Answers, condition: Condition) -> Iterator[Gate]:
 
 
 def on_tuned_differences(evaluation: Answers) -> Iterator[Finding]:
-    """The gates that set one model against another, or a baseline, at a tuned threshold."""
+    """The gates that set one model against another, or a baseline, at an unfair threshold."""
     for condition in evaluation.options.conditions:
         asked, refusals = _planned(evaluation, condition)
         if asked.baseline:
             usable = (name for name in refusals if not refusals[name])
             why = {name: baseline.tuning(evaluation, asked.measure, name) for name in usable}
+            yield from baseline.on_unlike_cuts(evaluation, condition.text, asked.measure, why)
             if tuned := [name for name in why if why[name]]:
                 yield warning(
                     "tuned-gate",

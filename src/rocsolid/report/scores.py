@@ -186,13 +186,14 @@ def scores_with_doubts(
     for own in filter(None, (evaluation, evaluation.as_multilabel)):
         if not cut:
             own.skip_tuning()
-    asked = {asking.by for _, asking, _ in _requests(evaluation.schema, wanted)}
-    if unused := [by for by in evaluation.schema.slices if by not in asked]:
+    asked = [asking for _, asking, _ in _requests(evaluation.schema, wanted)]
+    if unused := [by for by in evaluation.schema.slices if all(one.by != by for one in asked)]:
         raise InputError(
             f"No metric is asked for by {quoted(unused[0])}. Name one, as in "
             f"'accuracy(each={unused[0]})', or leave {option('by')} out."
         )
     found = scores_of(evaluation, wanted, prefix)
+    warn_of(checks.on_net_benefits(evaluation, [one.measure for one in asked]))
     warn_of([one for one in evaluation.warnings if one.warning] + [*_doubts(evaluation, cut)])
     return found
 

@@ -23,11 +23,12 @@ from rocsolid.report import (
     slices,
     summary,
     top,
+    weak_points,
     weak_slices,
 )
 from rocsolid.report.brief import brief
 from rocsolid.report.order import as_shown
-from rocsolid.results.language import in_language, tr
+from rocsolid.results.language import in_language, sentences, tr
 from rocsolid.results.report import ReportData
 
 
@@ -102,14 +103,18 @@ def describe(report: ReportData) -> list[Section]:
 def in_brief(report: ReportData, lead: Sequence[Block] = ()) -> list[Section]:
     """What it says on one screen. A `lead` takes the place of the verdict."""
     columns = {name: title_of(name) for name in summary.leading_metrics(report)}
-    heading, opening = describe(report)[0].title, [*filter(None, [summary.adjustment(report)])]
+    heading, opening = (
+        describe(report)[0].title,
+        list[Block](filter(None, [summary.adjustment(report)])),
+    )
     models = summary.best_first(report)
     rules = [report.models[name].rule for name in models]
     cut = any(map(metrics.is_at_a_threshold, columns)) and any(
         one.source not in ("predictions", "top class") for one in rules
     )
     cuts = [*map(metrics.rule_text, rules)] if cut else []
-    return brief(report, heading, [*opening, *(lead or [report.verdict])], columns, models, cuts)
+    opening += lead or [sentences(report.verdict, *weak_points.asked_for(report))]
+    return brief(report, heading, opening, columns, models, cuts)
 
 
 def page(report: ReportData, decision: Section | None = None) -> str:

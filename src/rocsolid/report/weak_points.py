@@ -25,6 +25,17 @@ def points(report: ReportData) -> list[Point]:
     ]
 
 
+def asked_for(report: ReportData) -> list[str]:
+    """The answer in a sentence, where a baseline was given or a search was made."""
+    found = [one.text for one in itertools.islice(_worse_than_before(report), 2)]
+    if report.baseline and not found:
+        found.append(tr("No metric is clearly worse than in the baseline."))
+    found += [one.text for one in _weakest_slice(report)]
+    if report.slice_search and not report.weak_slices:
+        found.append(tr("No slice is worse than chance explains."))
+    return found
+
+
 def _of(report: ReportData, model: str, text: str) -> str:
     return labelled(model, text) if len(report.models) > 1 else text
 
