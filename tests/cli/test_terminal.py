@@ -225,3 +225,9 @@ def test_curve_takes_metrics_as_the_other_commands_do(run):
         == run(*given, "--metric", "f1", "--metric", "mcc").out
         != ""
     )
+
+
+def test_a_near_miss_is_not_rounded_to_its_limit():
+    counts = {"sample_weight": [89_996, 10_004, 5], "weight_kind": "frequency"}
+    report = rs.evaluate([1, 1, 0], y_pred=[1, 0, 0], require="recall>=0.9", **counts)
+    assert "0.89996, off by 4e-05" in str(report)

@@ -87,7 +87,8 @@ def toward_expected(sandwich: Array, expected: Array, units: Array) -> Array:
     Ours. It rests on the rare rows that surprise the model. `units` counts the independent ones in
     the smaller class.
     """
-    shortfall = np.fmax(expected - sandwich, 0)
+    with np.errstate(invalid="ignore"):  # Both may have overflowed.
+        shortfall = np.fmax(expected - sandwich, 0)
     return np.asarray(sandwich + shortfall * _PRIOR_UNITS / (_PRIOR_UNITS + units))
 
 

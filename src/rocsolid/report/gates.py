@@ -157,6 +157,10 @@ def _gate_text(gate: Gate, several_models: bool) -> str:
     if gate.label is not None:
         where.append(tr("class {label}", label=gate.label))
     text: str = f"{gate.value:.4g}"
+    if not gate.passed and 0 < -gate.margin < 1e-3 * abs(gate.value):
+        # With fewer digits, a near miss would be rounded to its limit.
+        digits = 2 + math.ceil(math.log10(abs(gate.value) / -gate.margin))
+        text = f"{gate.value:.{min(digits, 17)}g}"
     if math.isnan(gate.value):
         text = tr("undefined ({reason})", reason=gate.reason)
     elif not gate.passed:
