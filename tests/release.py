@@ -61,7 +61,8 @@ def plain(value):
         return plain(value.tolist())
     if isinstance(value, list | tuple):
         return [plain(part) for part in value]
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+    is_text = isinstance(value, str) or (isinstance(value, float) and not math.isfinite(value))
+    return str(value) if is_text else value
 
 
 def answer(function, *arguments, **options):

@@ -83,8 +83,9 @@ def command_line():
         for p in command.params:
             shape = "a flag" if getattr(p, "is_flag", False) else "a value"
             shape = "values" if p.multiple or p.nargs < 0 else shape
-            start = f"command {name} {p.opts[0]}".replace("  ", " ")
-            yield f"{start} takes {shape}" + (", and is required" if p.required else "")
+            for spelling in p.opts:
+                start = f"command {name} {spelling}".replace("  ", " ")
+                yield f"{start} takes {shape}" + (", and is required" if p.required else "")
     for flag, choices in (("--format", Format), ("--plot-format", Picture)):
         yield from (f"command {flag} allows {choice}" for choice in choices)
 

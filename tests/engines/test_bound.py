@@ -66,7 +66,8 @@ def libraries(folder):
     ],
 )
 def test_the_peak_is_near_that_of_a_small_table(folder, libraries, words):
-    assert peak(folder, words) < libraries + 16 + 30
+    slices = 50 if "--by" in words else 0  # Each of 1,000 keeps the logits of its calibration.
+    assert peak(folder, words) < libraries + 16 + 30 + slices
 
 
 def test_sorting_leaves_no_rows_to_the_garbage_collector():

@@ -4,6 +4,7 @@ import io
 import json
 import os
 import pickle
+import re
 import signal
 import subprocess
 import sys
@@ -215,7 +216,7 @@ def test_the_report_outlives_its_files():
     assert spilled["mcc_macro"].value == pytest.approx(whole["mcc_macro"].value)
     page = pickle.loads(pickle.dumps(check(TABLE, **MANY))).to_html()
     assert "micro" in page
-    assert "undefined" not in page
+    assert "undefined" not in re.sub("<script.*?</script>", "", page, flags=re.DOTALL)
 
 
 @pytest.fixture

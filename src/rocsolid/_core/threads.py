@@ -17,6 +17,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BLOCK = 1 << 17  # Rows handled at a time: a block and its temporaries stay in cache.
+_HELD_BLOCKS = 32
 PARALLEL_ROWS = 1 << 18  # Below this, starting threads costs more than it saves.
 
 _inside = threading.local()
@@ -96,6 +97,24 @@ def in_blocks(work: Callable[[slice], Result], rows: int, width: float = 1) -> l
         return [work(slice(0, rows))]
     blocks = [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
     return run(work, blocks, int(rows * max(width, 1)))
+
+
+def reduced(
+    work: Callable[[slice], Result],
+    merge: Callable[[list[Result]], Result],
+    rows: int,
+    width: float,
+) -> Result:
+    """The results of `in_blocks`, merged as they come so that few are held at a time."""
+    step = _HELD_BLOCKS * max(1, int(BLOCK / width))
+
+    def of_window(start: int) -> Result:
+        def shifted(at: slice) -> Result:
+            return work(slice(start + at.start, start + at.stop))
+
+        return merge(in_blocks(shifted, min(step, rows - start), width))
+
+    return merge([of_window(start) for start in range(0, max(rows, 1), step)])
 
 
 if TYPE_CHECKING:

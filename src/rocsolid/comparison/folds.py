@@ -108,9 +108,20 @@ def _test_share(sets: Sequence[TestSet]) -> float:
 def cells_of(pieces: Sequence[Piece]) -> dict[Key, list[Piece]]:
     """The pieces that must share their rows. Where the models have different runs, those cannot
     be repetitions of the splitting, and a fold is the same in all."""
-    models = grouped(pieces, lambda key: key.model).values()
-    alike = len({frozenset(piece.key.run for piece in own) for own in models}) == 1
-    return grouped(pieces, lambda key: key._replace(model=None, run=key.run if alike else None))
+    models = grouped(pieces, lambda key: key.model)
+    runs = {model: dict.fromkeys(piece.key.run for piece in own) for model, own in models.items()}
+    alike = len({*map(frozenset, runs.values())}) == 1
+    cells = grouped(pieces, lambda key: key._replace(model=None, run=key.run if alike else None))
+    for key, own in cells.items():
+        had = {(piece.key.model, piece.key.run) for piece in own}
+        wanted = ((m, run) for m in runs for run in ([key.run] if alike else runs[m]))
+        if lacking := next((one for one in wanted if one not in had), None):
+            absent = key._replace(model=lacking[0], run=lacking[1])
+            raise InputError(
+                f"There are no predictions for {absent.text}, as there are in {own[0].name}. "
+                "Every model must be tested on every fold."
+            )
+    return cells
 
 
 class Folds(Repeats):

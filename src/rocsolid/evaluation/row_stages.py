@@ -157,7 +157,7 @@ def reduce_rows(
                 for need, one in ready
             ]
 
-        return merged(threads.in_blocks(of_block, len(rows), _block_width(schema, groups)))
+        return threads.reduced(of_block, merged, len(rows), _block_width(schema, groups))
 
     totals = predictions.reduce(of_partition, merged, influences) if asked else []
     for (need, subject), total in zip(asked, totals, strict=True):
