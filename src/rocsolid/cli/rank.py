@@ -10,10 +10,7 @@ from rocsolid.cli.flags import OUTPUT, READING, LangFlag, flag
 from rocsolid.cli.output import tell
 from rocsolid.cli.progress import Bar
 from rocsolid.results.errors import InputError, current_spelling, spelling
-from rocsolid.results.language import (
-    Language,
-    in_language,
-)
+from rocsolid.results.language import Language, in_language
 
 _RANKING, _COLUMNS = "Ranking", "Columns of a table"
 _OPTIONS = "qrels", "query", "item", "relevance", "complete", "min_relevance"

@@ -12,11 +12,7 @@ from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.evaluation.sources import PartitionedRows
 from rocsolid.inputs.schema import Schema
-from rocsolid.results.errors import (
-    InputError,
-    listed,
-    option,
-)
+from rocsolid.results.errors import InputError, listed, option
 from rocsolid.results.language import tr
 from rocsolid.results.report import Source
 from rocsolid.results.types import Label

@@ -25,7 +25,8 @@ from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.readings import Texts
-from rocsolid.tables.scan import ColumnSpec, Rows, refuse_empty
+from rocsolid.tables.rows import ColumnSpec, Rows
+from rocsolid.tables.scan import refuse_empty
 from rocsolid.tables.vocabulary import KEYS, TRAINING, parse_name, words_of
 
 _HELD_SHARE = 4  # Of the memory, one part in so many may hold split rows.

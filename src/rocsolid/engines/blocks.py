@@ -35,7 +35,8 @@ from rocsolid.tables.roles.answers import ABSTAINS
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
-from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows, refuse_empty
+from rocsolid.tables.rows import ColumnSpec, Rows, joined_rows
+from rocsolid.tables.scan import refuse_empty
 from rocsolid.tables.slices import named, refuse_crossing
 
 # By name: the values that occur in each column of labels, those in each slicing column, and the

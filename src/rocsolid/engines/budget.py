@@ -11,7 +11,7 @@ import pyarrow as pa
 from rocsolid._core import machine, threads
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.roles.plan import ReadPlan
-from rocsolid.tables.scan import Rows
+from rocsolid.tables.rows import Rows
 
 LEAST_BLOCK = 1 << 16  # Python and its libraries take far more than a smaller block would save.
 _UNITS = {"": 1, "k": 1000, "m": 1000**2, "g": 1000**3, "t": 1000**4}

@@ -18,7 +18,7 @@ from rocsolid.tables.arguments import arguments
 from rocsolid.tables.roles.answers import ABSTAINS
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles
-from rocsolid.tables.scan import Rows
+from rocsolid.tables.rows import Rows
 
 
 @contextlib.contextmanager

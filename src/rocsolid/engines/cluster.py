@@ -26,14 +26,8 @@ from rocsolid.results.version import __version__
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Part, Parts
 from rocsolid.tables.roles.plan import ReadPlan
-from rocsolid.tables.scan import (
-    ColumnSpec,
-    Rows,
-    Scanner,
-    check_columns,
-    joined_rows,
-    refuse_distinct,
-)
+from rocsolid.tables.rows import ColumnSpec, Rows, joined_rows
+from rocsolid.tables.scan import Scanner, check_columns, refuse_distinct
 from rocsolid.tables.whole_rows import WholeBatch, whole_batches
 
 # Given a data frame in memory, the number of its partition, and the rows before it in that.

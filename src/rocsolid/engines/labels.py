@@ -17,7 +17,7 @@ from rocsolid.results.types import Array
 from rocsolid.tables.places import first_place
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
-from rocsolid.tables.scan import ColumnSpec, Rows
+from rocsolid.tables.rows import ColumnSpec, Rows
 
 _WHOLE = re.compile(r"(-?[0-9]{1,30})(\.0*)?")
 

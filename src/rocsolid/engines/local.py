@@ -20,7 +20,8 @@ from rocsolid.tables.join import join, join_note
 from rocsolid.tables.roles.column_statistics import ColumnStatistics
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles, Texts
-from rocsolid.tables.scan import Rows, joined_rows, refuse_empty
+from rocsolid.tables.rows import Rows, joined_rows
+from rocsolid.tables.scan import refuse_empty
 from rocsolid.tables.slices import named
 
 

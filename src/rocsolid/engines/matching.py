@@ -15,7 +15,7 @@ from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import arrow_integers, one_array
 from rocsolid.tables.join import check_sizes, check_unique, join, join_note
 from rocsolid.tables.roles.plan import ReadPlan
-from rocsolid.tables.scan import ColumnSpec, Rows, joined_rows
+from rocsolid.tables.rows import ColumnSpec, Rows, joined_rows
 
 _HASHED_BYTES = 1 << 16  # At a time, since each takes 8 bytes in each of several arrays.
 

@@ -19,7 +19,7 @@ from rocsolid.results.language import tr
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.bins import Bins
 from rocsolid.tables.roles.plan import Edges, ReadPlan
-from rocsolid.tables.scan import ColumnSpec, Rows
+from rocsolid.tables.rows import ColumnSpec, Rows
 
 _SIGN = np.uint64(1 << 63)
 _SHORT = 6  # An edge with more digits than this is shortened, if that moves no row.

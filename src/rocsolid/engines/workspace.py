@@ -14,7 +14,8 @@ from rocsolid.results.errors import InputError, option
 from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
 from rocsolid.tables.roles.plan import Named, ReadPlan
 from rocsolid.tables.roles.settling import make_plan
-from rocsolid.tables.scan import ColumnSpec, Progress, Scanner, distinct_texts
+from rocsolid.tables.rows import ColumnSpec
+from rocsolid.tables.scan import Progress, Scanner, distinct_texts
 from rocsolid.tables.whole_rows import WholeBatch, whole_batches
 
 if TYPE_CHECKING:

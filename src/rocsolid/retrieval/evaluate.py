@@ -20,11 +20,7 @@ from rocsolid.inference.queries import difference_over_queries, mean_over_querie
 from rocsolid.results.comparisons import Comparison
 from rocsolid.results.errors import InputError, check_choice, check_share, option, quoted
 from rocsolid.results.expressions import parse_conditions
-from rocsolid.results.language import (
-    Language,
-    tr,
-    translated,
-)
+from rocsolid.results.language import Language, tr, translated
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 from rocsolid.retrieval import findings

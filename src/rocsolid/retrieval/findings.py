@@ -10,12 +10,7 @@ from rocsolid._core.areas import AUC
 from rocsolid._core.queries import QuerySums
 from rocsolid.inference.queries import mean_over_queries
 from rocsolid.results.errors import counted, option, quoted
-from rocsolid.results.language import (
-    phrases,
-    reworded,
-    sentences,
-    tr,
-)
+from rocsolid.results.language import phrases, reworded, sentences, tr
 from rocsolid.results.report import Finding, Frozen
 from rocsolid.results.types import Array
 from rocsolid.retrieval.judging import Judgements, id_text

@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 from rocsolid.results.errors import InputError, joined, option, quoted
 from rocsolid.results.expressions import Expression, parse_expression, split_expressions
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 
 _OF_THE_WHOLE_LIST = "mean_average_precision", "mrr"
 _NAMES = (*_OF_THE_WHOLE_LIST, "ndcg", "precision", "recall", "hit_rate")

@@ -10,9 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.retrieval.trec import RUN, Form, Trec
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table

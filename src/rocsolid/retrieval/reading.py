@@ -10,9 +10,7 @@ import pyarrow as pa
 
 from rocsolid._core import threads
 from rocsolid.results.errors import InputError, current_spelling, joined, option, quoted, spelling
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.results.report import Finding
 from rocsolid.results.types import Array
 from rocsolid.retrieval.columns import Items, NumberColumn, Queries

@@ -10,9 +10,7 @@ import pyarrow as pa
 
 from rocsolid._core import _listings
 from rocsolid.results.errors import InputError, counted, quoted
-from rocsolid.results.language import (
-    tr,
-)
+from rocsolid.results.language import tr
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.formats.reader import SAMPLE_ROWS, Batch
 from rocsolid.tables.formats.streams import Text

@@ -15,7 +15,7 @@ from rocsolid.tables.roles.column_statistics import matrix
 from rocsolid.tables.roles.plan import Read
 from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.roles.readings import ModelRoles, Roles
-from rocsolid.tables.scan import Rows
+from rocsolid.tables.rows import Rows
 from rocsolid.tables.slices import slices_of
 
 

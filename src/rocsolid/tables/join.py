@@ -19,7 +19,7 @@ from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import cell_text, filled, one_array
 from rocsolid.tables.cells.ids import empty_ids
 from rocsolid.tables.roles.keys import INDEX
-from rocsolid.tables.scan import ColumnSpec, Rows
+from rocsolid.tables.rows import ColumnSpec, Rows
 
 
 def join(

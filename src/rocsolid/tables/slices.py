@@ -18,7 +18,7 @@ from rocsolid.results.report import Finding
 from rocsolid.tables.cells.style import EMPTY_SLICE, Style, slice_values
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles
-from rocsolid.tables.scan import ColumnSpec, Rows, grouped
+from rocsolid.tables.rows import ColumnSpec, Rows, grouped
 
 _AND = " & "
 _FEW = 12  # A factor with no more values than this needs no bins.

@@ -11,14 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rocsolid.results.errors import (
-    InputError,
-    joined,
-    listed,
-    option,
-    quoted,
-    suggestion,
-)
+from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
 from rocsolid.results.language import sentences, tr, trn
 from rocsolid.results.report import warning
 from rocsolid.results.types import Array

@@ -10,7 +10,7 @@ from rocsolid._core.counting import count_pairs
 from rocsolid.results.types import Array
 from rocsolid.tables.roles import confidence
 from rocsolid.tables.roles.plan import Read, ReadPlan
-from rocsolid.tables.scan import ColumnSpec, Rows
+from rocsolid.tables.rows import ColumnSpec, Rows
 
 
 class ColumnStatistics(NamedTuple):

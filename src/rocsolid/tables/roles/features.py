@@ -21,7 +21,7 @@ from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.profile import Profile
 from rocsolid.tables.roles.styles import style_of_feature
 from rocsolid.tables.roles.true_classes import Distinct
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 from rocsolid.tables.vocabulary import OF_ERRORS, words_of
 
 MOST_FEATURES = 500

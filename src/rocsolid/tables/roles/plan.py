@@ -12,7 +12,7 @@ from rocsolid.tables.cells.bins import Bins
 from rocsolid.tables.cells.where import Where
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.families import Field
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 
 Edges: TypeAlias = Mapping[Bins, tuple[float, ...]]
 

@@ -21,7 +21,7 @@ from rocsolid.tables.roles.true_classes import Distinct, TrueClasses
 from rocsolid.tables.roles.truth import Found, TruthSearch
 from rocsolid.tables.roles.unsettled import UnsettledError
 from rocsolid.tables.roles.value_labels import on_codes, spelt_labels
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 from rocsolid.tables.vocabulary import ERRORS, MISSING, loose, parse_name
 
 

@@ -18,7 +18,8 @@ from rocsolid.tables.roles import relations
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.profile import Profile
-from rocsolid.tables.scan import ColumnSpec, Scanner
+from rocsolid.tables.rows import ColumnSpec
+from rocsolid.tables.scan import Scanner
 from rocsolid.tables.vocabulary import HELD_OUT, TRAINING, parse_name, words_of
 
 _MOST_COLUMNS = 100

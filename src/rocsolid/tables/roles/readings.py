@@ -19,7 +19,7 @@ from rocsolid.tables.roles.plan import Edges, Read, ReadPlan
 from rocsolid.tables.roles.profile import split_list
 from rocsolid.tables.roles.unsettled import UnsettledError
 from rocsolid.tables.roles.value_labels import coded_positive, labelled_classes
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 from rocsolid.tables.vocabulary import loose, parse_name
 
 Texts = Mapping[ColumnSpec, Mapping[str, int]]

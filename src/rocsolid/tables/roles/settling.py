@@ -19,7 +19,8 @@ from rocsolid.tables.roles.readings import Roles
 from rocsolid.tables.roles.styles import with_styles
 from rocsolid.tables.roles.true_classes import Distinct
 from rocsolid.tables.roles.unsettled import UnsettledError, Way
-from rocsolid.tables.scan import ColumnSpec, Scanner
+from rocsolid.tables.rows import ColumnSpec
+from rocsolid.tables.scan import Scanner
 
 _OFFERED, _TRIED = 6, 24
 

@@ -8,7 +8,7 @@ from rocsolid.inputs.slices import MAX_SLICES
 from rocsolid.results.errors import InputError, option
 from rocsolid.tables.cells.bins import Bins
 from rocsolid.tables.cells.dates import PERIODS
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 from rocsolid.tables.vocabulary import loose
 
 MAX_FACTORS = 8

@@ -26,7 +26,7 @@ from rocsolid.tables.cells.where import ColumnTest, Where
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.roles.true_classes import Distinct
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 from rocsolid.tables.vocabulary import MISSING
 
 _EMPTY = frozenset({""})

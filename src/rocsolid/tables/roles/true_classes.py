@@ -12,7 +12,7 @@ from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.roles.families import Field, patterns
 from rocsolid.tables.roles.profile import loose_classes, split_list
-from rocsolid.tables.scan import ColumnSpec
+from rocsolid.tables.rows import ColumnSpec
 from rocsolid.tables.vocabulary import MISSING, loose
 
 # Reads the distinct cells of a whole column, where its sample may not do.
