@@ -183,10 +183,16 @@ def test_costs_give_pythons_threshold_in_few_digits_and_the_prevalence_restates_
     assert precision == outcome(page)[1]
     assert float(precision) == pytest.approx(choice.confusion.precision(), abs=0.00051)
     assert page.inner_text("#precision-detail") == "at prevalence 0.5%"
-    assert "prevalence of 20%" in figure(page, "pr").inner_text()
+    for chart in (figure(page, kind) for kind in ("pr", "gain", "lift", "thresholds")):
+        assert "prevalence of 20%, not at the 0.5% that you set" in chart.inner_text()
+        assert chart.locator("circle.mark:visible").count() == 0
+    assert figure(page, "roc").locator(".mark:visible").count() == 2
     for chapter in (".headlines", "#classes", "#comparison"):
         assert "second ≥ 0.5) and prevalence (20%)" in page.inner_text(f"{chapter} > .fixed")
     assert "at ≥ 0.5" in page.locator(".tiles .card", has_text="Precision").last.inner_text()
+    page.fill("#prevalence", "20")
+    assert page.locator(".drawn-at:visible").count() == 0
+    assert figure(page, "pr").locator(".mark:visible").count() == 2
 
 
 def test_a_bad_field_is_marked_and_moves_nothing(show):

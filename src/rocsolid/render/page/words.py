@@ -94,7 +94,7 @@ SCRIPT = {
     "fixed": tr(
         "These numbers stay at the report's own threshold ({rules}) and prevalence ({share})."
     ),
-    "drawnAt": tr("Drawn at the report's prevalence of {share}."),
+    "drawnAt": tr("Drawn at the report's prevalence of {share}, not at the {typed} that you set."),
     "rightAndWrong": tr("{tp} found, {fn} missed, {fp} false alarms"),
     "zoomIn": tr("Zoom in"),
     "zoomOut": tr("Zoom out"),

@@ -19,10 +19,14 @@ for (const chart of CHARTS.filter((one) => one.models.length)) {
     });
   }
 
-  // These were drawn for one prevalence, and their marks stay on their curves.
+  // These were drawn for one prevalence. At another, a mark on their curves would contradict the control.
   if (["pr", "gain", "lift", "thresholds"].includes(chart.kind)) {
-    const note = element("p", { className: "drawn-at" }, say("drawnAt", { share: Numbers.percent(View.reported) }));
+    const note = element("p", { className: "drawn-at" });
     chart.figure.querySelector("h3").after(note);
-    State.watch(() => (note.hidden = !View.prevalence().isOther));
+    State.watch(() => {
+      const { value, isOther = false } = View.prevalence();
+      note.hidden = !chart.figure.classList.toggle("outdated", isOther);
+      if (isOther) note.textContent = say("drawnAt", { share: Numbers.percent(View.reported), typed: Numbers.percent(value) });
+    });
   }
 }
