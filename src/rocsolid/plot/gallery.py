@@ -36,8 +36,8 @@ from rocsolid.results.leaderboard import ComparisonData
 from rocsolid.results.report import shown_gaps
 
 _READINGS = {
-    "roc": tr("Nearer the top left is better, and the dashed line is guessing."),
-    "pr": tr("Nearer the top right is better, and the dashed line is the precision of guessing."),
+    "roc": tr("Nearer the top left is better, and the diagonal is guessing."),
+    "pr": tr("Nearer the top right is better, and the grey dashes are the precision of guessing."),
     "distributions": tr(
         "The less the two classes overlap, the fewer mistakes a threshold must make."
     ),
@@ -52,7 +52,7 @@ _READINGS = {
         "It shows how many times richer in positives the top-scoring rows are than all rows."
     ),
     "reliability": tr(
-        "On the dashed line a probability means what it says; below it, it is too high."
+        "On the diagonal a probability means what it says; below it, it is too high."
     ),
     "net-benefit": tr("At your own risk threshold, the highest line is the best policy."),
     "risk-coverage": tr("Lower is better. It shows the errors left if unsure rows go to a person."),
