@@ -154,6 +154,17 @@ def test_on_a_phone_a_wide_table_says_that_it_scrolls_and_keeps_its_first_column
     assert figure(page, "roc").locator(".scrolls").is_hidden()
 
 
+def test_on_a_desktop_the_table_of_classes_needs_no_scrolling(show):
+    page = show(rs.evaluate(CLASSES, y_pred=SCORES.argmax(1)))
+    assert page.locator("#classes .overflows").count() == 0
+
+
+def test_no_line_ends_inside_a_p_value(show):
+    test = show(fraud(), **PHONE).locator("h1 .unbroken")
+    assert test.inner_text() == "p < 0.001"
+    assert test.evaluate("e => e.getClientRects().length") == 1
+
+
 def test_zooming_keeps_the_curve_the_mark_and_the_ticks_together(show):
     page = show(rs.evaluate(Y, 2 * Y + LOGIT, threshold=2), "#threshold")
     chart, fpr = figure(page, "roc"), rs.sweep(Y, 2 * Y + LOGIT).at(2).fpr()

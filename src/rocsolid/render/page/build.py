@@ -5,6 +5,7 @@ import functools
 import hashlib
 import html
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -32,6 +33,7 @@ _SCRIPTS = (
 _LANGUAGE_TAGS = {"en": "en", "zh": "zh-Hans"}
 # The lines are simplified less than usual, so that they bear zooming in.
 _FIGURE_SETTINGS = {"svg.fonttype": "none", "path.simplify_threshold": 0.03}
+_UNBROKEN = re.compile(r"(\bp [<=] [\d.]+|\[-?[\d.]+, -?[\d.]+\])")
 
 
 @functools.cache
@@ -45,8 +47,16 @@ def _template() -> jinja2.Template:
         finalize=lambda value: value if isinstance(value, Markup) else plain(value),
     )
     environment.filters["interval"] = interval_text
+    environment.filters["unbroken"] = _unbroken
     environment.globals["kind"] = lambda block: type(block).__name__
     return environment.get_template("page.html")
+
+
+def _unbroken(text: str) -> Markup:
+    """A sentence in which no line ends inside a p-value or an interval."""
+    whole = Markup('<span class="unbroken">{}</span>')
+    parts = enumerate(_UNBROKEN.split(plain(text)))
+    return Markup().join(whole.format(part) if at % 2 else part for at, part in parts)
 
 
 def _pictures(exhibits: Iterable[gallery.Exhibit]) -> list[InlineSvg]:
