@@ -154,6 +154,15 @@ def test_on_a_phone_a_wide_table_says_that_it_scrolls_and_keeps_its_first_column
     assert figure(page, "roc").locator(".scrolls").is_hidden()
 
 
+def test_a_phone_shows_the_worst_slice_and_the_line_of_no_difference(show):
+    reports = {
+        "weak-slices": rs.evaluate_table(EXAMPLES / "tickets.csv", find_slices=True),
+        "differences": rs.compare(EXAMPLES / "breast_cancer.csv", fold="fold"),
+    }
+    for kind, report in reports.items():
+        assert figure(show(report, **PHONE), kind).locator(".overflows").count() == 0
+
+
 def test_on_a_desktop_the_table_of_classes_needs_no_scrolling(show):
     page = show(rs.evaluate(CLASSES, y_pred=SCORES.argmax(1)))
     assert page.locator("#classes .overflows").count() == 0

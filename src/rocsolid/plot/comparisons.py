@@ -30,7 +30,6 @@ _LOOKS: dict[str, dict[str, Any]] = {
     _UNJUDGED: {"marker": "x", "color": style.MUTED},
 }
 _BAR_STEP = 0.45  # The height of a level of bars, in rows of names.
-_LETTER = 0.07  # About how many inches a letter of a name takes.
 
 
 class _Row(NamedTuple):
@@ -139,7 +138,7 @@ def differences_size(
     """A figure size that gives each difference and its name room."""
     rows = _rows(report, metric, model)[0][:_MOST_ROWS]
     longest = max(width(plain(row.label)) for row in rows)
-    return max(style.SIZE[0], 3.9 + _LETTER * longest), 1.7 + 0.2 * len(rows)
+    return max(style.SIZE[0], 3.9 + style.LETTER * longest), 1.7 + 0.2 * len(rows)
 
 
 @translating
@@ -252,7 +251,7 @@ def critical_difference_size(report: ReportData, metric: str | None = None) -> t
     ranks = _ranks(report, metric)
     longest = max(map(width, distinct_names(report.models).values())) + 7
     axis = 3.2 if len(ranks.mean_ranks) <= 12 else 5.4
-    return axis + 2 * _LETTER * longest, 1.1 + 0.2 * _depths(ranks)[1]
+    return axis + 2 * style.LETTER * longest, 1.1 + 0.2 * _depths(ranks)[1]
 
 
 @translating

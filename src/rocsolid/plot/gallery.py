@@ -81,6 +81,7 @@ _READINGS = {
 KINDS = tuple(_READINGS)
 # A page sets the legends itself, and scales a figure to its column, so a small one has large text.
 _PAGE_WIDTH, _PAGE_CURVE, _PAGE_SERIES = 3.9, 3.6, 2.9
+_SPARE_WIDTH = 1.5  # What the axes of a figure with long names give up, so that it fits a phone.
 _OF_ALL_MODELS = ("differences", "ranks", "models", "weak-slices")
 _TITLES = {
     "roc": tr("ROC curve"),
@@ -273,6 +274,9 @@ def _at_page_size(exhibit: Exhibit, report: Any) -> Exhibit:
         size = style.SIZE[0], max(style.SIZE[1], 1.6 + 0.2 * min(len(report.labels), 20))
         draw = functools.partial(exhibit.draw, max_classes=20)
         return exhibit._replace(size=size, draw=draw)
+    if kind in ("differences", "weak-slices"):
+        size = max(across - _SPARE_WIDTH, _PAGE_WIDTH), down
+        return exhibit._replace(size=size, draw=functools.partial(_flush_right, exhibit.draw))
     if kind == "slices":
         rows = sum(part.by == exhibit.of for part in report.slices)
         down = forest.forest_size(rows, len(report.models))[1] - 0.45 * (len(report.models) > 1)
@@ -280,8 +284,13 @@ def _at_page_size(exhibit: Exhibit, report: Any) -> Exhibit:
         down = _PAGE_SERIES
     elif kind not in ("gaps", *_OF_ALL_MODELS):
         down = _PAGE_CURVE
-    has_long_names = kind in ("gaps", "differences", "ranks", "weak-slices")
-    return exhibit._replace(size=(across if has_long_names else _PAGE_WIDTH, down))
+    return exhibit._replace(size=(across if kind in ("gaps", "ranks") else _PAGE_WIDTH, down))
+
+
+def _flush_right(draw: Callable[..., Axes], ax: Axes) -> Axes:
+    """Draw so that a title that is wider than its axis runs under the names, not off the edge."""
+    draw(ax=ax).xaxis.label.set(x=1, horizontalalignment="right")
+    return ax
 
 
 @contextlib.contextmanager

@@ -20,6 +20,7 @@ CLASS_COLOURS = (
 )
 MUTED, WRONG = "#777777", "#d1244b"
 SIZE = (4.8, 4.4)
+LETTER = 0.07  # About how many inches a letter of a name takes.
 # The ids by which the page finds the chosen threshold's mark, a series' artists, and the notes
 # that are wrong once it has zoomed in.
 CHOSEN, SERIES, UNZOOMED = "chosen", "series", "unzoomed"

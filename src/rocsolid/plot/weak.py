@@ -8,7 +8,7 @@ from rocsolid.plot.lettering import label_ticks, name, translating
 from rocsolid.results.errors import InputError, counted
 from rocsolid.results.language import Language, phrases, tr
 from rocsolid.results.report import ReportData
-from rocsolid.results.text import plain
+from rocsolid.results.text import plain, width
 from rocsolid.results.weak_slices import WeakSlice, in_words
 
 _MOST_ROWS = 12
@@ -16,7 +16,9 @@ _MOST_ROWS = 12
 
 def weak_slices_size(report: ReportData) -> tuple[float, float]:
     """A figure size that gives each slice room for its conditions."""
-    return 6.0, 1.5 + 0.62 * min(len(report.weak_slices), _MOST_ROWS)
+    labels = _labels(report)
+    longest = max((width(line) for label in labels for line in label.split("\n")), default=0)
+    return max(style.SIZE[0], 3.5 + style.LETTER * longest), 1.5 + 0.62 * len(labels)
 
 
 @translating
@@ -66,13 +68,17 @@ def weak_slices(
     metrics = {one.metric for one in shown}
     title = tr("Rate of errors") if metrics <= {"fnr", "fpr"} else measure_of(shown[0].metric).title
     style.frame(ax, style.with_level(title, report.level), "")
-    label_ticks(ax.yaxis, [_label(one, len(report.models) > 1) for one in shown], fontsize=8.5)
+    label_ticks(ax.yaxis, _labels(report), fontsize=8.5)
     ax.set_ylim(len(shown) - 0.4, -0.6)
     ax.grid(False, axis="y")
     paired = any(one.against is not None for one in shown)
     rest = tr("the rest, or the other model") if paired else tr("the other rows")
     style.legend(ax, [(dots, tr("the slice")), (rings, rest)], None)
     return ax
+
+
+def _labels(report: ReportData) -> list[str]:
+    return [_label(one, len(report.models) > 1) for one in report.weak_slices[:_MOST_ROWS]]
 
 
 def _label(one: WeakSlice, several: bool) -> str:
