@@ -84,6 +84,15 @@ def test_roc_and_pr_show_the_numbers_that_they_claim():
     assert "guessing: 0.4" in rendered(ax)
 
 
+@pytest.mark.parametrize("function", [*CURVES, plot.intervals])
+def test_one_model_of_a_dict_is_drawn_alone(function):
+    sweeps = {"older": rs.sweep(Y, P**2), "newer": rs.sweep(Y, P)}
+    texts = " ".join(rendered(function(sweeps, model="newer", ax=new_axes())))
+    assert "newer" in texts and "older" not in texts
+    with pytest.raises(rs.InputError, match="newest"):
+        function(sweeps, model="newest", ax=new_axes())
+
+
 def test_the_matrix_has_its_margins():
     ax = plot.confusion(rs.Confusion([[60, 12], [15, 26]], ["Good", "Poor"]), ax=new_axes())
     cells = {text.get_position(): text.get_text() for text in ax.texts}

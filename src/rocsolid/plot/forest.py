@@ -10,7 +10,7 @@ from rocsolid.evaluation.intervals import interval
 from rocsolid.measures.registry import measure
 from rocsolid.plot import style
 from rocsolid.plot.lettering import distinct_names, label_ticks, name, translating
-from rocsolid.plot.series import Evaluated, colour_number, model_names, schema_of
+from rocsolid.plot.series import Evaluated, colour_number, model_names, places_of, schema_of
 from rocsolid.plot.sources import IntervalSource
 from rocsolid.results.errors import InputError
 from rocsolid.results.estimate import Estimate
@@ -96,11 +96,12 @@ def intervals(
     elif isinstance(source, Mapping) and source and by is None:
         if not all(isinstance(one, Estimate) for one in source.values()):
             metric = metric or "roc_auc"
-        numbers = {key: number for number, key in enumerate(source)}
+        numbers = places_of(source, model)
         columns = {
             "": {
                 key: one if isinstance(one, Estimate) else interval(one, metric or "")
                 for key, one in source.items()
+                if key in numbers
             }
         }
     else:
@@ -123,7 +124,7 @@ def intervals(
         rows = [at + shift for at in range(len(keys))]
         own, gid = [estimates[key] for key in keys], style.stroke(number)["gid"] if by else None
         # Where each row is a model, it has that model's colour, if the colours go round.
-        coloured = by is None and len(numbers) <= MOST_SERIES
+        coloured = by is None and max(numbers.values()) < MOST_SERIES
         colours = [style.COLOURS[numbers[key]] for key in keys] if coloured else colour
         ends = [e.low for e in own], [e.high for e in own]
         ax.hlines(rows, *ends, colors=colours, linewidth=1.6, gid=gid)

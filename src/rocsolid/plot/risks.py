@@ -22,6 +22,7 @@ from rocsolid.plot.series import (
     flattened,
     gather,
     model_names,
+    places_of,
 )
 from rocsolid.plot.sources import CurveSource, ReliabilitySource
 from rocsolid.results.errors import InputError
@@ -158,12 +159,13 @@ def reliability(
     """
     if isinstance(source, Evaluated):
         found = _of_report(source, model)
-    else:
-        named = source if isinstance(source, Mapping) else {"": source}
+    elif isinstance(source, Mapping):
         found = {
-            str(key): _of_summary(one)._replace(number=number)
-            for number, (key, one) in enumerate(named.items())
+            str(key): _of_summary(source[key])._replace(number=number)
+            for key, number in places_of(source, model).items()
         }
+    else:
+        found = {"": _of_summary(source)}
     ax, entries = style.axes(ax), []
     limits = _reach(max((one.greatest for one in found.values()), default=1))
     style.guide(ax, [0, 1], [0, 1])

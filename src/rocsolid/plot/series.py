@@ -225,17 +225,19 @@ def gather(source: Any, model: str | None = None, threshold: Any = None) -> list
         if not found:
             raise InputError("This figure needs scores, and the report has only predicted labels.")
         return found
-    named_sources = source if isinstance(source, Mapping) else {"": source}
-    chosen = [*named_sources] if model is None else [named(model, [*named_sources], "model")]
-    if not chosen:
+    by_name = source if isinstance(source, Mapping) else {"": source}
+    if not (places := places_of(by_name, model)):
         raise InputError("There is nothing to draw. Give at least one Sweep.")
     return [
-        replace(
-            _of_summary(str(name), named_sources[name], _own(threshold, name)),
-            number=[*named_sources].index(name),
-        )
-        for name in chosen
+        replace(_of_summary(str(name), by_name[name], _own(threshold, name)), number=number)
+        for name, number in places.items()
     ]
+
+
+def places_of(by_name: Mapping[Any, Any], model: str | None) -> dict[Any, int]:
+    """The model asked for, or all, each with the place in the dict that gives it its colour."""
+    chosen = by_name if model is None else [named(model, [*by_name], "model")]
+    return {name: place for place, name in enumerate(by_name) if name in chosen}
 
 
 def _own(threshold: Any, name: str) -> Any:
