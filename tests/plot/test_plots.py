@@ -114,6 +114,15 @@ def test_many_classes_are_cut_to_what_fits():
     assert len(plot.roc(rs.class_sweeps(y, p), ax=new_axes()).get_legend().get_texts()) == 7
 
 
+@pytest.mark.parametrize(("metric", "end"), [("accuracy", "lowest"), ("error_rate", "highest")])
+def test_of_many_slices_the_worst_are_shown(metric, end):
+    site, row = np.divmod(np.arange(5000), 100)
+    report = rs.evaluate(row % 2, y_pred=(row % 2) ^ (row < site), by={"site": site})
+    ax = plot.intervals(report, metric, by="site", ax=new_axes())
+    assert [int(tick.get_text()) for tick in ax.get_yticklabels()] == [*range(49, 9, -1)]
+    assert ax.get_ylabel() == f"site (40 {end} of 50)"
+
+
 def test_names_stay_text():
     names = ["$\\nosuch{$", "_hidden"]
     report = rs.evaluate(

@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from rocsolid.evaluation.intervals import interval
-from rocsolid.measures.registry import measure
+from rocsolid.measures.registry import find_metric, measure
 from rocsolid.plot import style
 from rocsolid.plot.lettering import distinct_names, label_ticks, name, translating
 from rocsolid.plot.series import Evaluated, colour_number, model_names, places_of, schema_of
@@ -46,7 +46,7 @@ def intervals(
     Parameters
     ----------
     source : Report, or dict by name of Estimates or of summaries
-        Of over 40 rows, the lowest are shown. A comparison shows its best models first: up to 40,
+        Of over 40 rows, the worst are shown. A comparison shows its best models first: up to 40,
         or 6 with `by`.
     metric : str, optional
         By default a report's headline metric, or its recall by class, and otherwise the ROC AUC.
@@ -111,10 +111,9 @@ def intervals(
     first = next(iter(columns.values()))
     keys = list(first)
     keys = [keys[at] for at in shown] or keys
+    low_is_good = metric is not None and find_metric(parse_expression(metric).metric).direction < 0
     if len(keys) > _MOST_ROWS:
-        keys = sorted(keys, key=lambda key: first[key].high if first[key].method else math.inf)[
-            :_MOST_ROWS
-        ]
+        keys = sorted(keys, key=lambda key: _at_best(first[key], low_is_good))[:_MOST_ROWS]
     ax = style.axes(ax, forest_size(len(keys), len(columns)))
     entries = []
     for place, (title, estimates) in enumerate(columns.items()):
@@ -138,7 +137,12 @@ def intervals(
     if level := next((e.level for e in first.values() if e.level), None):
         across = style.with_level(across, level)
     if len(keys) < len(first):
-        down = tr("{title} ({n} lowest of {of:,})", title=down, n=len(keys), of=len(first))
+        cut = {"title": down, "n": len(keys), "of": len(first)}
+        down = (
+            tr("{title} ({n} highest of {of:,})", **cut)
+            if low_is_good
+            else tr("{title} ({n} lowest of {of:,})", **cut)
+        )
     style.frame(ax, across, down)
     labels = {key: (by is None and names.get(key)) or name(key) for key in keys}
     for key in (key for key in keys if math.isnan(first[key].value)):
@@ -149,6 +153,13 @@ def intervals(
     ax.grid(False, axis="y")
     style.legend(ax, entries, None, best)
     return ax
+
+
+def _at_best(estimate: Estimate, low_is_good: bool) -> float:
+    """How good a value may be. Those that are surely bad sort first, and the unknown last."""
+    if not estimate.method:
+        return math.inf
+    return -estimate.low if low_is_good else estimate.high
 
 
 def _leaders(report: ComparisonData, metric: str, most: int) -> tuple[list[str], str]:
