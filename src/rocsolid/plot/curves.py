@@ -175,12 +175,9 @@ def _line(ax: Axes, x: Array, y: Array, curve: str, **look: Any) -> Any:
 
 
 def _points(some: Thresholds, curve: str) -> tuple[Array, Array]:
-    table = (
-        some.curve("fpr", "tpr")
-        if curve == "roc"
-        else some.curve("recall", "precision", origin=False)
-    )
-    return (table.fpr, table.tpr) if curve == "roc" else (table.recall, table.precision)
+    x, y = _POINTS[curve]
+    table = some.curve(x, y, origin=curve == "roc")
+    return table[x], table[y]
 
 
 def _entry(title: str, estimate: Callable[..., Any], curve: str) -> str:
@@ -204,8 +201,8 @@ def _draw(ax: Axes, found: list[Series | Classes], curve: str, band: bool | None
                 _entry(one.name, one.estimate, curve),
             )
         )
-        if band or (band is None and len(found) <= 2):
-            _shade(ax, one, curve, look, 0.16 if len(found) == 1 else 0.1)
+        if alpha := style.band_opacity(band, len(found)):
+            _shade(ax, one, curve, look, alpha)
         mark(ax, one, *_POINTS[curve])
     return entries
 

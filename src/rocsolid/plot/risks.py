@@ -105,13 +105,6 @@ def _of_summary(summary: Any) -> _Curves:
     )
 
 
-def _opacity(band: bool | None, models: int) -> float:
-    """That of the bands, or 0 for none."""
-    if band or (band is None and models <= 2):
-        return 0.16 if models == 1 else 0.1
-    return 0
-
-
 def _reach(greatest: float) -> tuple[float, float]:
     """The limits of an axis of probabilities. Small risks would be lost on the whole of it."""
     end = 1.1 * greatest if 0 < greatest < 0.5 else 1
@@ -175,7 +168,7 @@ def reliability(
         entries.append(
             (ax.plot(line.predicted, line.observed, **look)[0], style.entry(title, error))
         )
-        if smooth and (alpha := _opacity(band, len(found))):
+        if smooth and (alpha := style.band_opacity(band, len(found))):
             style.shade(ax, smooth.predicted, smooth.low, smooth.high, look, alpha)
         dots = np.array([bins.predicted, bins.observed, 8 + 130 * bins.weight / bins.weight.max()])
         dots = dots[:, dots[:2].max(axis=0) <= limits[1]]
@@ -230,7 +223,7 @@ def net_benefit(
     """
     found = flattened(gather(source, model))
     tables = [series.curve.net_benefit() for series in found]
-    ax, entries, alpha = style.axes(ax), [], _opacity(band, len(found))
+    ax, entries, alpha = style.axes(ax), [], style.band_opacity(band, len(found))
     everyone: dict[float, Table] = {}  # Treating all earns the same wherever the prevalence is.
     for number, (series, table) in enumerate(zip(found, tables, strict=True)):
         look = series.stroke(number)

@@ -49,6 +49,13 @@ def class_stroke(number: int, place: int, width: float = 1.4) -> dict[str, Any]:
     return stroke(place, width) | {"color": colour, "gid": f"{SERIES}-class{number}"}
 
 
+def band_opacity(band: bool | None, models: int) -> float:
+    """That of the bands of so many models, or 0 for none."""
+    if band or (band is None and models <= 2):
+        return 0.16 if models == 1 else 0.1
+    return 0
+
+
 def shade(ax: Axes, x: Any, low: Any, high: Any, look: dict[str, Any], alpha: float) -> None:
     """The band round a line that has this look."""
     ax.fill_between(x, low, high, color=look["color"], gid=look["gid"], alpha=alpha, linewidth=0)
