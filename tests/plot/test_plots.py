@@ -123,6 +123,11 @@ def test_of_many_slices_the_worst_are_shown(metric, end):
     assert ax.get_ylabel() == f"site (40 {end} of 50)"
 
 
+def test_estimates_may_be_of_a_metric_that_reports_lack():
+    ndcg = rs.ranking([[1, 0], [0, 1]], [[0.9, 0.2], [0.8, 0.3]]).metrics["ndcg(k=10)"]
+    assert "ndcg(k=10)" in plot.intervals({"a": ndcg}, "ndcg(k=10)", ax=new_axes()).get_xlabel()
+
+
 def test_names_stay_text():
     names = ["$\\nosuch{$", "_hidden"]
     report = rs.evaluate(

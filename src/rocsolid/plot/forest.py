@@ -46,8 +46,8 @@ def intervals(
     Parameters
     ----------
     source : Report, or dict by name of Estimates or of summaries
-        Of over 40 rows, the worst are shown. A comparison shows its best models first: up to 40,
-        or 6 with `by`.
+        Of over 40 rows, a report's worst are shown, and a dict's lowest. A comparison shows its
+        best models first: up to 40, or 6 with `by`.
     metric : str, optional
         By default a report's headline metric, or its recall by class, and otherwise the ROC AUC.
     by : str, optional
@@ -72,11 +72,12 @@ def intervals(
     'Recall, with 95% interval'
     """
     overall: dict[str, float] = {}
-    shown: list[int] = []
+    shown, low_is_good = list[int](), False
     best, names, numbers = "", dict[str, str](), dict[Any, int]()
     if isinstance(source, Evaluated) and isinstance(source, ReportData):
         metric = metric or ("recall" if by == "class" else source.headline)
         models, report = model_names(source, model), source
+        low_is_good = find_metric(parse_expression(metric).metric).direction < 0
         if isinstance(source, ComparisonData) and model is None:
             models, best = _leaders(source, metric, MOST_SERIES if by else _MOST_ROWS)
             names = distinct_names(source.models, 24)
@@ -111,7 +112,6 @@ def intervals(
     first = next(iter(columns.values()))
     keys = list(first)
     keys = [keys[at] for at in shown] or keys
-    low_is_good = metric is not None and find_metric(parse_expression(metric).metric).direction < 0
     if len(keys) > _MOST_ROWS:
         keys = sorted(keys, key=lambda key: _at_best(first[key], low_is_good))[:_MOST_ROWS]
     ax = style.axes(ax, forest_size(len(keys), len(columns)))
