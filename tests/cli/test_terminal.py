@@ -161,7 +161,7 @@ def test_only_the_prose_of_the_data_is_translated(run):
 def test_a_report_keeps_its_language_and_can_be_shown_in_another():
     report = pickle.loads(pickle.dumps(rs.evaluate(Y, P, lang="zh")))
     assert "置信区间" in report.verdict and "召回率" in str(report)
-    assert rs.evaluate(Y, P).verdict in re.sub("</?span>", "", report.to_html(lang="en"))
+    assert rs.evaluate(Y, P).verdict in re.sub("</?span[^>]*>", "", report.to_html(lang="en"))
     assert report.verdict in re.sub(" <span>", "", rs.evaluate(Y, P).to_html(lang="zh"))
 
 
