@@ -162,7 +162,7 @@ def test_a_report_keeps_its_language_and_can_be_shown_in_another():
     report = pickle.loads(pickle.dumps(rs.evaluate(Y, P, lang="zh")))
     assert "置信区间" in report.verdict and "召回率" in str(report)
     assert rs.evaluate(Y, P).verdict in re.sub("</?span[^>]*>", "", report.to_html(lang="en"))
-    assert report.verdict in re.sub(" <span>", "", rs.evaluate(Y, P).to_html(lang="zh"))
+    assert report.verdict in re.sub(" <span[^>]*>", "", rs.evaluate(Y, P).to_html(lang="zh"))
 
 
 def test_users_text_is_never_translated_or_formatted():
