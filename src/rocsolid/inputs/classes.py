@@ -211,7 +211,7 @@ def score_classes(
 ) -> tuple[Label, ...]:
     """The class of each column of a score matrix.
 
-    That is `labels`; else the data frame's column names, if they name the classes; else the
+    That is `labels`; else the data frame's column names, if they spell the classes; else the
     sorted classes, if there is a column for each; else the column numbers.
     """
     named = [plain_label(column) for column in names or ()]
@@ -228,7 +228,8 @@ def score_classes(
     if named and named != list(range(width)) and set(present) <= set(named):
         return check_labels(named)
     if len(present) == width:
-        return tuple(present)
+        places = places_by_name(present, named)
+        return tuple(present if places is None else (present[at] for at in np.argsort(places)))
     if width == 2 and (pair := plain_pair(present)):
         return tuple(sorted(pair))
     if all(isinstance(label, int) and 0 <= label < width for label in present):
@@ -244,6 +245,29 @@ def score_classes(
             else ""
         )
     )
+
+
+def places_by_name(classes: Sequence[Any], names: Sequence[Any]) -> list[int] | None:
+    """Each class's column, if the names spell the classes in one pattern and in any case.
+
+    Names that only count up, as a data frame's default ones do, spell nothing.
+
+    >>> places_by_name(["cat", "dog"], ["p_Dog", "p_Cat"]), places_by_name([1, 0], ["V0", "V1"])
+    ([1, 0], None)
+    """
+    texts = [str(label).casefold() for label in classes]
+    place = {str(name).casefold(): at for at, name in enumerate(names)}
+    if not len({*texts}) == len(place) == len(texts) == len(names):
+        return None
+    name = next(iter(place))
+    for text in (text for text in texts if text and text in name):
+        for before, _, after in (name.partition(text), name.rpartition(text)):
+            if all(before + one + after in place for one in texts):
+                places = [place[before + one + after] for one in texts]
+                spelt = [texts[at] for at in np.argsort(places)]
+                counts = ([*map(str, range(first, first + len(texts)))] for first in (0, 1))
+                return None if spelt in counts else places
+    return None
 
 
 def _whole_number(name: Label) -> Label:

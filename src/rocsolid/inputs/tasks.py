@@ -22,7 +22,7 @@ from rocsolid.inputs.labels import Labels, recode
 from rocsolid.inputs.numbers import rows_off_one
 from rocsolid.inputs.predictions import Output, Predictions, weight_kind_of
 from rocsolid.inputs.schema import Model, Schema
-from rocsolid.inputs.truth import class_truth, label_sets
+from rocsolid.inputs.truth import by_name, class_truth, label_sets
 from rocsolid.inputs.two_columns import Scale, one_score, scale_of
 from rocsolid.results.types import Array, Label
 
@@ -114,10 +114,13 @@ def _single_label(
     given = dict.fromkeys([*rows.scores, *rows.predicted], _Given())
     for model, (name, scores, names) in rows.scores.items():
         if scores.values.ndim == 2:
-            present = truth if fixed else Labels(classes, codes_in(truth, classes, ""))
-            _, scores, classes = class_truth(
-                present, scores, classes if fixed else None, None, names, name
-            )
+            if fixed:  # The order of an earlier model's columns says nothing of this one's.
+                own = classes if labels is not None else sorted(classes)
+                _, scores, _ = class_truth(truth, scores, own, None, names, name)
+                scores = scores._replace(values=by_name(scores.values, own, classes))
+            else:
+                present = Labels(classes, codes_in(truth, classes, ""))
+                _, scores, classes = class_truth(present, scores, None, None, names, name)
             top, add_up = top_classes(scores, lower(model))
             whole = add_up or logits  # Each column then ranks the rows by itself.
             scale = None if len(classes) > 2 else "probability" if whole else scale_of(scores)

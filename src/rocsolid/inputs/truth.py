@@ -4,7 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 from rocsolid._core.keys import Scores
-from rocsolid.inputs.classes import codes_in, indicators, place_of, refuse_ids, score_classes
+from rocsolid.inputs.classes import (
+    codes_in,
+    indicators,
+    place_of,
+    places_by_name,
+    refuse_ids,
+    score_classes,
+)
 from rocsolid.inputs.labels import Labels
 from rocsolid.inputs.two_columns import one_score, scale_of
 from rocsolid.results.errors import InputError, counted, option
@@ -51,12 +58,13 @@ def label_sets(
 
 
 def by_name(matrix: Array, names: Names, wanted: Names) -> Array:
-    """Put a data frame's columns in the order of another's, if they have the same names."""
+    """Put a data frame's columns in the order of some classes, if they are named after those."""
     if names is None or wanted is None or list(names) == list(wanted):
         return matrix
-    if set(names) != set(wanted) or len(set(names)) < len(names):
-        return matrix
-    return matrix[:, [list(names).index(name) for name in wanted]]
+    if set(names) == set(wanted) and len(set(names)) == len(names):
+        return matrix[:, [list(names).index(name) for name in wanted]]
+    places = places_by_name(wanted, names)
+    return matrix if places is None or places == sorted(places) else matrix[:, places]
 
 
 def _check_width(name: str, matrix: Array, width: int, against: str) -> None:
