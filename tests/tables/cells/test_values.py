@@ -300,3 +300,24 @@ def test_ids_are_joined_as_values_and_empty_ones_match_nothing(memory):
 def test_labels_with_exponents_are_whole_numbers(labels):
     found = rs.evaluate_table({"label": labels, "p_0": [0.8, 0.3], "p_1": [0.2, 0.7]})
     assert (found.labels, found["roc_auc"].value) == ((0, 1), 1)
+
+
+@pytest.mark.parametrize("separator", ";\t")
+@pytest.mark.parametrize(("decimal", "other"), [",.", ".,"])
+def test_weights_with_another_mark_than_the_scores(tmp_path, separator, decimal, other):
+    def weighted(mark):
+        text = f"label;score;w\n0;0{decimal}7;1{mark}500\n1;0{decimal}8;3\n"
+        (path := tmp_path / "t.csv").write_text(text.replace(";", separator))
+        return rs.evaluate_table(path, weight="w")
+
+    with pytest.raises(rs.InputError, match=f"'w': '1{other}500' could have a decimal mark"):
+        weighted(other)
+    if decimal == "." or separator == ";":
+        assert weighted(decimal)["accuracy"].value == pytest.approx(3 / 4.5)
+
+
+def test_weights_that_may_be_thousands_between_semicolons(tmp_path):
+    (path := tmp_path / "t.csv").write_text("label;pred;w\n0;1;1.500\n1;1;3\n")
+    assert "number-marks" in warnings_of(rs.evaluate_table(path, weight="w"))
+    path.write_text("label;pred;w\n0;1;1.500\n1;1;0.5\n")
+    assert "number-marks" not in warnings_of(rs.evaluate_table(path, weight="w"))

@@ -23,6 +23,7 @@ from rocsolid.tables.cells.style import (
     slice_values,
 )
 from rocsolid.tables.cells.where import ColumnTest, Where
+from rocsolid.tables.formats.delimited import Delimited
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.roles.true_classes import Distinct
@@ -38,6 +39,7 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
         check_choice("date_order", date_order, ORDERS)
     styled: dict[ColumnSpec, ColumnSpec] = {}
     for table, specs in zip(plan.tables, plan.specs, strict=False):
+        numbers = [spec.column for spec in specs if spec.kind == "number"]
         for spec in specs:
             column = _Column(table, spec.column, date_order, distinct)
             if spec.where is not None:
@@ -47,7 +49,7 @@ def with_styles(plan: ReadPlan, distinct: Distinct) -> ReadPlan:
             elif spec in plan.sliced:
                 styled[spec] = spec._replace(style=column.for_slices(spec.period))
             elif spec.kind == "number":
-                styled[spec] = spec._replace(style=column.for_numbers())
+                styled[spec] = spec._replace(style=column.for_numbers(numbers))
             elif spec.kind == "id":
                 needed = spec == plan.cluster or spec in (plan.keys or ())
                 style = column.for_ids(spec == plan.cluster, needed)
@@ -139,25 +141,18 @@ class _Column:
         mark = "," if "number ,?" in forms else style.thousands
         if not own and f"number {mark}?" in forms:
             text = f"1{mark}500"
-            said = {"column": self._name, "text": text, "number": style.number(text)}
             if shown:
                 self._reader.note(
                     tr(
                         "In {column}, {text} would be read as {number}, by the marks in the other "
                         "columns.",
-                        **said,
+                        column=self._name,
+                        text=text,
+                        number=style.number(text),
                     )
                 )
             else:
-                self._warn(
-                    "number-marks",
-                    tr(
-                        "In {column}, {text} would be read as {number}, though nothing shows "
-                        "whether that mark is for decimals or thousands. Save it without thousands "
-                        "marks, with a point for decimals.",
-                        **said,
-                    ),
-                )
+                self._warn_of_mark(text, style.number(text))
         return style
 
     def _with_orders(self, style: Style) -> Style:
@@ -354,12 +349,46 @@ class _Column:
                     ),
                 )
 
-    def for_numbers(self) -> Style | None:
-        """The marks of scores or weights, if only the whole column shows them. None is guessed."""
+    def for_numbers(self, numbers: Sequence[str]) -> Style | None:
+        """The marks of scores or weights, if only the whole column shows them. None is guessed.
+
+        `numbers` are all the columns of its table that are read as numbers.
+        """
         commas = [cell for cell in self._cells if "," in cell]
         if commas and all(map(doubtful_mark, commas)) and (marks := self._marks()[0]):
             return Style("number", marks=marks)
+        marked = commas or [cell for cell in self._cells if "." in cell]
+        if isinstance(self._reader, Delimited) and marked and all(map(doubtful_mark, marked)):
+            self._check_decimal(marked[0], numbers)
         return None
+
+    def _check_decimal(self, cell: str, numbers: Sequence[str]) -> None:
+        """Doubt that the mark in a cell such as 1.500 is for decimals, where the table's other
+        numbers or its dialect have the other mark for that."""
+        mark, european = doubtful_mark(cell), self._reader.decimal_comma
+        shown = decimal_marks(c for name in numbers[:50] for c in self._table.sample(name)[:20])
+        odd = mark not in shown if shown else european and mark == "."
+        if not odd or _sure_marks(self._all_forms):
+            return
+        if shown:
+            raise InputError(
+                f"{self._table.name}, column {quoted(self._name)}: {quoted(cell)} could have a "
+                "decimal mark or a thousands mark, since the other columns have "
+                f"{quoted(min(shown))} for decimals. Save the column without thousands marks, and "
+                "with that mark for decimals."
+            )
+        self._warn_of_mark(cell, Style().number(cell))
+
+    def _warn_of_mark(self, text: str, number: float | None) -> None:
+        message = tr(
+            "In {column}, {text} would be read as {number}, though nothing shows whether that mark "
+            "is for decimals or thousands. Save it without thousands marks, with a point for "
+            "decimals.",
+            column=self._name,
+            text=text,
+            number=number,
+        )
+        self._warn("number-marks", message)
 
     def for_ids(self, are_clusters: bool, needed: bool) -> Style:
         """The Style for matching its cells. A row's own id may be any word, even "null"."""
