@@ -173,7 +173,7 @@ class Scanner:
         verdicts = cells.each(self._comparisons[spec].holds, texts, codes, rows)
         passes[rows] = np.array([verdict is not False for verdict in verdicts])[codes]
         where, lacks = spec.where, (spec.style or Style()).lacks
-        if where and where.comparison == "!=" and not lacks(where.value) and any(map(lacks, texts)):
+        if where and where.excludes and not lacks(where.value) and any(map(lacks, texts)):
             cells.part.reader.note(
                 tr("Rows with no {column} do not pass {test}.", column=spec.column, test=str(where))
             )

@@ -148,8 +148,11 @@ def test_a_cell_that_cannot_be_compared_can_be_dropped():
 
 def test_doubtful_tests_keep_their_rows_and_warn():
     assert warnings_of(report(["70 years", "100 years"], where="x>=65")) == ["text-order"]
-    assert warnings_of(report([1, 2], where="x!=pending")) == ["text-value"]
-    assert "Rows with no x do not pass x!=70." in report(AGES, where="x!=70").source.notes
+    for test in ("x!=", "x<>"):
+        assert warnings_of(report([1, 2], where=f"{test}pending")) == ["text-value"]
+        assert (
+            f"Rows with no x do not pass {test}70." in report(AGES, where=f"{test}70").source.notes
+        )
 
 
 def test_thousands_in_a_table_with_decimal_commas(tmp_path):

@@ -50,6 +50,11 @@ class Where(NamedTuple):
         """Whether it asks which is greater, and not only whether the two are the same."""
         return self.comparison.rstrip("=") in ("<", ">")
 
+    @property
+    def excludes(self) -> bool:
+        """Whether it asks for the rows that differ from the value."""
+        return self.comparison in ("!=", "<>")
+
     def __str__(self) -> str:
         return "".join(self)
 

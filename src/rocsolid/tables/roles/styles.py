@@ -331,7 +331,7 @@ class _Column:
             value = where.value
             named = style.lacks(value) or value in self._cells or style.codes
             if not named and "text" not in self._all_forms:
-                if where.comparison != "!=":
+                if not where.excludes:
                     raise comparison.mismatch()
                 said = {"test": test, "column": self._name}
                 self._warn(
