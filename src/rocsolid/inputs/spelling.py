@@ -202,8 +202,8 @@ class Slips(NamedTuple):
         return [warning("misspelt-label", message, labels=rare, resembles=common, rows=rows)]
 
     def explain(self, error: InputError) -> None:
-        """Open a refusal that is about the classes with the slips among them."""
-        if self.every and "class" in str(error):
+        """Open a refusal with the slips, which may be its cause and need mending in any case."""
+        if self.every:
             error.args = (f"{self._said()} {error}",)
 
 

@@ -2,10 +2,11 @@
 
 import zipfile
 
-import numpy as np
+from numpy.lib import format as npy
 
 from rocsolid.results.errors import InputError, listed
 from rocsolid.results.language import tr
+from rocsolid.results.types import Array
 from rocsolid.tables import limits
 from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.reader import reading
@@ -13,22 +14,12 @@ from rocsolid.tables.formats.reader import reading
 
 def open_npz(path: str, name: str) -> Frame:
     """The arrays of an npz file that have a value for each row."""
-    with reading(name, "npz"):
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.ARCHIVE_BYTES:
-                limit = limits.size_text(limits.ARCHIVE_BYTES)
-                raise InputError(
-                    f"{name} unpacks to over the limit of {limit}. Save it as Parquet."
-                )
-        arrays, pickled = {}, []
-        with np.load(path, allow_pickle=False) as file:
-            for key in file.files:
-                try:
-                    arrays[key] = file[key]
-                except ValueError as error:
-                    if "pickle" not in str(error):
-                        raise
-                    pickled.append(key)
+    with reading(name, "npz"), zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.ARCHIVE_BYTES:
+            limit = limits.size_text(limits.ARCHIVE_BYTES)
+            raise InputError(f"{name} unpacks to over the limit of {limit}. Save it as Parquet.")
+        found = {own.removesuffix(".npy"): _array(archive, own) for own in archive.namelist()}
+    arrays = {key: array for key, array in found.items() if array is not None}
     lengths = [len(array) for array in arrays.values() if array.ndim]
     rows = max(lengths, key=lambda length: (lengths.count(length), length), default=0)
     kept = {
@@ -43,7 +34,7 @@ def open_npz(path: str, name: str) -> Frame:
                 rows=rows,
             )
         )
-    if pickled:
+    if pickled := [key for key in found if key not in arrays]:
         frame.notes.append(
             tr(
                 "Left out {arrays}: pickled objects could run code, so save them with astype(str).",
@@ -51,3 +42,12 @@ def open_npz(path: str, name: str) -> Frame:
             )
         )
     return frame
+
+
+def _array(archive: zipfile.ZipFile, member: str) -> Array | None:
+    """A member's array; None if its header says that it holds pickled objects."""
+    with archive.open(member) as file:
+        short = npy.read_magic(file) == (1, 0)
+        *_, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(file)
+        file.seek(0)
+        return None if dtype.hasobject else npy.read_array(file, allow_pickle=False)
