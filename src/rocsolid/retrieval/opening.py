@@ -3,17 +3,20 @@
 import contextlib
 import os
 import re
-import shutil
-import sys
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from rocsolid.results.errors import InputError, joined, listed, option, quoted, suggestion
-from rocsolid.results.language import tr
 from rocsolid.retrieval.trec import RUN, Form, Trec
 from rocsolid.tables.cells.numbers import is_number
-from rocsolid.tables.formats.opening import Part, Parts, Reading, open_table
+from rocsolid.tables.formats.folders import File
+from rocsolid.tables.formats.opening import (
+    Part,
+    Parts,
+    Reading,
+    copy_of_pipe,
+    open_part,
+    open_table,
+)
 from rocsolid.tables.formats.streams import Text
 
 # The names that a column is known by, in lower case and without punctuation. The earlier group
@@ -30,37 +33,23 @@ _NAMES = {
 
 def open_listing(source: str, form: Form, how: Reading) -> Parts:
     """A TREC file of this form, or any table."""
-    if source != "-" and not Path(source).is_fifo():
-        return _open(source, form, how)
-    # The start is read more than once, which a pipe does not allow.
-    name = tr("standard input") if source == "-" else source
-    folder = how.cleanup.enter_context(tempfile.TemporaryDirectory(prefix="rocsolid-"))
-    pipe = sys.stdin.buffer if source == "-" else how.cleanup.enter_context(open(source, "rb"))  # noqa: SIM115
-    with open(copy := os.path.join(folder, "input"), "wb") as file:
-        shutil.copyfileobj(pipe, file)
-    try:
-        table = _open(copy, form, how)
-    except InputError as error:
-        raise InputError(str(error).replace(copy, name)) from None
-    table.name = table.parts[0].reader.name = name
-    return table
-
-
-def _open(path: str, form: Form, how: Reading) -> Parts:
-    trec = None
+    copy, trec = copy_of_pipe(source, how.cleanup), None
+    path, name, _ = copy or File(source, source, {})
     with contextlib.suppress(InputError):  # It is not text, or the table's reader will say why.
-        trec = Trec.opened(Text(path, path, how.encoding)) if os.path.isfile(path) else None
+        trec = Trec.opened(Text(path, name, how.encoding)) if os.path.isfile(path) else None
     if trec and trec.form != form:
         raise InputError(
-            f"{path} has {len(trec.names)} fields a line. {form.advice} Give the judgements, and "
+            f"{name} has {len(trec.names)} fields a line. {form.advice} Give the judgements, and "
             f"only those, with {option('qrels')}."
         )
+    if trec:
+        return Parts([Part(trec, {})], [name])
     try:
-        return Parts([Part(trec, {})], [path]) if trec else open_table(path, how)
+        return Parts([open_part(copy, how)], [name]) if copy else open_table(path, how)
     except InputError as error:
-        if os.path.isdir(path):
-            raise InputError(f"{error} A folder is one table, so name each TREC file.") from None
-        raise InputError(f"{error} {form.advice}" if os.path.isfile(path) else error) from None
+        is_folder = os.path.isdir(path)
+        advice = "A folder is one table, so name each TREC file." if is_folder else form.advice
+        raise InputError(f"{error} {advice}") from None
 
 
 def find_columns(

@@ -131,7 +131,7 @@ def open_table(source: Any, how: Reading) -> Parts:
         if os.path.isdir(file.path):
             parts += _delta_parts(file, how)
         elif len(found) == 1 or _has_rows(file):
-            parts.append(part := _part(file, how))
+            parts.append(part := open_part(file, how))
             loose |= {file.path: file.name} if isinstance(part.reader, Parquet) else {}
     if not parts:
         raise InputError(f"There are no files with data in {listed(given)}.")
@@ -156,20 +156,25 @@ def _refuse_twice(files: Iterable[tuple[str, str]]) -> None:
 
 def _files(path: str, cleanup: contextlib.ExitStack, notes: list[str]) -> Iterator[File]:
     """The files that a path stands for. A Delta table, or a partition of one, is its folder."""
-    if path == "-":
-        yield File(_copied(sys.stdin.buffer, cleanup), tr("standard input"), {})
-        return
-    try:
-        mode = os.stat(path).st_mode
-    except (OSError, ValueError) as error:
-        raise _no_file(path, error) from None
-    if stat.S_ISFIFO(mode):
-        with reading(path, "a file"), open(path, "rb") as pipe:
-            yield File(_copied(pipe, cleanup), path, {})
-    elif stat.S_ISDIR(mode) and not lakes.partitioned_table(path):
+    if copy := copy_of_pipe(path, cleanup):
+        yield copy
+    elif os.path.isdir(path) and not lakes.partitioned_table(path):
         yield from files_in(path, notes)
     else:
         yield File(path, path, {})
+
+
+def copy_of_pipe(path: str, cleanup: contextlib.ExitStack) -> File | None:
+    """A copy of standard input or a named pipe; None for any other path, which must exist."""
+    if path == "-":
+        return File(_copied(sys.stdin.buffer, cleanup), tr("standard input"), {})
+    try:
+        if not stat.S_ISFIFO(os.stat(path).st_mode):
+            return None
+    except (OSError, ValueError) as error:
+        raise _no_file(path, error) from None
+    with reading(path, "a file"), open(path, "rb") as pipe:
+        return File(_copied(pipe, cleanup), path, {})
 
 
 def _no_file(path: str, error: Exception) -> InputError:
@@ -190,7 +195,8 @@ def _has_rows(file: File) -> bool:
     return bool(magic) and not is_catalog(magic)
 
 
-def _part(file: File, how: Reading) -> Part:
+def open_part(file: File, how: Reading) -> Part:
+    """Open one file, in whatever format it is."""
     opened = _open_file(os.path.abspath(file.path), file.name, how)
     return Part(opened, {k: v for k, v in file.constants.items() if k not in opened.names})
 
@@ -202,7 +208,7 @@ def _delta_parts(folder: File, how: Reading) -> list[Part]:
     parts = []
     for path, partition in table.files.items():
         name = path if path.startswith(str(root)) else folder.name
-        reader, constants = _part(File(path, name, {**folder.constants, **partition}), how)
+        reader, constants = open_part(File(path, name, {**folder.constants, **partition}), how)
         stored = {part for own in reader.names for part in (own, own.partition(".")[0])}
         lacking = dict.fromkeys((own for own in table.columns if own not in stored), "")
         parts.append(Part(reader, lacking | dict(constants)))
