@@ -13,7 +13,7 @@ from rocsolid.evaluation.answers import Answers, Test, checked_test
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.options import Options
 from rocsolid.inference import bounds, paired
-from rocsolid.inputs.schema import Model, Schema
+from rocsolid.inputs.schema import Model, Schema, union_of
 from rocsolid.measures.metric import Measure
 from rocsolid.measures.statistics import Pair
 from rocsolid.report import label_checks
@@ -273,7 +273,7 @@ def merged(schemas: Sequence[Schema]) -> Schema:
         if len({schema.pair for schema in schemas}) > 1:
             whole = Schema.of(("negative", "positive"), 1)
     else:
-        labels = _union([schema.labels for schema in schemas])
+        labels = union_of([schema.labels for schema in schemas])
         whole = (
             replace(first, positive=None)
             if labels == first.labels
@@ -286,7 +286,7 @@ def merged(schemas: Sequence[Schema]) -> Schema:
         by: {name: key for own in schemas for name, key in own.slice_keys[by].items()}
         for by in first.slice_keys
     }
-    slices = {by: _union([own.slices[by] for own in schemas]) for by in first.slices}
+    slices = {by: union_of([own.slices[by] for own in schemas]) for by in first.slices}
     return replace(
         first,
         task=whole.task,
@@ -296,13 +296,6 @@ def merged(schemas: Sequence[Schema]) -> Schema:
         slices=slices | {by: tuple(sorted(own, key=own.__getitem__)) for by, own in keys.items()},
         slice_keys=keys,
     )
-
-
-def _union(parts: Sequence[Sequence[Any]]) -> tuple[Any, ...]:
-    values = dict.fromkeys(value for part in parts for value in part)
-    if len(values) == len(parts[0]):
-        return tuple(parts[0])
-    return tuple(sorted(values, key=lambda value: (isinstance(value, str), value)))
 
 
 def _common_model(models: Sequence[Model]) -> Model:

@@ -16,7 +16,7 @@ from rocsolid.comparison.reading import PieceReader, ReadPiece
 from rocsolid.evaluation.evaluation import Evaluation
 from rocsolid.evaluation.partitions import Partitions
 from rocsolid.evaluation.sources import DistributedRows, PartitionedRows, RowsInMemory
-from rocsolid.inputs.schema import Model, Schema
+from rocsolid.inputs.schema import Model, Schema, union_of
 from rocsolid.results.errors import (
     DuplicateIdError,
     InputError,
@@ -242,11 +242,9 @@ def _check_tasks(first: ReadPiece, other: ReadPiece) -> None:
 
 def _united(first: Schema, schemas: Sequence[Schema], names: Sequence[str]) -> Schema:
     """The schema of all the models. One with no scores may predict a class that others do not."""
-    classes = dict.fromkeys(label for own in (first, *schemas) for label in own.labels)
-    whole = next((own for own in (first, *schemas) if len(own.labels) == len(classes)), None)
-    if whole is None:
-        labels = sorted(classes, key=lambda label: (isinstance(label, str), label))
-        whole = Schema.of(tuple(labels), None, first.multilabel)
+    classes = union_of([own.labels for own in (first, *schemas)])
+    alike = (own for own in (first, *schemas) if own.labels == classes)
+    whole = next(alike, Schema.of(classes, None, first.multilabel))
     models: dict[str, Model] = {}
     for own, name in zip(schemas, names, strict=True):
         lacking = [label for label in classes if label not in own.labels]

@@ -176,3 +176,10 @@ class Schema:
         first = parts[0]
         models = {name: joined_model([p.models[name] for p in parts]) for name in first.models}
         return replace(first, models=models)
+
+
+def union_of(parts: Sequence[Sequence[Any]]) -> tuple[Any, ...]:
+    """All the classes or slices of some parts: as the first that has them all does, or sorted."""
+    values = {value for part in parts for value in part}
+    whole = next((part for part in parts if len(part) == len(values)), None)
+    return tuple(whole or sorted(values, key=lambda value: (isinstance(value, str), value)))
