@@ -111,3 +111,13 @@ def test_lazy_frames_and_starred_runs(tmp_path):
     saved(tmp_path, "csv", a0=OLD, a1=NEW, b0=NEW)
     found = rs.compare({name: tmp_path / f"{name}*.csv" for name in "ab"})
     assert [found.models[name].metrics["f1"].runs for name in "ab"] == [2, 1]
+
+
+def test_indexes_that_differ_are_doubted_unless_the_truth_shows_the_order():
+    found = rs.compare({"old": OLD, "new": NEW.set_axis(NEW.index + len(NEW))})
+    assert (found[GAP], warned(found)) == (RIGHT, [])
+    old, new = (own.drop(columns="month").sort_values(["label", "score"]) for own in (OLD, NEW))
+    for other in (new, new[["score"]]):
+        with pytest.warns(UserWarning, match="paired by position") as caught:
+            found = rs.compare({"old": old.reset_index(drop=True), "new": other})
+        assert (warned(found).count("different-indexes"), len(caught)) == (1, 1)

@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
+import numpy as np
+
+from rocsolid.inputs.doubts import warn_of
 from rocsolid.inputs.predictions import Predictions
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.language import tr
@@ -11,6 +14,7 @@ from rocsolid.tables.formats.frames import Frame
 from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.formats.reader import sample_rows
 from rocsolid.tables.roles.columns import Columns
+from rocsolid.tables.roles.keys import differently_indexed
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.pooling import same_truth
 
@@ -55,6 +59,21 @@ def check_order(first: ReadPlan, other: ReadPlan, names: tuple[str, str]) -> Ite
                 f"{quoted(b[name].cells[row])}. Give both an id column, or sort them alike."
             )
     yield from on_a_saved_order(tables, names)
+    if len(first.tables) == len(other.tables) == 1 and differently_indexed(*tables):
+        truths = (a[first.truth.field.columns[0]], b[other.truth.field.columns[0]])
+        heads = [
+            np.array(own.labels[: min(len(one.cells) for one in truths) // 2]) for own in truths
+        ]
+        if not same_truth(heads):  # An irregular truth that agrees shows that the orders do.
+            message = tr(
+                "The pandas indexes of {table} and {other} differ, and their rows are paired by "
+                "position. To pair them by index, give both with .rename_axis('id'); if position "
+                "is right, give both with .reset_index(drop=True).",
+                table=names[0],
+                other=names[1],
+            )
+            warn_of([doubt := warning("different-indexes", message)])
+            yield doubt
 
 
 def on_a_saved_order(tables: tuple[Parts, Parts], names: tuple[str, str]) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from rocsolid.results.language import tr
 from rocsolid.tables.cells.arrow import as_text
 from rocsolid.tables.cells.ids import id_cells
 from rocsolid.tables.formats.frames import Frame, as_arrow
+from rocsolid.tables.formats.opening import Parts
 from rocsolid.tables.roles.columns import Columns
 from rocsolid.tables.vocabulary import parse_name
 
@@ -21,12 +22,10 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
     if given is not None:
         return predictions.named("id", given).title, truth.named("id", given).title
     sides = predictions, truth
-    readers = [side.table.parts[0].reader for side in sides]
-    frames = [one for one in readers if isinstance(one, Frame) and one.index is not None]
-    differ = len(frames) == 2 and not frames[0].index.equals(frames[1].index)
-    if differ and _share_names(frames[0].index, frames[1].index):
+    frames = differently_indexed(predictions.table, truth.table)
+    if frames and _share_names(frames[0].index, frames[1].index):
         return _by_index(sides, frames)
-    indexes = [one.index_names for one in readers]
+    indexes = [side.table.parts[0].reader.index_names for side in sides]
     own, other = ([n for n in c.free if n not in at] for c, at in zip(sides, indexes, strict=True))
     pairs = (
         _candidates(predictions, truth, own, other)
@@ -40,9 +39,22 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
         )
     if pairs:
         return predictions.named("id", pairs[0][0]).title, truth.named("id", pairs[0][1]).title
-    if differ and _name_rows(frames[0].index, frames[1].index):
+    if frames and _name_rows(frames[0].index, frames[1].index):
         return _by_index(sides, frames)
-    if differ and len(frames[0].index) == len(frames[1].index):  # Otherwise they are refused.
+    return None
+
+
+def differently_indexed(first: Parts, second: Parts) -> list[Frame]:
+    """The frames of two tables, if both have a pandas index and those differ; else nothing."""
+    readers = (table.parts[0].reader for table in (first, second))
+    frames = [one for one in readers if isinstance(one, Frame) and one.index is not None]
+    return frames if len(frames) == 2 and not frames[0].index.equals(frames[1].index) else []
+
+
+def doubt_positions(predictions: Parts, truth: Parts) -> None:
+    """Warn if tables that pair by position have indexes that differ."""
+    frames = differently_indexed(predictions, truth)
+    if frames and len(frames[0].index) == len(frames[1].index):  # Otherwise they are refused.
         frames[0].warn_of_indexes(
             tr(
                 "The predictions and the truth have different pandas indexes, and their rows are "
@@ -50,7 +62,6 @@ def find_keys(predictions: Columns, truth: Columns, given: str | None) -> tuple[
                 "position is right, give both with .reset_index(drop=True)."
             )
         )
-    return None
 
 
 def _candidates(

@@ -12,7 +12,7 @@ from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles.columns import Columns, find_id
 from rocsolid.tables.roles.families import Field
-from rocsolid.tables.roles.keys import find_keys
+from rocsolid.tables.roles.keys import doubt_positions, find_keys
 from rocsolid.tables.roles.models import Models, find_models, holding_the_classes
 from rocsolid.tables.roles.outputs import Outputs
 from rocsolid.tables.roles.plan import Named, Read, ReadPlan
@@ -30,6 +30,8 @@ def plan_of(sides: Sequence[Columns], named: Named, distinct: Distinct) -> ReadP
     columns, answers, tables = sides[0], sides[-1], [side.table for side in sides]
     apart = answers is not columns
     keys = find_keys(columns, answers, named.id) if apart else None
+    if apart and keys is None:
+        doubt_positions(*tables)
     specs: list[list[ColumnSpec]] = [[], []]
 
     def located(role: str, spec: ColumnSpec) -> ColumnSpec:
