@@ -155,3 +155,14 @@ def test_equal_numbers_are_one_label_and_one_cluster(container):
     clusters = container([7, 7.0, Decimal("7.00"), Decimal(10**30)])
     report = rs.evaluate(y, [0.1, 0.9, 0.2, 0.8], cluster=clusters)
     assert (json.dumps(report.labels), report.clusters) == ("[0, 1]", 2)
+
+
+@pytest.mark.parametrize(("shape", "axis"), [((60, 4), None), ((3, 4, 5, 6), 1), ((3, 20, 4), -1)])
+def test_counts_from_numpy_scores_need_only_the_top_class(monkeypatch, shape, axis):
+    rng = np.random.default_rng(0)
+    scores = rng.integers(0, 3, shape).astype(np.float32)  # Many tie for the top.
+    truth = rng.choice([0, 1, 2, 3, 255], np.delete(shape, axis or 1))
+    options = {"metrics": "accuracy,f1_macro", "class_axis": axis, "ignore": 255}
+    expected = rs.score(truth.tolist(), scores.tolist(), **options)
+    monkeypatch.delattr("rocsolid.inputs.front_door.check_scores")
+    assert rs.score(truth, scores, **options) == expected

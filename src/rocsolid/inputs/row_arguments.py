@@ -61,8 +61,10 @@ class RowArguments(NamedTuple):
         if len(self.scores) != 1 or self.predicted:
             return None
         ((model, (name, values)),) = self.scores.items()
-        are_arrays = {library(values), library(self.y_true)} <= {"numpy", "torch"}
-        if not are_arrays or (axis is None and values.ndim != 2):
+        are_arrays = (
+            type(one) is np.ndarray or library(one) == "torch" for one in (values, self.y_true)
+        )
+        if not all(are_arrays) or (axis is None and values.ndim != 2):
             return None
         scores, grid = to_numpy(values, name), PositionGrid(tuple(self.y_true.shape), axis or 1)
         if scores.dtype.kind != "f" or not grid.has_classes(scores):
