@@ -5,12 +5,12 @@ import io
 import itertools
 import json
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from rocsolid.results.errors import InputError
+from rocsolid.results.errors import InputError, counted, listed
 from rocsolid.results.language import tr
 from rocsolid.tables import limits
 from rocsolid.tables.cells.arrow import cell_text, one_array, text_array
@@ -68,16 +68,12 @@ def _records_in(document: Any, name: str) -> list[Any]:
     """The rows of a list of records, of a dict that wraps one, or of pandas' other layouts."""
     if isinstance(document, dict):
         lists = {key: value for key, value in document.items() if isinstance(value, list) and value}
-        tables = [value for value in lists.values() if isinstance(value[0], dict)]
+        tables = {key: value for key, value in lists.items() if isinstance(value[0], dict)}
+        _refuse_several_tables(tables, name)
         if {"columns", "data"} <= lists.keys():
-            document = [
-                dict(zip(map(str, lists["columns"]), row, strict=False))
-                if isinstance(row, list)
-                else row
-                for row in lists["data"]
-            ]
-        elif len(tables) == 1:
-            document = tables[0]
+            document = _with_names(lists["data"], [*map(str, lists["columns"])], name)
+        elif len(tables) == 1 and not _are_columns(lists, *tables):
+            (document,) = tables.values()
         elif len(lists) > 1:
             if len({len(value) for value in lists.values()}) > 1:
                 raise InputError(
@@ -97,6 +93,37 @@ def _records_in(document: Any, name: str) -> list[Any]:
         else:
             document = [document]
     return list(document)
+
+
+def _with_names(rows: list[Any], names: list[str], name: str) -> list[Any]:
+    """The records of pandas' "split" layout."""
+    for at, row in enumerate(rows, 1):
+        if isinstance(row, list) and len(row) != len(names):
+            raise InputError(
+                f"{name}, record {at:,} has {counted(len(row), 'value')} for "
+                f"{counted(len(names), 'column')}. Give it one for each."
+            )
+    return [dict(zip(names, row, strict=True)) if isinstance(row, list) else row for row in rows]
+
+
+def _are_columns(lists: Mapping[str, list[Any]], of_records: str) -> bool:
+    """Whether a list of records is one column among others that are named for a role."""
+    named = any(parse_name(key).is_role for key in lists if key != of_records)
+    return named and len({*map(len, lists.values())}) == 1
+
+
+def _refuse_several_tables(lists: Mapping[str, list[Any]], name: str) -> None:
+    """Refuse lists of records that each hold a truth and an output, as two splits do."""
+
+    def is_whole(record: Record) -> bool:
+        names = [own for own in map(parse_name, record) if own.is_role]
+        return len({own.has("pred", "score", "confidence") for own in names}) == 2
+
+    whole = [key for key, own in lists.items() if is_whole(own[0]) and not parse_name(key).is_role]
+    if len(whole) > 1:
+        raise InputError(
+            f"{name} holds the tables {listed(whole)}. Save each in a file of its own."
+        )
 
 
 class _Json(TextReader):
