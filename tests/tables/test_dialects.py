@@ -255,3 +255,12 @@ def test_limits_are_enforced_in_little_memory(run):
         table_of("a," * 10**6 + "\n")
     with pytest.raises(rs.InputError, match="looks like ids"):
         table_of("label,pred\n" + "".join(f"c{n},c1\n" for n in range(60_000)))
+
+
+def test_bare_decimal_commas_after_ids_are_not_row_names(tmp_path):
+    rows = "".join(f"{at},{at % 2},{at % 3 % 2},0,{at + 11}\n" for at in range(30))
+    (path := tmp_path / "a.csv").write_text("id,label,pred,score\n" + rows)
+    with pytest.raises(rs.InputError, match=r"line 2 has 5 cells.*decimal comma"):
+        rs.evaluate_table(path)
+    path.write_text("label,score\n" + "".join(f"{at},{at % 2},0.{at + 11}\n" for at in range(30)))
+    assert rs.evaluate_table(path).rows == 30

@@ -31,6 +31,7 @@ from rocsolid.tables.formats.records import (
 from rocsolid.tables.formats.sampling import mean_length, sample_records, sample_size
 from rocsolid.tables.formats.streams import Text
 from rocsolid.tables.formats.text_reader import TextReader
+from rocsolid.tables.vocabulary import parse_name
 
 _SEPARATORS = (b"\t", b";", b"|", b",", SPACES)  # Of two that fit, the earlier is rarer by chance.
 _SNIFFED_ROWS = 150
@@ -124,11 +125,23 @@ class Delimited(TextReader):
         if len(longer) == len(rows) > 1 and any(row[-1] for row in longer):
             # R's write.table gives its row names no heading. A stray decimal comma looks alike.
             firsts = {row[0] for row in longer}
-            if len(firsts) == len(longer) > 2:
+            if len(firsts) == len(longer) > 2 and not self._splits_a_score(header, rows):
                 return ["", *header]
         while len(header) > max(self._body.width, 1) and not header[-1]:
             header.pop()
         return header
+
+    def _splits_a_score(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+        """Whether the cell too many in each row could be a score's digits after a decimal comma."""
+        scores = (
+            at for at, name in enumerate(header) if parse_name(name).has("score", "confidence")
+        )
+        return self._separator == b"," and any(
+            all(re.fullmatch("-?[0-9]+,[0-9]+", ",".join(row[at : at + 2])) for row in rows)
+            and len({row[at + 1] for row in rows}) > 2
+            for at in scores
+            if at
+        )
 
     @property
     def _first_line(self) -> int:
