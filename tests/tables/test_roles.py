@@ -10,6 +10,7 @@ from brute import close
 from sklearn.metrics import roc_auc_score
 
 import rocsolid as rs
+from rocsolid.tables.roles.profile import Profile
 
 RNG = np.random.default_rng(3)
 ROWS = 120
@@ -344,3 +345,7 @@ def test_versions_that_spell_one_number_get_a_warning():
 def test_composed_and_decomposed_accents_are_one_class():
     report = read({"label": ["caf\xe9", "cafe\u0301", "tea"], "pred": ["caf\xe9"] * 2 + ["tea"]})
     assert (report.labels, report["accuracy"].value) == (("caf\xe9", "tea"), 1)
+
+
+def test_a_profile_codes_the_labels_that_numpy_saves_as_floats():
+    assert Profile("label", [f"{label:.18e}" for label in (1, 0, 1)]).codes.tolist() == [1, 0, 1]

@@ -125,7 +125,8 @@ class Profile:
     @cached_property
     def labels(self) -> list[str]:
         """Each cell in that form."""
-        spelt = dict(zip(self.distinct, map(loose, without_weka_index(self.distinct)), strict=True))
+        bare = map(whole_text, without_weka_index(self.distinct))
+        spelt = dict(zip(self.distinct, map(loose, bare), strict=True))
         return [spelt.get(cell, "") for cell in self.cells]
 
     @cached_property
