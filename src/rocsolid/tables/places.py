@@ -25,6 +25,5 @@ def first_place(table: Parts, column: str, cell: str) -> str:
                     place=batch.place(row),
                     column=quoted(column),
                 )
-    return tr(
-        "in column {column}", column=quoted(column)
-    )  # Only the first rows of a cluster's frame are at hand.
+    # Only the first rows of a cluster's frame are at hand.
+    return tr("in column {column}", column=quoted(column))

@@ -11,11 +11,11 @@ import numpy as np
 from rocsolid.inputs.labels import Labels, drop_unused, from_distinct, recode
 from rocsolid.inputs.order import ranks
 from rocsolid.inputs.schema import Schema
-from rocsolid.inputs.slices import MAX_SLICES, many_slices
+from rocsolid.inputs.slices import EMPTY, MAX_SLICES, many_slices
 from rocsolid.results.errors import InputError, option, quoted
 from rocsolid.results.language import tr
 from rocsolid.results.report import Finding
-from rocsolid.tables.cells.style import EMPTY_SLICE, Style, slice_values
+from rocsolid.tables.cells.style import Style, slice_values
 from rocsolid.tables.roles.plan import ReadPlan
 from rocsolid.tables.roles.readings import Roles
 from rocsolid.tables.rows import ColumnSpec, Rows, grouped
@@ -63,9 +63,7 @@ def _placed(factor: Labels, spec: ColumnSpec) -> Labels:
         places = (math.inf if own is None else own for own in (rank, number))
         # Quotes keep "a & b" with "c" apart from "a" with "b & c".
         doubtful = _AND in f" {text} " or text.startswith(("'", '"'))
-        placed.append(
-            Placed((text == EMPTY_SLICE, *places, text), repr(text) if doubtful else text)
-        )
+        placed.append(Placed((text == EMPTY, *places, text), repr(text) if doubtful else text))
     return Labels(placed, factor.codes)
 
 

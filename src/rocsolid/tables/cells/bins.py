@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from rocsolid.inputs.slices import EMPTY
 from rocsolid.results.errors import InputError, number_or_percent, option
 from rocsolid.results.types import Array
 from rocsolid.tables.cells.arrow import (
@@ -18,7 +19,7 @@ from rocsolid.tables.cells.arrow import (
     numbers_and_nulls,
 )
 from rocsolid.tables.cells.numbers import CellError
-from rocsolid.tables.cells.style import EMPTY_SLICE, Style
+from rocsolid.tables.cells.style import Style
 from rocsolid.tables.cells.where import plain_numbers
 
 MAX_BINS = 1000
@@ -73,7 +74,7 @@ class Bins(NamedTuple):
         first, middle, last = ("<=", "({}, {}]", ">") if self.quantiles else ("<", "[{}, {})", ">=")
         texts = [repr(float(edge)).removesuffix(".0") for edge in edges]
         between = itertools.starmap(middle.format, itertools.pairwise(texts))
-        return [first + texts[0], *between, last + texts[-1], EMPTY_SLICE]
+        return [first + texts[0], *between, last + texts[-1], EMPTY]
 
     def codes(self, values: Array, edges: Sequence[float]) -> Array:
         """Each value's place among the `names`."""

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
+from rocsolid.inputs.slices import EMPTY
 from rocsolid.tables.cells.dates import ORDERS, readings
 from rocsolid.tables.cells.ids import id_text, whole_text
 from rocsolid.tables.cells.numbers import decimal_marks, doubtful_mark, standard
@@ -14,7 +15,6 @@ from rocsolid.tables.vocabulary import MISSING
 Kind: TypeAlias = Literal["number", "date", "text"]
 
 NO_VALUE = MISSING | {"nat"}  # In a column of numbers or dates.
-EMPTY_SLICE = "(empty)"
 _CODE = re.compile(r"[+-]?0[0-9]+|[0-9]+[eE][0-9]+")
 _NUMERAL = re.compile(r"[+-]?[0-9.,][0-9.,' \xa0\u202f]*(?:[eE][+-]?[0-9]+)?|[+-]?(?i:inf(inity)?)")
 _SURELY_PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9][0-9]?|[0-9]{4,}))?")
@@ -130,7 +130,7 @@ def slice_values(cells: Sequence[str], style: Style) -> list[int] | list[str]:
         numbers = {cell: style.number(name) for cell, name in names.items()}
         if None not in numbers.values():
             names = {cell: whole_text(repr(number)) for cell, number in numbers.items()}
-    texts = [names.get(cell, EMPTY_SLICE) for cell in cells]
+    texts = [names.get(cell, EMPTY) for cell in cells]
     whole = all(re.fullmatch(r"-?(0|[1-9][0-9]{0,17})", text) for text in texts)
     return [int(text) for text in texts] if whole else texts
 

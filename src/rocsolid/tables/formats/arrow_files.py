@@ -5,7 +5,6 @@ from typing import Any
 
 import pyarrow as pa
 
-from rocsolid.results.language import tr
 from rocsolid.tables.formats.reader import UNNAMED, reading
 from rocsolid.tables.formats.typed import Arrays, Typed, sliced
 
@@ -49,6 +48,7 @@ class ArrowDataset(Typed):
     """A `pyarrow.dataset.Dataset`, which is read a batch at a time."""
 
     _kind = "a dataset"
+    _by_position = True
 
     def __init__(self, dataset: Any) -> None:
         self._dataset, self._schema = dataset, dataset.schema
@@ -71,6 +71,3 @@ class ArrowDataset(Typed):
             use_threads=False,  # Threads would read ahead without bound.
         ):
             yield batch.columns
-
-    def _place(self, start: int, row: int) -> str:
-        return tr("position {n}", n=start + row)

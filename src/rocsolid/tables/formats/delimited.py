@@ -29,7 +29,7 @@ from rocsolid.tables.formats.records import (
     records,
 )
 from rocsolid.tables.formats.sampling import mean_length, sample_records, sample_size
-from rocsolid.tables.formats.streams import Text
+from rocsolid.tables.formats.streams import Text, line_feeds
 from rocsolid.tables.formats.text_reader import TextReader
 from rocsolid.tables.vocabulary import parse_name
 
@@ -196,7 +196,7 @@ class Delimited(TextReader):
                 if following:
                     carried = chunk, next_line - chunk.count(b"\n")
                     continue
-                line += int(np.count_nonzero(np.frombuffer(plain, np.uint8) == 10))
+                line += line_feeds(plain)
             found, carried = self._split(chunk, line, not following)
             yield functools.partial(self._careful, found, columns)
 

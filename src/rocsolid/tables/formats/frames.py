@@ -28,6 +28,7 @@ class Frame(Typed):
     """
 
     _kind = "a table"
+    _by_position = True
 
     def __init__(self, frame: Any, name: str = UNNAMED, first: int = 0) -> None:
         self.first_row = first
@@ -105,9 +106,6 @@ class Frame(Typed):
 
     def _taken(self, fields: Sequence[int], rows: Array) -> Iterator[Arrays]:
         yield [self._readable(at, as_arrow(_rows_of(self._columns[at], rows))) for at in fields]
-
-    def _place(self, start: int, row: int) -> str:
-        return tr("position {n}", n=start + row)
 
 
 def open_frame(source: Any) -> TableReader:

@@ -38,6 +38,7 @@ class HuggingFace(Typed):
     """
 
     _kind = "a dataset"
+    _by_position = True
 
     def __init__(self, dataset: Any) -> None:
         self._dataset, self._schema = dataset.with_format("arrow"), dataset.features.arrow_schema
@@ -99,6 +100,3 @@ class HuggingFace(Typed):
     def _taken(self, fields: Sequence[int], rows: Array) -> Iterator[Arrays]:
         columns = self._select(fields)[rows.tolist()].columns
         yield [self._readable(field, own) for field, own in zip(fields, columns, strict=True)]
-
-    def _place(self, start: int, row: int) -> str:
-        return tr("position {n}", n=start + row)

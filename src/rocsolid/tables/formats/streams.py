@@ -134,7 +134,7 @@ class Text:
                     line + piece.count(b"\n", 0, cut),
                 )
                 last.most_bytes = at + cut - last.first_byte
-            line, at = line + _line_feeds(piece), at + len(piece)
+            line, at = line + line_feeds(piece), at + len(piece)
         if len(spans) > 1 and at - spans[-1].first_byte < SPAN_BYTES / 8:
             spans.pop()  # The total rows must all be in the last span.
             spans[-1].most_bytes = sys.maxsize
@@ -155,7 +155,7 @@ class Text:
                 line += len(above)
             if chunk:
                 yield chunk, line
-                line += _line_feeds(chunk)
+                line += line_feeds(chunk)
 
     def _own_lines(self) -> Iterator[bytes]:
         with reading(self.name, "text"), open(self.path, "rb") as file:
@@ -187,7 +187,7 @@ class Text:
                 end = data.rfind(b"\n") + 1
                 if len(data) - end > limits.RECORD_BYTES:
                     before = itertools.islice(self._lines(), done)
-                    line = span.first_line + sum(map(_line_feeds, before))
+                    line = span.first_line + sum(map(line_feeds, before))
                     raise InputError(
                         f"{self.name}, line {line:,} is longer than the limit of "
                         f"{limits.size_text(limits.RECORD_BYTES)}. Save one row per line."
@@ -200,7 +200,8 @@ class Text:
                     return
 
 
-def _line_feeds(chunk: bytes) -> int:
+def line_feeds(chunk: bytes) -> int:
+    """How many lines end in some text."""
     return int(np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10))
 
 

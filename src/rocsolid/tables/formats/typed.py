@@ -28,6 +28,7 @@ class Typed(TableReader):
     _rows: int
     _kind: str
     _schema: Any = None
+    _by_position = False  # Whether its rows count from 0, as those of an object in Python do.
     first_row = 0  # The number of rows before these, where they are part of a table.
 
     @abstractmethod
@@ -146,7 +147,8 @@ class Typed(TableReader):
                 self.progress = start / max(self._rows, 1)
 
     def _place(self, start: int, row: int) -> str:
-        return tr("row {n:,}", n=start + row + 1)
+        at = start + row
+        return tr("position {n}", n=at) if self._by_position else tr("row {n:,}", n=at + 1)
 
 
 def spread(rows: int, size: int) -> Array:

@@ -12,9 +12,8 @@ from rocsolid.tables.cells.marks import CellMarks
 from rocsolid.tables.roles.label_text import ClassSpellings
 from rocsolid.tables.vocabulary import ERRORS, MISSING, loose
 
-ABSTAINS = (
-    "\0abstains"  # The label that any abstention is passed on as. An invalid answer's is None.
-)
+# The label that any abstention is passed on as. An invalid answer's is None.
+ABSTAINS = "\0abstains"
 Cells = Sequence[Collection[str]]  # The distinct cells of the truth, then of each prediction.
 
 

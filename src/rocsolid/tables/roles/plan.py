@@ -36,14 +36,13 @@ class Named:
     date_order: str | None = None
     costs: Mapping[str, float | str] = field(default_factory=dict)  # If either is a column.
     splits: Sequence[str] = ()  # The columns of a long table's models, runs, folds and data sets.
+    features: Sequence[str] | None = None  # To search for weak slices. If empty, all that suit.
 
     @property
     def sliced(self) -> set[str]:
         """Every name that `by` could mean, before the table's columns are known."""
         parts = {*self.by, *(part.strip() for text in self.by for part in text.split("*"))}
         return {*parts, *(part.rpartition(":")[0] for part in parts), *self.splits} - {""}
-
-    features: Sequence[str] | None = None  # To search for weak slices. If empty, all that suit.
 
     def all(self) -> set[str]:
         """Every name."""

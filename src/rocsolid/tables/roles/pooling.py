@@ -258,7 +258,7 @@ def _same_ids(first: Columns, second: Columns, name: str, truth: str) -> bool:
 
 def _repeated_subjects(ids: Iterable[Profile], plan: ReadPlan) -> Iterator[Finding]:
     for column in sorted(ids, key=lambda own: not own.parsed_name.is_just("subject")):
-        counts = Counter(cell for cell in column.filled)
+        counts = Counter(column.filled)
         repeats = counts.total() - len(counts)
         if words_of(column.name) == ["subject"] and not any(map(str.isdecimal, "".join(counts))):
             continue  # It may be a school's.

@@ -84,12 +84,8 @@ class _Column:
     """One column. What is guessed about it is told through its table's notes and warnings."""
 
     def __init__(self, table: Parts, name: str, date_order: str | None, distinct: Distinct) -> None:
-        self._table, self._name, self._date_order, self._distinct = (
-            table,
-            name,
-            date_order,
-            distinct,
-        )
+        self._table, self._name = table, name
+        self._date_order, self._distinct = date_order, distinct
         self._reader = table.parts[0].reader
 
     @cached_property
