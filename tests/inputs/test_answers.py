@@ -174,6 +174,7 @@ def test_normalizing_lists_what_it_merged():
         ({"y_pred": SAID, "abstain": "neu"}, "some rows truly have it"),
         ({"y_pred": SAID, "invalid": "drop"}, "wrong"),
         ({"y_score": SURE, "abstain": "?"}, "only scores"),
+        ({"y_score": SURE, "confidence": 0.9}, "give level="),
         ({"y_pred": SAID, "confidence": 100 * SURE}, "divide percentages"),
         ({"y_pred": SAID, "confidence": np.where(ODD, np.nan, SURE)}, "NaN"),
         ({"y_pred": SAID, "normalize": True, "labels": [*NAMES, "Neg."]}, "named as two"),

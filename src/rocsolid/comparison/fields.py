@@ -63,8 +63,8 @@ def fields_of(answers: Answers, questions: Questions) -> dict[str, Any]:
 def _over(answers: Answers, verdict: str) -> str:
     assert isinstance(answers, Repeats)
     counted = {
-        "runs": tr("This allows for both the runs and the test rows."),
-        "folds": tr("This allows for the overlap of the folds' training rows."),
+        "runs": tr("The intervals allow for both the runs and the test rows."),
+        "folds": tr("The intervals allow for the overlap of the folds' training rows."),
         "datasets": tr("The values are means over data sets, and the tests go by ranks."),
     }
     return sentences(verdict, counted[answers.over])

@@ -1,6 +1,7 @@
 """The arguments of `evaluate` that have an entry for each row, before they are checked."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -122,6 +123,11 @@ class RowArguments(NamedTuple):
 
 
 def _confidences(given: Any, scores: Arguments, predicted: Arguments) -> Arguments:
+    if isinstance(given, Real):
+        raise InputError(
+            f"confidence is the probability of each answer, and {given} is a single number. For "
+            "the confidence level of the intervals, give level=."
+        )
     if isinstance(given, Mapping):
         found = {str(key): (f"confidence[{key!r}]", own) for key, own in given.items()}
     elif len(predicted) > 1:
