@@ -169,3 +169,16 @@ def test_a_threshold_chosen_on_logits_is_a_probability():
     (found,) = rs.choose_table_thresholds(table, maximize="f1", logits=True).values()
     (expected,) = rs.choose_table_thresholds(table, maximize="f1").values()
     assert found.threshold == pytest.approx(special.expit(expected.threshold))
+
+
+@pytest.mark.parametrize("memory", [None, "1KB"])
+def test_ties_that_come_of_turning_a_probability_round_are_warned_of(memory):
+    def report(least, positive):
+        ham = [0.9, 0.6, least, least / 100] * 50
+        frame = pd.DataFrame({"label": ["ham", "ham", "ham", "spam"] * 50, "p_ham": ham})
+        found = rs.evaluate_table(frame, pos_label=positive, memory=memory)
+        return found["roc_auc"].value, [one for one in found.findings if one.warning]
+
+    auc, (warning,) = report(1e-20, "spam")
+    assert auc < 1 and warning.code == "rounded-scores" and "pos_label='ham'" in warning.message
+    assert report(1e-20, "ham") == report(1e-9, "spam") == (1, [])

@@ -12,6 +12,8 @@ from rocsolid.tables.roles import confidence
 from rocsolid.tables.roles.plan import Read, ReadPlan
 from rocsolid.tables.rows import ColumnSpec, Rows
 
+TINY = 1e-15  # Taken from 1, all the probabilities under this give just ten different floats.
+
 
 class ColumnStatistics(NamedTuple):
     """What rows show of how each model's scores go with its predicted labels.
@@ -20,6 +22,7 @@ class ColumnStatistics(NamedTuple):
         ends: By column of predictions, the least and the greatest score beside each of its cells.
         tops: Likewise, the number of rows that have each cell and each top column of scores.
         types: The type of each column of numbers.
+        tiny: The single scores that have a value above 0 and under TINY.
     """
 
     rows: int
@@ -27,6 +30,7 @@ class ColumnStatistics(NamedTuple):
     ends: Mapping[ColumnSpec, Array]
     tops: Mapping[ColumnSpec, Counter[tuple[int, int]]]
     types: Mapping[ColumnSpec, np.dtype[Any]]
+    tiny: frozenset[ColumnSpec] = frozenset()
 
     @staticmethod
     def of(plan: ReadPlan, rows: Rows) -> "ColumnStatistics":
@@ -34,7 +38,9 @@ class ColumnStatistics(NamedTuple):
         indicators = plan.truth.specs[0].kind != "text"
         one_hot = indicators and bool((matrix(rows, plan.truth).sum(axis=1) == 1).all())
         types = {w: v.dtype for w, v in rows.values.items() if w.kind in ("number", "vector")}
-        parts = [ColumnStatistics(rows.size, one_hot, {}, {}, types)]
+        single = (read.specs[0] for read in plan.scores if len(read.specs) == 1)
+        tiny = (one for one in single if one.kind == "number" and _has_tiny(rows.values[one]))
+        parts = [ColumnStatistics(rows.size, one_hot, {}, {}, types, frozenset(tiny))]
         for scores, pred in zip(plan.scores, plan.preds, strict=False):
             if (spec := pred.specs[0]).kind == "text" and not pred.mark:
                 parts.append(_of_model(spec, rows.values[spec], matrix(rows, scores)))
@@ -54,7 +60,14 @@ class ColumnStatistics(NamedTuple):
             types |= {w: np.result_type(own, types.get(w, own)) for w, own in part.types.items()}
         rows = sum(part.rows for part in parts)
         one_hot = all(part.one_hot for part in parts)
-        return ColumnStatistics(rows, one_hot, ends, tops, types)
+        tiny = frozenset(spec for part in parts for spec in part.tiny)
+        return ColumnStatistics(rows, one_hot, ends, tops, types, tiny)
+
+
+def _has_tiny(scores: Array) -> bool:
+    if scores.dtype.kind != "f" or not 0 <= scores.min(initial=1) < TINY:
+        return False
+    return bool(scores[scores < TINY].any())
 
 
 def _of_model(spec: ColumnSpec, predicted: Array, scores: Array) -> ColumnStatistics:

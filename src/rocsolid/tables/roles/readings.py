@@ -9,11 +9,12 @@ import numpy as np
 from rocsolid.inputs.classes import binary_pair, plain_pair
 from rocsolid.results.errors import InputError, counted, listed, option, quoted
 from rocsolid.results.language import tr
+from rocsolid.results.report import warning
 from rocsolid.results.types import Array, Label
 from rocsolid.tables.cells.numbers import is_number
 from rocsolid.tables.roles import confidence
 from rocsolid.tables.roles.answers import Cells, answers_of
-from rocsolid.tables.roles.column_statistics import ColumnStatistics
+from rocsolid.tables.roles.column_statistics import TINY, ColumnStatistics
 from rocsolid.tables.roles.label_text import ClassSpellings, class_in_name, resolve
 from rocsolid.tables.roles.plan import Edges, Read, ReadPlan
 from rocsolid.tables.roles.profile import split_list
@@ -263,15 +264,7 @@ class Roles:
                     f"{quoted(self.positive)}. Give that class's score."
                 )
             if own != self.positive:
-                said = {"column": title, "label": quoted(own), "positive": quoted(self.positive)}
-                self.notes.append(
-                    tr("{column} is for {label}, so minus it is the score for {positive}.", **said)
-                    if self.conventions.logits
-                    else tr(
-                        "{column} is for {label}, so 1 minus it is the score for {positive}.",
-                        **said,
-                    )
-                )
+                self._note_complement(scores, own)
             related = ends is None or len(present) > 2 or confidence.is_thresholded(ends)
             return self._if_related(
                 model._replace(use="as is" if own == self.positive else "complement"), related
@@ -317,6 +310,25 @@ class Roles:
             )
         )
         return model._replace(use="converted", scale=confidence.scale_of(ends))
+
+    def _note_complement(self, scores: Read, own: Label) -> None:
+        """Say that a score is for the other class, and whether turning it round loses its order."""
+        title = scores.field.title
+        said = {"column": title, "label": quoted(own), "positive": quoted(self.positive)}
+        if self.conventions.logits:
+            note = tr("{column} is for {label}, so minus it is the score for {positive}.", **said)
+        else:
+            note = tr("{column} is for {label}, so 1 minus it is the score for {positive}.", **said)
+        self.notes.append(note)
+        if scores.specs[0] in self._statistics.tiny and not self.conventions.logits:
+            message = tr(
+                "{column} has probabilities under {tiny:g}, which may tie once they are taken from "
+                "1. {option} keeps their order, and so gives the exact ROC AUC.",
+                column=quoted(title),
+                tiny=TINY,
+                option=option("pos_label", own),
+            )
+            self.findings = [*self.findings, warning("rounded-scores", message, column=title)]
 
     def _find_positive(self, title: str, ends: Array | None, pair: Sequence[Label]) -> None:
         """Of two classes that are no plain pair, take that which is predicted at high scores."""
