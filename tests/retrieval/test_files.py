@@ -137,6 +137,7 @@ LINE, GRADE, HEAD = "q Q0 d 1 2.5 t\n", "q 0 d 1\n", "query,item,score"
         (LINE, "query,item,rel,rel2\nq,d,1,0\n", "--relevance rel3", "no column 'rel3'"),
         (LINE, "query,item,day\nq,d,1\n", "", "keep only the query and the item"),
         (LINE, GRADE, "--score a --score b", "has one score"),
+        (LINE, GRADE, "--score Rank", "No run has a column 'Rank'"),
         (LINE, GRADE, "./run", "given twice"),
         (LINE, GRADE, "runs", "There is no file 'runs'"),
         (LINE, GRADE, "-k 0", "-k 0 must be a whole number"),

@@ -125,10 +125,17 @@ def evaluate_runs(
         found, notes = [*findings.on_judgements(judgements, qrels is None)], [*judges[0].notes]
         found += judges[0].warnings if qrels is not None else ()
         runs = judges if qrels is None else (reader.run(path, True) for path in paths)
+        unused = {*columns.get("score", ())}
         for run, names in zip(runs, models, strict=True):
+            unused -= run.scores.keys()
             values.update(scoring.of(run, names, found))
             notes += run.notes
             found += run.warnings
+    if unused:
+        raise InputError(
+            f"No run has a column {quoted(min(unused))}. A TREC run has the fields 'score' and "
+            f"'rank'. Name one of those, or leave out {option('score')}."
+        )
     if min_relevance is not None:
         notes.append(
             tr(
