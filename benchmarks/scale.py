@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 import pyarrow as pa
 from harness import OURS, Race, duration, row
 from pyarrow import parquet
@@ -100,6 +101,54 @@ def spill() -> Iterator[Race]:
     yield from ()
 
 
+def peaks() -> Iterator[Race]:
+    """Peak memory where ids, clusters and slices could make it grow with the rows."""
+    rng, rows = np.random.default_rng(0), 2 * MILLION
+    score, numbers = rng.random(rows), rng.permutation(rows)
+    frame = pl.DataFrame({"label": (rng.random(rows) < score).view(np.int8), "score": score})
+    number, ids = pl.Series(numbers), pl.Series([f"row-{one}" for one in numbers])
+    users = pl.Series([f"u{one:036}" for one in numbers // 2])
+    with tempfile.TemporaryDirectory() as folder:
+
+        def saved(name: str, table: pl.DataFrame) -> str:
+            getattr(table, f"write_{name.partition('.')[2]}")(path := f"{folder}/{name}")
+            return path
+
+        write(many := f"{folder}/many.parquet", 10)
+        named = frame.with_columns(id=ids)
+        truth = saved("truth.csv", named.select("id", "label").reverse())
+        cluster, by = ("--cluster", "user"), ("--by", "shop")
+        cases = {
+            "500 rows": (saved("few.csv", frame[:500]),),
+            "10M rows of Parquet": (many,),
+            "1M rows of CSV, each a cluster": (
+                saved("own.csv", frame.with_columns(user=number)[:MILLION]),
+                *cluster,
+            ),
+            "2M rows of Parquet in 1M clusters with ids of 37 letters": (
+                saved("long.parquet", frame.with_columns(user=users)),
+                *cluster,
+            ),
+            "2M rows of CSV, joined by text ids": (
+                saved("scores.csv", named.select("id", "score")),
+                *("--truth-file", truth),
+            ),
+            "2M rows of CSV in 1,000 slices": (
+                saved("shops.csv", frame.with_columns(shop=number % 1000)),
+                *by,
+            ),
+            "2M rows of CSV in 9,000 slices and 1M clusters": (
+                saved("both.csv", frame.with_columns(shop=number % 9000, user=number // 2)),
+                *by,
+                *cluster,
+            ),
+        }
+        for title, (path, *words) in cases.items():
+            used = usage(path, "16MB", *words)
+            row(f"`--memory 16MB`, {title}", f"{used.memory / 1e6:.0f} MB", "", "")
+    yield from ()
+
+
 def spark() -> Iterator[Race]:
     from pyspark.ml.evaluation import BinaryClassificationEvaluator
     from pyspark.sql import SparkSession
@@ -156,4 +205,4 @@ def dask() -> Iterator[Race]:
         yield Race("Dask, two workers, 20M rows", contenders)
 
 
-WORKLOADS = [spill, spark, dask]
+WORKLOADS = [spill, peaks, spark, dask]
