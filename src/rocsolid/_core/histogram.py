@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rocsolid._core import _row_sums
+from rocsolid._core.arrays import code_type
 from rocsolid._core.keys import Scores, order_rows
 from rocsolid._core.weights import Weights
 from rocsolid.results.types import Array
@@ -49,7 +50,7 @@ class Histogram(NamedTuple):
         if not len(weight):
             nothing, score = np.zeros(1, weight.dtype), Scores.of(np.zeros(1, self.low.dtype))
             return nothing > 0, score, Weights(nothing, sampling, nothing if sampling else None)
-        used = weight.nonzero()[0]
+        used = (weight != 0).nonzero()[0]  # NumPy finds flags ten times as fast as numbers.
         scores = (self.high if lower_is_positive else self.low).take(used, mode="wrap")
         squares = self.sums[2:].ravel()[used] if sampling else None
         return used >= len(self.low), Scores.of(scores), Weights(weight[used], sampling, squares)
@@ -97,10 +98,10 @@ def merged(
             # Neighbours share a bin once the grid ignores their highest differing bit.
             grid = int(np.partition(differing, -most)[-most]).bit_length()
         apart = differing >> min(grid, 63) != 0
-    starts = np.append(True, apart)
-    bin_of = np.empty(len(low), np.int64)
-    bin_of[order] = starts.cumsum() - 1
-    low, high = low[starts] + 0, low[np.append(apart, True)] + 0
+    edges = np.concatenate([[True], apart, [True]]).nonzero()[0]
+    bin_of = np.empty(len(low), code_type(len(edges) - 1))
+    bin_of[order] = np.arange(len(edges) - 1, dtype=bin_of.dtype).repeat(np.diff(edges))
+    low, high = low.take(edges[:-1]) + 0, low.take(edges[1:] - 1) + 0
     sums = np.zeros((len(parts[0].sums), len(low)), np.result_type(*(one.sums for one in parts)))
     for part in parts:
         own, bin_of = bin_of[: len(part.low)], bin_of[len(part.low) :]

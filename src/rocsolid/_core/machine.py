@@ -7,8 +7,10 @@ and by each cgroup above that one.
 import contextlib
 import functools
 import math
+import os
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 _MEMBERSHIP = Path("/proc/self/cgroup")
 _MOUNT = Path("/sys/fs/cgroup")
@@ -25,9 +27,17 @@ def processors() -> int:
     """How many processors this process can keep busy."""
     import psutil
 
-    process = psutil.Process()
+    process = _process(os.getpid())
     allowed = len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else 0  # Not macOS.
     return min([allowed or psutil.cpu_count() or 1, *_quotas()])
+
+
+@functools.cache
+def _process(number: int) -> Any:
+    """psutil's handle on a process, which takes longer to make than a pass over a block."""
+    import psutil
+
+    return psutil.Process(number)
 
 
 @functools.cache

@@ -96,7 +96,7 @@ def in_blocks(work: Callable[[slice], Result], rows: int, width: float = 1) -> l
     if rows <= step:
         return [work(slice(0, rows))]
     blocks = [slice(start, min(start + step, rows)) for start in range(0, rows, step)]
-    return run(work, blocks, int(rows * max(width, 1)))
+    return run(work, blocks, int(rows * width))
 
 
 def reduced(
