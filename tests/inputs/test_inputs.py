@@ -219,3 +219,15 @@ def test_the_summaries_load_numpy_and_nothing_else():
     )
     output = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
     assert output.strip() == "{'rocsolid'}"
+
+
+@pytest.mark.parametrize("kind", ["i2", "u2", "i4", "u4", "i8", "u8", ">i2", ">i8"])
+@pytest.mark.parametrize("late", [2, 254, 256, 1 << 14, 1 << 56, -256])
+def test_a_late_label_beyond_a_byte_keeps_its_value(kind, late):
+    limits = np.iinfo(np.dtype(kind).newbyteorder("="))
+    late = min(max(late, limits.min), limits.max - 1) or 3
+    y = np.tile([0, 0, 1, 1], 150_000).astype(kind)[::2]
+    y[-1] = late
+    found = rs.confusion(y, y, labels=[0, 1, late])
+    sizes = dict(zip(found.labels, found.matrix.diagonal().tolist(), strict=True))
+    assert sizes == {0: 150_000, 1: 149_999, late: 1}

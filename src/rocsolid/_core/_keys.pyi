@@ -1,5 +1,6 @@
 from rocsolid.results.types import Array
 
+def narrow(labels: Array, out: Array) -> bool: ...
 def pack(scores: Array, labels: Array, words: tuple[int, ...], out: Array) -> bool: ...
 def pack_numbered(
     scores: Array,

@@ -1,6 +1,6 @@
-"""Scores to sort keys, and the repair of keys that had no room for the whole score."""
+"""Labels to bytes, scores to sort keys, and the repair of keys too short for the whole score."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from rocsolid._core.common cimport (
     BATCH, FLAG_BITS, LAST, PREFETCH_AHEAD, Codec, bits_t, code_of, codec_from, key_t, prefetch,
@@ -10,8 +10,24 @@ ctypedef fused label_t:
     uint8_t
     int64_t
 
+ctypedef fused wide_t:
+    uint16_t
+    uint32_t
+    uint64_t
+
 cdef enum:
     SHORT_RUN = 24
+
+
+def narrow(const wide_t[::1] labels, uint8_t[::1] out):
+    """Write each label's lowest byte, and say whether that is all of every label."""
+    cdef Py_ssize_t row
+    cdef wide_t seen = 0
+    with nogil:
+        for row in range(labels.shape[0]):
+            seen |= labels[row]
+            out[row] = <uint8_t>labels[row]
+    return seen < 256
 
 
 def pack(const bits_t[::1] scores, const label_t[::1] labels, tuple words, key_t[::1] out):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rocsolid._core import _row_sums, threads
+from rocsolid._core import _keys, _row_sums, threads
 from rocsolid.results.types import Array
 
 _LIGHT = 0.5  # A pass with no temporaries can take longer blocks.
@@ -34,13 +34,13 @@ def as_bytes(integers: Array) -> Array | None:
     """Integers as uint8, read from memory just once; None if any is outside 0 to 255."""
     if not 0 <= np.bitwise_or.reduce(integers[:1024]) < 256:
         return None
-    out = np.empty(len(integers), np.uint8)
+    out, native = np.empty(len(integers), np.uint8), integers.dtype.newbyteorder("=")
 
     def fits(at: slice) -> bool:
-        np.copyto(out[at], integers[at], "unsafe")
-        return bool(0 <= np.bitwise_or.reduce(integers[at]) < 256)
+        bits = np.ascontiguousarray(integers[at], native).view(f"u{native.itemsize}")
+        return _keys.narrow(bits, out[at])
 
-    return out if all(threads.in_blocks(fits, len(integers))) else None
+    return out if all(threads.in_blocks(fits, len(integers), _LIGHT / 2)) else None
 
 
 def gathered(values: Array, index: Array) -> Array:
