@@ -195,6 +195,19 @@ class TestSpark:
         frame = spark.createDataFrame(rows, ["id", "probability"])
         check(frame, local, truth_file=TABLE[["id", "label"]])
 
+    @pytest.mark.parametrize("shape", ["even", "short last partition", "sorted"])
+    def test_the_sample_has_the_first_and_the_last_rows(self, spark, shape):
+        from rocsolid.engines.on_spark import OnSpark
+
+        frame = {
+            "even": spark.range(9000, numPartitions=3),
+            "short last partition": spark.range(8990).union(spark.range(8990, 9000)),
+            "sorted": spark.range(8999, -1, -1, 3).orderBy("id"),
+        }[shape].selectExpr("id as `at`", "-id as `a.b`")
+        found = OnSpark(frame).sample(frame)
+        assert found.column_names == ["at", "a.b"]
+        assert [*map(int, found["at"].to_pylist())] == [*range(1000), *range(8000, 9000)]
+
     def test_nan_is_refused(self, spark):
         frame = spark.createDataFrame([(0, 0.1), (1, 0.9), (1, float("nan"))], ["label", "score"])
         with pytest.raises(rs.InputError, match=r"partition 1 .*'score': the cell is empty or NaN"):

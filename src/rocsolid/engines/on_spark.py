@@ -10,6 +10,7 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import StorageLevel, TaskContext
+from pyspark.sql.functions import monotonically_increasing_id
 
 from rocsolid.engines.cluster import Cluster, Reader, check_versions, version_probe
 from rocsolid.evaluation.executor import Task
@@ -21,6 +22,7 @@ from rocsolid.tables.formats.reader import SAMPLE_ROWS
 # their union lines the partitions up with no shuffle. A record is (number, (tag, source, pickle)):
 # the tag tells collections apart in a union, and the source is None for a whole value.
 _PARTITIONER = int
+_IDS_A_PARTITION = 1 << 33  # As `monotonically_increasing_id` numbers the rows.
 
 
 class OnSpark(Cluster):
@@ -83,7 +85,7 @@ class OnSpark(Cluster):
     def sample(self, frame: Any) -> Any:
         rows = frame.limit(SAMPLE_ROWS + 1).collect()
         if len(rows) > SAMPLE_ROWS:  # Rows from the middle would take a pass over them all.
-            rows = rows[: SAMPLE_ROWS // 2] + frame.tail(SAMPLE_ROWS // 2)
+            rows = rows[: SAMPLE_ROWS // 2] + _last_rows(frame, SAMPLE_ROWS // 2)
         columns = [
             text_array([_plain(row[at]) for row in rows]) for at in range(len(frame.columns))
         ]
@@ -91,7 +93,7 @@ class OnSpark(Cluster):
 
     def scan(self, frame: Any, columns: Sequence[int], rows: int, read: Reader) -> tuple[Any, int]:
         names = [frame.columns[at] for at in columns]
-        chosen = frame.toDF(*map(str, range(len(frame.columns)))).select(*map(str, columns))
+        chosen = _by_number(frame).select(*map(str, columns))
         schema = "partition long, first long, size long, piece binary"
         pieces = chosen.mapInArrow(partial(_pieces, names, rows, read), schema)
         pieces = self._persist(pieces.rdd.map(tuple))
@@ -115,6 +117,26 @@ class OnSpark(Cluster):
         for rdd in self._persisted:
             with contextlib.suppress(Exception):  # The session may have died, which is reported.
                 rdd.unpersist()
+
+
+def _by_number(frame: Any) -> Any:
+    """The frame with its columns named by number, since their own names may repeat or have dots."""
+    return frame.toDF(*map(str, range(len(frame.columns))))
+
+
+def _last_rows(frame: Any, count: int) -> Any:
+    """`frame.tail(count)`, which copies `count` rows for each row of the partitions that it reads.
+
+    So the end is found first, and the rows before it are filtered out. That gives too few only if
+    the last partition is short, or is another one the second time.
+    """
+    numbered = _by_number(frame).withColumn("at", monotonically_increasing_id())
+    for (last,) in numbered.select("at").tail(1):
+        if last % _IDS_A_PARTITION >= count:
+            rows = numbered.where(numbered["at"] > last - count).drop("at").tail(count)
+            if len(rows) == count:
+                return rows
+    return frame.tail(count)
 
 
 def _record(tag: int, number: int, source: int | None, value: Any) -> Any:
