@@ -15,7 +15,7 @@ def extremes(values: Array) -> tuple[Any, Any]:
     flat = values.ravel(order="K")
     if len(flat) <= threads.BLOCK:
         return flat[flat.argmin()], flat[flat.argmax()]
-    width = _LIGHT * min(flat.itemsize, 8) / 8
+    width = _LIGHT * flat.itemsize / 8
     ends = threads.in_blocks(lambda at: (flat[at].min(), flat[at].max()), len(flat), width)
     both = np.array(ends)
     return both.min(), both.max()
